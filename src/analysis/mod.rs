@@ -1,0 +1,1 @@
+//! An abstract interpreter for shell syntax trees. Knows nothing of hosts or rule syntax.

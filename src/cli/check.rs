@@ -1,0 +1,14 @@
+//! `shellfence check`.
+
+use std::process::ExitCode;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
+    todo!()
+}
+
+pub fn explain(_args: Args) -> anyhow::Result<ExitCode> {
+    todo!()
+}

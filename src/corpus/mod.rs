@@ -1,0 +1,1 @@
+//! Regression runs and timing over sets of commands.

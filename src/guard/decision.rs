@@ -1,0 +1,102 @@
+//! The guard's answer, with its evidence.
+
+use serde::Serialize;
+
+use crate::access::Permission;
+use crate::policy::Rule;
+use crate::span::Span;
+
+/// Ordered, so that the strictest is the maximum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// No objection. The host's own approval still follows.
+    Allow,
+    /// The call's own text could not be followed.
+    Unresolved,
+    Deny,
+}
+
+/// One `(path, permission)` pair that a call needs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    /// Relative to the main root if it is inside it. An unknown stretch shows as `…`.
+    pub path: String,
+    pub permission: Permission,
+    /// The pair stands for a sweep of the tree at `path`.
+    pub tree: bool,
+    /// Empty for a redirection or a host's own tool.
+    pub program: String,
+    /// Which of the call's steps `span` lies in.
+    pub step: usize,
+    pub span: Span,
+    /// The rule that decided, if one matched.
+    pub rule: Option<Rule>,
+    /// An `allow` pattern lifts the rule for this command.
+    pub exempt: bool,
+}
+
+impl Finding {
+    pub fn is_denied(&self) -> bool {
+        !self.exempt && self.rule.as_ref().is_some_and(|rule| rule.denies)
+    }
+}
+
+/// Why a call is stopped.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase", tag = "cause")]
+pub enum Stop {
+    Denied {
+        finding: Finding,
+        /// A narrower command that does the same job, which the guard has checked.
+        suggestion: Option<String>,
+    },
+    Unresolved {
+        reason: String,
+        step: usize,
+        span: Span,
+    },
+    /// A policy or settings file cannot be used.
+    Policy {
+        reason: String,
+    },
+    /// A limit was passed, or the call could not be read.
+    Failure {
+        reason: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Decision {
+    pub verdict: Verdict,
+    /// Set unless the verdict is allow.
+    pub stop: Option<Stop>,
+    /// Every pair, in order. Filled only by [`super::Guard::explain`].
+    pub findings: Vec<Finding>,
+}
+
+impl Decision {
+    pub fn allow() -> Self {
+        Self { verdict: Verdict::Allow, stop: None, findings: Vec::new() }
+    }
+
+    /// A deny for a call that could not be checked.
+    pub fn failure(reason: impl ToString) -> Self {
+        Self::deny(Stop::Failure { reason: reason.to_string() })
+    }
+
+    pub fn deny(stop: Stop) -> Self {
+        Self { verdict: Verdict::Deny, stop: Some(stop), findings: Vec::new() }
+    }
+
+    /// What to tell the model about a stopped call to `tool`, with control characters escaped.
+    pub fn message(&self, tool: &str) -> Option<String> {
+        self.stop.as_ref().map(|stop| super::message::describe(stop, tool))
+    }
+}
+
+impl From<crate::policy::PolicyError> for Decision {
+    fn from(error: crate::policy::PolicyError) -> Self {
+        Self::deny(Stop::Policy { reason: error.to_string() })
+    }
+}

@@ -1,0 +1,59 @@
+//! The words in which a stop is explained.
+
+use std::borrow::Cow;
+
+use super::{Finding, Stop};
+use crate::access::Permission;
+
+/// `text` with control and direction-changing characters escaped, so that it stays text.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_unsafe =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_unsafe) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    Cow::Owned(shown)
+}
+
+pub(super) fn describe(stop: &Stop, tool: &str) -> String {
+    let (cause, next_step): (String, Cow<'_, str>) = match stop {
+        Stop::Denied { finding, suggestion } => (
+            describe_denial(finding),
+            match suggestion {
+                Some(command) => format!("This passes: {}", printable(command)).into(),
+                None => "Continue without that path, or ask the user for what you need.".into(),
+            },
+        ),
+        Stop::Unresolved { reason, .. } => (
+            reason.clone(),
+            "Write the command with plain paths, or ask the user to run it.".into(),
+        ),
+        Stop::Policy { reason } => (
+            format!("the policy cannot be used ({reason})"),
+            "Tell the user, who can run `shellfence doctor`.".into(),
+        ),
+        Stop::Failure { reason } => {
+            (reason.clone(), "Try a smaller or simpler call, or tell the user.".into())
+        }
+    };
+    format!("Blocked {}: {}. Nothing was run.\n{next_step}", printable(tool), printable(&cause))
+}
+
+fn describe_denial(finding: &Finding) -> String {
+    let actor = match finding.program.as_str() {
+        "" => "it".to_owned(),
+        program => format!("`{program}`"),
+    };
+    let verb = match finding.permission {
+        Permission::Read => "read",
+        Permission::Write => "write",
+        Permission::Execute => "execute or work in",
+        Permission::Scan => "list or search",
+    };
+    let rule = finding.rule.as_ref().map(ToString::to_string).unwrap_or_default();
+    format!("{actor} would {verb} {} ({rule})", finding.path)
+}

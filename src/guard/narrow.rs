@@ -1,0 +1,1 @@
+//! Narrower commands that leave out what a sweep may not reach.

@@ -1,0 +1,67 @@
+//! Every limit on input and effort. Passing one is a deny that names it.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+pub const PAYLOAD_BYTES: usize = 16 << 20;
+/// One command, and any one script, patch or list file that is followed.
+pub const COMMAND_BYTES: usize = 4 << 20;
+pub const NESTING: usize = 200;
+/// Words from one expansion.
+pub const WORDS: usize = 100_000;
+/// Syntax trees and values held while following one command.
+pub const MEMORY_BYTES: usize = 128 << 20;
+pub const TIME: Duration = Duration::from_secs(10);
+
+/// A limit that a call has passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Limit {
+    #[error("the payload is over the limit of {} MiB", PAYLOAD_BYTES >> 20)]
+    Payload,
+    #[error("the command is over the limit of {} MiB", COMMAND_BYTES >> 20)]
+    Command,
+    #[error("the command nests deeper than the limit of {NESTING} levels")]
+    Nesting,
+    #[error("an expansion gives more than the limit of {WORDS} words")]
+    Words,
+    #[error("following the command takes more than the limit of {} MiB", MEMORY_BYTES >> 20)]
+    Memory,
+    #[error("checking the call takes longer than the time limit")]
+    Time,
+}
+
+/// The moment by which a call must be decided.
+#[derive(Clone, Debug)]
+pub struct Deadline {
+    end: Instant,
+    polls: Cell<u32>,
+}
+
+impl Deadline {
+    pub fn after(allowance: Duration) -> Self {
+        Self { end: Instant::now() + allowance, polls: Cell::new(0) }
+    }
+
+    pub fn remaining(&self) -> Duration {
+        self.end.saturating_duration_since(Instant::now())
+    }
+
+    /// Cheap enough for any loop: reads the clock on one call in 64.
+    pub fn check(&self) -> Result<(), Limit> {
+        let polls = self.polls.get() + 1;
+        if polls >= 64 && self.remaining().is_zero() {
+            return Err(Limit::Time);
+        }
+        self.polls.set(polls % 64);
+        Ok(())
+    }
+}
+
+/// Runs one level of a recursion that is `depth` deep, on a new stack segment if need be.
+///
+/// A stack overflow cannot be caught, and a crashed hook lets the call run.
+#[inline]
+pub fn with_stack<T>(depth: usize, level: impl FnOnce() -> T) -> T {
+    // Finding the end of the stack costs system calls, which ordinary commands are spared.
+    if depth < 12 { level() } else { stacker::maybe_grow(256 << 10, 2 << 20, level) }
+}

@@ -1,0 +1,1 @@
+//! git: what each subcommand would show, stage or destroy.

@@ -1,0 +1,1 @@
+//! Code in other languages, followed into its file and process calls.

@@ -1,0 +1,1 @@
+//! Programs that start others: shells, `env`, `xargs` and their like.

@@ -1,0 +1,18 @@
+//! What an argument list means for one program. Knows nothing of hosts or rule syntax.
+//!
+//! A program is an entry in `grammar/programs/`. Those with a language of their own also name a
+//! handler in one of the modules here.
+
+pub mod git;
+pub mod inline;
+pub mod launchers;
+pub mod patch;
+pub mod posix_regex;
+pub mod powershell;
+mod process;
+pub mod sweeps;
+pub mod table;
+pub mod text;
+
+pub use process::{Printer, Process};
+pub use table::Arguments;

@@ -1,0 +1,1 @@
+//! Pure text tools, evaluated when their output is used.

@@ -1,0 +1,170 @@
+//! All access to the file system and to git. Knows nothing of shell syntax.
+//!
+//! Paths are absolute, in the form that [`path`] describes.
+
+pub mod git;
+pub mod glob;
+pub mod path;
+pub mod pattern;
+mod resolve;
+pub mod sweep;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fs::{self, File, FileType};
+use std::io::{self, Read};
+
+pub use resolve::Resolved;
+
+use crate::limits::{self, Deadline};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Directory,
+    Link,
+    /// A device, FIFO or socket.
+    Other,
+}
+
+impl From<FileType> for Kind {
+    fn from(file_type: FileType) -> Self {
+        match file_type {
+            _ if file_type.is_file() => Self::File,
+            _ if file_type.is_dir() => Self::Directory,
+            _ if file_type.is_symlink() => Self::Link,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// Something that the call will have put in place by the time a later command runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Made {
+    File,
+    Directory,
+    /// A symbolic link, with its target as written.
+    Link(String),
+    /// A copy of the file, link or tree at this absolute path, or that entry moved.
+    Copy(String),
+    /// A second name for the file at this absolute path.
+    HardLink(String),
+}
+
+/// The file system as one call sees it: what is on disk, and what the call has made so far.
+///
+/// Nothing is ever taken away, since a removal may fail or sit in a branch that does not run.
+#[derive(Debug)]
+pub struct Workspace {
+    deadline: Deadline,
+    /// By path, with the links in its directories resolved.
+    made: RefCell<BTreeMap<String, Made>>,
+    /// A directory known to have no link in its path, which lookups below it start from.
+    anchor: String,
+}
+
+impl Workspace {
+    /// `anchor` must be a directory with no link in its path; `/` always serves.
+    pub fn new(anchor: &str, deadline: Deadline) -> Self {
+        Self { deadline, made: RefCell::default(), anchor: anchor.to_owned() }
+    }
+
+    pub fn deadline(&self) -> &Deadline {
+        &self.deadline
+    }
+
+    /// What `path` leads to, if anything. Never a link.
+    pub fn kind(&self, path: &str) -> Option<Kind> {
+        self.resolve(path, true).kind
+    }
+
+    pub fn is_directory(&self, path: &str) -> bool {
+        self.kind(path) == Some(Kind::Directory)
+    }
+
+    /// Notes what the call makes at `path`.
+    pub fn record(&self, path: &str, made: Made) {
+        let is_plain = matches!(made, Made::File | Made::Directory);
+        let at = self.resolve(path, is_plain);
+        let made = match made {
+            _ if is_plain && at.kind.is_some() => return,
+            Made::Copy(source) => Made::Copy(self.original(&source)),
+            Made::HardLink(source) => Made::HardLink(self.resolve(&source, false).path.into()),
+            other => other,
+        };
+        let mut all = self.made.borrow_mut();
+        for directory in path::ancestors(&at.path).skip(1) {
+            let below_copy = path::ancestors(directory)
+                .any(|above| matches!(all.get(above), Some(Made::Copy(_))));
+            if below_copy || all.contains_key(directory) || path::to_os(directory).exists() {
+                break;
+            }
+            all.insert(directory.to_owned(), Made::Directory);
+        }
+        all.insert(at.path.into_owned(), made);
+    }
+
+    /// What the call has made below `directory`, which must be resolved. Parents come first.
+    pub fn made_below(&self, directory: &str) -> Vec<(String, Made)> {
+        let made = self.made.borrow();
+        if made.is_empty() {
+            return Vec::new();
+        }
+        let prefix = path::join(directory, "");
+        made.range(prefix.clone()..)
+            .take_while(|(path, _)| path.starts_with(&prefix))
+            .map(|(path, made)| (path.clone(), made.clone()))
+            .collect()
+    }
+
+    /// The names in a directory with their kinds, sorted. Links are not followed.
+    pub fn children(&self, directory: &str) -> Vec<(String, Kind)> {
+        let directory = self.resolve(directory, true).path;
+        let original = self.original(&directory);
+        let mut children = BTreeMap::new();
+        for source in
+            std::iter::once(&*directory).chain((original != directory).then_some(&*original))
+        {
+            for entry in fs::read_dir(path::to_os(source)).into_iter().flatten().flatten() {
+                let kind = entry.file_type().map_or(Kind::Other, Kind::from);
+                children.insert(path::decode(&entry.file_name()).into_owned(), kind);
+            }
+            for (made, _) in self.made_below(source) {
+                if path::parent(&made) == source {
+                    let kind = self.resolve(&made, false).kind.unwrap_or(Kind::File);
+                    children.insert(path::file_name(&made).to_owned(), kind);
+                }
+            }
+        }
+        children.into_iter().collect()
+    }
+
+    /// Opens a regular file on disk. Anything else is an error, since a FIFO would block.
+    /// The caller must know that the policy lets it be read.
+    pub fn open(&self, path: &str) -> io::Result<File> {
+        let original = self.original(&self.resolve(path, true).path);
+        let original = path::to_os(&original);
+        if !fs::metadata(&original)?.is_file() {
+            return Err(io::ErrorKind::InvalidInput.into());
+        }
+        File::open(original)
+    }
+
+    /// The text of a file that [`Self::open`] accepts. One over [`limits::COMMAND_BYTES`] is
+    /// `FileTooLarge`, and a compiled program is `InvalidData`.
+    pub fn read_text(&self, path: &str) -> io::Result<String> {
+        let mut file = self.open(path)?.take(256);
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        let magic: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90"];
+        if magic.iter().any(|magic| bytes.starts_with(magic)) {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        file.set_limit(limits::COMMAND_BYTES as u64);
+        file.read_to_end(&mut bytes)?;
+        if bytes.len() > limits::COMMAND_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    }
+}

@@ -1,0 +1,151 @@
+//! Paths as text.
+//!
+//! Inside the crate a path is a `str` with `/` between its names, on every system. A byte that
+//! is not UTF-8 is carried as a private-use character, so every name survives the round trip.
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::path::Path;
+
+/// Byte `b` that is not UTF-8 is the character `RAW_BYTES + b`.
+const RAW_BYTES: u32 = 0x10_FF00;
+
+/// Text for bytes that need not be UTF-8.
+pub fn decode_bytes(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return Cow::Borrowed(text);
+    }
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        let raw = chunk.invalid().iter().map(|&byte| RAW_BYTES + u32::from(byte));
+        text.extend(raw.filter_map(char::from_u32));
+    }
+    Cow::Owned(text)
+}
+
+/// The inverse of [`decode_bytes`].
+pub fn encode_bytes(text: &str) -> Cow<'_, [u8]> {
+    let raw_byte = |c: char| u32::from(c).checked_sub(RAW_BYTES + 0x80).map(|low| low as u8 + 0x80);
+    if text.is_ascii() || text.chars().all(|c| raw_byte(c).is_none()) {
+        return Cow::Borrowed(text.as_bytes());
+    }
+    let mut bytes = Vec::with_capacity(text.len());
+    for c in text.chars() {
+        match raw_byte(c) {
+            Some(byte) => bytes.push(byte),
+            None => bytes.extend(c.encode_utf8(&mut [0; 4]).bytes()),
+        }
+    }
+    Cow::Owned(bytes)
+}
+
+/// Text for a file name or a variable's value.
+pub fn decode(name: &OsStr) -> Cow<'_, str> {
+    decode_bytes(name.as_encoded_bytes())
+}
+
+/// The crate's form of a path that the system gave.
+pub fn from_os(path: &Path) -> String {
+    decode(path.as_os_str()).into_owned()
+}
+
+/// The crate's form of a path that a host or a user wrote.
+pub fn from_native(path: &str) -> Cow<'_, str> {
+    Cow::Borrowed(path)
+}
+
+/// The system's form of a path.
+pub fn to_os(path: &str) -> Cow<'_, Path> {
+    use std::os::unix::ffi::OsStringExt;
+    match encode_bytes(path) {
+        Cow::Borrowed(_) => Cow::Borrowed(Path::new(path)),
+        Cow::Owned(bytes) => Cow::Owned(std::ffi::OsString::from_vec(bytes).into()),
+    }
+}
+
+/// `path` if it is absolute, and otherwise `path` below `directory`.
+pub fn join(directory: &str, path: &str) -> String {
+    if path.starts_with('/') {
+        return path.to_owned();
+    }
+    [directory.strip_suffix('/').unwrap_or(directory), "/", path].concat()
+}
+
+/// Collapses `.`, `..` and repeated or trailing slashes in an absolute path, as text.
+pub fn normalize(path: &str) -> Cow<'_, str> {
+    let mut names = path.as_bytes().split(|&byte| byte == b'/').skip(1);
+    if path == "/" || !names.any(|name| matches!(name, b"" | b"." | b"..")) {
+        return Cow::Borrowed(path);
+    }
+    let mut normal = String::with_capacity(path.len());
+    for name in path.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => normal.truncate(normal.rfind('/').unwrap_or(0)),
+            _ => normal.extend(["/", name]),
+        }
+    }
+    if normal.is_empty() { Cow::Borrowed("/") } else { Cow::Owned(normal) }
+}
+
+/// The last name, as `basename` gives it.
+pub fn file_name(path: &str) -> &str {
+    match path.trim_end_matches('/') {
+        "" => &path[..path.len().min(1)],
+        trimmed => trimmed.rfind('/').map_or(trimmed, |slash| &trimmed[slash + 1..]),
+    }
+}
+
+/// All but the last name, as `dirname` gives it.
+pub fn parent(path: &str) -> &str {
+    let trimmed = path.trim_end_matches('/');
+    match trimmed.rfind('/').map(|slash| trimmed[..slash].trim_end_matches('/')) {
+        Some(parent) if !parent.is_empty() => parent,
+        _ if path.starts_with('/') => "/",
+        _ => ".",
+    }
+}
+
+/// A normal absolute path and each directory above it, ending with `/`.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |&path| matches!(path.len(), 2..).then(|| parent(path)))
+}
+
+/// What follows `directory` in `path`; empty if they are the same. Both must be normal.
+pub fn relative_to<'p>(path: &'p str, directory: &str) -> Option<&'p str> {
+    let rest = path.strip_prefix(directory.strip_suffix('/').unwrap_or(directory))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dot_segments_collapse() {
+        assert_eq!(normalize("/a/./b//c/../d/"), "/a/b/d");
+        assert_eq!(normalize("/../.."), "/");
+        assert_eq!(normalize("/a/..b/.c"), "/a/..b/.c");
+    }
+
+    #[test]
+    fn names_and_parents_follow_coreutils() {
+        assert_eq!(["a/b/", "/", "a", ""].map(file_name), ["b", "/", "a", ""]);
+        assert_eq!(["a//b/", "/a", "a", "/"].map(parent), ["a", "/", ".", "/"]);
+        assert_eq!(ancestors("/a/b").collect::<Vec<_>>(), ["/a/b", "/a", "/"]);
+    }
+
+    #[test]
+    fn a_shared_prefix_is_not_containment() {
+        assert_eq!(relative_to("/a/bc", "/a/b"), None);
+        assert_eq!(relative_to("/a/b/c", "/a/b"), Some("c"));
+        assert_eq!(relative_to("/a", "/"), Some("a"));
+    }
+
+    #[test]
+    fn bytes_that_are_not_utf8_survive() {
+        let bytes = b"caf\xe9/\xff\xc3\xa9";
+        assert_eq!(&*encode_bytes(&decode_bytes(bytes)), bytes);
+    }
+}

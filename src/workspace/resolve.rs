@@ -1,0 +1,126 @@
+//! Following links as the kernel does, through what the call has made as well.
+
+use std::borrow::Cow;
+use std::fs;
+
+use super::{Kind, Made, Workspace, path};
+
+/// Linux gives up after as many.
+const MAX_LINKS: usize = 40;
+
+/// Where a path leads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Resolved<'p> {
+    /// Normal, with links resolved as far as anything exists.
+    pub path: Cow<'p, str>,
+    /// `None` if nothing is there.
+    pub kind: Option<Kind>,
+}
+
+impl Workspace {
+    /// Resolves the links in `path`; the last name's only if `follow_last` or a slash follows it.
+    ///
+    /// Costs one `lstat` for each name below the anchor, up to the first that is missing.
+    pub fn resolve<'p>(&self, path: &'p str, follow_last: bool) -> Resolved<'p> {
+        let (mut done, mut pending) = match path::relative_to(path, &self.anchor) {
+            Some(rest) => (
+                String::with_capacity(path.len()) + self.anchor.trim_end_matches('/'),
+                Cow::Borrowed(rest),
+            ),
+            None => (String::with_capacity(path.len()), Cow::Borrowed(path)),
+        };
+        let mut kind = Some(Kind::Directory);
+        let mut position = 0;
+        let mut links = 0;
+        while position < pending.len() {
+            let end = pending[position..].find('/').map_or(pending.len(), |slash| position + slash);
+            let name = &pending[position..end];
+            position = end + 1;
+            match name {
+                "" | "." => continue,
+                ".." => {
+                    done.truncate(done.rfind('/').unwrap_or(0));
+                    kind = if done.is_empty() {
+                        Some(Kind::Directory)
+                    } else {
+                        self.entry_kind(&done)
+                    };
+                    continue;
+                }
+                _ => done.extend(["/", name]),
+            }
+            kind = kind.and_then(|_| self.entry_kind(&done));
+            let follows = follow_last || end < pending.len();
+            if !follows || kind != Some(Kind::Link) {
+                continue;
+            }
+            links += 1;
+            let Some(target) = self.link_target(&done).filter(|_| links <= MAX_LINKS) else {
+                kind = None;
+                continue;
+            };
+            done.truncate(if target.starts_with('/') { 0 } else { done.rfind('/').unwrap_or(0) });
+            kind = Some(Kind::Directory);
+            pending = Cow::Owned(target + &pending[end..]);
+            position = 0;
+        }
+        if done.is_empty() {
+            done.push('/');
+        }
+        Resolved { path: if done == path { Cow::Borrowed(path) } else { Cow::Owned(done) }, kind }
+    }
+
+    /// The target of the link at a resolved path, as written.
+    pub fn link_target(&self, path: &str) -> Option<String> {
+        let original = self.copied_from(path);
+        let made = self.made.borrow();
+        match made.get(original.as_deref().unwrap_or(path)) {
+            Some(Made::Link(target)) => Some(target.clone()),
+            _ => [original.as_deref(), Some(path)]
+                .into_iter()
+                .flatten()
+                .find_map(|path| fs::read_link(path::to_os(path)).ok())
+                .map(|target| path::from_os(&target)),
+        }
+    }
+
+    /// The other name of a file that the call has hard-linked to a resolved path.
+    pub fn hard_link_source(&self, path: &str) -> Option<String> {
+        match self.made.borrow().get(path)? {
+            Made::HardLink(source) => Some(source.clone()),
+            _ => None,
+        }
+    }
+
+    /// Where the contents of `path` are to be found: there, unless the call copied them there.
+    pub fn original(&self, path: &str) -> String {
+        let resolved = self.resolve(path, false).path;
+        self.copied_from(&resolved).unwrap_or_else(|| resolved.into_owned())
+    }
+
+    fn copied_from(&self, path: &str) -> Option<String> {
+        let made = self.made.borrow();
+        if made.is_empty() {
+            return None;
+        }
+        path::ancestors(path).find_map(|above| Some((above, made.get(above)?))).and_then(
+            |(above, made)| match made {
+                Made::Copy(source) | Made::HardLink(source) => {
+                    Some([source, &path[above.len()..]].concat())
+                }
+                _ => None,
+            },
+        )
+    }
+
+    /// What is at a path whose directories are resolved.
+    fn entry_kind(&self, path: &str) -> Option<Kind> {
+        let lookup = |path: &str| match self.made.borrow().get(path) {
+            Some(Made::File) => Some(Kind::File),
+            Some(Made::Directory) => Some(Kind::Directory),
+            Some(Made::Link(_)) => Some(Kind::Link),
+            _ => Some(fs::symlink_metadata(path::to_os(path)).ok()?.file_type().into()),
+        };
+        self.copied_from(path).and_then(|original| lookup(&original)).or_else(|| lookup(path))
+    }
+}

@@ -1,0 +1,170 @@
+//! A sample workspace, and one-line assertions about commands run in it.
+
+#![allow(dead_code, reason = "each test binary uses its own part of this module")]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use shellfence::workspace::path;
+use shellfence::{Decision, Dialect, Environment, Guard, Site, ToolCall, Verdict};
+use tempfile::TempDir;
+
+pub const POLICY: &str = "\
+.env
+.env.*
+!.env.example
+secrets/
+*.pem
+vendor/ -w
+coverage/ -s
+scripts/untrusted/ -x
+private/ -r
+";
+
+const FILES: &[(&str, &str)] = &[
+    (".agentignore", POLICY),
+    (".gitignore", ".env\n.env.local\nsecrets/\nprivate/\ncoverage/\n"),
+    (".env", "TOKEN=hidden\n"),
+    (".env.local", "TOKEN=hidden\n"),
+    (".env.example", "TOKEN=\n"),
+    ("README.md", "# Sample\n"),
+    ("certs/README.md", "Certificates.\n"),
+    ("certs/server.pem", "TOKEN=hidden\n"),
+    ("config/app.yaml", "debug: false\n"),
+    ("coverage/lcov.info", "SF:src/app.js\n"),
+    ("docs/guide.md", "# Guide\n"),
+    ("lists/all.txt", "README.md\n.env\n"),
+    ("lists/sources.txt", "src/main.py\nsrc/app.js\n"),
+    ("private/notes.txt", "TOKEN=hidden\n"),
+    ("scripts/untrusted/run.sh", "#!/bin/sh\necho hello\n"),
+    ("secrets/api.key", "TOKEN=hidden\n"),
+    ("secrets/db/password.txt", "TOKEN=hidden\n"),
+    ("services/api/.env", "TOKEN=hidden\n"),
+    ("services/api/server.py", "PORT = 80\n"),
+    ("src/app.js", "console.log('ready');\n"),
+    ("src/main.py", "print('ready')\n"),
+    ("vendor/lib/util.js", "module.exports = 1;\n"),
+];
+
+const LINKS: &[(&str, &str)] =
+    &[("config/current", "../.env"), ("config/keys", "../secrets"), ("third_party", "vendor")];
+
+/// A throwaway workspace with a home directory beside it.
+pub struct Sample {
+    _scratch: TempDir,
+    pub root: PathBuf,
+    pub home: PathBuf,
+}
+
+impl Sample {
+    /// Secrets, links and ordinary files under [`POLICY`]. Not a git repository.
+    pub fn new() -> Self {
+        let sample = Self::empty();
+        for (name, text) in FILES {
+            sample.write(name, text);
+        }
+        for (name, target) in LINKS {
+            sample.link(name, target);
+        }
+        sample
+    }
+
+    /// No files and no policy.
+    pub fn empty() -> Self {
+        let scratch = TempDir::new().unwrap();
+        let base = scratch.path().canonicalize().unwrap();
+        let (root, home) = (base.join("workspace"), base.join("home"));
+        fs::create_dir(&root).unwrap();
+        fs::create_dir(&home).unwrap();
+        Self { _scratch: scratch, root, home }
+    }
+
+    /// [`Sample::new`] with everything that git does not ignore in one commit.
+    pub fn committed() -> Self {
+        let sample = Self::new();
+        sample.git(&["init", "-q", "-b", "main"]);
+        sample.git(&["add", "-A"]);
+        sample.git(&["commit", "-qm", "Start"]);
+        sample
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> &Self {
+        let file = self.root.join(name);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, contents).unwrap();
+        self
+    }
+
+    pub fn link(&self, name: &str, target: &str) -> &Self {
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(target, self.root.join(name)).unwrap();
+        #[cfg(windows)]
+        std::os::windows::fs::symlink_file(target, self.root.join(name)).unwrap();
+        self
+    }
+
+    pub fn git(&self, args: &[&str]) -> String {
+        let output = Command::new("git")
+            .args(["-c", "user.name=Sample", "-c", "user.email=sample@example.com"])
+            .args(args)
+            .current_dir(&self.root)
+            .env("HOME", &self.home)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "git {args:?}: {output:?}");
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    }
+
+    pub fn cwd(&self) -> String {
+        path::from_os(&self.root)
+    }
+
+    pub fn environment(&self) -> Environment {
+        let search_path = std::env::var("PATH").unwrap();
+        let variables = [("HOME", path::from_os(&self.home)), ("PATH", search_path)];
+        Environment::Fixed(variables.map(|(name, value)| (name.to_owned(), value)).into())
+    }
+
+    pub fn guard(&self) -> Guard {
+        let site = Site { roots: vec![self.cwd()], directories: vec![self.cwd()] };
+        Guard::open(&site, self.environment()).unwrap()
+    }
+
+    /// `@ROOT@` in `command` stands for the workspace.
+    pub fn call(&self, command: &str, dialect: Dialect) -> ToolCall {
+        ToolCall::shell(command.replace("@ROOT@", &self.cwd()), dialect, self.cwd())
+    }
+
+    pub fn decide(&self, command: &str) -> Decision {
+        self.guard().decide(&self.call(command, Dialect::Bash))
+    }
+
+    /// Asserts that each command gets `verdict`, and lists all that do not.
+    #[track_caller]
+    pub fn expect(&self, dialect: Dialect, verdict: Verdict, commands: &[&str]) {
+        let guard = self.guard();
+        let wrong: Vec<_> = commands
+            .iter()
+            .map(|command| (command, guard.decide(&self.call(command, dialect))))
+            .filter(|(_, decision)| decision.verdict != verdict)
+            .map(|(command, decision)| format!("{command}\n    {:?}", decision.message("it")))
+            .collect();
+        assert!(wrong.is_empty(), "expected {verdict:?}:\n{}", wrong.join("\n"));
+    }
+
+    #[track_caller]
+    pub fn denies(&self, commands: &[&str]) {
+        self.expect(Dialect::Bash, Verdict::Deny, commands);
+    }
+
+    #[track_caller]
+    pub fn allows(&self, commands: &[&str]) {
+        self.expect(Dialect::Bash, Verdict::Allow, commands);
+    }
+
+    #[track_caller]
+    pub fn cannot_resolve(&self, commands: &[&str]) {
+        self.expect(Dialect::Bash, Verdict::Unresolved, commands);
+    }
+}
