@@ -1,7 +1,15 @@
 //! The program table: options and operand roles, compiled from `grammar/programs/`.
 
+mod act;
+mod compiled;
+mod extract;
+mod model;
+mod schema;
+mod split;
+
 use smallvec::SmallVec;
 
+use self::compiled::Program;
 use super::Process;
 use crate::value::Arg;
 
@@ -31,6 +39,8 @@ pub struct Arguments<'a> {
     pub operands: SmallVec<[Arg<'a>; 4]>,
     /// How many operands come before `--`, if there is one.
     pub separator: Option<usize>,
+    /// The options given before this subcommand, to the program and to subcommands above it.
+    pub parent_options: &'a [Given<'a>],
 }
 
 impl<'a> Arguments<'a> {
@@ -54,11 +64,18 @@ impl<'a> Arguments<'a> {
 
 /// Models `argv` by the entry for `name`, a program's bare name. Returns false, having done
 /// nothing, if the table has no such entry.
-pub fn run<'a>(_process: &mut dyn Process<'a>, _name: &str, _argv: &'a [Arg<'a>]) -> bool {
-    todo!()
+pub fn run<'a>(process: &mut dyn Process<'a>, name: &str, argv: &'a [Arg<'a>]) -> bool {
+    Program::named(name).map(|program| model::run(process, program, argv, &[])).is_some()
+}
+
+/// Whether the table has an entry for `name`, a program's bare name.
+pub fn knows(name: &str) -> bool {
+    Program::named(name).is_some()
 }
 
 /// The rule for the arguments of an unknown program or a script.
-pub fn mention_all<'a>(_process: &mut dyn Process<'a>, _args: &[Arg<'a>]) {
-    todo!()
+pub fn mention_all<'a>(process: &mut dyn Process<'a>, args: &[Arg<'a>]) {
+    for &arg in args {
+        act::mention(process, arg);
+    }
 }

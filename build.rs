@@ -1,0 +1,41 @@
+//! Compiles `grammar/programs/*.toml` into the static tables of `src/programs/table`.
+
+#[path = "build/emit.rs"]
+mod emit;
+#[path = "build/inherit.rs"]
+mod inherit;
+#[path = "build/role.rs"]
+mod role;
+#[path = "src/programs/table/schema.rs"]
+mod schema;
+#[path = "build/source.rs"]
+mod source;
+
+use std::error::Error;
+use std::path::Path;
+use std::{env, fs};
+
+const TABLES: &str = "grammar/programs";
+
+fn main() {
+    println!("cargo::rerun-if-changed={TABLES}");
+    if let Err(error) = compile() {
+        for line in error.to_string().lines() {
+            println!("cargo::error={line}");
+        }
+    }
+}
+
+fn compile() -> Result<(), Box<dyn Error>> {
+    let mut files = fs::read_dir(TABLES)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<std::io::Result<Vec<_>>>()?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "toml"));
+    files.sort();
+    let mut programs = Vec::new();
+    for file in files {
+        programs.extend(source::parse(&file.display().to_string(), &fs::read_to_string(&file)?)?);
+    }
+    let code = emit::tables(&inherit::resolve(&programs)?)?;
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("programs.rs"), code)?)
+}

@@ -1,0 +1,92 @@
+//! The syntax of roles, such as `read`, `edit-tree...` and `read[,](@{})+write({}->{}.gz)`.
+
+use crate::schema::{List, Verb};
+
+#[derive(Clone, Debug, Default)]
+pub struct Role {
+    pub actions: Vec<Action>,
+    pub repeats: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub verb: Verb,
+    pub tree: bool,
+    pub list: List,
+    pub patterns: String,
+}
+
+impl Role {
+    pub fn takes_rest(&self) -> bool {
+        self.actions.iter().any(|action| action.verb.takes_rest())
+    }
+}
+
+/// Parses roles separated by spaces.
+pub fn sequence(text: &str) -> Result<Vec<Role>, String> {
+    let roles = text.split_whitespace().map(role).collect::<Result<Vec<_>, _>>()?;
+    if roles.iter().filter(|role| role.repeats || role.takes_rest()).count() > 1 {
+        return Err(format!("only one role in `{text}` may take several words"));
+    }
+    if roles.iter().rev().skip(1).any(Role::takes_rest) {
+        return Err(format!("the command must come last in `{text}`"));
+    }
+    Ok(roles)
+}
+
+pub fn role(text: &str) -> Result<Role, String> {
+    let (text, repeats) = text.strip_suffix("...").map_or((text, false), |text| (text, true));
+    let actions = if text == "text" {
+        Vec::new()
+    } else {
+        text.split('+').map(action).collect::<Result<_, _>>()?
+    };
+    Ok(Role { actions, repeats })
+}
+
+fn action(text: &str) -> Result<Action, String> {
+    let (name, patterns) = enclosed(text, '(', ')');
+    let (name, list) = enclosed(name, '[', ']');
+    let (name, tree) = name.strip_suffix("-tree").map_or((name, false), |name| (name, true));
+    let verb = match name {
+        "read" => Verb::Read,
+        "write" => Verb::Write,
+        "edit" => Verb::Edit,
+        "remove" => Verb::Remove,
+        "relink" => Verb::Relink,
+        "list" => Verb::List,
+        "search" => Verb::Search,
+        "mkdir" if !tree => Verb::Mkdir,
+        "enter" if !tree => Verb::Enter,
+        "run" if !tree => Verb::Run,
+        "mention" if !tree => Verb::Mention,
+        "chdir" if !tree => Verb::Chdir,
+        "env" if !tree => Verb::Env,
+        "shell" if !tree => Verb::Shell,
+        "command" if text == name => Verb::Command,
+        "env-command" if text == name => Verb::EnvCommand,
+        "shell-words" if text == name => Verb::ShellWords,
+        _ => return Err(format!("unknown key or role `{text}`")),
+    };
+    let list = match list {
+        "" => List::Single,
+        "," => List::Separated(','),
+        ":" => List::Separated(':'),
+        ";" => List::Separated(';'),
+        "words" => List::Separated(' '),
+        "lines" => List::File('\n'),
+        "nul" => List::File('\0'),
+        "glob" => List::Glob,
+        _ => return Err(format!("unknown list `[{list}]`")),
+    };
+    let captures = |pattern: &str| pattern.split("->").next().unwrap_or("").matches("{}").count();
+    if !patterns.is_empty() && patterns.split('|').map(captures).max() != Some(1) {
+        return Err(format!("`({patterns})` needs a `{{}}`, and at most one in each alternative"));
+    }
+    Ok(Action { verb, tree, list, patterns: patterns.to_owned() })
+}
+
+/// Splits `name(inner)`.
+fn enclosed(text: &str, open: char, close: char) -> (&str, &str) {
+    text.strip_suffix(close).and_then(|text| text.split_once(open)).unwrap_or((text, ""))
+}

@@ -1,0 +1,46 @@
+//! Every example in `grammar/programs/` gives exactly the pairs that it lists.
+
+mod common;
+mod examples;
+
+use std::collections::BTreeSet;
+
+use common::Sample;
+use examples::Example;
+use shellfence::workspace::path;
+use shellfence::{Dialect, Permission, Verdict};
+
+fn pairs(example: &Example) -> BTreeSet<String> {
+    let sample = Sample::empty();
+    sample.write(".agentignore", "protected\n");
+    example.create_files(&sample.root);
+    let decision = sample.guard().explain(&sample.call(&example.command, Dialect::Bash));
+    let home = path::from_os(&sample.home);
+    let pairs = decision
+        .findings
+        .iter()
+        .filter(|finding| finding.permission != Permission::Execute || finding.path != ".")
+        .map(|finding| {
+            let below = if finding.tree { "/**" } else { "" };
+            format!("{}:{}{below}", finding.permission, finding.path.replace(&home, "~"))
+        });
+    pairs.chain((decision.verdict == Verdict::Unresolved).then(|| "unresolved".into())).collect()
+}
+
+#[test]
+fn examples_give_their_pairs() {
+    let mut examples = examples::all();
+    if let Ok(only) = std::env::var("ONLY") {
+        examples.retain(|example| example.program == only || example.table == only);
+    }
+    assert!(!examples.is_empty());
+    let wrong: Vec<_> = examples
+        .iter()
+        .map(|example| (example, pairs(example)))
+        .filter(|(example, found)| *found != example.expected)
+        .map(|(Example { table, command, expected, .. }, found)| {
+            format!("{table}: {command}\n    expected {expected:?}\n    found    {found:?}")
+        })
+        .collect();
+    assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n"));
+}
