@@ -1,10 +1,28 @@
 //! Shell text to a syntax tree with byte spans. Knows nothing of files or policy.
+//!
+//! Recursive descent straight over the bytes, since what a token is depends on where it stands.
+//! `grammar/shell.ebnf` states the language.
 
+mod ansi_c;
 pub mod ast;
+mod class;
+mod compound;
+mod condition;
+mod expansion;
+mod here_document;
+mod keyword;
+mod list;
+mod parameter;
+mod parser;
+mod redirection;
+mod simple;
+mod word;
 
 use bumpalo::Bump;
 
 use ast::List;
+use parser::Parser;
+use word::Context;
 
 /// The shell whose grammar applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,17 +52,20 @@ pub struct SyntaxError {
 pub enum ErrorKind {
     /// What the parser expected and did not find.
     Expected(&'static str),
-    /// Nested deeper than [`crate::limits::NESTING`].
+    /// Nested deeper than [`crate::limits::NESTING`], or so deep in constructs that must be read
+    /// twice that the time would not be linear.
     TooDeep,
+    /// The tree would not fit in [`crate::limits::MEMORY_BYTES`].
+    TooLarge,
 }
 
 /// Parses `source` in time linear in its length.
-pub fn parse<'a>(_arena: &'a Bump, _source: &'a str, _grammar: Grammar) -> Script<'a> {
-    todo!()
+pub fn parse<'a>(arena: &'a Bump, source: &'a str, grammar: Grammar) -> Script<'a> {
+    Parser::new(arena, source, grammar).script()
 }
 
 /// Parses `source` as the body of an unquoted here-document, as the shell does with a prompt
-/// string or an array subscript that it meets at run time.
-pub fn parse_expansions<'a>(_arena: &'a Bump, _source: &'a str) -> Option<ast::Word<'a>> {
-    todo!()
+/// string or an array subscript that it meets at run time. `None` if it passes a limit.
+pub fn parse_expansions<'a>(arena: &'a Bump, source: &'a str) -> Option<ast::Word<'a>> {
+    Parser::new(arena, source, Grammar::Bash).word_in(Context::HereDocument).ok()
 }

@@ -1,0 +1,171 @@
+//! `$name` and `${…}`.
+
+use super::ast::{Fallback, Operator, Parameter, Part, ReplaceScope, Word};
+use super::class::{self, NAME, SPECIAL_PARAMETER};
+use super::parser::{Parsed, Parser};
+use super::word::{Context, Parts};
+
+fn named(name: &str) -> Parameter<'_> {
+    Parameter {
+        name,
+        index: None,
+        indirect: false,
+        operator: Operator::None,
+        flags: "",
+        inner: None,
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// What follows the `$` of `$name`, `$1` or `$@`.
+    pub(super) fn bare_parameter(&mut self) -> Parsed<Part<'a>> {
+        let name = if class::starts_name(self.peek()) { self.name() } else { self.one_byte() };
+        Ok(Part::Parameter(self.arena.alloc(named(name))))
+    }
+
+    fn one_byte(&mut self) -> &'a str {
+        self.position += 1;
+        self.text_from(self.position - 1)
+    }
+
+    /// What follows the `$` of `${…}`.
+    pub(super) fn braced_parameter(&mut self, context: Context) -> Parsed<Part<'a>> {
+        self.position += 1;
+        let mark = self.mark();
+        let operand =
+            if context.expands_as_quoted() { Context::QuotedOperand } else { Context::Operand };
+        if let Some(parameter) = self.parameter(operand)?
+            && self.eat(b'}')
+        {
+            return Ok(Part::Parameter(self.arena.alloc(parameter)));
+        }
+        self.rewind(mark)?;
+        let word = self.word_in(operand)?;
+        let text = self.text_from(mark.position);
+        self.expect("`}`")?;
+        // bash 5.3 runs `${ commands; }` and `${| commands; }`, which 5.2 rejects.
+        if let Some(commands) = text.strip_prefix([' ', '\t', '\n', '|'])
+            && commands.trim_end_matches([' ', '\t']).ends_with([';', '\n', '&', ')'])
+        {
+            return self.deferred_list(commands, mark.position).map(Part::CommandSubstitution);
+        }
+        let invalid = Parameter { operator: Operator::Invalid(word), ..named("") };
+        Ok(Part::Parameter(self.arena.alloc(invalid)))
+    }
+
+    /// What is between the braces, unless the shell would reject it.
+    fn parameter(&mut self, operand: Context) -> Parsed<Option<Parameter<'a>>> {
+        let is_length = self.eat_prefix(b'#');
+        let indirect = !is_length && self.eat_prefix(b'!');
+        let name = match self.peek() {
+            b'0'..=b'9' => self.take_while(|byte| byte.is_ascii_digit()),
+            b'$' if matches!(self.peek_second(), b'(' | b'{' | b'[' | b'\'') => return Ok(None),
+            byte if SPECIAL_PARAMETER.has(byte) => self.one_byte(),
+            _ => self.name(),
+        };
+        if name.is_empty() {
+            return Ok(None);
+        }
+        let mut parameter = Parameter { indirect, ..named(name) };
+        if self.eat(b'[') {
+            parameter.index = Some(self.word_in(Context::SubscriptInBraces)?);
+            if !self.eat(b']') {
+                return Ok(None);
+            }
+        }
+        let is_whole_array =
+            matches!(parameter.index, Some(Word { parts: [Part::Literal("@" | "*")], .. }));
+        parameter.operator = match self.peek() {
+            _ if is_length => Operator::Length,
+            b'}' if indirect && is_whole_array => Operator::Keys,
+            b'}' => Operator::None,
+            b'*' | b'@' if indirect && self.peek_second() == b'}' => {
+                self.position += 1;
+                Operator::Names
+            }
+            _ => match self.operator(operand)? {
+                Some(operator) => operator,
+                None => return Ok(None),
+            },
+        };
+        parameter.indirect &= !matches!(parameter.operator, Operator::Keys | Operator::Names);
+        Ok(Some(parameter))
+    }
+
+    /// Takes the `#` of `${#name}` or the `!` of `${!name}`, but not that of `${#}` or `${!:-x}`.
+    fn eat_prefix(&mut self, prefix: u8) -> bool {
+        if self.peek() != prefix {
+            return false;
+        }
+        let (next, position) = self.visible_at(self.position + 1);
+        let is_prefix = NAME.has(next)
+            || (prefix == b'!' && matches!(next, b'#' | b'?' | b'@' | b'*'))
+            || (SPECIAL_PARAMETER.has(next) && self.visible_at(position + 1).0 == b'}');
+        self.position += usize::from(is_prefix);
+        is_prefix
+    }
+
+    fn operator(&mut self, operand: Context) -> Parsed<Option<Operator<'a>>> {
+        let colon = self.eat(b':');
+        let sign = self.peek();
+        if let Some(kind) = fallback(sign) {
+            self.position += 1;
+            return Ok(Some(Operator::Fallback { kind, colon, word: self.word_in(operand)? }));
+        }
+        if colon {
+            let offset = self.word_in(Context::Offset)?;
+            let length = if self.eat(b':') { Some(self.word_in(Context::Offset)?) } else { None };
+            return Ok(Some(Operator::Substring { offset, length }));
+        }
+        if !b"#%^,~/@".contains(&sign) {
+            return Ok(None);
+        }
+        self.position += 1;
+        let doubled = self.eat(sign);
+        Ok(Some(match sign {
+            b'#' | b'%' => {
+                let pattern = self.word_in(Context::Operand)?;
+                Operator::Remove { suffix: sign == b'%', longest: doubled, pattern }
+            }
+            b'/' => self.replacement(doubled)?,
+            b'@' if self.peek().is_ascii_alphabetic() && !doubled => {
+                Operator::Transform(self.one_byte().as_bytes()[0].into())
+            }
+            b'@' => return Ok(None),
+            _ => {
+                let pattern = self.word_in(Context::Operand)?;
+                Operator::ChangeCase { sign: sign.into(), all: doubled, pattern }
+            }
+        }))
+    }
+
+    /// What follows `${name/` or `${name//`.
+    fn replacement(&mut self, all: bool) -> Parsed<Operator<'a>> {
+        let scope = match () {
+            () if all => ReplaceScope::All,
+            () if self.eat(b'#') => ReplaceScope::Prefix,
+            () if self.eat(b'%') => ReplaceScope::Suffix,
+            () => ReplaceScope::First,
+        };
+        let start = self.position;
+        let mut parts = Parts::new();
+        // In `${name////x}` the third slash is the pattern.
+        if all && self.eat(b'/') {
+            parts.push(Part::Literal("/"));
+        }
+        parts.extend_from_slice(self.parts(Context::SearchPattern)?);
+        let pattern = Word { parts: self.keep(&parts), span: self.span_from(start) };
+        self.eat(b'/');
+        Ok(Operator::Replace { scope, pattern, replacement: self.word_in(Context::Operand)? })
+    }
+}
+
+fn fallback(sign: u8) -> Option<Fallback> {
+    match sign {
+        b'-' => Some(Fallback::UseDefault),
+        b'=' => Some(Fallback::AssignDefault),
+        b'?' => Some(Fallback::Error),
+        b'+' => Some(Fallback::UseAlternative),
+        _ => None,
+    }
+}
