@@ -1,9 +1,42 @@
 //! Loading and matching rules, with the rule as evidence. Knows nothing of shell syntax or hosts.
 
+mod discover;
+mod fold;
+mod glob;
+mod index;
+mod line;
+mod load;
+mod pattern;
+mod protected;
+mod reading;
+mod root;
+mod rules;
+mod settings;
+
+use std::sync::{Arc, OnceLock};
+use std::{fmt, io};
+
 use serde::Serialize;
 
+use self::discover::Roots;
+use self::fold::fold;
+pub use self::pattern::NameShape;
+use self::protected::Protected;
+use self::root::{Role, Root};
+use self::rules::{Extent, Source};
+pub use self::settings::{OnUnresolved, Settings};
 use crate::access::Permission;
 use crate::environment::Environment;
+use crate::workspace::path;
+
+/// The first of these that exists in a root is its policy.
+pub const POLICY_NAMES: [&str; 3] = [".agentignore", ".dlineignore", ".clineignore"];
+pub const SETTINGS_NAME: &str = ".shellfence.toml";
+
+/// Where the user's own policy is, if there is one. Its root is the home directory.
+pub fn user_policy(environment: &Environment) -> Option<String> {
+    Some(path::join(&environment.config_directory()?, "agentignore"))
+}
 
 /// A policy that cannot be used. It stops every guarded call.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -12,6 +45,12 @@ pub struct PolicyError {
     /// The file, with its line where there is one.
     pub file: String,
     pub problem: String,
+}
+
+impl PolicyError {
+    fn unreadable(file: &str, error: &io::Error) -> Self {
+        Self { file: file.to_owned(), problem: format!("cannot be read: {error}") }
+    }
 }
 
 /// The rule that decided a path. Displays as `.agentignore:1: .env`, or `built-in: …`.
@@ -26,9 +65,18 @@ pub struct Rule {
     pub denies: bool,
 }
 
-impl std::fmt::Display for Rule {
-    fn fmt(&self, _f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        todo!()
+impl Rule {
+    fn built_in(text: &str) -> Self {
+        Self { file: None, line: None, text: text.to_owned(), denies: true }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, "{file}:{line}: {}", self.text),
+            _ => write!(f, "built-in: {}", self.text),
+        }
     }
 }
 
@@ -61,64 +109,183 @@ pub struct Site {
 pub struct GuardFiles {
     /// Relative to each root. A trailing `/` covers a whole directory.
     pub in_root: &'static [&'static str],
-    /// Relative to the home directory.
+    /// Relative to the home directory, or absolute. `$NAME/file` is below the directory that the
+    /// variable names, if it is set.
     pub in_home: &'static [&'static str],
 }
 
-/// Every policy that governs a call.
+/// Every policy that governs a call. Loading compiles nothing, and it can be shared by threads.
 #[derive(Debug)]
-pub struct Policies;
+pub struct Policies {
+    roots: Roots,
+    environment: Environment,
+    guard_files: GuardFiles,
+    protected: OnceLock<Protected>,
+}
 
 impl Policies {
     pub fn load(
-        _site: &Site,
-        _environment: &Environment,
-        _guard_files: GuardFiles,
+        site: &Site,
+        environment: &Environment,
+        guard_files: GuardFiles,
     ) -> Result<Self, PolicyError> {
-        todo!()
+        Self::assemble(site, environment, guard_files, None)
+    }
+
+    /// As [`Self::load`], with the absolute `file` standing in for the first root's policy.
+    pub fn load_replacing(
+        site: &Site,
+        environment: &Environment,
+        guard_files: GuardFiles,
+        file: &str,
+    ) -> Result<Self, PolicyError> {
+        let stand_in = Source::read(path::file_name(file), file.to_owned())?;
+        Self::assemble(site, environment, guard_files, Some(stand_in))
+    }
+
+    fn assemble(
+        site: &Site,
+        environment: &Environment,
+        guard_files: GuardFiles,
+        stand_in: Option<Source>,
+    ) -> Result<Self, PolicyError> {
+        let roots = Roots::find(site, environment, guard_files, stand_in)?;
+        Ok(Self {
+            roots,
+            environment: environment.clone(),
+            guard_files,
+            protected: OnceLock::new(),
+        })
+    }
+
+    /// Whether no policy has been found so far. A path outside the site may still have one, so
+    /// ask this after a call's paths have been decided, and not instead.
+    pub fn is_empty(&self) -> bool {
+        !self.site_has_policy() && !self.roots.found_elsewhere()
+    }
+
+    fn site_has_policy(&self) -> bool {
+        self.roots.of_site.iter().any(|root| !root.rules.sources.is_empty())
     }
 
     /// The roots that have a policy, with links resolved. The main one is first.
     pub fn roots(&self) -> impl Iterator<Item = &str> {
-        std::iter::empty()
+        let workspaces = self.roots.of_site.iter().filter(|root| root.role == Role::Workspace);
+        workspaces.map(|root| root.path.as_str())
+    }
+
+    /// Every directory whose rules are loaded: the roots, and home under the user's own policy.
+    pub fn trees(&self) -> impl Iterator<Item = &str> {
+        self.roots.of_site.iter().map(|root| root.path.as_str())
+    }
+
+    /// The absolute path of each policy file in force at the site, included ones too.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let sources = self.roots.of_site.iter().flat_map(|root| &root.rules.sources);
+        sources.map(|source| source.path.as_str())
     }
 
     /// The rule that decides: one that denies if there is any, or else the `!` line that lifted
     /// one. A path outside every root loads the policies among its own ancestors.
-    pub fn decide(&self, _query: &Query<'_>) -> Result<Option<Rule>, PolicyError> {
-        todo!()
+    pub fn decide(&self, query: &Query<'_>) -> Result<Option<Rule>, PolicyError> {
+        self.decide_extent(query, Extent::WholePath)
+    }
+
+    /// The rule that denies an entry of a walk, given that the same query allows its parent.
+    /// Only here does a nested `.git` go along with the removal of a tree that holds it.
+    pub fn decide_entry(&self, query: &Query<'_>) -> Result<Option<Rule>, PolicyError> {
+        self.decide_extent(query, Extent::LastName)
+    }
+
+    fn decide_extent(
+        &self,
+        query: &Query<'_>,
+        extent: Extent,
+    ) -> Result<Option<Rule>, PolicyError> {
+        let elsewhere = self.roots_elsewhere(query.path, query.is_directory)?;
+        let elsewhere = elsewhere.as_deref().unwrap_or_default();
+        if is_device(query.path) || (elsewhere.is_empty() && !self.site_has_policy()) {
+            return Ok(None);
+        }
+        let path = fold(query.path);
+        let mut lifted = None;
+        for root in self.roots.of_site.iter().chain(elsewhere.iter().map(Arc::as_ref)) {
+            match root.decide(&path, query, extent) {
+                Some(rule) if rule.denies => return Ok(Some(rule)),
+                other => lifted = lifted.or(other),
+            }
+        }
+        let is_write = query.permission == Permission::Write;
+        let reason = is_write.then(|| self.protected().forbids(&path, query)).flatten();
+        Ok(reason.map(Rule::built_in).or(lifted))
+    }
+
+    fn roots_elsewhere(
+        &self,
+        path: &str,
+        is_directory: bool,
+    ) -> Result<Option<Arc<[Arc<Root>]>>, PolicyError> {
+        if self.roots.is_settled(path) || is_device(path) {
+            return Ok(None);
+        }
+        self.roots.above(if is_directory { path } else { path::parent(path) }).map(Some)
+    }
+
+    fn protected(&self) -> &Protected {
+        self.protected.get_or_init(|| Protected::of_user(&self.environment, self.guard_files))
+    }
+
+    /// Whether a walk that does not follow links could find anything denied below `directory`.
+    pub fn may_deny_below(&self, directory: &str, permission: Permission) -> bool {
+        self.may_deny_names_below(directory, permission, |_| true)
+    }
+
+    /// As [`Self::may_deny_below`], for a walk that skips some names. `reaches` says whether it
+    /// could take a file, or enter a directory, with a name of the given shape.
+    pub fn may_deny_names_below(
+        &self,
+        directory: &str,
+        permission: Permission,
+        reaches: impl Fn(NameShape<'_>) -> bool,
+    ) -> bool {
+        // Any directory may hold a `.git`, and one outside the site a policy.
+        if permission == Permission::Write && self.site_has_policy()
+            || !self.roots.is_settled(directory)
+        {
+            return true;
+        }
+        let path = &*fold(directory);
+        let query = Query {
+            path,
+            permission,
+            is_directory: true,
+            named: false,
+            by_git: false,
+            removal: false,
+        };
+        self.roots.of_site.iter().any(|root| {
+            let Some(inside) = root.relative(path).or(root.is_below(path).then_some("")) else {
+                return false;
+            };
+            let mut patterns = root.rules.denying(permission.into());
+            patterns.any(|pattern| pattern.reaches_below(inside) && reaches(pattern.name_shape()))
+                || root.rules.decide(inside, &query, Extent::WholePath).is_some_and(|e| e.denies)
+        })
     }
 
     /// Whether changing `path` could switch the guard off. `.git` does not count.
-    pub fn is_guard_file(&self, _path: &str) -> bool {
-        todo!()
+    pub fn is_guard_file(&self, path: &str) -> bool {
+        let Ok(elsewhere) = self.roots_elsewhere(path, false) else { return true };
+        let elsewhere = elsewhere.as_deref().unwrap_or_default();
+        let roots = self.roots.of_site.iter().chain(elsewhere.iter().map(Arc::as_ref));
+        let path = fold(path);
+        (self.site_has_policy() || !elsewhere.is_empty())
+            && (roots.map(Root::protected).chain([self.protected()]))
+                .any(|files| files.covering(&path).is_some())
     }
 }
 
-/// What `.shellfence.toml` says to do with a call that could not be followed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum OnUnresolved {
-    #[default]
-    Ask,
-    Deny,
-    Allow,
-}
-
-/// A root's `.shellfence.toml`.
-#[derive(Debug, Default)]
-pub struct Settings {
-    pub unresolved: OnUnresolved,
-}
-
-impl Settings {
-    /// The defaults if there is no such file.
-    pub fn load(_root: &str) -> Result<Self, PolicyError> {
-        todo!()
-    }
-
-    /// Whether an `allow` pattern matches the whole of a simple command's text.
-    pub fn exempts(&self, _command: &str) -> bool {
-        todo!()
-    }
+/// `/dev/null` and its like, which many commands name and no policy governs.
+fn is_device(path: &str) -> bool {
+    path.strip_prefix("/dev/").is_some_and(|name| name != "shm" && !name.contains('/'))
 }

@@ -1,0 +1,288 @@
+//! Finding the directories that have a policy.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::load::read_text;
+use super::protected::disk;
+use super::reading::Place;
+use super::root::{Role, Root};
+use super::rules::{Rules, Source};
+use super::{GuardFiles, POLICY_NAMES, PolicyError, Site, user_policy};
+use crate::environment::Environment;
+use crate::workspace::path;
+
+/// The one policy name that stays readable, as it does in Cline.
+const READABLE_NAME: &str = ".clineignore";
+
+/// A directory's active policy.
+struct Found {
+    /// The directory that holds it: for a linked worktree, the main checkout.
+    holder: String,
+    name: &'static str,
+    is_link: bool,
+}
+
+/// What it means that a directory cannot be searched for a policy.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Barred {
+    /// The host works there, so a policy may be hidden.
+    IsAnError,
+    HasNoPolicy,
+}
+
+/// The first of the policy names that exists in `directory`.
+fn policy_in(directory: &str, barred: Barred) -> Result<Option<Found>, PolicyError> {
+    for name in POLICY_NAMES {
+        let file = path::join(directory, name);
+        match fs::symlink_metadata(path::to_os(&file)) {
+            Ok(metadata) => {
+                let is_link = metadata.is_symlink();
+                return Ok(Some(Found { holder: directory.to_owned(), name, is_link }));
+            }
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => match barred {
+                Barred::IsAnError => return Err(PolicyError::unreadable(&file, &error)),
+                Barred::HasNoPolicy => break,
+            },
+            Err(_) => {}
+        }
+    }
+    Ok(None)
+}
+
+/// The policy of the checkout that `directory` is a linked worktree of.
+fn policy_of_main_checkout(directory: &str) -> Option<Found> {
+    let follow = |from: &str, to: &str| {
+        let target = path::join(from, &path::from_native(to.trim()));
+        disk("/").resolve(&target, true).path.into_owned()
+    };
+    let pointer = read_text(&path::join(directory, ".git")).ok()?;
+    let private = follow(directory, pointer.strip_prefix("gitdir:")?);
+    // A submodule has a `.git` file too, but no `commondir`.
+    let common = follow(&private, &read_text(&path::join(&private, "commondir")).ok()?);
+    policy_in(path::parent(&common), Barred::HasNoPolicy).ok()?
+}
+
+fn policy_for(directory: &str, barred: Barred) -> Result<Option<Found>, PolicyError> {
+    Ok(policy_in(directory, barred)?.or_else(|| policy_of_main_checkout(directory)))
+}
+
+/// The roots above each directory that has been asked about, outermost first.
+type Lookups = FxHashMap<String, Arc<[Arc<Root>]>>;
+
+#[derive(Debug)]
+pub(super) struct Roots {
+    /// The site's, with the main one first, and then the user's own.
+    pub of_site: Vec<Root>,
+    /// Trees in which no further policy file is read.
+    settled: Vec<String>,
+    /// Directories whose policy, if any, is in `of_site`.
+    searched: Vec<String>,
+    elsewhere: Mutex<Lookups>,
+    home: Option<String>,
+    guard_files: GuardFiles,
+}
+
+impl Roots {
+    /// `stand_in` is taken for the policy of the site's first root.
+    pub(super) fn find(
+        site: &Site,
+        environment: &Environment,
+        guard_files: GuardFiles,
+        mut stand_in: Option<Source>,
+    ) -> Result<Self, PolicyError> {
+        let mut roots = Self {
+            of_site: Vec::new(),
+            settled: Vec::new(),
+            searched: Vec::new(),
+            elsewhere: Mutex::default(),
+            home: environment.home().map(|home| path::normalize(&home).into_owned()),
+            guard_files,
+        };
+        let named = spellings(site.roots.iter());
+        let working = spellings(site.directories.iter().filter(|cwd| !site.roots.contains(cwd)));
+        for start in &named {
+            roots.search_from(start, &[], &mut stand_in)?;
+            roots.settled.push(start.written.clone());
+        }
+        for start in &working {
+            let innermost = roots.search_from(start, &named, &mut None)?;
+            roots.settled.extend(innermost.map(str::to_owned));
+        }
+        for start in if named.is_empty() { &working } else { &named } {
+            roots.add_bare(start);
+        }
+        roots.add_home(environment)?;
+        Ok(roots)
+    }
+
+    /// Adds the policies at and above `start`, and returns the innermost directory that has one.
+    fn search_from<'s>(
+        &mut self,
+        start: &'s Spelled,
+        named: &[Spelled],
+        stand_in: &mut Option<Source>,
+    ) -> Result<Option<&'s str>, PolicyError> {
+        let mut innermost = None;
+        for directory in path::ancestors(&start.written) {
+            if !self.searched.iter().any(|searched| searched == directory) {
+                self.searched.push(directory.to_owned());
+                let is_nested = named.iter().any(|root| is_within(directory, &root.written));
+                self.search(directory, start.written == start.real, is_nested, stand_in.take())?;
+            }
+            let is_here = |root: &Root| root.relative(&super::fold::fold(directory)) == Some("");
+            innermost = innermost.or(self.of_site.iter().any(is_here).then_some(directory));
+        }
+        Ok(innermost)
+    }
+
+    fn search(
+        &mut self,
+        directory: &str,
+        is_real: bool,
+        is_nested: bool,
+        stand_in: Option<Source>,
+    ) -> Result<(), PolicyError> {
+        // Below a named root only a linked worktree is a root, being a workspace of its own.
+        if is_nested && policy_of_main_checkout(directory).is_none() {
+            return Ok(());
+        }
+        let absent =
+            || Found { holder: directory.to_owned(), name: POLICY_NAMES[0], is_link: false };
+        let found = policy_for(directory, Barred::IsAnError)?;
+        let Some(found) = found.or_else(|| stand_in.is_some().then(absent)) else { return Ok(()) };
+        let real = if is_real { directory.into() } else { disk("/").resolve(directory, true).path };
+        let at = self.of_site.iter().position(|root| root.path == real);
+        if at.is_none() {
+            let is_main = self.of_site.is_empty();
+            self.of_site.push(self.open(&real, &found, is_main, stand_in)?);
+        }
+        let at = at.unwrap_or(self.of_site.len() - 1);
+        self.of_site[at].add_spelling(directory);
+        Ok(())
+    }
+
+    fn open(
+        &self,
+        directory: &str,
+        found: &Found,
+        is_main: bool,
+        stand_in: Option<Source>,
+    ) -> Result<Root, PolicyError> {
+        let file = path::join(&found.holder, found.name);
+        let source = match stand_in {
+            Some(source) => source,
+            None if is_main => Source::read(found.name, file.clone())?,
+            None => Source::read(&file, file.clone())?,
+        };
+        let rules = Rules::load(source, Place { root: &found.holder, home: self.home.as_deref() })?;
+        let mut root = Root::new(directory, Role::Workspace, rules, self.guard_files);
+        if found.name != READABLE_NAME {
+            root.hide(&file);
+            if found.is_link || !is_within(&file, directory) {
+                root.hide(&disk("/").resolve(&file, true).path);
+            }
+        }
+        Ok(root)
+    }
+
+    fn add_bare(&mut self, start: &Spelled) {
+        if let Some(root) = self.of_site.iter_mut().find(|root| root.path == start.real) {
+            return root.add_spelling(&start.written);
+        }
+        let owns_git = !self.of_site.iter().any(|root| is_within(&start.real, &root.path));
+        let role = Role::Bare { owns_git };
+        let mut root = Root::new(&start.real, role, Rules::default(), self.guard_files);
+        root.add_spelling(&start.written);
+        self.of_site.push(root);
+    }
+
+    fn add_home(&mut self, environment: &Environment) -> Result<(), PolicyError> {
+        let (Some(home), Some(file)) = (&self.home, user_policy(environment)) else {
+            return Ok(());
+        };
+        if fs::symlink_metadata(path::to_os(&file)).is_err() {
+            return Ok(());
+        }
+        let place = Place { root: home, home: Some(home) };
+        let rules = Rules::load(Source::read(&file, file.clone())?, place)?;
+        let real = disk("/").resolve(home, true).path;
+        let mut root = Root::new(&real, Role::Home, rules, self.guard_files);
+        root.add_spelling(home);
+        self.of_site.push(root);
+        Ok(())
+    }
+
+    /// Whether every policy that governs `path`, or anything below it, is already loaded.
+    pub(super) fn is_settled(&self, path: &str) -> bool {
+        self.settled.iter().any(|tree| is_within(path, tree))
+    }
+
+    pub(super) fn found_elsewhere(&self) -> bool {
+        self.lookups().values().any(|roots| !roots.is_empty())
+    }
+
+    /// The roots at and above `directory` that are not the site's. Each directory is searched once.
+    pub(super) fn above(&self, directory: &str) -> Result<Arc<[Arc<Root>]>, PolicyError> {
+        let mut lookups = self.lookups();
+        if let Some(roots) = lookups.get(directory) {
+            return Ok(Arc::clone(roots));
+        }
+        let mut roots: Arc<[Arc<Root>]> = Arc::default();
+        let mut inward: Vec<_> = path::ancestors(directory).collect();
+        while let Some(above) = inward.pop() {
+            if let Some(known) = lookups.get(above) {
+                roots = Arc::clone(known);
+                continue;
+            }
+            if !self.searched.iter().any(|searched| searched == above) {
+                if !path::to_os(above).is_dir() {
+                    break;
+                }
+                if let Some(found) = policy_for(above, Barred::HasNoPolicy)? {
+                    let root = Arc::new(self.open(above, &found, false, None)?);
+                    roots = roots.iter().cloned().chain([root]).collect();
+                }
+            }
+            lookups.insert(above.to_owned(), Arc::clone(&roots));
+        }
+        lookups.insert(directory.to_owned(), Arc::clone(&roots));
+        Ok(roots)
+    }
+
+    fn lookups(&self) -> MutexGuard<'_, Lookups> {
+        self.elsewhere.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// One way to write a directory of the site.
+struct Spelled {
+    written: String,
+    real: String,
+}
+
+/// Each directory with its links resolved, and then as written if that differs.
+fn spellings<'s>(directories: impl Iterator<Item = &'s String>) -> Vec<Spelled> {
+    let mut all: Vec<Spelled> = Vec::new();
+    for directory in directories {
+        let written = path::normalize(directory);
+        if all.iter().any(|known| known.written == written) {
+            continue;
+        }
+        let resolved_above = all.iter().find(|known| is_within(directory, &known.real));
+        let real =
+            disk(resolved_above.map_or("/", |known| &known.real)).resolve(directory, true).path;
+        all.push(Spelled { written: real.to_string(), real: real.to_string() });
+        if written != real {
+            all.push(Spelled { written: written.into_owned(), real: real.into_owned() });
+        }
+    }
+    all
+}
+
+fn is_within(path: &str, directory: &str) -> bool {
+    path::relative_to(path, directory).is_some()
+}

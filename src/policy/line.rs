@@ -1,0 +1,135 @@
+//! The grammar of one line of a policy file.
+
+use crate::access::Permission;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub(super) struct Permissions: u8 {
+        const READ = 1;
+        const WRITE = 2;
+        const EXECUTE = 4;
+        const SCAN = 8;
+    }
+}
+
+impl From<Permission> for Permissions {
+    fn from(permission: Permission) -> Self {
+        match permission {
+            Permission::Read => Self::READ,
+            Permission::Write => Self::WRITE,
+            Permission::Execute => Self::EXECUTE,
+            Permission::Scan => Self::SCAN,
+        }
+    }
+}
+
+impl Permissions {
+    fn from_letter(letter: u8) -> Option<Self> {
+        b"rwxs".iter().position(|&known| known == letter).and_then(|bit| Self::from_bits(1 << bit))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Line<'t> {
+    /// Empty, or a comment.
+    Blank,
+    Deny(&'t str, Permissions),
+    Lift(&'t str, Permissions),
+    Include(&'t str),
+    /// Narrows the earlier deny lines with just this pattern to scan.
+    Relax(&'t str),
+    /// Names directories that may be removed although rules match file names inside them.
+    Disposable(&'t str),
+}
+
+impl<'t> Line<'t> {
+    /// `text` is one of [`lines`].
+    pub(super) fn parse(text: &'t str) -> Self {
+        if text.is_empty() || text.starts_with('#') {
+            return Self::Blank;
+        }
+        let Some(negated) = text.strip_prefix('!') else {
+            let (pattern, permissions) = split_attributes(text);
+            return Self::Deny(pattern, permissions);
+        };
+        match negated.split_once([' ', '\t']) {
+            Some(("include", file)) => Self::Include(file.trim_start()),
+            Some(("relax", pattern)) => Self::Relax(pattern.trim_start()),
+            Some(("disposable", pattern)) => Self::Disposable(pattern.trim_start()),
+            _ => {
+                let (pattern, permissions) = split_attributes(negated);
+                Self::Lift(pattern, permissions)
+            }
+        }
+    }
+}
+
+/// Each line of a file, trimmed. LF, CRLF and a lone CR all end a line.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
+    ends.filter_map(move |end| {
+        let line = &text[start..end];
+        start = end + 1;
+        let completes_crlf = text[end..].starts_with('\n') && text[..end].ends_with('\r');
+        (!completes_crlf).then(|| trim(line))
+    })
+}
+
+/// Drops what cannot be seen from both ends, but keeps a final space that a backslash quotes.
+fn trim(line: &str) -> &str {
+    let is_invisible = |c: char| {
+        c.is_whitespace()
+            || matches!(c, '\u{1A}' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}')
+    };
+    let line = line.trim_start_matches(is_invisible);
+    let trimmed = line.trim_end_matches(is_invisible);
+    let quoted_space = line[trimmed.len()..].starts_with(' ') && ends_in_escape(trimmed);
+    &line[..trimmed.len() + usize::from(quoted_space)]
+}
+
+/// Whether the character after `text` would be quoted by a backslash.
+pub(super) fn ends_in_escape(text: &str) -> bool {
+    text.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1
+}
+
+/// The pattern, and the permissions that the attributes after it name: all four if there are none.
+pub(super) fn split_attributes(mut text: &str) -> (&str, Permissions) {
+    let mut named = Permissions::empty();
+    loop {
+        let letters = text.bytes().rev().map_while(Permissions::from_letter);
+        let (count, these) = letters.fold((0, named), |(count, all), one| (count + 1, all | one));
+        let Some(before) = text[..text.len() - count].strip_suffix('-') else { break };
+        let pattern = before.trim_end();
+        if count == 0 || pattern.len() == before.len() || ends_in_escape(pattern) {
+            break;
+        }
+        (text, named) = (pattern, these);
+    }
+    (text, if named.is_empty() { Permissions::all() } else { named })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn attributes_come_off_the_end() {
+        let (all, scan) = (Permissions::all(), Permissions::SCAN);
+        assert_eq!(Line::parse("a/ -sw"), Line::Deny("a/", scan | Permissions::WRITE));
+        assert_eq!(Line::parse("a/\t-s  -w"), Line::Deny("a/", scan | Permissions::WRITE));
+        assert_eq!(Line::parse("release notes -s"), Line::Deny("release notes", scan));
+        assert_eq!(Line::parse(r"build\ -w"), Line::Deny(r"build\ -w", all));
+        assert_eq!(Line::parse("a/ -rq"), Line::Deny("a/ -rq", all));
+        assert_eq!(Line::parse("-s"), Line::Deny("-s", all));
+        assert_eq!(Line::parse("!a.log -s"), Line::Lift("a.log", scan));
+        assert_eq!(Line::parse("!include a -s"), Line::Include("a -s"));
+        assert_eq!(Line::parse("!include"), Line::Lift("include", all));
+    }
+
+    #[test]
+    fn every_line_ending_counts_once() {
+        let all: Vec<_> = lines("a\r\n\r\n b \rc\\  \n\u{FEFF}d").collect();
+        assert_eq!(all, ["a", "", "b", "c\\ ", "d"]);
+    }
+}

@@ -1,0 +1,220 @@
+//! Reading a policy file, and the files that it includes, into rules.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, Read};
+
+use rustc_hash::FxHashMap;
+
+use super::fold::fold;
+use super::index::Index;
+use super::line::{self, Line, Permissions};
+use super::pattern::{Pattern, Spelling};
+use super::reading::{Place, second_readings};
+use super::rules::{Entry, PATH_BYTES, Position, Rules, Source};
+use super::{PolicyError, glob};
+use crate::limits;
+use crate::span::Span;
+use crate::workspace::path;
+
+/// Inclusions in one policy. A file counts each time that it is included.
+const INCLUSIONS: usize = 2000;
+
+/// The text of a file, in whichever encoding its byte-order mark names.
+pub(super) fn read_text(file: &str) -> io::Result<String> {
+    let file = path::to_os(file);
+    // Opening a FIFO would block until the host gave up on the hook.
+    let metadata = fs::metadata(&file)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    if metadata.len() > limits::COMMAND_BYTES as u64 {
+        return Err(io::Error::other(too_large()));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(file)?.take(limits::COMMAND_BYTES as u64).read_to_end(&mut bytes)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+fn too_large() -> String {
+    format!("over the limit of {} MiB", limits::COMMAND_BYTES >> 20)
+}
+
+impl Source {
+    /// `name` is what messages call the file.
+    pub(super) fn read(name: &str, path: String) -> Result<Self, PolicyError> {
+        let text = read_text(&path).map_err(|error| PolicyError::unreadable(name, &error))?;
+        Ok(Self { name: name.to_owned(), path, text })
+    }
+}
+
+impl Rules {
+    /// Included files are looked for in `place.root`.
+    pub(super) fn load(policy: Source, place: Place<'_>) -> Result<Self, PolicyError> {
+        let mut loader = Loader {
+            rules: Self::default(),
+            place,
+            open: Vec::new(),
+            relaxed: Vec::new(),
+            bytes: 0,
+        };
+        loader.add_source(policy)?;
+        loader.apply_relaxations();
+        let mut rules = loader.rules;
+        rules.index = Index::new(rules.entries.iter().map(|entry| rules.pattern(entry)));
+        Ok(rules)
+    }
+}
+
+struct Loader<'p> {
+    rules: Rules,
+    place: Place<'p>,
+    /// The chain of files being read, which an include may not enter again.
+    open: Vec<String>,
+    /// Each `!relax` pattern, with the number of entries before it.
+    relaxed: Vec<(String, usize)>,
+    bytes: usize,
+}
+
+impl Loader<'_> {
+    fn add_source(&mut self, Source { name, path, text }: Source) -> Result<(), PolicyError> {
+        let source = self.rules.sources.len();
+        self.rules.sources.push(Source::default());
+        self.open.push(path.clone());
+        self.bytes += text.len();
+        self.rules.entries.reserve(memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1);
+        for (written, line) in line::lines(&text).zip(1..) {
+            let offset = Span::locate(written, &text).unwrap_or_default().start;
+            let position = Position { source: source as u16, offset, line };
+            let at_line = |problem| PolicyError { file: format!("{name}:{line}"), problem };
+            match Line::parse(written) {
+                Line::Include(file) => {
+                    if let Some(included) = self.read_included(file).map_err(at_line)? {
+                        self.add_source(included)?;
+                    }
+                }
+                parsed => self.add_line(parsed, position, &text).map_err(at_line)?,
+            }
+        }
+        // A comment may be in any encoding, but NUL bytes hide the lines around them.
+        if let Some(at) = memchr::memchr(0, text.as_bytes()) {
+            let file = format!("{name}:{}", line::lines(&text[..at]).count());
+            return Err(PolicyError { file, problem: not_text() });
+        }
+        self.open.pop();
+        self.rules.sources[source] = Source { name, path, text };
+        Ok(())
+    }
+
+    /// `None` for a file that is already being read.
+    fn read_included(&self, file: &str) -> Result<Option<Source>, String> {
+        let root = self.place.root;
+        let joined = path::join(root, path::from_native(file).trim_start_matches('/'));
+        let path = path::normalize(&joined).into_owned();
+        if self.open.contains(&path) {
+            return Ok(None);
+        }
+        if self.open.len() > limits::NESTING || self.rules.sources.len() > INCLUSIONS {
+            return Err("too many included files".to_owned());
+        }
+        let text = read_text(&path).map_err(|error| format!("cannot include {file}: {error}"))?;
+        if self.bytes + text.len() > limits::COMMAND_BYTES {
+            return Err(format!("with {file}, the policy is {}", too_large()));
+        }
+        let name = path::relative_to(&path, root).unwrap_or(&path).to_owned();
+        Ok(Some(Source { name, path, text }))
+    }
+
+    fn add_line(&mut self, line: Line<'_>, position: Position, text: &str) -> Result<(), String> {
+        let (pattern, permissions, denies) = match line {
+            Line::Blank | Line::Include(_) => return Ok(()),
+            Line::Relax(pattern) => {
+                self.relaxed.push((pattern.to_owned(), self.rules.entries.len()));
+                return Ok(());
+            }
+            Line::Disposable(pattern) => (pattern, Permissions::empty(), false),
+            Line::Deny(pattern, permissions) => (pattern, permissions, true),
+            Line::Lift(pattern, permissions) => (pattern, permissions, false),
+        };
+        if pattern.len() > PATH_BYTES {
+            return Err(format!("the pattern is over the limit of {PATH_BYTES} bytes"));
+        }
+        let is_plain = Spelling::of(pattern).is_plain();
+        let readings = match denies {
+            true => second_readings(pattern, permissions, is_plain, self.place),
+            false => Vec::new(),
+        };
+        let usable = if is_plain { Some(pattern.into()) } else { usable(pattern, denies) };
+        if !is_plain {
+            let meant = readings.first().map_or(pattern, |reading| &reading.pattern);
+            if meant.contains(char::REPLACEMENT_CHARACTER) {
+                return Err(not_text());
+            }
+        }
+        if let Some(usable) = usable {
+            self.push(&usable, permissions, denies, position, text);
+        }
+        for reading in readings {
+            if let Some(usable) = self::usable(&reading.pattern, true) {
+                self.push(&usable, reading.permissions, true, position, text);
+            }
+        }
+        Ok(())
+    }
+
+    fn push(
+        &mut self,
+        pattern: &str,
+        permissions: Permissions,
+        denies: bool,
+        position: Position,
+        text: &str,
+    ) {
+        let Pattern { body, shape } = Pattern::new(pattern);
+        if body.is_empty() || body.ends_with('/') {
+            return;
+        }
+        let rules = &mut self.rules;
+        let in_source = Span::locate(body, text);
+        let body = in_source.unwrap_or_else(|| {
+            rules.respelled.push_str(body);
+            Span::new(rules.respelled.len() - body.len(), rules.respelled.len())
+        });
+        if permissions.is_empty() {
+            rules.disposable.push(rules.entries.len());
+        }
+        let respelled = in_source.is_none();
+        rules.entries.push(Entry { position, body, respelled, shape, permissions, denies });
+    }
+
+    fn apply_relaxations(&mut self) {
+        if self.relaxed.is_empty() {
+            return;
+        }
+        let relaxed: FxHashMap<_, _> = self.relaxed.drain(..).collect();
+        for at in 0..self.rules.entries.len() {
+            let line = Line::parse(self.rules.line(self.rules.entries[at].position));
+            if let Line::Deny(pattern, _) = line
+                && relaxed.get(pattern).is_some_and(|&before| at < before)
+            {
+                self.rules.entries[at].permissions &= Permissions::SCAN;
+            }
+        }
+    }
+}
+
+/// The pattern folded. Git matches nothing with a malformed one, so it lifts nothing; in a deny
+/// line, an unclosed `[` is taken for itself.
+fn usable(pattern: &str, denies: bool) -> Option<Cow<'_, str>> {
+    let is_sound = |pattern: &str| glob::respell(pattern.trim_end_matches('/')).is_some();
+    let folded = fold(pattern);
+    if is_sound(&folded) {
+        return Some(folded);
+    }
+    let quoted = folded.replace('[', r"\[");
+    (denies && is_sound(&quoted)).then_some(Cow::Owned(quoted))
+}
+
+fn not_text() -> String {
+    "this line is not UTF-8 text; save the whole file as UTF-8".to_owned()
+}

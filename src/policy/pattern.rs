@@ -1,0 +1,149 @@
+//! A gitignore pattern's literal parts, which say whether it is worth compiling for a path.
+//!
+//! For `.env`, `*.pem` or `config/keys` they are the whole pattern, and nothing is compiled.
+
+use super::fold;
+
+/// What one pass over a pattern's bytes finds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spelling(u8);
+
+impl Spelling {
+    const WILD: u8 = 1;
+    const UNUSUAL: u8 = 2;
+
+    const OF_BYTE: [u8; 256] = {
+        let mut table = [Self::UNUSUAL; 256];
+        let mut byte = 0_u8;
+        while byte < 128 {
+            table[byte as usize] = match byte {
+                b'*' | b'?' => Self::WILD,
+                b'[' | b']' | b'\\' => Self::WILD | Self::UNUSUAL,
+                b'.' | b'/' | b'_' | b'-' => 0,
+                _ if byte.is_ascii_alphanumeric() => 0,
+                _ => Self::UNUSUAL,
+            };
+            byte += 1;
+        }
+        table
+    };
+
+    pub(super) fn of(pattern: &str) -> Self {
+        let mut previous = 0;
+        Self(pattern.bytes().fold(0, |found, byte| {
+            let odd_name = byte == b'/' && matches!(previous, b'.' | b'/');
+            previous = byte;
+            found | Self::OF_BYTE[usize::from(byte)] | if odd_name { Self::UNUSUAL } else { 0 }
+        }))
+    }
+
+    /// Only letters, digits and the punctuation of ordinary patterns.
+    pub(super) fn is_plain(self) -> bool {
+        self.0 & Self::UNUSUAL == 0
+    }
+}
+
+fn is_wild(byte: u8) -> bool {
+    Spelling::OF_BYTE[usize::from(byte)] & Spelling::WILD != 0
+}
+
+/// All that is known of a pattern but its text. Small, since a policy may have thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Shape {
+    /// The lengths of the literal text before the first wildcard and after the last.
+    head: u16,
+    tail: u16,
+    /// It is matched against the path from the root, and not against the last name.
+    pub anchored: bool,
+    pub directory_only: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Pattern<'t> {
+    /// Without the slashes at either end.
+    pub body: &'t str,
+    pub shape: Shape,
+}
+
+/// What a denied name must look like, whatever its letter case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NameShape<'p> {
+    pub prefix: &'p str,
+    pub suffix: &'p str,
+    /// If false, it may be a file or a directory.
+    pub directory_only: bool,
+}
+
+impl<'t> Pattern<'t> {
+    pub(super) fn new(written: &'t str) -> Self {
+        let unslashed = written.strip_suffix('/').unwrap_or(written);
+        let mut body = unslashed.strip_prefix('/').unwrap_or(unslashed);
+        let mut anchored = unslashed.bytes().any(|byte| byte == b'/');
+        if let Some(name) = body.strip_prefix("**/").filter(|name| !name.contains('/')) {
+            (body, anchored) = (name, false);
+        }
+        let head = body.bytes().position(is_wild).unwrap_or(body.len());
+        let rest = &body.as_bytes()[head..];
+        let mut tail = rest.iter().rev().take_while(|&&byte| !is_wild(byte)).count();
+        // `**/` may match nothing at all, its slash included.
+        tail -= usize::from(body[body.len() - tail..].starts_with('/'));
+        let directory_only = unslashed.len() < written.len();
+        let shape = Shape { head: head as u16, tail: tail as u16, anchored, directory_only };
+        Self { body, shape }
+    }
+
+    pub(super) fn head(self) -> &'t str {
+        &self.body[..self.shape.head.into()]
+    }
+
+    pub(super) fn tail(self) -> &'t str {
+        &self.body[self.body.len() - usize::from(self.shape.tail)..]
+    }
+
+    /// From the first wildcard to the last. Empty for a literal.
+    pub(super) fn middle(self) -> &'t str {
+        &self.body[self.shape.head.into()..self.body.len() - usize::from(self.shape.tail)]
+    }
+
+    /// Whether the pattern matches a name, or if anchored a path. `None` if it takes a compiled
+    /// glob to tell.
+    pub(super) fn settles(self, subject: &str) -> Option<bool> {
+        let (head, tail) = (self.head(), self.tail());
+        let fits = subject.len() >= head.len() + tail.len()
+            && fold::starts_with(subject, head)
+            && fold::ends_with(subject, tail);
+        if !fits {
+            return Some(false);
+        }
+        let between = &subject[head.len()..subject.len() - tail.len()];
+        match self.middle() {
+            "" => Some(between.is_empty()),
+            "*" => Some(!between.contains('/')),
+            middle if middle.contains('[') => None,
+            middle => {
+                let mut literals = middle.split(['*', '?', '\\', '/']);
+                (!literals.all(|literal| fold::contains(between, literal))).then_some(false)
+            }
+        }
+    }
+
+    /// Whether it could match anything below a directory, given relative to the root.
+    pub(super) fn reaches_below(self, directory: &str) -> bool {
+        if !self.shape.anchored || directory.is_empty() {
+            return true;
+        }
+        let head = self.head();
+        let deeper = self.body.contains("**")
+            || self.body.matches('/').count() > directory.matches('/').count();
+        deeper
+            && (fold::starts_with(directory, head) || fold::relative_to(head, directory).is_some())
+    }
+
+    pub(super) fn name_shape(self) -> NameShape<'t> {
+        // A slash inside a class does not start a name.
+        let last = self.body.rsplit('/').next().filter(|_| !self.body.contains('['));
+        let name = Self::new(last.unwrap_or(if self.shape.anchored { "*" } else { self.body }));
+        let suffix = if name.middle().is_empty() { name.head() } else { name.tail() };
+        NameShape { prefix: name.head(), suffix, directory_only: self.shape.directory_only }
+    }
+}

@@ -1,0 +1,113 @@
+//! The files that keep the guard running, which no call may change.
+
+use std::fs;
+
+use super::fold::{self, fold};
+use super::{GuardFiles, Query, user_policy};
+use crate::environment::Environment;
+use crate::limits::{self, Deadline};
+use crate::workspace::{Kind, Workspace, path};
+
+/// Linux gives up after as many.
+const MAX_LINKS: usize = 40;
+
+pub(super) const POLICY: &str = "the policy is read-only";
+pub(super) const SETTINGS: &str = "the guard's settings are read-only";
+pub(super) const HOOKS: &str = "hooks and their settings are read-only";
+
+#[derive(Debug)]
+struct File {
+    path: String,
+    folded: String,
+    reason: &'static str,
+}
+
+/// Absolute paths, each with all that is below it. Finding where their links lead takes system
+/// calls, so a set is built only when a call writes something.
+#[derive(Debug, Default)]
+pub(super) struct Protected(Vec<File>);
+
+/// A view of the disk from a directory that has no link in its path.
+pub(super) fn disk(anchor: &str) -> Workspace {
+    Workspace::new(anchor, Deadline::after(limits::TIME))
+}
+
+impl Protected {
+    /// What is protected outside the roots.
+    pub(super) fn of_user(environment: &Environment, guard_files: GuardFiles) -> Self {
+        let mut protected = Self::default();
+        let home = environment.home().map(|home| path::normalize(&home).into_owned());
+        let real_home = home.as_deref().map(|home| disk("/").resolve(home, true).path);
+        let disk = disk(real_home.as_deref().unwrap_or("/"));
+        let hooks = guard_files.in_home.iter().filter_map(|file| match file.strip_prefix('$') {
+            Some(rest) => {
+                let (variable, file) = rest.split_once('/').unwrap_or((rest, ""));
+                Some(path::join(&environment.directory(variable)?, file))
+            }
+            None => Some(path::join(home.as_deref()?, file)),
+        });
+        for file in hooks {
+            protected.add(&disk, &file, HOOKS);
+        }
+        if let Some(file) = user_policy(environment) {
+            protected.add(&disk, &file, POLICY);
+        }
+        if let Some(directory) = environment.state_directory() {
+            protected.add(&disk, &directory, "the guard's log is read-only");
+        }
+        // The hook may name a link to the binary.
+        let invoked = std::env::args_os().next().map(std::path::PathBuf::from);
+        for binary in invoked.into_iter().chain(std::env::current_exe()) {
+            if binary.is_absolute() {
+                protected.add(&disk, &path::from_os(&binary), "the guard itself is read-only");
+            }
+        }
+        protected
+    }
+
+    /// Adds a file, every link on the way to its contents, and for a directory with a final `/`
+    /// the targets of the links in it.
+    pub(super) fn add(&mut self, disk: &Workspace, file: &str, reason: &'static str) {
+        let mut next = path::normalize(file).into_owned();
+        self.add_spelling(&next, reason);
+        for _ in 0..MAX_LINKS {
+            let found = disk.resolve(&next, false);
+            if found.path != next {
+                self.add_spelling(&found.path, reason);
+            }
+            if found.kind == Some(Kind::Directory) && file.ends_with('/') {
+                for (name, kind) in disk.children(&found.path) {
+                    if kind == Kind::Link {
+                        self.add(disk, &path::join(&found.path, &name), reason);
+                    }
+                }
+            }
+            let is_link = found.kind == Some(Kind::Link);
+            let Some(target) = is_link.then(|| disk.link_target(&found.path)).flatten() else {
+                break;
+            };
+            next = path::join(path::parent(&found.path), &target);
+            self.add_spelling(&path::normalize(&next), reason);
+        }
+    }
+
+    fn add_spelling(&mut self, path: &str, reason: &'static str) {
+        self.0.push(File { path: path.to_owned(), folded: fold(path).into_owned(), reason });
+    }
+
+    /// Why a folded path may not be changed, if it is protected.
+    pub(super) fn covering(&self, path: &str) -> Option<&'static str> {
+        let file = self.0.iter().find(|file| fold::relative_to(path, &file.folded).is_some())?;
+        Some(file.reason)
+    }
+
+    /// As [`Self::covering`], and also for the removal of a directory that holds a protected file.
+    pub(super) fn forbids(&self, path: &str, query: &Query<'_>) -> Option<&'static str> {
+        let is_held = |file: &&File| {
+            fold::relative_to(&file.folded, path).is_some()
+                && fs::symlink_metadata(path::to_os(&file.path)).is_ok()
+        };
+        self.covering(path)
+            .or_else(|| Some(query.removal.then(|| self.0.iter().find(is_held))??.reason))
+    }
+}

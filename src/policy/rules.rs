@@ -1,0 +1,169 @@
+//! One policy's rules in order, and which of them decides a path.
+
+use std::sync::{PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use super::glob::Glob;
+use super::index::Index;
+use super::line::{self, Permissions};
+use super::pattern::{Pattern, Shape};
+use super::{Query, Rule};
+use crate::span::Span;
+
+/// No system call takes a longer path.
+pub(super) const PATH_BYTES: usize = 4096;
+
+/// One file of a policy.
+#[derive(Debug, Default)]
+pub(super) struct Source {
+    /// As messages show it.
+    pub name: String,
+    pub path: String,
+    pub text: String,
+}
+
+/// Where a line is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Position {
+    pub source: u16,
+    pub offset: u32,
+    pub line: u32,
+}
+
+/// One reading of one line. It owns no text, so that loading allocates nothing for each line.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entry {
+    pub position: Position,
+    /// In the line's source, or if `respelled` in [`Rules::respelled`].
+    pub body: Span,
+    pub respelled: bool,
+    pub shape: Shape,
+    pub permissions: Permissions,
+    pub denies: bool,
+}
+
+/// How much of a path is still to be judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Extent {
+    WholePath,
+    /// The directory that holds it is known to be allowed.
+    LastName,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Rules {
+    /// The policy file first, then what it includes.
+    pub sources: Vec<Source>,
+    /// Patterns that are not a stretch of their line: second readings, and folded ones.
+    pub respelled: String,
+    pub entries: Vec<Entry>,
+    /// The entries of `!disposable` lines, which have no permission.
+    pub disposable: Vec<usize>,
+    pub index: Index,
+    compiled: RwLock<FxHashMap<usize, Option<Glob>>>,
+}
+
+impl Rules {
+    pub(super) fn pattern(&self, entry: &Entry) -> Pattern<'_> {
+        let source = &self.sources[usize::from(entry.position.source)];
+        let text = if entry.respelled { &self.respelled } else { &source.text };
+        Pattern { body: &text[entry.body.range()], shape: entry.shape }
+    }
+
+    /// The line at `position`, as written.
+    pub(super) fn line(&self, position: Position) -> &str {
+        let source = &self.sources[usize::from(position.source)];
+        line::lines(&source.text[position.offset as usize..]).next().unwrap_or_default()
+    }
+
+    pub(super) fn evidence(&self, entry: &Entry) -> Rule {
+        Rule {
+            file: Some(self.sources[usize::from(entry.position.source)].name.clone()),
+            line: Some(entry.position.line as usize),
+            text: self.line(entry.position).to_owned(),
+            denies: entry.denies,
+        }
+    }
+
+    /// The rule that decides a folded path relative to the root: the first denial from the top
+    /// down, as in git, or else the deepest `!` line.
+    pub(super) fn decide(&self, path: &str, query: &Query<'_>, extent: Extent) -> Option<&Entry> {
+        if self.entries.is_empty() {
+            return None;
+        }
+        let permission = Permissions::from(query.permission);
+        let mut lifted = None;
+        for (path_so_far, name) in steps(path, extent) {
+            let is_last = path_so_far.len() == path.len();
+            let is_directory = query.is_directory || !is_last;
+            // Trying each ancestor of an endless path against each glob would be quadratic.
+            let tries_anchored = is_last || path_so_far.len() <= PATH_BYTES;
+            let found = self.index.last_match(path_so_far, name, |at| {
+                let entry = &self.entries[at];
+                entry.permissions.contains(permission)
+                    && (tries_anchored || !entry.shape.anchored)
+                    && self.matches(at, path_so_far, name, is_directory)
+                    && (entry.shape.anchored || !self.is_disposed_of(path_so_far, query))
+            });
+            match found.map(|at| &self.entries[at]) {
+                Some(entry) if entry.denies => return Some(entry),
+                other => lifted = other.or(lifted),
+            }
+        }
+        lifted
+    }
+
+    /// Whether `path` is going along with a disposable directory above it.
+    fn is_disposed_of(&self, path: &str, query: &Query<'_>) -> bool {
+        (query.removal && !query.named && !self.disposable.is_empty() && path.len() <= PATH_BYTES)
+            && steps(path, Extent::WholePath).any(|(above, name)| {
+                above.len() < path.len()
+                    && self.disposable.iter().any(|&at| self.matches(at, above, name, true))
+            })
+    }
+
+    /// Whether the entry at `at` matches `path` itself, whose last name is `name`.
+    pub(super) fn matches(&self, at: usize, path: &str, name: &str, is_directory: bool) -> bool {
+        let entry = &self.entries[at];
+        if entry.shape.directory_only && !is_directory {
+            return false;
+        }
+        let subject = if entry.shape.anchored { path } else { name };
+        let pattern = self.pattern(entry);
+        pattern.settles(subject).unwrap_or_else(|| {
+            // A glob that cannot be built errs on the side of denying.
+            let test = |glob: &Option<Glob>| match glob {
+                Some(glob) => glob.matches(subject),
+                None => entry.denies,
+            };
+            let known =
+                self.compiled.read().unwrap_or_else(PoisonError::into_inner).get(&at).map(test);
+            known.unwrap_or_else(|| {
+                let mut compiled = self.compiled.write().unwrap_or_else(PoisonError::into_inner);
+                test(compiled.entry(at).or_insert_with(|| Glob::compile(pattern.body)))
+            })
+        })
+    }
+
+    /// The patterns that deny any of `permissions`.
+    pub(super) fn denying(&self, permissions: Permissions) -> impl Iterator<Item = Pattern<'_>> {
+        let denies =
+            move |entry: &&Entry| entry.denies && entry.permissions.intersects(permissions);
+        self.entries.iter().filter(denies).map(|entry| self.pattern(entry))
+    }
+}
+
+/// Each directory on the way to a relative path, and then the path, with their last names.
+pub(super) fn steps(path: &str, extent: Extent) -> impl Iterator<Item = (&str, &str)> {
+    let mut start = match extent {
+        Extent::WholePath => 0,
+        Extent::LastName => path.bytes().rposition(|byte| byte == b'/').map_or(0, |at| at + 1),
+    };
+    std::iter::from_fn(move || {
+        let rest = path.get(start..).filter(|rest| !rest.is_empty())?;
+        let name = &rest[..rest.bytes().position(|byte| byte == b'/').unwrap_or(rest.len())];
+        start += name.len() + 1;
+        Some((&path[..start - 1], name))
+    })
+}
