@@ -2,11 +2,78 @@
 
 mod check;
 mod corpus;
+mod hook;
 mod lint;
+mod log;
+mod style;
 
+use std::io;
 use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::guard::printable;
+
+/// The exit code for a usage or policy error.
+const TROUBLE: u8 = 2;
+
+#[derive(Debug, Parser)]
+#[command(version, about)]
+#[command(name = "shellfence")]
+enum Command {
+    /// Decide the tool call on standard input, and reply as its host expects
+    Hook(hook::Args),
+    /// Give the verdict on one command
+    Check(check::Args),
+    /// Give the verdict on one command, with every path it touches and the rule that decided
+    Explain(check::Args),
+    /// Find policy lines that protect nothing or get in the way
+    Lint(lint::Args),
+    /// Show the calls that were stopped, and why
+    Log(log::Args),
+    /// Run, compare and time sets of commands
+    Corpus(corpus::Args),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a directory
+    #[command(hide = true)]
+    Man { directory: std::path::PathBuf },
+}
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    todo!()
+    // Building the parser takes longer than deciding a call.
+    if std::env::args_os().skip(1).eq(["hook"]) {
+        return hook::run(hook::Args::default());
+    }
+    run(Command::parse()).unwrap_or_else(|error| {
+        let is_closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
+        if !error.downcast_ref().is_some_and(is_closed_pipe) {
+            let message = format!("{error:#}");
+            let lines: Vec<_> = message.lines().map(printable).collect();
+            anstream::eprintln!("{0}error:{0:#} {1}", style::FAILED.bold(), lines.join("\n"));
+        }
+        TROUBLE.into()
+    })
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Hook(args) => Ok(hook::run(args)),
+        Command::Check(args) => check::run(args),
+        Command::Explain(args) => check::explain(args),
+        Command::Lint(args) => lint::run(args),
+        Command::Log(args) => log::run(args),
+        Command::Corpus(args) => corpus::run(args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "shellfence", &mut script);
+            io::Write::write_all(&mut io::stdout(), &script)?;
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Man { directory } => {
+            clap_mangen::generate_to(Command::command(), directory)?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
 }

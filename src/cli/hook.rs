@@ -1,0 +1,43 @@
+//! `shellfence hook`.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use crate::environment::Environment;
+use crate::hosts::journal::Journal;
+use crate::hosts::{Hook, Host};
+use crate::workspace::path;
+
+#[derive(Debug, Default, clap::Args)]
+pub struct Args {
+    /// Whose reply to give if the payload does not show who sent it [default: cline]
+    #[arg(long, value_name = "NAME")]
+    host: Option<Host>,
+    /// On Cline CLI, refuse a call and tell the model why, instead of ending the run
+    #[arg(long)]
+    keep_going: bool,
+    /// Ignored. Cline CLI adds the hook's file when its first line names shellfence.
+    #[arg(hide = true)]
+    script: Option<std::ffi::OsString>,
+}
+
+pub fn run(args: Args) -> ExitCode {
+    // Some hosts take stderr for the reply. The panic itself becomes a deny.
+    std::panic::set_hook(Box::new(|_| {}));
+    let hook = Hook {
+        // If it has been removed, the payload's own directories still count.
+        directory: std::env::current_dir()
+            .map_or_else(|_| "/".to_owned(), |dir| path::from_os(&dir)),
+        environment: Environment::Inherited,
+        host: args.host,
+        keep_going: args.keep_going,
+    };
+    let answer = hook.answer(io::stdin().lock());
+    // A host that has closed its end cannot be told anything, and the log changes no verdict.
+    let _ = io::stdout().write_all(answer.reply.stdout.as_bytes());
+    let _ = io::stderr().write_all(answer.reply.stderr.as_bytes());
+    let _ = std::panic::catch_unwind(|| {
+        Journal::of(&hook.environment).map(|journal| journal.record(&answer, &hook.directory))
+    });
+    answer.reply.exit_code.into()
+}

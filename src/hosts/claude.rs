@@ -1,0 +1,81 @@
+//! Claude Code.
+
+use super::dialect::Shell;
+use super::json::Object;
+use super::lowering::{Lowered, Lowering, ripgrep};
+use super::setup::{Form, Setup, TIMEOUT};
+use crate::access::Operation;
+use crate::policy::GuardFiles;
+
+pub(super) const SETUP: Setup = Setup {
+    name: "claude",
+    form: Form::Grouped { event: "PreToolUse", matcher: "*", timeout: TIMEOUT },
+    files: GuardFiles {
+        in_root: &[".claude/settings.json", ".claude/settings.local.json"],
+        in_home: &[
+            "$CLAUDE_CONFIG_DIR/settings.json",
+            ".claude/settings.json",
+            ".claude/settings.local.json",
+        ],
+    },
+    signs: &[".claude", "CLAUDE.md"],
+    needs: None,
+};
+
+/// Tools whose input is only ever text.
+const TEXT_TOOLS: &[&str] = &[
+    "Agent",
+    "AskUserQuestion",
+    "CronCreate",
+    "EnterPlanMode",
+    "ExitPlanMode",
+    "PushNotification",
+    "ReportFindings",
+    "SendMessage",
+    "Skill",
+    "Task",
+    "TaskCreate",
+    "TaskUpdate",
+    "TodoWrite",
+    "ToolSearch",
+    "WebFetch",
+    "WebSearch",
+];
+
+/// `None` for a tool that Claude Code does not have.
+pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+    const FILE: &[&str] = &["file_path", "notebook_path", "path"];
+    Some(match tool {
+        "Bash" => to.command(input, Shell::UsersPosix),
+        "Monitor" if input.has("command") => to.command(input, Shell::UsersPosix),
+        "PowerShell" => to.command(input, Shell::PowerShell),
+        "Read" | "NotebookRead" => to.files(input, FILE, Operation::Read),
+        "Write" => to.files(input, FILE, Operation::Write),
+        "Edit" | "MultiEdit" | "NotebookEdit" => to.files(input, FILE, Operation::Edit),
+        "Grep" => grep(input, to),
+        "Glob" | "LS" => to.list(input, &["path"], "pattern"),
+        _ if TEXT_TOOLS.contains(&tool) => Ok(()),
+        _ => return None,
+    })
+}
+
+fn grep(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let list = input.text("glob").unwrap_or_default();
+    // Globs are separated by spaces, and by commas in a word that has no braces.
+    let globs = list.split_whitespace().flat_map(|word| {
+        let has_braces = word.contains('{') && word.contains('}');
+        word.split(move |c| c == ',' && !has_braces)
+    });
+    let globs: Vec<_> = ["!.git"]
+        .into_iter()
+        .chain(globs)
+        .filter(|glob| !glob.is_empty())
+        .take(super::json::ENTRIES + 1)
+        .collect();
+    if globs.len() > super::json::ENTRIES {
+        return Err(super::Refusal::Entries);
+    }
+    let mut command = ripgrep(&["--hidden"], &globs);
+    command.extend(input.text("type").map(|name| format!("--type={name}")));
+    to.search(&command, &input.required("pattern")?, &input.texts(&["path", "paths"])?)
+}

@@ -1,0 +1,191 @@
+//! Cline's CLI and extension, and Dline, which shares the extension's envelope.
+
+mod commands;
+mod legacy;
+mod search;
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::dialect::Shell;
+use super::json::{Json, Object};
+use super::lowering::{Lowered, Lowering};
+use super::setup::{Form, Setup};
+use super::{Refusal, unknown};
+use crate::access::Operation;
+use crate::policy::GuardFiles;
+use crate::workspace::path;
+
+pub(super) const SETUP: Setup = Setup {
+    name: "cline",
+    form: Form::Script,
+    files: GuardFiles {
+        in_root: &[".clinerules/hooks/", ".cline/hooks/", ".cline/plugins/"],
+        in_home: &[
+            "Documents/Cline/Hooks/",
+            ".cline/hooks/",
+            ".cline/plugins/",
+            ".cline/data/globalState.json",
+            ".cline/data/settings/global-settings.json",
+        ],
+    },
+    signs: &[".clinerules", ".cline", ".clineignore", "Documents/Cline"],
+    needs: None,
+};
+
+pub(super) const DLINE_SETUP: Setup = Setup {
+    name: "dline",
+    form: Form::Script,
+    files: GuardFiles { in_root: &[".agents/hooks/"], in_home: &["Documents/dline/hooks/"] },
+    signs: &[".dlineignore", ".dline", ".agents/hooks", "Documents/dline"],
+    needs: None,
+};
+
+/// The tools that are known to reject an empty input.
+pub(super) const STRICT_TOOLS: &[&str] =
+    &["run_commands", "read_files", "editor", "apply_patch", "search_codebase"];
+
+/// Tools whose input is only ever text.
+const TEXT_TOOLS: &[&str] = &[
+    "ask_question",
+    "ask_followup_question",
+    "attempt_completion",
+    "submit_and_exit",
+    "skills",
+    "use_skill",
+    "spawn_agent",
+    "use_subagents",
+    "new_task",
+    "plan_mode_respond",
+    "act_mode_respond",
+    "focus_chain",
+    "condense",
+    "summarize_task",
+    "report_bug",
+    "web_search",
+    "kill_command",
+    "ux_verifier",
+];
+
+const FILE_KEYS: &[&str] = &["", "path", "file_path", "filePath", "files", "paths", "file_paths"];
+
+pub(super) fn lower_cli(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let call = payload.get("tool_call").object()?;
+    to.call.tool = call.text("name").ok_or(Refusal::NoTool)?.into_owned();
+    to.add_roots(&payload.texts(&["workspaceRoots"])?)?;
+    // Commands run where the hook does. `read_files` may start from the root instead.
+    let is_in_root =
+        to.site.roots.iter().any(|root| path::relative_to(&to.bases[0], root).is_some());
+    if !is_in_root || to.call.tool == "read_files" {
+        add_primary_root(to);
+    }
+    lower_tool(call.get("input"), Shell::Platform, to)
+}
+
+pub(super) fn lower_extension(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let call = payload.get("preToolUse").object()?;
+    to.call.tool =
+        call.text("toolName").or_else(|| call.text("tool")).ok_or(Refusal::NoTool)?.into_owned();
+    to.add_roots(&payload.texts(&["workspaceRoots"])?)?;
+    // The roots may be another window's, so the hook's own directory stays a candidate.
+    add_primary_root(to);
+    lower_tool(call.get("parameters"), Shell::Terminal, to)
+}
+
+fn add_primary_root(to: &mut Lowering<'_>) {
+    to.start_from(to.bases.iter().chain(to.site.roots.first()).cloned().collect());
+}
+
+fn lower_tool(input: Json<'_>, shell: Shell, to: &mut Lowering<'_>) -> Lowered {
+    let tool = to.call.tool.clone();
+    match tool.as_str() {
+        "run_commands" => commands::lower(input, shell, to),
+        "read_files" => read_files(input, to),
+        "search_codebase" => search::lower(input, to),
+        "editor" => {
+            let fields = input.object()?;
+            let reads = fields.text("old_text").is_some() || fields.has("insert_line");
+            let path = fields.text("path").ok_or(Refusal::Missing("path"))?;
+            to.file(&path, if reads { Operation::Edit } else { Operation::Write })
+        }
+        "apply_patch" => {
+            to.patch(input.text().map_or_else(|| input.object()?.required("input"), Ok)?)
+        }
+        "fetch_web_content" => Ok(()),
+        _ if TEXT_TOOLS.contains(&tool.as_str())
+            || tool.starts_with("team_") && !tool.contains("__") =>
+        {
+            Ok(())
+        }
+        _ => legacy::lower(&tool, &input.object()?, to)
+            .unwrap_or_else(|| unknown::lower(&tool, input, to)),
+    }
+}
+
+/// The tool takes the first of many shapes that fits, so every path in any of them counts.
+fn read_files(input: Json<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let mut read = |key: &str, text: &str| {
+        if text.is_empty() || !FILE_KEYS.contains(&key) {
+            return Ok(());
+        }
+        to.file(text, Operation::Read)?;
+        lookalikes(text, to)?.iter().try_for_each(|path| to.file(path, Operation::Read))
+    };
+    input.each_string(|key, text| match Json::embedded(text) {
+        Some(inner) if FILE_KEYS.contains(&key) => inner.each_string(&mut read),
+        _ => read(key, text),
+    })?;
+    if to.call.steps.is_empty() { Err(Refusal::Missing("path")) } else { Ok(()) }
+}
+
+/// The files that `read_files` may open in place of one that does not exist.
+fn lookalikes(native: &str, to: &Lowering<'_>) -> Result<Vec<String>, Refusal> {
+    if native.is_ascii() && !native.contains([' ', '\'']) || to.kind(native)?.is_some() {
+        return Ok(Vec::new());
+    }
+    let folded = |name: &str| -> String {
+        let plain = |c: char| match c {
+            '\u{2019}' => '\'',
+            _ if c.is_whitespace() => ' ',
+            _ => c,
+        };
+        name.nfc().map(plain).collect()
+    };
+    let mut found = Vec::new();
+    for base in &to.bases {
+        let mut candidates = vec!["/".to_owned()];
+        for name in super::lowering::absolute(base, native).split('/').skip(1) {
+            let wanted = folded(name);
+            let matches = |directory: &String| -> Vec<String> {
+                if name.is_ascii() && !name.contains([' ', '\'']) {
+                    return vec![path::join(directory, name)];
+                }
+                let names = to.workspace.children(directory).into_iter().map(|(name, _)| name);
+                names
+                    .filter(|name| folded(name) == wanted)
+                    .map(|name| path::join(directory, &name))
+                    .collect()
+            };
+            candidates = candidates.iter().flat_map(matches).collect();
+            candidates.retain(|candidate| to.workspace.kind(candidate).is_some());
+            to.workspace.deadline().check()?;
+            if candidates.is_empty() {
+                break;
+            }
+        }
+        found.extend(candidates);
+    }
+    Ok(found)
+}
+
+/// Runs `lower` on a value that should be a list. The extension sends one as its JSON, and Cline
+/// itself decodes a string that holds an array before the tool sees it.
+fn with_list(value: Json<'_>, mut lower: impl FnMut(&[Json<'_>]) -> Lowered) -> Lowered {
+    let text = value.text().unwrap_or(Cow::Borrowed(""));
+    match Json::embedded(&text) {
+        Some(array) if array.is_array() => lower(&array.items()?),
+        Some(object) => lower(&[object, value]),
+        None => lower(&value.items()?),
+    }
+}

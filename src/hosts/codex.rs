@@ -1,0 +1,52 @@
+//! Codex CLI.
+
+use super::dialect::Shell;
+use super::json::Object;
+use super::lowering::{Lowered, Lowering};
+use super::setup::{Form, Setup, TIMEOUT};
+use crate::access::Operation;
+use crate::policy::GuardFiles;
+
+pub(super) const SETUP: Setup = Setup {
+    name: "codex",
+    form: Form::Grouped { event: "PreToolUse", matcher: "*", timeout: TIMEOUT },
+    files: GuardFiles {
+        in_root: &[".codex/hooks.json", ".codex/config.toml"],
+        in_home: &[
+            "$CODEX_HOME/hooks.json",
+            "$CODEX_HOME/config.toml",
+            ".codex/hooks.json",
+            ".codex/config.toml",
+        ],
+    },
+    signs: &[".codex"],
+    needs: Some(
+        "Codex runs no hook until you trust it: start `codex`, trust the folder, and approve the hook under /hooks",
+    ),
+};
+
+/// Tools whose input is only ever text.
+const TEXT_TOOLS: &[&str] = &[
+    "update_plan",
+    "request_user_input",
+    "spawn_agent",
+    "send_input",
+    "web_search",
+    "tool_search",
+];
+
+/// `None` for a tool that Codex does not have.
+pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+    // `write_stdin` types into a running program and fires no hook.
+    to.call.unhooked_input = true;
+    Some(match tool {
+        "Bash" => {
+            to.enter(input.text("workdir"));
+            to.command(input, Shell::Terminal)
+        }
+        "apply_patch" => to.patch_in(input, &["command", "input", "patch"]),
+        "view_image" => to.files(input, &["path"], Operation::Read),
+        _ if TEXT_TOOLS.contains(&tool) => Ok(()),
+        _ => return None,
+    })
+}

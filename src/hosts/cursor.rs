@@ -1,0 +1,68 @@
+//! Cursor, from accounts of its documentation.
+
+use super::dialect::Shell;
+use super::json::Object;
+use super::lowering::{Lowered, Lowering, ripgrep};
+use super::setup::{Form, Setup};
+use super::{Refusal, unknown};
+use crate::access::Operation;
+use crate::policy::GuardFiles;
+
+pub(super) const SETUP: Setup = Setup {
+    name: "cursor",
+    form: Form::Listed {
+        events: &["preToolUse"],
+        versioned: true,
+        shell_key: "command",
+        timeout_key: Some("timeout"),
+    },
+    files: GuardFiles { in_root: &[".cursor/hooks.json"], in_home: &[".cursor/hooks.json"] },
+    signs: &[".cursor", ".cursorrules"],
+    needs: None,
+};
+
+const FILE: &[&str] = &["file_path", "path", "target_file"];
+
+pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    to.add_roots(&payload.texts(&["workspace_roots"])?)?;
+    // A user's own hook runs in Cursor's directory, and `cwd` may be empty.
+    to.enter(to.site.roots.first().cloned());
+    to.enter(payload.text("cwd"));
+    let event = payload.text("hook_event_name").unwrap_or_default();
+    let tool = payload.text("tool_name");
+    to.call.tool = tool.as_ref().unwrap_or(&event).to_string();
+    match (&*event, tool) {
+        ("beforeShellExecution", _) => to.command(payload, Shell::Terminal),
+        ("beforeReadFile" | "beforeTabFileRead", _) => to.files(payload, FILE, Operation::Read),
+        ("beforeMCPExecution", Some(tool)) => unknown::lower(&tool, payload.get("tool_input"), to),
+        (_, Some(tool)) => {
+            super::sender::lower_tool(&tool, payload.get("tool_input"), &[lower_tool], to)
+        }
+        (_, None) => Err(Refusal::NoTool),
+    }
+}
+
+fn lower_tool(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+    Some(match tool {
+        "Shell" | "Bash" => {
+            to.enter(input.text("working_directory").or_else(|| input.text("cwd")));
+            to.command(input, Shell::Terminal)
+        }
+        "Read" => to.files(input, FILE, Operation::Read),
+        "Write" => to.files(input, FILE, Operation::Write),
+        "Edit" | "StrReplace" => to.files(input, FILE, Operation::Edit),
+        "Delete" => input
+            .required_texts(FILE)
+            .and_then(|paths| paths.iter().try_for_each(|path| to.remove(path))),
+        "List" | "LS" => to.list(input, FILE, "pattern"),
+        "Glob" => to.list(input, &["target_directory", "path"], "glob_pattern"),
+        "Grep" => grep(input, to),
+        "Task" | "TodoWrite" | "WebSearch" => Ok(()),
+        _ => return None,
+    })
+}
+
+fn grep(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let command = ripgrep(&["--hidden", "--glob=!.git"], &input.texts(&["glob"])?);
+    to.search(&command, &input.text("pattern").unwrap_or_default(), &input.texts(FILE)?)
+}

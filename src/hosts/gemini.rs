@@ -1,0 +1,137 @@
+//! Gemini CLI.
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode_str;
+
+use super::Refusal;
+use super::dialect::Shell;
+use super::json::Object;
+use super::lowering::{Lowered, Lowering, file_url_path, ripgrep};
+use super::setup::{Form, Setup, TIMEOUT};
+use crate::access::Operation;
+use crate::policy::GuardFiles;
+use crate::workspace::{Kind, path};
+
+pub(super) const SETUP: Setup = Setup {
+    name: "gemini",
+    form: Form::Grouped { event: "BeforeTool", matcher: ".*", timeout: TIMEOUT * 1000 },
+    files: GuardFiles {
+        in_root: &[".gemini/settings.json"],
+        in_home: &[
+            "$GEMINI_CLI_HOME/.gemini/settings.json",
+            ".gemini/settings.json",
+            ".gemini/trustedFolders.json",
+        ],
+    },
+    signs: &[".gemini", "GEMINI.md"],
+    needs: Some("Gemini CLI runs hooks only in a folder that you have trusted"),
+};
+
+/// Tools whose input is only ever text.
+const TEXT_TOOLS: &[&str] = &[
+    "activate_skill",
+    "ask_user",
+    "complete_task",
+    "enter_plan_mode",
+    "get_internal_docs",
+    "google_web_search",
+    "invoke_agent",
+    "save_memory",
+    "update_topic",
+    "web_fetch",
+    "write_todos",
+];
+
+/// Each layer that a path passes through inside the host decodes it again.
+const DECODINGS: usize = 4;
+
+/// `None` for a tool that Gemini CLI does not have.
+pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+    Some(match tool {
+        "run_shell_command" => run_shell_command(input, to),
+        "read_file" => file(input, Operation::Read, to),
+        "write_file" => file(input, Operation::Write, to),
+        "replace" => replace(input, to),
+        "read_many_files" => read_many_files(input, to),
+        "list_directory" | "glob" => {
+            directories(input).and_then(|found| to.list_below(&found, input.text("pattern")))
+        }
+        "grep_search" | "search_file_content" => grep_search(input, to),
+        _ if TEXT_TOOLS.contains(&tool) || tool.starts_with("tracker_") => Ok(()),
+        _ => return None,
+    })
+}
+
+/// A path as written, and each thing that the host may rewrite it to after the hook has run.
+fn readings(written: &str) -> Vec<Cow<'static, str>> {
+    let clean = written.replace('\0', "");
+    let unmentioned =
+        clean.strip_prefix('@').map(|rest| rest.trim_start_matches(['/', '\\']).to_owned());
+    let mut all = Vec::new();
+    for mut reading in [file_url_path(&clean), unmentioned, Some(clean)].into_iter().flatten() {
+        for _ in 0..DECODINGS {
+            let Ok(Cow::Owned(decoded)) = percent_decode_str(&reading).decode_utf8() else { break };
+            all.push(std::mem::replace(&mut reading, decoded).into());
+        }
+        all.push(reading.into());
+    }
+    all
+}
+
+fn readings_of(texts: &[Cow<'_, str>]) -> Result<Vec<Cow<'static, str>>, Refusal> {
+    if texts.iter().map(|text| text.len()).sum::<usize>() > crate::limits::COMMAND_BYTES {
+        return Err(Refusal::Size);
+    }
+    Ok(texts.iter().flat_map(|text| readings(text)).collect())
+}
+
+fn directories(input: &Object<'_>) -> Result<Vec<Cow<'static, str>>, Refusal> {
+    readings_of(&input.texts(&["dir_path", "path", "directory"])?)
+}
+
+fn file(input: &Object<'_>, operation: Operation, to: &mut Lowering<'_>) -> Lowered {
+    let paths = readings_of(&input.required_texts(&["file_path", "absolute_path"])?)?;
+    paths.iter().try_for_each(|path| to.file(path, operation))
+}
+
+/// In place of a relative path that does not exist, the host takes a file whose path ends with it.
+fn replace(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    file(input, Operation::Edit, to)?;
+    for reading in readings_of(&input.texts(&["file_path"])?)? {
+        let suffix = path::from_native(&reading);
+        if !suffix.starts_with('/') && to.kind(&reading)?.is_none() {
+            let mut pattern = String::from(if suffix.contains('/') { "**/*" } else { "**/" });
+            for c in suffix.chars() {
+                pattern.extend("*?[]{}()\\".contains(c).then_some('\\').into_iter().chain([c]));
+            }
+            to.glob(&pattern, Operation::Edit)?;
+        }
+    }
+    Ok(())
+}
+
+fn read_many_files(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    for pattern in readings_of(&input.required_texts(&["include", "paths"])?)? {
+        match to.kind(&pattern)? {
+            Some(Kind::Directory) => to.search(&["grep", "-r"], ".", &[pattern])?,
+            Some(_) => to.file(&pattern, Operation::Read)?,
+            None => to.glob(&pattern.replace('\\', "/"), Operation::Read)?,
+        }
+    }
+    Ok(())
+}
+
+fn run_shell_command(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let directories = directories(input)?;
+    if !directories.is_empty() {
+        to.start_from(directories.iter().map(|directory| to.absolute(directory)).collect());
+    }
+    to.command(input, Shell::Platform)
+}
+
+fn grep_search(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let options: &[&str] = if input.is_set("no_ignore") { &["--no-ignore"] } else { &[] };
+    let command = ripgrep(options, &input.texts(&["include_pattern", "include"])?);
+    to.search(&command, &input.required("pattern")?, &directories(input)?)
+}

@@ -1,0 +1,147 @@
+//! One run of the hook: a payload in, a reply out. Every failure is a deny that names its cause.
+
+use std::io::Read;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::json::Object;
+use super::lowering::Lowering;
+use super::sender::Sender;
+use super::{Host, Refusal, Reply, cline};
+use crate::call::ToolCall;
+use crate::environment::Environment;
+use crate::guard::{Decision, Guard, Stop, Verdict, printable};
+use crate::limits::{self, Limit};
+use crate::policy::Site;
+
+/// Holds an ordinary payload, so that it takes one read.
+const FIRST_READ_BYTES: usize = 8 << 10;
+/// The most characters of a tool's name or a reason that are passed on.
+const TOOL_CHARS: usize = 200;
+const REASON_CHARS: usize = 4000;
+
+/// The circumstances in which a host calls the hook.
+#[derive(Clone, Debug, Default)]
+pub struct Hook {
+    /// The absolute directory in which the host started it.
+    pub directory: String,
+    pub environment: Environment,
+    /// Whose reply to give when the payload does not show who sent it. Cline's by default.
+    pub host: Option<Host>,
+    /// On Cline CLI, refuse a call without ending the run wherever that is safe.
+    pub keep_going: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub host: Host,
+    pub reply: Reply,
+    pub verdict: Verdict,
+    /// What the model is told, if the call is stopped.
+    pub reason: Option<String>,
+}
+
+/// What is known of a call so far, for a reply that has to be made part way.
+struct Caller {
+    sender: Sender,
+    tool: String,
+    roots: Vec<String>,
+}
+
+impl Hook {
+    /// Reads one payload, up to [`limits::PAYLOAD_BYTES`], and answers it.
+    pub fn answer(&self, payload: impl Read) -> Answer {
+        let mut caller =
+            Caller { sender: Sender::expected(self.host), tool: String::new(), roots: Vec::new() };
+        let decision = catch_unwind(AssertUnwindSafe(|| self.decide(payload, &mut caller)))
+            .unwrap_or_else(|_| Decision::failure("shellfence had an internal error"));
+        let tool =
+            if caller.tool.is_empty() { "the call" } else { shortened(&caller.tool, TOOL_CHARS) };
+        let reason =
+            decision.message(tool).map(|reason| shortened(&reason, REASON_CHARS).to_owned());
+        let reply = match &reason {
+            None => Reply::no_objection(caller.sender),
+            Some(reason) => self.stop(&caller, &decision, reason),
+        };
+        Answer { host: caller.sender.host(self.host), reply, verdict: decision.verdict, reason }
+    }
+
+    /// The call in a payload, and where to look for its policies, without deciding it.
+    pub fn call(&self, payload: impl Read) -> Result<(Site, ToolCall), Refusal> {
+        let mut to = Lowering::new(&self.environment, &self.directory);
+        self.read(payload, &mut Sender::expected(self.host), &mut to)??;
+        Ok((to.site, to.call))
+    }
+
+    fn decide(&self, payload: impl Read, caller: &mut Caller) -> Decision {
+        let mut to = Lowering::new(&self.environment, &self.directory);
+        let lowered = match self.read(payload, &mut caller.sender, &mut to) {
+            Ok(Ok(())) if to.call.steps.is_empty() => return Decision::allow(),
+            Ok(lowered) => lowered,
+            Err(refusal) => return Decision::failure(refusal),
+        };
+        caller.tool.clone_from(&to.call.tool);
+        let decision = match (Guard::open(&to.site, self.environment.clone()), lowered) {
+            (Err(error), _) => error.into(),
+            (Ok(guard), Ok(())) => {
+                guard.with_time_limit(to.workspace.deadline().remaining()).decide(&to.call)
+            }
+            (Ok(guard), Err(_)) if guard.policies().roots().next().is_none() => Decision::allow(),
+            (Ok(_), Err(refusal)) => Decision::failure(refusal),
+        };
+        caller.roots = to.site.roots;
+        decision
+    }
+
+    /// The outer error is a payload that is not a tool call at all; the inner one is a call whose
+    /// input cannot be used. The payload is freed before the call is analysed.
+    fn read(
+        &self,
+        payload: impl Read,
+        sender: &mut Sender,
+        to: &mut Lowering<'_>,
+    ) -> Result<Result<(), Refusal>, Refusal> {
+        let mut bytes = Vec::with_capacity(FIRST_READ_BYTES);
+        payload.take(limits::PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let mut fields = Object::default();
+        let parsed = fields.read(&text);
+        *sender = Sender::detect(&fields, self.host);
+        match parsed {
+            _ if bytes.len() > limits::PAYLOAD_BYTES => Err(Limit::Payload.into()),
+            Err(_) if text.trim().is_empty() => Err(Refusal::Empty),
+            Err(error) if error.is_eof() => Err(Refusal::Truncated),
+            // serde's message would quote a stray string, which may be a file's contents.
+            Err(error) if error.is_data() && !text.trim_start().starts_with('{') => {
+                Err(Refusal::NoTool)
+            }
+            Err(error) => Err(error.into()),
+            Ok(()) => match sender.lower(&fields, to) {
+                Err(Refusal::NoTool) => Err(Refusal::NoTool),
+                lowered => Ok(lowered),
+            },
+        }
+    }
+
+    fn stop(&self, caller: &Caller, decision: &Decision, message: &str) -> Reply {
+        if let (Verdict::Unresolved, Some(Stop::Unresolved { reason, .. })) =
+            (decision.verdict, &decision.stop)
+        {
+            let question =
+                format!("shellfence cannot tell what this touches: {}", printable(reason));
+            if let Some(reply) = Reply::ask(caller.sender, shortened(&question, REASON_CHARS)) {
+                return reply;
+            }
+        }
+        if self.keep_going
+            && caller.sender == Sender::ClineCli
+            && cline::STRICT_TOOLS.contains(&caller.tool.as_str())
+        {
+            return Reply::empty_the_input(message);
+        }
+        Reply::deny(caller.sender, message)
+    }
+}
+
+pub(super) fn shortened(text: &str, chars: usize) -> &str {
+    text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
+}

@@ -1,0 +1,266 @@
+//! Building a [`ToolCall`] from a host's tool input.
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode_str;
+
+use super::Refusal;
+use super::dialect::Shell;
+use super::json::Object;
+use crate::access::Operation;
+use crate::call::{Action, Step, ToolCall};
+use crate::environment::Environment;
+use crate::limits::{self, Deadline, Limit};
+use crate::policy::Site;
+use crate::workspace::{Kind, Workspace, path};
+
+/// The most memory that one call's steps may take.
+pub(super) const STEP_BYTES: usize = 2 * limits::PAYLOAD_BYTES;
+/// About what a string takes besides its text.
+const STRING_OVERHEAD: usize = 48;
+
+pub(super) type Lowered = Result<(), Refusal>;
+
+pub(super) struct Lowering<'e> {
+    pub environment: &'e Environment,
+    pub workspace: Workspace,
+    pub call: ToolCall,
+    pub site: Site,
+    /// Where relative paths may start. Never empty. Each action gives a step for each.
+    pub bases: Vec<String>,
+    spent: usize,
+}
+
+impl<'e> Lowering<'e> {
+    /// `own_directory` is the one in which the host started the hook.
+    pub fn new(environment: &'e Environment, own_directory: &str) -> Self {
+        Self {
+            environment,
+            workspace: Workspace::new("/", Deadline::after(limits::TIME)),
+            call: ToolCall::default(),
+            site: Site { roots: Vec::new(), directories: vec![own_directory.to_owned()] },
+            bases: vec![own_directory.to_owned()],
+            spent: 0,
+        }
+    }
+
+    /// A path that the host wrote, made absolute from the first base.
+    pub fn absolute(&self, native: &str) -> String {
+        absolute(&self.bases[0], native)
+    }
+
+    /// Notes the workspace roots that the host names.
+    pub fn add_roots(&mut self, roots: &[impl AsRef<str>]) -> Lowered {
+        for root in roots {
+            let root = self.absolute(root.as_ref());
+            self.spend(root.len())?;
+            self.site.roots.push(root);
+        }
+        Ok(())
+    }
+
+    /// Moves to the directory that the host names, if it names one.
+    pub fn enter(&mut self, directory: Option<impl AsRef<str>>) {
+        if let Some(directory) = directory {
+            self.start_from(
+                self.bases.iter().map(|base| absolute(base, directory.as_ref())).collect(),
+            );
+        }
+    }
+
+    /// Replaces the bases with some absolute directories.
+    pub fn start_from(&mut self, mut bases: Vec<String>) {
+        bases.dedup();
+        // The directory in which the hook started stays, so moving out lifts no rule.
+        let known = &mut self.site.directories;
+        let added: Vec<_> = bases.iter().filter(|base| !known.contains(base)).cloned().collect();
+        known.splice(..0, added);
+        self.bases = bases;
+    }
+
+    pub fn shell(&mut self, script: &str, shell: Shell) -> Lowered {
+        if script.len() > limits::COMMAND_BYTES {
+            return Err(Limit::Command.into());
+        }
+        shell.dialects(self.environment).iter().try_for_each(|&dialect| {
+            self.push(Action::Shell { script: script.to_owned(), dialect })
+        })
+    }
+
+    /// The line under `command`.
+    pub fn command(&mut self, input: &Object<'_>, shell: Shell) -> Lowered {
+        self.shell(&input.required("command")?, shell)
+    }
+
+    pub fn spawn(&mut self, argv: &[&str]) -> Lowered {
+        self.push(Action::Spawn(argv.iter().map(|&word| word.to_owned()).collect()))
+    }
+
+    pub fn patch(&mut self, patch: Cow<'_, str>) -> Lowered {
+        self.push(Action::Patch(patch.into_owned()))
+    }
+
+    /// The patches under any of `keys`, of which there must be one.
+    pub fn patch_in(&mut self, input: &Object<'_>, keys: &[&'static str]) -> Lowered {
+        input.required_texts(keys)?.into_iter().try_for_each(|patch| self.patch(patch))
+    }
+
+    pub fn file(&mut self, native: &str, operation: Operation) -> Lowered {
+        self.push(Action::File { path: path::from_native(native).into_owned(), operation })
+    }
+
+    /// [`Self::file`] for a host that may or may not take `~` for the home directory.
+    pub fn file_or_home(&mut self, native: &str, operation: Operation) -> Lowered {
+        if let Some(expanded) = self.below_home(native) {
+            self.file(&expanded, operation)?;
+        }
+        self.file(native, operation)
+    }
+
+    /// The paths under any of `keys`, of which there must be one.
+    pub fn files(
+        &mut self,
+        input: &Object<'_>,
+        keys: &[&'static str],
+        operation: Operation,
+    ) -> Lowered {
+        input.required_texts(keys)?.iter().try_for_each(|path| self.file_or_home(path, operation))
+    }
+
+    /// Removes a file, or a directory with all that is in it.
+    pub fn remove(&mut self, native: &str) -> Lowered {
+        self.spawn(&["rm", "-r", "--", &path::from_native(native)])
+    }
+
+    /// A URL that a tool opens. Only a `file:` URL is an access.
+    pub fn open_url(&mut self, url: &str) -> Lowered {
+        file_url_path(url).map_or(Ok(()), |path| self.file(&path, Operation::Read))
+    }
+
+    pub fn glob(&mut self, pattern: &str, operation: Operation) -> Lowered {
+        self.push(Action::Glob { pattern: pattern.to_owned(), operation })
+    }
+
+    /// [`Self::list_below`] for the directories under `keys` and the glob under `pattern_key`.
+    pub fn list(&mut self, input: &Object<'_>, keys: &[&str], pattern_key: &str) -> Lowered {
+        self.list_below(&input.texts(keys)?, input.text(pattern_key))
+    }
+
+    /// Lists those of the paths under `keys` that are directories.
+    pub fn list_directories(&mut self, input: &Object<'_>, keys: &[&str]) -> Lowered {
+        for path in input.texts(keys)? {
+            if self.kind(&path)? == Some(Kind::Directory) {
+                self.file(&path, Operation::List)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lists the names that match a glob below each directory, or below the base if there is none.
+    pub fn list_below(
+        &mut self,
+        directories: &[Cow<'_, str>],
+        pattern: Option<Cow<'_, str>>,
+    ) -> Lowered {
+        let pattern = pattern.unwrap_or_default();
+        let literal = pattern.split(['*', '?', '[', '{']).next().unwrap_or_default();
+        let named = literal.rfind('/').map_or("", |slash| &literal[..=slash]);
+        for directory in or_base(directories) {
+            let listed = path::join(&path::from_native(directory), &path::from_native(named));
+            self.file_or_home(&listed, Operation::List)?;
+        }
+        Ok(())
+    }
+
+    /// A search of `paths`, or of the base if there is none. `command` is the `rg` or `grep`
+    /// command, without pattern or paths, that visits the same files.
+    pub fn search(
+        &mut self,
+        command: &[impl AsRef<str>],
+        pattern: &str,
+        paths: &[Cow<'_, str>],
+    ) -> Lowered {
+        let words = command.iter().map(AsRef::as_ref).chain(["-e", pattern, "--"]);
+        let mut argv: Vec<_> = words.map(str::to_owned).collect();
+        for native in or_base(paths) {
+            self.file_or_home(native, Operation::Search)?;
+            argv.extend(self.below_home(native));
+            argv.push(path::from_native(native).into_owned());
+        }
+        self.push(Action::Search(argv))
+    }
+
+    /// What a path that the host wrote leads to, from the first base that has it.
+    pub fn kind(&self, native: &str) -> Result<Option<Kind>, Limit> {
+        self.workspace.deadline().check()?;
+        Ok(self.bases.iter().find_map(|base| self.workspace.kind(&absolute(base, native))))
+    }
+
+    /// Whether the host would find `program` on its `PATH`.
+    pub fn has_program(&self, program: &str) -> bool {
+        which::which_in(program, self.environment.get("PATH"), path::to_os(&self.bases[0])).is_ok()
+    }
+
+    fn below_home(&self, native: &str) -> Option<String> {
+        let rest = native
+            .strip_prefix('~')
+            .filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\']))?;
+        Some(self.environment.home()? + &path::from_native(rest))
+    }
+
+    fn push(&mut self, action: Action) -> Lowered {
+        let size = match &action {
+            Action::Spawn(argv) | Action::Search(argv) => {
+                argv.iter().map(|word| word.len() + STRING_OVERHEAD).sum()
+            }
+            Action::Shell { script: text, .. }
+            | Action::File { path: text, .. }
+            | Action::Glob { pattern: text, .. }
+            | Action::Patch(text) => text.len() + STRING_OVERHEAD,
+        };
+        let count = match &action {
+            Action::File { path, .. } if path.starts_with('/') => 1,
+            _ => self.bases.len(),
+        };
+        for (index, action) in std::iter::repeat_n(action, count).enumerate() {
+            self.spend(size + self.bases[index].len())?;
+            self.call.steps.push(Step { cwd: self.bases[index].clone(), action });
+        }
+        Ok(())
+    }
+
+    fn spend(&mut self, bytes: usize) -> Lowered {
+        self.spent += bytes + STRING_OVERHEAD;
+        if self.spent > STEP_BYTES {
+            Err(Refusal::Size)
+        } else {
+            Ok(self.workspace.deadline().check()?)
+        }
+    }
+}
+
+pub(super) fn absolute(base: &str, native: &str) -> String {
+    path::normalize(&path::join(base, &path::from_native(native))).into_owned()
+}
+
+fn or_base<'p>(paths: &'p [Cow<'_, str>]) -> impl Iterator<Item = &'p str> {
+    paths.iter().map(AsRef::as_ref).chain(paths.is_empty().then_some("."))
+}
+
+/// The native path in a `file:` URL.
+pub(super) fn file_url_path(url: &str) -> Option<String> {
+    let (_, rest) =
+        url.trim().split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
+    let rest = rest.split(['?', '#']).next()?;
+    let path =
+        rest.strip_prefix("//").map_or(rest, |rest| rest.strip_prefix("localhost").unwrap_or(rest));
+    let has_drive = cfg!(windows) && path.as_bytes().get(2) == Some(&b':');
+    let path = if has_drive { path.trim_start_matches('/') } else { path };
+    Some(percent_decode_str(path).decode_utf8_lossy().into_owned())
+}
+
+/// A ripgrep command with `options`, and `--glob` for each of `globs`.
+pub(super) fn ripgrep(options: &[&str], globs: &[impl AsRef<str>]) -> Vec<String> {
+    let fixed = ["rg"].iter().chain(options).map(|&word| word.to_owned());
+    fixed.chain(globs.iter().map(|glob| format!("--glob={}", glob.as_ref()))).collect()
+}

@@ -1,0 +1,61 @@
+//! OpenCode. It has no command hooks, so a plugin passes on the arguments of its callbacks.
+
+use super::Refusal;
+use super::dialect::Shell;
+use super::json::Object;
+use super::lowering::{Lowered, Lowering, ripgrep};
+use super::setup::{Form, Setup};
+use crate::access::Operation;
+use crate::policy::GuardFiles;
+
+pub(super) const SETUP: Setup = Setup {
+    name: "opencode",
+    form: Form::Plugin,
+    files: GuardFiles {
+        in_root: &[".opencode/plugins/", ".opencode/plugin/"],
+        in_home: &[
+            "$XDG_CONFIG_HOME/opencode/plugins/",
+            ".config/opencode/plugins/",
+            ".config/opencode/plugin/",
+        ],
+    },
+    signs: &[".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"],
+    needs: None,
+};
+
+/// Tools whose input is only ever text.
+const TEXT_TOOLS: &[&str] =
+    &["codesearch", "question", "skill", "task", "todoread", "todowrite", "webfetch", "websearch"];
+
+pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let tool = payload.get("input").object()?.text("tool").ok_or(Refusal::NoTool)?;
+    to.call.tool = tool.to_string();
+    to.enter(payload.text("directory"));
+    super::sender::lower_tool(&tool, payload.get("output").object()?.get("args"), &[lower_tool], to)
+}
+
+fn lower_tool(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+    const FILE: &[&str] = &["filePath"];
+    Some(match tool {
+        "bash" | "shell" => {
+            to.enter(input.text("workdir"));
+            to.command(input, Shell::Terminal)
+        }
+        // Given a directory, `read` lists it.
+        "read" => {
+            to.files(input, FILE, Operation::Read).and_then(|()| to.list_directories(input, FILE))
+        }
+        "write" => to.files(input, FILE, Operation::Write),
+        "edit" | "multiedit" => to.files(input, FILE, Operation::Edit),
+        "apply_patch" | "patch" => to.patch_in(input, &["patchText"]),
+        "grep" => grep(input, to),
+        "glob" | "list" => to.list(input, &["path"], "pattern"),
+        _ if TEXT_TOOLS.contains(&tool) => Ok(()),
+        _ => return None,
+    })
+}
+
+fn grep(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let command = ripgrep(&["--hidden", "--glob=!.git"], &input.texts(&["include"])?);
+    to.search(&command, &input.required("pattern")?, &input.texts(&["path"])?)
+}

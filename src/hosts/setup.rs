@@ -1,0 +1,71 @@
+//! Where each host keeps its hooks: what `init` writes, and so what the guard protects.
+
+use super::Host;
+use crate::policy::GuardFiles;
+
+/// How a hook is registered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    /// A script named `PreToolUse` in a directory.
+    Script,
+    /// A JavaScript module in a directory.
+    Plugin,
+    /// An entry under each event in a JSON file, inside a group with this matcher.
+    Grouped { event: &'static str, matcher: &'static str, timeout: u32 },
+    /// An entry directly under each event in a JSON file.
+    Listed {
+        events: &'static [&'static str],
+        versioned: bool,
+        shell_key: &'static str,
+        timeout_key: Option<&'static str>,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Setup {
+    pub name: &'static str,
+    pub form: Form,
+    /// The hook goes in the first of each list that does not start with an unset variable. The
+    /// rest hold hooks too, or can switch them off.
+    pub files: GuardFiles,
+    /// Any of these in a project or the home directory shows that the host is in use.
+    pub signs: &'static [&'static str],
+    /// What the user must still do before the hook runs.
+    pub needs: Option<&'static str>,
+}
+
+/// Seconds that a host is told to wait. It lets the call run after that, so this is well over
+/// [`crate::limits::TIME`].
+pub(super) const TIMEOUT: u32 = 30;
+
+/// Every host's hook files and hook settings.
+pub const HOOK_FILES: GuardFiles = GuardFiles {
+    in_root: &gather::<{ count(false) }>(false),
+    in_home: &gather::<{ count(true) }>(true),
+};
+
+const fn files_of(host: usize, in_home: bool) -> &'static [&'static str] {
+    let files = Host::ALL[host].setup().files;
+    if in_home { files.in_home } else { files.in_root }
+}
+
+const fn count(in_home: bool) -> usize {
+    let (mut host, mut total) = (0, 0);
+    while host < Host::ALL.len() {
+        total += files_of(host, in_home).len();
+        host += 1;
+    }
+    total
+}
+
+const fn gather<const N: usize>(in_home: bool) -> [&'static str; N] {
+    let mut all = [""; N];
+    let (mut host, mut filled) = (0, 0);
+    while host < Host::ALL.len() {
+        let files = files_of(host, in_home);
+        all.split_at_mut(filled).1.split_at_mut(files.len()).0.copy_from_slice(files);
+        filled += files.len();
+        host += 1;
+    }
+    all
+}

@@ -1,0 +1,59 @@
+//! GitHub Copilot in VS Code, from its documentation. It is set up with [`super::copilot`].
+
+use super::Refusal;
+use super::dialect::Shell;
+use super::json::Object;
+use super::lowering::{Lowered, Lowering, ripgrep};
+use crate::access::Operation;
+
+/// Tools whose input is only ever text.
+const TEXT_TOOLS: &[&str] =
+    &["manage_todo_list", "runSubagent", "semantic_search", "think", "ask_questions"];
+
+/// `None` for a tool that VS Code does not have.
+pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+    const FILE: &[&str] = &["filePath", "files", "path"];
+    Some(match tool {
+        "run_in_terminal" | "runInTerminal" | "runTerminalCommand" | "send_to_terminal" => {
+            to.command(input, Shell::Terminal)
+        }
+        "read_file" | "readFile" | "view_image" => to.files(input, FILE, Operation::Read),
+        "create_file" | "createFile" => to.files(input, FILE, Operation::Write),
+        "create_directory" => to.files(input, &["dirPath"], Operation::MakeDirectory),
+        "replace_string_in_file" | "insert_edit_into_file" | "edit_notebook_file" | "editFiles" => {
+            to.files(input, FILE, Operation::Edit)
+        }
+        "multi_replace_string_in_file" => replace_many(input, to),
+        "apply_patch" => to.patch_in(input, &["input"]),
+        "list_dir" => to.list(input, &["path"], "pattern"),
+        "file_search" => to.list(input, &[], "query"),
+        "grep_search" => grep_search(input, to),
+        _ if TEXT_TOOLS.contains(&tool) => Ok(()),
+        _ => return None,
+    })
+}
+
+fn replace_many(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let replacements = input.get("replacements").items()?;
+    if replacements.is_empty() {
+        return Err(Refusal::Missing("replacements"));
+    }
+    replacements.iter().try_for_each(|one| to.files(&one.object()?, &["filePath"], Operation::Edit))
+}
+
+fn grep_search(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let mut options = vec!["--hidden", "--glob=!.git"];
+    options.extend(input.is_set("includeIgnoredFiles").then_some("--no-ignore"));
+    let (mut globs, mut paths) = (Vec::new(), Vec::new());
+    // The pattern is a glob or a path, and may be absolute.
+    if let Some(include) = input.text("includePattern") {
+        if to.kind(&include)?.is_some() {
+            paths.push(include);
+        } else if crate::workspace::path::from_native(&include).starts_with('/') {
+            return to.glob(&include, Operation::Read);
+        } else {
+            globs.push(include);
+        }
+    }
+    to.search(&ripgrep(&options, &globs), &input.required("query")?, &paths)
+}

@@ -1,0 +1,47 @@
+//! Windsurf, from its documentation.
+
+use super::dialect::Shell;
+use super::json::Object;
+use super::lowering::{Lowered, Lowering};
+use super::setup::{Form, Setup};
+use super::{Refusal, unknown};
+use crate::access::Operation;
+use crate::policy::GuardFiles;
+
+pub(super) const SETUP: Setup = Setup {
+    name: "windsurf",
+    form: Form::Listed {
+        events: &["pre_run_command", "pre_read_code", "pre_write_code", "pre_mcp_tool_use"],
+        versioned: false,
+        shell_key: "command",
+        timeout_key: None,
+    },
+    files: GuardFiles {
+        in_root: &[".windsurf/hooks.json"],
+        in_home: &[".codeium/windsurf/hooks.json"],
+    },
+    signs: &[".windsurf", ".windsurfrules", ".codeium/windsurf"],
+    needs: None,
+};
+
+pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let action = payload.text("agent_action_name").ok_or(Refusal::NoTool)?;
+    to.call.tool = action.trim_start_matches("pre_").to_owned();
+    let input = payload.get("tool_info").object()?;
+    match &*action {
+        "pre_run_command" => {
+            to.enter(input.text("cwd"));
+            to.shell(&input.required("command_line")?, Shell::Terminal)
+        }
+        "pre_read_code" => {
+            to.files(&input, &["file_path"], Operation::Read)?;
+            to.list_directories(&input, &["file_path"])
+        }
+        "pre_write_code" => to.files(&input, &["file_path"], Operation::Write),
+        "pre_mcp_tool_use" => {
+            let tool = input.text("mcp_tool_name").unwrap_or_default();
+            unknown::lower(&tool, input.get("mcp_tool_arguments"), to)
+        }
+        _ => Ok(()),
+    }
+}
