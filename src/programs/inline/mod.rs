@@ -1,1 +1,5 @@
-//! Code in other languages, followed into its file and process calls.
+//! Programs that are given code: sed, sqlite3, awk and the scripting languages.
+
+mod sed;
+
+pub use sed::sed;

@@ -1,0 +1,205 @@
+//! sed: the files on its command line, and those that its script names.
+
+mod machine;
+mod script;
+
+use smallvec::SmallVec;
+
+use self::machine::{Outcome, Settings};
+use self::script::{Commands, Verb};
+use crate::access::Operation;
+use crate::call::Dialect;
+use crate::programs::posix_regex::Syntax;
+use crate::programs::{Arguments, Process};
+use crate::value::{Arg, Content, OBSCURED, Source, UNKNOWN};
+use crate::workspace::{Made, path};
+
+/// A command line, with the script told from the files.
+struct Invocation<'a, 'i> {
+    arguments: &'i Arguments<'a>,
+    /// Each `-e` and `-f` in turn.
+    pieces: SmallVec<[Arg<'a>; 2]>,
+    files: &'i [Arg<'a>],
+    /// The backup suffix, if files are edited in place.
+    in_place: Option<&'a str>,
+}
+
+pub fn sed<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if arguments.has_any(&["--help", "--version"]) {
+        return;
+    }
+    let invocation = Invocation::new(process, arguments);
+    for &file in invocation.files {
+        match invocation.in_place {
+            Some(suffix) => edit(process, file, suffix),
+            None if file.text == "-" => {}
+            None => process.touch(file, Operation::Read),
+        }
+    }
+    if !arguments.has("--sandbox") {
+        invocation.follow_script(process);
+    }
+    if process.output_matters() {
+        process.print_later(output, arguments);
+    }
+}
+
+fn edit<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, suffix: &str) {
+    process.touch(file, Operation::Edit);
+    if suffix.is_empty() {
+        return;
+    }
+    let backup = match suffix.contains('*') {
+        true => suffix.replace('*', file.text),
+        false => [file.text, suffix].concat(),
+    };
+    let backup = file.with(process.arena().alloc_str(&backup));
+    process.touch(backup, Operation::Write);
+    process.leave(backup, Made::Copy(path::join(process.cwd(), file.text)));
+}
+
+fn output<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {
+    let invocation = Invocation::new(process, arguments);
+    if invocation.in_place.is_some() {
+        return Some(Content::exact("", Source::Call));
+    }
+    let input = invocation.input(process);
+    let outcome = invocation.run(process, &input)?;
+    let text = &*process.arena().alloc_str(&outcome.output);
+    Some(match outcome.exact {
+        true => Content::exact(text, input.source),
+        false => Content::any_of(text.split_inclusive(invocation.terminator()), input.source),
+    })
+}
+
+impl<'a, 'i> Invocation<'a, 'i> {
+    fn new(process: &mut dyn Process<'a>, arguments: &'i Arguments<'a>) -> Self {
+        let mut invocation =
+            Self { arguments, pieces: SmallVec::new(), files: &arguments.operands, in_place: None };
+        let mut has_script = false;
+        for given in &arguments.options {
+            has_script |= matches!(given.name, "-e" | "-f");
+            match (given.name, given.value) {
+                ("-e", Some(piece)) => invocation.pieces.push(piece),
+                ("-f", Some(file)) => {
+                    let contents = read(process, file);
+                    invocation.pieces.extend(contents.pieces.iter().map(|text| file.with(text)));
+                }
+                ("-i", suffix) => invocation.in_place = Some(suffix.map_or("", |it| it.text)),
+                _ => {}
+            }
+        }
+        // BSD's -i takes the next word. No script starts with a dot, and an empty one is useless.
+        if let [suffix, script, _, ..] = invocation.files
+            && invocation.in_place == Some("")
+            && !has_script
+            && (suffix.text.is_empty() || suffix.text.starts_with(['.', '~', '_']))
+            && !Commands::new(script.text).any(|it| {
+                matches!(it.verb, Verb::Invalid(text) if crate::value::is_known(text))
+            })
+        {
+            invocation.in_place = Some(suffix.text);
+            invocation.files = &invocation.files[1..];
+        }
+        if !has_script && let [script, files @ ..] = invocation.files {
+            invocation.pieces.push(*script);
+            invocation.files = files;
+        }
+        invocation
+    }
+
+    fn terminator(&self) -> char {
+        if self.arguments.has("-z") { '\0' } else { '\n' }
+    }
+
+    /// The pieces joined, since the text of `a\` may go on in the next one.
+    fn script(&self, process: &dyn Process<'a>) -> Option<Arg<'a>> {
+        let (first, others) = self.pieces.split_first()?;
+        if others.is_empty() {
+            return Some(*first);
+        }
+        let texts: Vec<_> = self.pieces.iter().map(|piece| piece.text).collect();
+        Some(first.with(process.arena().alloc_str(&texts.join("\n"))))
+    }
+
+    fn follow_script(&self, process: &mut dyn Process<'a>) {
+        let Some(script) = self.script(process) else { return };
+        let script = Arg { listed: false, ..script };
+        let mut runs_input = false;
+        for command in Commands::new(script.text) {
+            match command.verb {
+                Verb::Letter('r' | 'R', file) => process.touch(script.with(file), Operation::Read),
+                Verb::Letter('w' | 'W', file) => write(process, script.with(file)),
+                Verb::Letter('e', "") => runs_input = true,
+                Verb::Letter('e', command) => {
+                    let command = process.arena().alloc_str(&machine::unescape(command));
+                    process.shell(script.with(command), Dialect::Bash, &[]);
+                }
+                Verb::Substitute { replacement, flags, file, .. } => {
+                    runs_input |= flags.contains('e');
+                    if flags.contains('e') {
+                        let command = process.arena().alloc_str(&any_expansion(replacement));
+                        process.shell(script.with(command), Dialect::Bash, &[]);
+                    }
+                    if let Some(file) = file {
+                        write(process, script.with(file));
+                    }
+                }
+                Verb::Invalid(OBSCURED) => {
+                    process.unresolved(script, "sed's script could not be worked out");
+                }
+                _ => {}
+            }
+        }
+        if runs_input {
+            let input = self.input(process);
+            let commands = match self.run(process, &input) {
+                Some(outcome) => outcome.shell_commands,
+                None => input.records(self.terminator()).map(str::to_owned).collect(),
+            };
+            for command in commands {
+                process.shell(script.with(process.arena().alloc_str(&command)), Dialect::Bash, &[]);
+            }
+        }
+    }
+
+    fn input(&self, process: &mut dyn Process<'a>) -> Content<'a> {
+        let Some((&first, others)) = self.files.split_first() else { return process.stdin() };
+        let mut input = read(process, first);
+        for &file in others {
+            input.pieces.extend(read(process, file).pieces);
+            input.exact = false;
+        }
+        input
+    }
+
+    fn run(&self, process: &dyn Process<'a>, input: &Content<'a>) -> Option<Outcome> {
+        let script = self.script(process)?.text;
+        let settings = Settings {
+            quiet: self.arguments.has("-n") || script.starts_with("#n\n"),
+            syntax: if self.arguments.has("-E") { Syntax::Extended } else { Syntax::Basic },
+            terminator: self.terminator(),
+        };
+        machine::run(script, settings, input, process.workspace().deadline())
+    }
+}
+
+fn read<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) -> Content<'a> {
+    match file.text {
+        "-" => process.stdin(),
+        _ => process.contents(file).unwrap_or_else(Content::unknown),
+    }
+}
+
+fn write<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) {
+    if !matches!(file.text, "/dev/stdout" | "/dev/stderr") {
+        process.write_file(file, Content::unknown(), false);
+    }
+}
+
+/// A replacement with a gap for whatever it takes from the match.
+fn any_expansion(replacement: &str) -> String {
+    let groups = (0..10).map(|number| format!("\\{number}"));
+    let gapped = groups.fold(replacement.replace('&', UNKNOWN), |text, group| text.replace(&group, UNKNOWN));
+    machine::unescape(&gapped)
+}
