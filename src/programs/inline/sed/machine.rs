@@ -70,7 +70,10 @@ pub fn run<'a>(
     let commands: Vec<_> = Commands::new(script).collect();
     let mut machine = Machine {
         targets: targets(&commands)?,
-        ranges: commands.iter().map(|it| matches!(it.first, Some(Address::Line(0))).then_some(0)).collect(),
+        ranges: commands
+            .iter()
+            .map(|it| matches!(it.first, Some(Address::Line(0))).then_some(0))
+            .collect(),
         commands,
         settings,
         deadline,
@@ -171,7 +174,8 @@ impl<'a> Machine<'a> {
         let Some(first) = first else { return Some(true) };
         let Some(last) = last else { return self.matches(first, space) };
         let line = self.outcome.exact.then_some(self.line)?;
-        let start = match self.ranges[index] {
+        let open = self.ranges[index];
+        let start = match open {
             Some(start) => start,
             None if self.matches(first, space)? => line,
             None => return Some(false),

@@ -94,9 +94,8 @@ impl<'a, 'i> Invocation<'a, 'i> {
             && invocation.in_place == Some("")
             && !has_script
             && (suffix.text.is_empty() || suffix.text.starts_with(['.', '~', '_']))
-            && !Commands::new(script.text).any(|it| {
-                matches!(it.verb, Verb::Invalid(text) if crate::value::is_known(text))
-            })
+            && !Commands::new(script.text)
+                .any(|it| matches!(it.verb, Verb::Invalid(text) if crate::value::is_known(text)))
         {
             invocation.in_place = Some(suffix.text);
             invocation.files = &invocation.files[1..];
@@ -200,6 +199,7 @@ fn write<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) {
 /// A replacement with a gap for whatever it takes from the match.
 fn any_expansion(replacement: &str) -> String {
     let groups = (0..10).map(|number| format!("\\{number}"));
-    let gapped = groups.fold(replacement.replace('&', UNKNOWN), |text, group| text.replace(&group, UNKNOWN));
+    let gapped =
+        groups.fold(replacement.replace('&', UNKNOWN), |text, group| text.replace(&group, UNKNOWN));
     machine::unescape(&gapped)
 }

@@ -25,8 +25,16 @@ pub enum Address<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Verb<'a> {
-    Substitute { pattern: Pattern<'a>, replacement: &'a str, flags: &'a str, file: Option<&'a str> },
-    Transliterate { from: Pattern<'a>, to: &'a str },
+    Substitute {
+        pattern: Pattern<'a>,
+        replacement: &'a str,
+        flags: &'a str,
+        file: Option<&'a str>,
+    },
+    Transliterate {
+        from: Pattern<'a>,
+        to: &'a str,
+    },
     /// Any other command, with its file, label, text or shell command.
     Letter(char, &'a str),
     /// What sed would reject, or a gap where a command should be.
