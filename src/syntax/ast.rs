@@ -199,7 +199,7 @@ pub struct Parameter<'a> {
     /// `${!name}`.
     pub indirect: bool,
     pub operator: Operator<'a>,
-    /// zsh's `${(flags)name}` without the parentheses, or the `=`, `~` and `^` of `${=name}`.
+    /// zsh's `${(flags)name}` without the parentheses, after any `=`, `~`, `^` or `+`.
     pub flags: &'a str,
     /// zsh's `${${inner}…}` and `${$(inner)…}`.
     pub inner: Option<Word<'a>>,
@@ -244,7 +244,7 @@ pub enum Operator<'a> {
     },
     /// `@Q` and its like.
     Transform(char),
-    /// zsh's `:h`, `:t`, `:r`, `:e`, `:l`, `:u`, `:a` and `:A`, colons included.
+    /// zsh's `:h` and its like, colons included. Each letter is one of `aAcehlPqQrtu`.
     Modifiers(&'a str),
     /// Anything else. The word is kept for the substitutions in it.
     Invalid(Word<'a>),

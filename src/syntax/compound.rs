@@ -37,18 +37,29 @@ impl<'a> Parser<'a> {
         Ok(Command { kind, redirections: self.keep(&redirections), span })
     }
 
+    /// A command without redirections that ends here.
+    pub(super) fn command_from(&self, start: usize, kind: CommandKind<'a>) -> Command<'a> {
+        Command { kind, redirections: &[], span: self.span_from(start) }
+    }
+
     fn after_keyword(&mut self, keyword: Keyword) -> Parsed<CommandKind<'a>> {
         match keyword {
-            Keyword::OpenBrace => self.rest_of_group().map(CommandKind::Group),
+            Keyword::OpenBrace => {
+                let body = self.rest_of_group()?;
+                Ok(CommandKind::Group(if self.is_zsh() { self.with_always(body)? } else { body }))
+            }
             Keyword::OpenCondition => self.conditional(),
             Keyword::If => self.if_command(),
             Keyword::While | Keyword::Until => {
                 let condition = self.body()?;
-                let body = self.do_group()?;
+                let body = self.loop_body()?;
                 Ok(CommandKind::While { until: keyword == Keyword::Until, condition, body })
             }
             Keyword::For => self.for_command(),
             Keyword::Case => self.case_command(),
+            Keyword::Foreach => self.zsh_for(true),
+            Keyword::Repeat => self.repeat_command(),
+            Keyword::Function if self.is_zsh() => self.zsh_function_command(),
             Keyword::Function => self.function_command(),
             Keyword::Coproc => self.coprocess(),
             Keyword::Bang | Keyword::Time | Keyword::Closer => self.expected("a command"),
@@ -56,11 +67,17 @@ impl<'a> Parser<'a> {
     }
 
     fn parenthesized(&mut self) -> Parsed<CommandKind<'a>> {
+        if self.is_zsh() && self.eat_token("()") {
+            return self.zsh_function_body(&[]);
+        }
         let mark = self.mark();
         if self.eat_token("((") {
             let expression = self.word_in(Context::Arithmetic)?;
             if self.eat_token("))") {
-                return Ok(CommandKind::Arithmetic(expression));
+                return Ok(match self.disguised_commands(mark.position + 1)? {
+                    [] => CommandKind::Arithmetic(expression),
+                    commands => CommandKind::Subshell(commands),
+                });
             }
             self.rewind(mark)?;
         }
@@ -70,14 +87,16 @@ impl<'a> Parser<'a> {
         Ok(CommandKind::Subshell(body))
     }
 
-    fn rest_of_group(&mut self) -> Parsed<List<'a>> {
+    pub(super) fn rest_of_group(&mut self) -> Parsed<List<'a>> {
         let body = self.body()?;
         self.expect_word("`}`")?;
         Ok(body)
     }
 
-    fn do_group(&mut self) -> Parsed<List<'a>> {
-        self.expect_word("`do`")?;
+    pub(super) fn loop_body(&mut self) -> Parsed<List<'a>> {
+        if !self.eat_word("do") {
+            return if self.is_zsh() { self.short_body() } else { self.expected("`do`") };
+        }
         let body = self.body()?;
         self.expect_word("`done`")?;
         Ok(body)
@@ -85,16 +104,26 @@ impl<'a> Parser<'a> {
 
     fn if_command(&mut self) -> Parsed<CommandKind<'a>> {
         let mut branches = SmallVec::<[_; 2]>::new();
-        loop {
+        let mut is_short = loop {
             let condition = self.body()?;
-            self.expect_word("`then`")?;
-            branches.push((condition, self.body()?));
-            if !self.eat_word("elif") {
-                break;
+            let is_short = !self.eat_word("then");
+            if is_short && !self.is_zsh() {
+                return self.expected("`then`");
             }
+            branches.push((condition, if is_short { self.short_body()? } else { self.body()? }));
+            self.skip_blanks();
+            if !self.eat_word("elif") {
+                break is_short;
+            }
+        };
+        let mut otherwise: List<'a> = &[];
+        if self.eat_word("else") {
+            is_short = is_short && self.skip_lines()? == b'{';
+            otherwise = if is_short { self.short_body()? } else { self.body()? };
         }
-        let otherwise = if self.eat_word("else") { self.body()? } else { &[] };
-        self.expect_word("`fi`")?;
+        if !is_short {
+            self.expect_word("`fi`")?;
+        }
         Ok(CommandKind::If { branches: self.keep(&branches), otherwise })
     }
 
@@ -109,6 +138,9 @@ impl<'a> Parser<'a> {
             let header = self.arena.alloc(header);
             return Ok(CommandKind::ArithmeticFor { header, body: self.for_body()? });
         }
+        if self.is_zsh() {
+            return self.zsh_for(false);
+        }
         let name = self.word()?;
         let name = self.name_in(name);
         self.skip_lines()?;
@@ -116,36 +148,50 @@ impl<'a> Parser<'a> {
         Ok(CommandKind::For { name, words, body: self.for_body()? })
     }
 
-    fn for_body(&mut self) -> Parsed<List<'a>> {
+    pub(super) fn for_body(&mut self) -> Parsed<List<'a>> {
         self.skip_blanks();
         self.eat(b';');
         self.skip_lines()?;
-        if self.eat_word("{") { self.rest_of_group() } else { self.do_group() }
+        if self.eat_word("{") { self.rest_of_group() } else { self.loop_body() }
     }
 
     fn case_command(&mut self) -> Parsed<CommandKind<'a>> {
         let subject = self.word()?;
         self.skip_lines()?;
-        self.expect_word("`in`")?;
+        let closer = if self.is_zsh() && self.eat(b'{') {
+            "}"
+        } else {
+            self.expect_word("`in`")?;
+            "esac"
+        };
         let mut arms = SmallVec::<[_; 4]>::new();
         loop {
             self.skip_lines()?;
-            if self.eat_word("esac") {
+            if self.eat_word(closer) {
                 break;
             }
-            let (patterns, body) = (self.case_patterns()?, self.list()?);
-            let continues = self.eat_token(";;&") || self.eat_token(";&");
+            let patterns = if self.is_zsh() {
+                self.zsh_case_patterns()?
+            } else {
+                self.eat(b'(');
+                self.case_patterns()?
+            };
+            let body = self.list()?;
+            let continues = self.eat_token(";;&")
+                || self.eat_token(";&")
+                || (self.is_zsh() && self.eat_token(";|"));
             arms.push(CaseArm { patterns, body, continues });
             if !continues && !self.eat_token(";;") {
-                self.expect_word("`esac`")?;
+                if !self.eat_word(closer) {
+                    return self.expected("`;;` or `esac`");
+                }
                 break;
             }
         }
         Ok(CommandKind::Case { subject, arms: self.keep(&arms) })
     }
 
-    fn case_patterns(&mut self) -> Parsed<&'a [Word<'a>]> {
-        self.eat(b'(');
+    pub(super) fn case_patterns(&mut self) -> Parsed<&'a [Word<'a>]> {
         let mut patterns = SmallVec::<[_; 4]>::new();
         loop {
             patterns.push(self.word()?);
@@ -180,22 +226,25 @@ impl<'a> Parser<'a> {
         Ok(CommandKind::Function { name: self.name_in(name), body: self.arena.alloc(body) })
     }
 
-    fn at_compound_command(&mut self) -> bool {
-        use Keyword::{Case, For, If, OpenBrace, OpenCondition, Until, While};
+    pub(super) fn at_compound_command(&mut self) -> bool {
+        use Keyword::{Case, For, Foreach, If, OpenBrace, OpenCondition, Repeat, Until, While};
         self.skip_blanks() == b'('
             || matches!(
                 self.peek_keyword(),
-                Some((OpenBrace | OpenCondition | If | While | Until | For | Case, _))
+                Some((
+                    OpenBrace | OpenCondition | If | While | Until | For | Foreach | Repeat | Case,
+                    _
+                ))
             )
     }
 
     /// The shell checks a name only at run time; one with quotes or expansions is left empty.
-    fn name_in(&self, word: Word<'a>) -> &'a str {
+    pub(super) fn name_in(&self, word: Word<'a>) -> &'a str {
         if let [Part::Literal(name)] = word.parts { name } else { "" }
     }
 
     fn coprocess(&mut self) -> Parsed<CommandKind<'a>> {
-        if !self.at_compound_command() {
+        if !self.at_compound_command() && !self.is_zsh() {
             let mark = self.mark();
             let name = self.word();
             match self.recover(name)? {

@@ -14,14 +14,18 @@ impl<'a> Parser<'a> {
         match self.peek_second() {
             b'(' | b'{' | b'[' => true,
             b'\'' | b'"' => context.has_dollar_quotes(),
-            byte => NAME.has(byte) || SPECIAL_PARAMETER.has(byte),
+            byte => {
+                NAME.has(byte)
+                    || SPECIAL_PARAMETER.has(byte)
+                    || (self.is_zsh() && self.at_signed_parameter())
+            }
         }
     }
 
     pub(super) fn dollar(&mut self, context: Context) -> Parsed<Part<'a>> {
         self.position += 1;
         match self.peek() {
-            b'"' => self.double_quoted(),
+            b'"' => self.double_quoted(context),
             b'\'' => self.ansi_c_quoted(context),
             b'{' => self.nested(|parser| parser.braced_parameter(context)),
             b'(' => self.nested(Self::arithmetic_or_substitution),
@@ -43,10 +47,25 @@ impl<'a> Parser<'a> {
         }
         let expression = self.parts(Context::Arithmetic)?;
         if self.eat_token("))") {
-            return Ok(Part::Arithmetic(expression));
+            return Ok(match self.disguised_commands(start)? {
+                [] => Part::Arithmetic(expression),
+                commands => Part::CommandSubstitution(commands),
+            });
         }
         self.expect("`)`")?;
         self.counted_substitution(start).map(Part::CommandSubstitution)
+    }
+
+    /// The commands in the `((…))` just read, if bash would run them. It tells by counting the
+    /// parentheses from `start`, even those within `${…}`, backquotes and `case`.
+    pub(super) fn disguised_commands(&mut self, start: usize) -> Parsed<List<'a>> {
+        let text = &self.source[start..self.position - 1];
+        self.charge(text.len())?;
+        if is_one_group(text) && !text.contains("esac") {
+            Ok(&[])
+        } else {
+            self.deferred_list(text, start)
+        }
     }
 
     pub(super) fn process_substitution(&mut self) -> Parsed<Part<'a>> {
@@ -86,7 +105,7 @@ impl<'a> Parser<'a> {
     pub(super) fn backquoted(&mut self, context: Context) -> Parsed<Part<'a>> {
         let start = self.position + 1;
         let written = self.up_to_unescaped(b'`', "a closing backquote")?;
-        let text = self.keep_text(unescape_backquoted(written, context == Context::DoubleQuoted));
+        let text = self.keep_text(unescape_backquoted(written, context.is_double_quoted()));
         self.deferred_list(text, start).map(Part::CommandSubstitution)
     }
 
@@ -121,6 +140,25 @@ impl<'a> Parser<'a> {
             }
         }
     }
+}
+
+/// Whether the first parenthesis is closed by the last, with none left over.
+fn is_one_group(text: &str) -> bool {
+    let mut bytes = text.bytes();
+    let mut open = 0usize;
+    let mut quote = None;
+    while let Some(byte) = bytes.next() {
+        match (byte, quote) {
+            (b'\\', None | Some(b'"')) => drop(bytes.next()),
+            (b'\'' | b'"', None) => quote = Some(byte),
+            (b'(', None) => open += 1,
+            (b')', None) if open <= 1 => return bytes.len() == 0,
+            (b')', None) => open -= 1,
+            _ if quote == Some(byte) => quote = None,
+            _ => {}
+        }
+    }
+    false
 }
 
 fn unescape_backquoted(written: &str, in_double_quotes: bool) -> Cow<'_, str> {

@@ -79,6 +79,7 @@ impl<'a> Parser<'a> {
             }
             // Within `$( )`, bash also ends the body at `DELIMITER…)`, and parses what follows.
             if self.pending_outside.is_some()
+                && !self.is_zsh()
                 && let Some(rest) = line.strip_prefix(document.delimiter)
                 && rest.contains(')')
             {

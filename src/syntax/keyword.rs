@@ -1,6 +1,6 @@
 //! Reserved words, which count only where a command may begin.
 
-use super::class::{DELIMITER, KEYWORD_START};
+use super::class::{DELIMITER, KEYWORD_START, NAME};
 use super::parser::{Parsed, Parser};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,6 +16,8 @@ pub(super) enum Keyword {
     Case,
     Function,
     Coproc,
+    Foreach,
+    Repeat,
     /// `then`, `done`, `}` and the others that end a list and begin no command.
     Closer,
 }
@@ -29,6 +31,10 @@ impl Parser<'_> {
     pub(super) fn peek_keyword(&self) -> Lookahead {
         if !KEYWORD_START.has(self.byte_at(self.position)) {
             return None;
+        }
+        if self.is_zsh() && self.byte_at(self.position) == b'{' {
+            return Some((Keyword::OpenBrace, self.position + 1))
+                .filter(|_| !self.at_named_descriptor());
         }
         // No reserved word is longer than eight bytes, so one integer holds it.
         let mut packed = 0;
@@ -62,10 +68,19 @@ impl Parser<'_> {
             b"case" => Keyword::Case,
             b"function" => Keyword::Function,
             b"coproc" => Keyword::Coproc,
+            b"foreach" if self.is_zsh() => Keyword::Foreach,
+            b"repeat" if self.is_zsh() => Keyword::Repeat,
+            b"end" if self.is_zsh() => Keyword::Closer,
             b"then" | b"elif" | b"else" | b"fi" | b"do" | b"done" | b"esac" | b"}" | b"]]"
             | b"in" => Keyword::Closer,
             _ => return None,
         })
+    }
+
+    fn at_named_descriptor(&self) -> bool {
+        let inside = &self.rest()[1..];
+        let length = inside.iter().take_while(|&&byte| NAME.has(byte)).count();
+        length > 0 && matches!(inside[length..], [b'}', b'<' | b'>', ..])
     }
 
     /// Takes the reserved word that `quoted` gives between backquotes.

@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
     /// The list in a compound command, which bash does not let be empty.
     pub(super) fn body(&mut self) -> Parsed<List<'a>> {
         match self.list()? {
-            [] => self.expected("a command"),
+            [] if !self.is_zsh() => self.expected("a command"),
             list => Ok(list),
         }
     }
@@ -78,7 +78,15 @@ impl<'a> Parser<'a> {
     }
 
     fn statements_on_line(&mut self, statements: &mut Statements<'a>) -> Parsed<()> {
-        while !matches!(self.skip_blanks(), END | b'\n' | b')' | b';') {
+        loop {
+            match self.skip_blanks() {
+                b';' if self.is_zsh() && self.at_semicolon() => {
+                    self.position += 1;
+                    continue;
+                }
+                END | b'\n' | b')' | b';' => break,
+                _ => {}
+            }
             let keyword = self.peek_keyword();
             if matches!(keyword, Some((Keyword::Closer, _))) {
                 break;
@@ -87,9 +95,13 @@ impl<'a> Parser<'a> {
             let separated = match self.peek() {
                 b'&' => {
                     statement.background = true;
+                    // zsh's `&|` and `&!` also disown the job.
+                    if self.is_zsh() && matches!(self.rest(), [_, b'|' | b'!', ..]) {
+                        self.position += 1;
+                    }
                     true
                 }
-                b';' => !matches!(self.peek_second(), b';' | b'&'),
+                b';' => self.at_semicolon(),
                 _ => false,
             };
             statements.push(statement);
@@ -101,7 +113,12 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn statement(&mut self, keyword: Lookahead) -> Parsed<Statement<'a>> {
+    /// Whether the `;` that comes next is not the start of what ends a `case` arm.
+    fn at_semicolon(&self) -> bool {
+        !matches!(self.peek_second(), b';' | b'&' | b'|')
+    }
+
+    pub(super) fn statement(&mut self, keyword: Lookahead) -> Parsed<Statement<'a>> {
         let first = self.pipeline(keyword)?;
         let mut rest = SmallVec::<[_; 4]>::new();
         loop {

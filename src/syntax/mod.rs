@@ -17,6 +17,7 @@ mod parser;
 mod redirection;
 mod simple;
 mod word;
+mod zsh;
 
 use bumpalo::Bump;
 

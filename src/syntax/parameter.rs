@@ -1,11 +1,11 @@
 //! `$name` and `${…}`.
 
 use super::ast::{Fallback, Operator, Parameter, Part, ReplaceScope, Word};
-use super::class::{self, NAME, SPECIAL_PARAMETER};
+use super::class::{NAME, SPECIAL_PARAMETER};
 use super::parser::{Parsed, Parser};
 use super::word::{Context, Parts};
 
-fn named(name: &str) -> Parameter<'_> {
+pub(super) fn named(name: &str) -> Parameter<'_> {
     Parameter {
         name,
         index: None,
@@ -19,8 +19,21 @@ fn named(name: &str) -> Parameter<'_> {
 impl<'a> Parser<'a> {
     /// What follows the `$` of `$name`, `$1` or `$@`.
     pub(super) fn bare_parameter(&mut self) -> Parsed<Part<'a>> {
-        let name = if class::starts_name(self.peek()) { self.name() } else { self.one_byte() };
-        Ok(Part::Parameter(self.arena.alloc(named(name))))
+        let parameter = match self.peek() {
+            _ if self.is_zsh() => self.zsh_bare_parameter()?,
+            b'0'..=b'9' => named(self.one_byte()),
+            _ => named(self.parameter_name()),
+        };
+        Ok(Part::Parameter(self.arena.alloc(parameter)))
+    }
+
+    /// Takes a variable's name, a number or a special parameter. Empty if none comes next.
+    pub(super) fn parameter_name(&mut self) -> &'a str {
+        match self.peek() {
+            b'0'..=b'9' => self.take_while(|byte| byte.is_ascii_digit()),
+            byte if SPECIAL_PARAMETER.has(byte) => self.one_byte(),
+            _ => self.name(),
+        }
     }
 
     fn one_byte(&mut self) -> &'a str {
@@ -34,7 +47,12 @@ impl<'a> Parser<'a> {
         let mark = self.mark();
         let operand =
             if context.expands_as_quoted() { Context::QuotedOperand } else { Context::Operand };
-        if let Some(parameter) = self.parameter(operand)?
+        let parameter = if self.is_zsh() {
+            Some(self.zsh_parameter(operand)?)
+        } else {
+            self.parameter(operand)?
+        };
+        if let Some(parameter) = parameter
             && self.eat(b'}')
         {
             return Ok(Part::Parameter(self.arena.alloc(parameter)));
@@ -57,12 +75,10 @@ impl<'a> Parser<'a> {
     fn parameter(&mut self, operand: Context) -> Parsed<Option<Parameter<'a>>> {
         let is_length = self.eat_prefix(b'#');
         let indirect = !is_length && self.eat_prefix(b'!');
-        let name = match self.peek() {
-            b'0'..=b'9' => self.take_while(|byte| byte.is_ascii_digit()),
-            b'$' if matches!(self.peek_second(), b'(' | b'{' | b'[' | b'\'') => return Ok(None),
-            byte if SPECIAL_PARAMETER.has(byte) => self.one_byte(),
-            _ => self.name(),
-        };
+        if self.peek() == b'$' && matches!(self.peek_second(), b'(' | b'{' | b'[' | b'\'') {
+            return Ok(None);
+        }
+        let name = self.parameter_name();
         if name.is_empty() {
             return Ok(None);
         }
@@ -105,7 +121,7 @@ impl<'a> Parser<'a> {
         is_prefix
     }
 
-    fn operator(&mut self, operand: Context) -> Parsed<Option<Operator<'a>>> {
+    pub(super) fn operator(&mut self, operand: Context) -> Parsed<Option<Operator<'a>>> {
         let colon = self.eat(b':');
         let sign = self.peek();
         if let Some(kind) = fallback(sign) {

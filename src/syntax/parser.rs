@@ -259,7 +259,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Nested second readings multiply, so all of them draw on one allowance.
-    fn charge(&mut self, bytes: usize) -> Parsed<()> {
+    pub fn charge(&mut self, bytes: usize) -> Parsed<()> {
         let Some(left) = self.rereads.checked_sub(bytes) else {
             return self.fail(ErrorKind::TooDeep);
         };

@@ -14,9 +14,11 @@ impl<'a> Parser<'a> {
                 self.position += 1;
                 (self.peek() == b'>').then_some(Descriptor::Default)
             }
-            _ => self
-                .descriptor()
-                .filter(|_| matches!(self.peek(), b'<' | b'>') && (self.peek_second() != b'(')),
+            _ => self.descriptor().filter(|_| {
+                matches!(self.peek(), b'<' | b'>')
+                    && self.peek_second() != b'('
+                    && !(self.is_zsh() && self.numeric_range().is_some())
+            }),
         };
         let Some(descriptor) = descriptor else {
             self.position = start;
@@ -28,6 +30,7 @@ impl<'a> Parser<'a> {
 
     fn descriptor(&mut self) -> Option<Descriptor<'a>> {
         match self.peek() {
+            b'0'..=b'9' if self.is_zsh() && self.peek_second().is_ascii_digit() => None,
             b'0'..=b'9' => {
                 // A number too large for an `int` is an ordinary word.
                 let number: i32 = self.take_while(|byte| byte.is_ascii_digit()).parse().ok()?;
@@ -45,34 +48,40 @@ impl<'a> Parser<'a> {
     /// What follows `<`.
     fn input(&mut self) -> Parsed<RedirectionKind<'a>> {
         if self.eat_token("<<") {
-            self.word().map(RedirectionKind::HereString)
+            self.file_word().map(RedirectionKind::HereString)
         } else if self.eat(b'<') {
             self.here_document().map(RedirectionKind::HereDocument)
         } else if self.eat(b'&') {
             self.duplicated().map(RedirectionKind::DuplicateInput)
         } else if self.eat(b'>') {
-            self.word().map(RedirectionKind::ReadWrite)
+            self.file_word().map(RedirectionKind::ReadWrite)
         } else {
-            self.word().map(RedirectionKind::Input)
+            self.file_word().map(RedirectionKind::Input)
         }
     }
 
     fn output(&mut self) -> Parsed<RedirectionKind<'a>> {
         self.position += 1;
-        if self.eat(b'&') {
-            self.duplicated().map(RedirectionKind::DuplicateOutput)
-        } else if self.eat(b'>') {
-            self.word().map(RedirectionKind::Append)
+        let appends = self.eat(b'>');
+        let duplicates = (!appends || self.is_zsh()) && self.eat(b'&');
+        let clobbers = if self.is_zsh() {
+            self.eat(b'|') || self.eat(b'!')
         } else {
-            self.eat(b'|');
-            self.word().map(RedirectionKind::Output)
+            !appends && !duplicates && self.eat(b'|')
+        };
+        if appends {
+            self.file_word().map(RedirectionKind::Append)
+        } else if duplicates && !clobbers {
+            self.duplicated().map(RedirectionKind::DuplicateOutput)
+        } else {
+            self.file_word().map(RedirectionKind::Output)
         }
     }
 
     /// A `-` here is a whole token: `cat <&-file` reads the file.
     fn duplicated(&mut self) -> Parsed<Word<'a>> {
-        if self.skip_blanks() != b'-' {
-            return self.word();
+        if self.skip_blanks() != b'-' || self.is_zsh() {
+            return self.file_word();
         }
         self.position += 1;
         Ok(Word { parts: &[Part::Literal("-")], span: self.span_from(self.position - 1) })

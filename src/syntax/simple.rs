@@ -40,16 +40,25 @@ impl<'a> Parser<'a> {
         let mut words = SmallVec::<[_; 12]>::new();
         let mut redirections = SmallVec::<[_; 2]>::new();
         let mut arguments = Arguments::Words;
-        let mut subscript = Context::Subscript;
+        let mut subscript =
+            if self.is_zsh() { Context::SubscriptInWord } else { Context::Subscript };
         loop {
             match self.skip_blanks() {
                 END | b'\n' | b';' | b'|' | b')' => break,
-                b'(' => match *words {
-                    [name] if assignments.is_empty() && redirections.is_empty() => {
-                        return self.function_definition(name);
+                _ if self.is_zsh()
+                    && words.is_empty()
+                    && assignments.is_empty()
+                    && !redirections.is_empty()
+                    && self.at_compound_command() =>
+                {
+                    return self.redirected_compound(span.start, &redirections);
+                }
+                b'(' if !self.is_zsh() || self.peek_second() == b')' => {
+                    if !assignments.is_empty() || !redirections.is_empty() {
+                        break;
                     }
-                    _ => break,
-                },
+                    return self.function_definition(span.start, &words);
+                }
                 byte @ (b'<' | b'>' | b'&' | b'{' | b'0'..=b'9') => {
                     if let Some(redirection) = self.redirection()? {
                         span.end = redirection.span.end;
@@ -68,15 +77,21 @@ impl<'a> Parser<'a> {
             if words.is_empty() {
                 match self.assignment_or_word(subscript, Context::CommandName)? {
                     Element::Assignment(assignment) => assignments.push(assignment),
+                    Element::Word(Word { parts: [], .. }) => break,
                     Element::Word(word) => {
                         arguments = Arguments::of(word);
                         words.push(word);
                     }
                 }
-            } else if arguments == Arguments::Words {
-                words.push(self.word_in(Context::Word)?);
             } else {
-                words.push(self.declaration_argument(arguments)?);
+                let word = match arguments {
+                    Arguments::Words => self.argument(Context::Word)?,
+                    _ => self.declaration_argument(arguments)?,
+                };
+                if word.parts.is_empty() {
+                    break;
+                }
+                words.push(word);
             }
             span.end = self.span_from(start).end;
         }
@@ -88,14 +103,16 @@ impl<'a> Parser<'a> {
         Ok(Command { kind, redirections: self.keep(&redirections), span })
     }
 
-    fn function_definition(&mut self, name: Word<'a>) -> Parsed<Command<'a>> {
+    fn function_definition(&mut self, start: u32, names: &[Word<'a>]) -> Parsed<Command<'a>> {
         if !self.eat_empty_parentheses() {
             return self.expected("`()`");
         }
-        let kind = self.function_body(name)?;
-        let mut span = self.span_from(self.position);
-        span.start = name.span.start;
-        Ok(Command { kind, redirections: &[], span })
+        let kind = match names {
+            _ if self.is_zsh() => self.zsh_function_body(names)?,
+            [name] => self.function_body(*name)?,
+            _ => return self.expected("one name before `()`"),
+        };
+        Ok(self.command_from(start as usize, kind))
     }
 
     fn declaration_argument(&mut self, arguments: Arguments) -> Parsed<Word<'a>> {
@@ -138,7 +155,7 @@ impl<'a> Parser<'a> {
             self.rewind(mark)?;
         }
         self.position = mark.position;
-        self.word_in(context).map(Element::Word)
+        self.argument(context).map(Element::Word)
     }
 
     /// `[…]`, if it comes next. Within a word it may turn out not to be closed.
@@ -196,7 +213,7 @@ impl<'a> Parser<'a> {
     fn array_element(&mut self) -> Parsed<(Option<Word<'a>>, Word<'a>)> {
         let start = self.position;
         Ok(match self.subscript(Context::Subscript)? {
-            None => (None, self.word()?),
+            None => (None, self.file_word()?),
             key if self.assignment_sign().is_some() => (key, self.word_in(Context::Word)?),
             Some(index) => (None, self.word_with_brackets(start, "", index)?),
         })

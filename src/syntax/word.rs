@@ -35,6 +35,8 @@ pub(super) enum Context {
     /// The same, or up to `;`.
     ForClause,
     DoubleQuoted,
+    /// The inner quotes of `"${name:-"word"}"`, where bash drops every backslash.
+    DoubleQuotedTwice,
     HereDocument,
     /// A second reading of text in which single quotes hid its end but prevent no expansion.
     Reexpansion,
@@ -43,10 +45,12 @@ pub(super) enum Context {
 impl Context {
     /// Whether its plain text stands for itself.
     fn is_quoted(self) -> bool {
-        matches!(
-            self,
-            Self::QuotedOperand | Self::DoubleQuoted | Self::HereDocument | Self::Reexpansion
-        )
+        self.is_double_quoted()
+            || matches!(self, Self::QuotedOperand | Self::HereDocument | Self::Reexpansion)
+    }
+
+    pub(super) fn is_double_quoted(self) -> bool {
+        matches!(self, Self::DoubleQuoted | Self::DoubleQuotedTwice)
     }
 
     /// Whether the shell expands it as if it stood in double quotes.
@@ -59,7 +63,7 @@ impl Context {
 
     /// Whether `$'…'` and `$"…"` are quotes in it.
     pub(super) fn has_dollar_quotes(self) -> bool {
-        !matches!(self, Self::DoubleQuoted | Self::HereDocument)
+        !self.is_double_quoted() && self != Self::HereDocument
     }
 
     fn has_process_substitution(self) -> bool {
@@ -81,7 +85,29 @@ impl<'a> Parser<'a> {
     pub(super) fn word(&mut self) -> Parsed<Word<'a>> {
         self.skip_blanks();
         let word = self.word_in(Context::Word)?;
+        self.required(word)
+    }
+
+    /// The same, where the word is expanded to file names.
+    pub(super) fn file_word(&mut self) -> Parsed<Word<'a>> {
+        self.skip_blanks();
+        let word = self.argument(Context::Word)?;
+        self.required(word)
+    }
+
+    fn required(&mut self, word: Word<'a>) -> Parsed<Word<'a>> {
         if word.parts.is_empty() { self.expected("a word") } else { Ok(word) }
+    }
+
+    /// A word that is expanded to file names. It has no parts if none comes next.
+    #[inline]
+    pub(super) fn argument(&mut self, context: Context) -> Parsed<Word<'a>> {
+        let word = self.word_in(context)?;
+        if !self.is_zsh() {
+            return Ok(word);
+        }
+        let word = self.without_closing_brace(word);
+        Ok(self.with_qualifiers(word))
     }
 
     /// The words up to the next operator or newline.
@@ -89,7 +115,7 @@ impl<'a> Parser<'a> {
         let mut words = SmallVec::<[_; 8]>::new();
         loop {
             self.skip_blanks();
-            match self.word_in(Context::Word)? {
+            match self.argument(Context::Word)? {
                 Word { parts: [], .. } => return Ok(self.keep(&words)),
                 word => words.push(word),
             }
@@ -108,6 +134,9 @@ impl<'a> Parser<'a> {
         let mut parts = Parts::new();
         let mut open_brackets = 0;
         let mut needs_reexpansion = false;
+        if self.is_zsh() && context == Context::Word && self.rest().starts_with(b"=(") {
+            parts.push(self.process_substitution()?);
+        }
         loop {
             self.check_memory()?;
             match self.text(context, start, &mut open_brackets) {
@@ -128,8 +157,10 @@ impl<'a> Parser<'a> {
                         text
                     }));
                 }
-                b'"' if context != Context::DoubleQuoted => {
-                    self.push_leniently(&mut parts, context, Self::double_quoted)?;
+                b'"' if !context.is_double_quoted() => {
+                    self.push_leniently(&mut parts, context, |parser| {
+                        parser.double_quoted(context)
+                    })?;
                 }
                 b'$' => {
                     self.push_leniently(&mut parts, context, |parser| parser.dollar(context))?
@@ -181,14 +212,17 @@ impl<'a> Parser<'a> {
             let rest = self.rest();
             self.position += match context {
                 Context::Word | Context::CommandName => class::SPECIAL_IN_WORD.distance(rest),
-                Context::DoubleQuoted | Context::Reexpansion => ACTIVE.distance(rest),
+                Context::DoubleQuoted | Context::DoubleQuotedTwice | Context::Reexpansion => {
+                    ACTIVE.distance(rest)
+                }
                 Context::HereDocument => {
                     memchr::memchr3(b'$', b'`', b'\\', rest).unwrap_or(rest.len())
                 }
                 _ => class::SPECIAL_ANYWHERE.distance(rest),
             };
             let is_text = match self.byte_at(self.position) {
-                END | b'\'' | b'"' | b'`' => false,
+                END | b'"' | b'`' => false,
+                b'\'' => self.is_zsh() && context == Context::QuotedOperand,
                 b'\\' => match self.byte_at(self.position + 1) {
                     b'\n' => {
                         is_split = true;
@@ -200,6 +234,12 @@ impl<'a> Parser<'a> {
                 b'$' => !self.at_expansion(context),
                 b'<' | b'>' if self.peek_second() == b'(' && context.has_process_substitution() => {
                     false
+                }
+                b'<' if self.is_zsh()
+                    && let Some(length) = self.numeric_range() =>
+                {
+                    self.position += length - 1;
+                    true
                 }
                 byte => self.is_text(byte, context, word_start, open_brackets),
             };
@@ -232,8 +272,10 @@ impl<'a> Parser<'a> {
                     true
                 }
                 b'|' if context == Context::Regex => true,
+                b';' | b'&' | b'<' | b'>' if self.is_zsh() => false,
                 _ => *open > 0 || !DELIMITER.has(byte),
             },
+            Context::Operand if self.is_zsh() => within(b'{', b'}'),
             Context::Operand | Context::QuotedOperand => byte != b'}',
             Context::SearchPattern => byte != b'}' && byte != b'/',
             Context::Offset => byte != b'}' && within(b'?', b':'),
@@ -242,12 +284,18 @@ impl<'a> Parser<'a> {
             Context::SubscriptInBraces => byte != b'}' && within(b'[', b']'),
             Context::Arithmetic => within(b'(', b')'),
             Context::ForClause => byte != b';' && within(b'(', b')'),
-            Context::DoubleQuoted | Context::HereDocument | Context::Reexpansion => true,
+            Context::DoubleQuoted
+            | Context::DoubleQuotedTwice
+            | Context::HereDocument
+            | Context::Reexpansion => true,
         }
     }
 
     /// Whether the `(` that comes next belongs to an extended pattern such as `@(a|b)`.
     fn opens_pattern_group(&self, context: Context, word_start: usize) -> bool {
+        if self.is_zsh() {
+            return self.peek_second() != b')';
+        }
         let before = self.text_from(word_start).trim_end_matches(CONTINUATION);
         let after = self.source[self.position + 1..].trim_start_matches([' ', '\t']);
         before.ends_with(['?', '*', '+', '@', '!'])
@@ -271,9 +319,11 @@ impl<'a> Parser<'a> {
         Ok(&self.source[start..start + length])
     }
 
-    pub(super) fn double_quoted(&mut self) -> Parsed<Part<'a>> {
+    pub(super) fn double_quoted(&mut self, outer: Context) -> Parsed<Part<'a>> {
         self.position += 1;
-        let parts = self.parts(Context::DoubleQuoted)?;
+        let is_twice = outer == Context::QuotedOperand && !self.is_zsh();
+        let parts =
+            self.parts(if is_twice { Context::DoubleQuotedTwice } else { Context::DoubleQuoted })?;
         self.expect("`\"`")?;
         Ok(Part::DoubleQuoted(parts))
     }
