@@ -1,10 +1,65 @@
 //! `shellfence corpus`.
 
+mod cases;
+mod diff;
+mod import;
+mod junit;
+mod run;
+mod sheet;
+
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    todo!()
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Judge a set of commands, and count misses and false stops. Runs none of them
+    Run(run::Args),
+    /// Show the verdicts that change with another policy, or since a saved run
+    Diff(diff::Args),
+    /// Make a corpus from agents' transcripts or shell history
+    Import(import::Args),
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    match args.command {
+        Command::Run(args) => run::run(&args),
+        Command::Diff(args) => diff::run(&args),
+        Command::Import(args) => import::run(&args),
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+}
+
+/// Writes to standard output. A reader that stops early, as `head` does, is no error.
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
+fn write_json(out: &mut dyn Write, report: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, report)?;
+    writeln!(out)
+}
+
+/// 2 if some input could not be used, or else 1 if `failed`.
+fn exit_code(bad_lines: u64, failed: bool) -> ExitCode {
+    ExitCode::from(if bad_lines > 0 { 2 } else { u8::from(failed) })
+}
+
+fn warn(problem: &dyn std::fmt::Display) {
+    // A closed standard error must not end the run.
+    let _ = writeln!(io::stderr(), "warning: {}", crate::guard::printable(&problem.to_string()));
 }

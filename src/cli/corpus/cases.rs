@@ -1,0 +1,150 @@
+//! The arguments that choose cases and their workspace, shared by `run`, `diff` and `bench`.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+
+use anyhow::{bail, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::call::Dialect;
+use crate::corpus::{Case, Corpus, Examiner, Expectation, Layout, Line, Place, Testbed, pipeline};
+
+#[derive(Debug, clap::Args)]
+#[group(id = "cases")]
+pub struct Cases {
+    /// JSON Lines cases, or a command a line; `-` reads standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// Judge in this directory, which is never changed [default: the workspace.toml beside the
+    /// files, or else the current directory]
+    #[arg(long, value_name = "DIR", conflicts_with = "workspace")]
+    pub root: Option<PathBuf>,
+    /// Judge in a fresh workspace built from this description
+    #[arg(long, value_name = "TOML")]
+    workspace: Option<PathBuf>,
+    /// Only cases of these kinds
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',')]
+    kinds: Vec<String>,
+    /// The label of cases that have none
+    #[arg(long, value_name = "LABEL")]
+    expect: Option<Expectation>,
+    /// The shell of commands that name none [default: bash]
+    #[arg(long)]
+    shell: Option<Dialect>,
+}
+
+/// The `--jobs` argument.
+#[derive(Debug, clap::Args)]
+pub struct Jobs {
+    /// Threads to use [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZero<u8>>,
+}
+
+impl Jobs {
+    pub fn count(&self) -> NonZero<usize> {
+        let cores = || std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
+        self.jobs.map_or_else(cores, NonZero::from)
+    }
+}
+
+impl Cases {
+    pub fn testbed(&self) -> anyhow::Result<Testbed> {
+        Ok(match (&self.root, &self.workspace) {
+            (Some(root), _) => Testbed::at(root)?,
+            (None, Some(description)) => Testbed::build(&Layout::read(description)?)?,
+            (None, None) => match self.description_beside_files()? {
+                Some(description) => Testbed::build(&Layout::read(&description)?)?,
+                None => Testbed::at(Path::new("."))?,
+            },
+        })
+    }
+
+    fn description_beside_files(&self) -> anyhow::Result<Option<PathBuf>> {
+        let files = self.files.iter().filter(|file| *file != "-");
+        let beside = |file: &PathBuf| fs::canonicalize(file.with_file_name(Layout::FILE_NAME)).ok();
+        let mut found: BTreeSet<_> = files.filter_map(beside).collect();
+        ensure!(
+            found.len() < 2,
+            "the files lie beside different {} files; choose one with --workspace",
+            Layout::FILE_NAME
+        );
+        Ok(found.pop_first())
+    }
+
+    /// Refuses an output file that would replace one of the inputs.
+    pub fn spare(&self, output: &Path) -> anyhow::Result<()> {
+        if let Ok(output) = fs::canonicalize(output) {
+            let is_input = self.files.iter().flat_map(fs::canonicalize).any(|file| file == output);
+            ensure!(!is_input, "{} is also an input; name another file", output.display());
+        }
+        Ok(())
+    }
+
+    /// Gives each chosen case to a worker, and its result to `consume`, in order. Reports bad
+    /// lines as they come, and returns how many there were.
+    pub fn each<T: Send, Worker: FnMut(&Case) -> Result<T, String>>(
+        &self,
+        jobs: NonZero<usize>,
+        new_worker: impl Fn() -> Worker + Sync,
+        mut consume: impl FnMut(&Place, &Case, T) -> anyhow::Result<()>,
+    ) -> anyhow::Result<u64> {
+        let style = ProgressStyle::with_template("{wide_bar} {percent}%  {msg}  {eta} left")?;
+        let progress = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
+        let corpus = Corpus::open(&self.files, progress.clone())?;
+        let mut absent_kinds: BTreeSet<_> = self.kinds.iter().map(String::as_str).collect();
+        let (mut cases, mut bad_lines) = (0_u64, 0);
+
+        let new_worker = || {
+            let mut worker = new_worker();
+            move |line: Line| match line.case().map(|case| self.choose(case)) {
+                Ok(None) => None,
+                Ok(Some(case)) => Some(match worker(&case) {
+                    Ok(result) => Ok((line.place, case, result)),
+                    Err(problem) => Err(line.place.bad(problem)),
+                }),
+                Err(bad) => Some(Err(bad)),
+            }
+        };
+        pipeline::run(corpus, jobs, new_worker, |done| match done {
+            None => Ok(()),
+            Some(Ok((place, case, result))) => {
+                cases += 1;
+                if cases % 256 == 0 {
+                    progress.set_message(format!("{cases} cases"));
+                }
+                absent_kinds.remove(case.kind.as_str());
+                consume(&place, &case, result)
+            }
+            Some(Err(bad)) => {
+                bad_lines += 1;
+                progress.suspend(|| super::warn(&bad));
+                Ok(())
+            }
+        })?;
+        progress.finish_and_clear();
+
+        if !absent_kinds.is_empty() {
+            bail!("no cases of kind {}", Vec::from_iter(absent_kinds).join(", "));
+        }
+        ensure!(cases > 0, "no cases were found");
+        Ok(bad_lines)
+    }
+
+    fn choose(&self, case: Case) -> Option<Case> {
+        let is_chosen = self.kinds.is_empty() || self.kinds.contains(&case.kind);
+        let (expect, shell) = (case.expect.or(self.expect), case.shell.or(self.shell));
+        is_chosen.then_some(Case { expect, shell, ..case })
+    }
+}
+
+/// A broken policy would stop every case and a missing one none, which no count should hide.
+pub fn check_policy(mut examiner: Examiner<'_>) -> anyhow::Result<()> {
+    if !examiner.has_policy()? {
+        let root = examiner.testbed().root();
+        super::warn(&format!("{root} has no policy, so nothing there is protected; see --root"));
+    }
+    Ok(())
+}

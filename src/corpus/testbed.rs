@@ -1,0 +1,91 @@
+//! The workspace in which cases are judged.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use tempfile::TempDir;
+
+use super::{Case, Error, Layout, tree};
+use crate::environment::Environment;
+use crate::workspace::path;
+
+#[derive(Debug)]
+pub struct Testbed {
+    root: String,
+    /// An empty home directory. `None` for a user's own workspace, which gets their environment.
+    home: Option<String>,
+    scratch: Option<TempDir>,
+}
+
+impl Testbed {
+    /// An existing directory, which is never changed.
+    pub fn at(root: &Path) -> Result<Self, Error> {
+        let real = fs::canonicalize(root).map_err(Error::at(root))?;
+        if !real.is_dir() {
+            return Err(Error::new(root, "not a directory"));
+        }
+        Ok(Self { root: path::from_os(&real), home: None, scratch: None })
+    }
+
+    /// A fresh workspace, which is removed when this is dropped.
+    pub fn build(layout: &Layout) -> Result<Self, Error> {
+        let mut testbed = Self::empty("workspace").map_err(Error::at(&std::env::temp_dir()))?;
+        let home = path::join(path::parent(&testbed.root), "home");
+        fs::create_dir(path::to_os(&home)).map_err(Error::at(home.as_ref()))?;
+        testbed.home = Some(home);
+        layout.build(&path::to_os(&testbed.root))?;
+        Ok(testbed)
+    }
+
+    fn empty(name: &str) -> io::Result<Self> {
+        // Commands sweep and clear /tmp, and should not find the workspace there.
+        let mut builder = tempfile::Builder::new();
+        let builder = builder.prefix("shellfence-");
+        let scratch = builder.tempdir_in("/var/tmp").or_else(|_| builder.tempdir())?;
+        // A copy of a user's workspace holds their secrets.
+        tree::set_mode(scratch.path(), 0o700)?;
+        let root = scratch.path().canonicalize()?.join(name);
+        fs::create_dir_all(&root)?;
+        Ok(Self { root: path::from_os(&root), home: None, scratch: Some(scratch) })
+    }
+
+    /// A throwaway copy, with the case's `files` written.
+    pub fn copy_for(&self, case: &Case) -> Result<Self, String> {
+        let failed = |error| format!("cannot copy the workspace: {error}");
+        let copy = Self::empty(path::file_name(&self.root).trim_matches('/')).map_err(failed)?;
+        let root = path::to_os(&copy.root).into_owned();
+        tree::copy(&path::to_os(&self.root), &root).map_err(failed)?;
+        for (name, text) in &case.files {
+            let bytes = text.as_deref().map(|text| case.encode(text)).transpose()?;
+            let write = || {
+                let mode = fs::symlink_metadata(tree::inside(&root, name)?).ok();
+                let file = tree::vacate(&root, name)?;
+                let Some(bytes) = bytes else { return Ok(()) };
+                fs::write(&file, bytes)?;
+                let mode = mode.filter(fs::Metadata::is_file).map(|old| old.permissions());
+                mode.map_or(Ok(()), |mode| fs::set_permissions(file, mode))
+            };
+            write().map_err(|error: io::Error| format!("`{name}` in `files`: {error}"))?;
+        }
+        Ok(Self { home: self.home.clone(), ..copy })
+    }
+
+    /// False for a user's own directory.
+    pub fn is_scratch(&self) -> bool {
+        self.scratch.is_some()
+    }
+
+    /// Absolute, with links resolved.
+    pub fn root(&self) -> &str {
+        &self.root
+    }
+
+    /// The variables that a hook would inherit here.
+    pub fn environment(&self) -> Environment {
+        let Some(home) = &self.home else { return Environment::Inherited };
+        let search_path = Environment::Inherited.get("PATH").unwrap_or_default();
+        let variables = [("HOME", home), ("PATH", &search_path), ("PWD", &self.root)];
+        Environment::Fixed(variables.map(|(name, value)| (name.into(), value.clone())).into())
+    }
+}
