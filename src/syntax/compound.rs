@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::ast::{CaseArm, Command, CommandKind, List, Part, Word};
+use super::context::Context;
 use super::keyword::{Keyword, Lookahead};
 use super::parser::{Parsed, Parser};
-use super::word::Context;
 
 impl<'a> Parser<'a> {
     /// `keyword` is what [`Self::peek_keyword`] gives here.
@@ -74,10 +74,7 @@ impl<'a> Parser<'a> {
         if self.eat_token("((") {
             let expression = self.word_in(Context::Arithmetic)?;
             if self.eat_token("))") {
-                return Ok(match self.disguised_commands(mark.position + 1)? {
-                    [] => CommandKind::Arithmetic(expression),
-                    commands => CommandKind::Subshell(commands),
-                });
+                return Ok(CommandKind::Arithmetic(expression));
             }
             self.rewind(mark)?;
         }
@@ -130,12 +127,10 @@ impl<'a> Parser<'a> {
     fn for_command(&mut self) -> Parsed<CommandKind<'a>> {
         self.skip_blanks();
         if self.eat_token("((") {
-            let mut header = [Word::default(); 3];
-            for (clause, closer) in header.iter_mut().zip(["`;`", "`;`", "`))`"]) {
-                *clause = self.word_in(Context::ForClause)?;
-                self.expect(closer)?;
-            }
-            let header = self.arena.alloc(header);
+            let start = self.position;
+            self.parts(Context::Arithmetic)?;
+            let header = self.reread(self.text_from(start), start, Self::for_clauses)?;
+            self.expect("`))`")?;
             return Ok(CommandKind::ArithmeticFor { header, body: self.for_body()? });
         }
         if self.is_zsh() {
@@ -146,6 +141,17 @@ impl<'a> Parser<'a> {
         self.skip_lines()?;
         let words = if self.eat_word("in") { Some(self.words()?) } else { None };
         Ok(CommandKind::For { name, words, body: self.for_body()? })
+    }
+
+    fn for_clauses(&mut self) -> Parsed<&'a [Word<'a>; 3]> {
+        let mut clauses = [Word::default(); 3];
+        for (number, clause) in clauses.iter_mut().enumerate() {
+            if number > 0 {
+                self.expect("`;`")?;
+            }
+            *clause = self.word_in(Context::ForClause)?;
+        }
+        Ok(self.arena.alloc(clauses))
     }
 
     pub(super) fn for_body(&mut self) -> Parsed<List<'a>> {
@@ -194,7 +200,8 @@ impl<'a> Parser<'a> {
     pub(super) fn case_patterns(&mut self) -> Parsed<&'a [Word<'a>]> {
         let mut patterns = SmallVec::<[_; 4]>::new();
         loop {
-            patterns.push(self.word()?);
+            let is_empty = self.is_zsh() && matches!(self.skip_blanks(), b'|' | b')');
+            patterns.push(if is_empty { self.word_in(Context::Word)? } else { self.word()? });
             self.skip_blanks();
             if !self.eat(b'|') {
                 self.expect("`)`")?;
@@ -250,7 +257,9 @@ impl<'a> Parser<'a> {
             match self.recover(name)? {
                 Some(name) if self.at_compound_command() => {
                     let command = self.command(self.peek_keyword())?;
-                    return Ok(CommandKind::Coprocess(self.after_expanding(name, command)));
+                    return Ok(CommandKind::Coprocess(
+                        self.arena.alloc(self.after_expanding(name, command)),
+                    ));
                 }
                 _ => self.rewind(mark)?,
             }
@@ -259,15 +268,15 @@ impl<'a> Parser<'a> {
         Ok(CommandKind::Coprocess(self.arena.alloc(command)))
     }
 
-    /// The tree has no place for a coprocess's name, so one that may hold a substitution becomes
+    /// The tree has no place for a name that is expanded, so one that may hold a substitution becomes
     /// `case name in *) command;; esac`.
-    fn after_expanding(&self, name: Word<'a>, mut command: Command<'a>) -> &'a Command<'a> {
+    pub(super) fn after_expanding(&self, name: Word<'a>, mut command: Command<'a>) -> Command<'a> {
         if self.name_in(name).is_empty() {
             let patterns = self.keep(&[Word { parts: &[Part::Literal("*")], span: name.span }]);
             let arm = CaseArm { patterns, body: self.list_of(command), continues: false };
             let kind = CommandKind::Case { subject: name, arms: self.keep(&[arm]) };
             command = Command { kind, redirections: &[], span: command.span };
         }
-        self.arena.alloc(command)
+        command
     }
 }

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::ast::{CommandKind, Condition, Part, Word};
+use super::context::Context;
 use super::parser::{Parsed, Parser};
-use super::word::Context;
 
 const UNARY_LETTERS: &[u8] = b"abcdefghknoprstuvwxzGLNORS";
 const BINARY_OPERATORS: [&str; 15] = [

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::ansi_c;
 use super::ast::{List, Part};
 use super::class::{NAME, SPECIAL_PARAMETER};
+use super::context::Context;
 use super::parser::{END, Parsed, Parser};
-use super::word::Context;
 
 impl<'a> Parser<'a> {
     /// Whether the `$` that comes next is more than a dollar sign.
@@ -24,14 +24,25 @@ impl<'a> Parser<'a> {
 
     pub(super) fn dollar(&mut self, context: Context) -> Parsed<Part<'a>> {
         self.position += 1;
+        self.after_dollar(context)
+    }
+
+    fn after_dollar(&mut self, context: Context) -> Parsed<Part<'a>> {
         match self.peek() {
+            b'"' if context == Context::Reexpansion => {
+                self.take_while(|byte| byte == b'"');
+                if !matches!(self.peek(), b'(' | b'{') {
+                    return Ok(Part::Quoted(""));
+                }
+                self.after_dollar(context)
+            }
             b'"' => self.double_quoted(context),
             b'\'' => self.ansi_c_quoted(context),
             b'{' => self.nested(|parser| parser.braced_parameter(context)),
             b'(' => self.nested(Self::arithmetic_or_substitution),
             b'[' => {
                 self.position += 1;
-                let expression = self.nested(|parser| parser.parts(Context::Subscript))?;
+                let expression = self.nested(|parser| parser.parts(Context::BracketArithmetic))?;
                 self.expect("`]`")?;
                 Ok(Part::Arithmetic(expression))
             }
@@ -56,9 +67,9 @@ impl<'a> Parser<'a> {
         self.counted_substitution(start).map(Part::CommandSubstitution)
     }
 
-    /// The commands in the `((…))` just read, if bash would run them. It tells by counting the
-    /// parentheses from `start`, even those within `${…}`, backquotes and `case`.
-    pub(super) fn disguised_commands(&mut self, start: usize) -> Parsed<List<'a>> {
+    /// The commands in the `$((…))` just read, if bash would run them. It tells by counting the
+    /// parentheses from `start`, even those within backquotes and `case`.
+    fn disguised_commands(&mut self, start: usize) -> Parsed<List<'a>> {
         let text = &self.source[start..self.position - 1];
         self.charge(text.len())?;
         if is_one_group(text) && !text.contains("esac") {
@@ -85,12 +96,15 @@ impl<'a> Parser<'a> {
         let outer = self.pending_outside.replace(outside);
         let list = self.list();
         self.pending_outside = outer;
-        for document in &mut self.pending[outside..] {
-            document.left_open = true;
-        }
-        let list = list?;
-        self.expect("`)`")?;
-        Ok(list)
+        let result = list.and_then(|list| {
+            self.expect("`)`")?;
+            if self.pending.len() > outside && !self.is_zsh() {
+                self.cut_out_bodies(outside)?;
+            }
+            Ok(list)
+        });
+        self.pending.truncate(outside);
+        result
     }
 
     /// The rest of a substitution that began with `((`. bash finds its end by counting

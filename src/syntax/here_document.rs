@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use super::ast::{Part, Word};
+use super::context::Context;
 use super::parser::{Parsed, Parser};
-use super::word::Context;
+use crate::span::Span;
 
 /// A here-document whose body has not been reached.
 #[derive(Clone, Copy)]
@@ -13,8 +14,7 @@ pub(super) struct Pending<'a> {
     delimiter: &'a str,
     strips_tabs: bool,
     expands: bool,
-    /// Left open by a `$( )` that has ended. bash reads these first.
-    pub left_open: bool,
+
     body: &'a Cell<Word<'a>>,
 }
 
@@ -32,7 +32,7 @@ impl<'a> Parser<'a> {
             if expands { written.into() } else { without_quotes(written).into() }
         }));
         let body = &*self.arena.alloc(Cell::new(Word { parts: &[], span: word.span }));
-        self.pending.push(Pending { delimiter, strips_tabs, expands, left_open: false, body });
+        self.pending.push(Pending { delimiter, strips_tabs, expands, body });
         Ok(body)
     }
 
@@ -44,8 +44,21 @@ impl<'a> Parser<'a> {
         if self.pending.len() > outside { self.bodies(outside) } else { Ok(()) }
     }
 
+    /// bash reads the bodies that a `$( )` leaves open from the next line at once, even if that
+    /// line begins within quotes. The rest is parsed as if they had never been there.
+    pub(super) fn cut_out_bodies(&mut self, first: usize) -> Parsed<()> {
+        let (resume, length) = (self.position, self.source.len());
+        self.charge(length)?;
+        self.position = length.min(self.end_of_line(resume) + 1);
+        let before = self.text_from(0);
+        self.bodies(first)?;
+        self.source = self.arena.alloc_str(&[before, &self.source[self.position..]].concat());
+        self.fixed_span.get_or_insert(Span::new(0, length));
+        self.position = resume;
+        Ok(())
+    }
+
     fn bodies(&mut self, first: usize) -> Parsed<()> {
-        self.pending[first..].sort_by_key(|document| !document.left_open);
         for index in first..self.pending.len() {
             let document = self.pending[index];
             let start = self.position;

@@ -1,6 +1,6 @@
 //! Reserved words, which count only where a command may begin.
 
-use super::class::{DELIMITER, KEYWORD_START, NAME};
+use super::class::{DELIMITER, KEYWORD_START};
 use super::parser::{Parsed, Parser};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,8 +33,7 @@ impl Parser<'_> {
             return None;
         }
         if self.is_zsh() && self.byte_at(self.position) == b'{' {
-            return Some((Keyword::OpenBrace, self.position + 1))
-                .filter(|_| !self.at_named_descriptor());
+            return Some((Keyword::OpenBrace, self.position + 1));
         }
         // No reserved word is longer than eight bytes, so one integer holds it.
         let mut packed = 0;
@@ -75,12 +74,6 @@ impl Parser<'_> {
             | b"in" => Keyword::Closer,
             _ => return None,
         })
-    }
-
-    fn at_named_descriptor(&self) -> bool {
-        let inside = &self.rest()[1..];
-        let length = inside.iter().take_while(|&&byte| NAME.has(byte)).count();
-        length > 0 && matches!(inside[length..], [b'}', b'<' | b'>', ..])
     }
 
     /// Takes the reserved word that `quoted` gives between backquotes.

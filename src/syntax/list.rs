@@ -113,8 +113,13 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    fn at_end_of_list(&mut self, keyword: Lookahead) -> bool {
+        matches!(self.peek(), END | b'\n' | b';' | b')')
+            || matches!(keyword, Some((Keyword::Closer, _)))
+    }
+
     /// Whether the `;` that comes next is not the start of what ends a `case` arm.
-    fn at_semicolon(&self) -> bool {
+    pub(super) fn at_semicolon(&self) -> bool {
         !matches!(self.peek_second(), b';' | b'&' | b'|')
     }
 
@@ -128,7 +133,10 @@ impl<'a> Parser<'a> {
                 _ => return Ok(Statement { first, rest: self.keep(&rest), background: false }),
             };
             self.skip_lines()?;
-            rest.push((connector, self.pipeline(self.peek_keyword())?));
+            let keyword = self.peek_keyword();
+            if !(self.is_zsh() && self.at_end_of_list(keyword)) {
+                rest.push((connector, self.pipeline(keyword)?));
+            }
         }
     }
 
@@ -142,10 +150,11 @@ impl<'a> Parser<'a> {
             } else if !self.eat_time(end) {
                 break;
             }
-            if matches!(self.skip_blanks(), END | b'\n' | b';' | b')') {
+            self.skip_blanks();
+            keyword = self.peek_keyword();
+            if self.at_end_of_list(keyword) {
                 return Ok(Pipeline { negated, commands: &[] });
             }
-            keyword = self.peek_keyword();
         }
         let mut commands = SmallVec::<[_; 4]>::new();
         loop {

@@ -8,6 +8,7 @@ pub mod ast;
 mod class;
 mod compound;
 mod condition;
+mod context;
 mod expansion;
 mod here_document;
 mod keyword;
@@ -22,8 +23,8 @@ mod zsh;
 use bumpalo::Bump;
 
 use ast::List;
+use context::Context;
 use parser::Parser;
-use word::Context;
 
 /// The shell whose grammar applies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,8 +2,9 @@
 
 use super::ast::{Fallback, Operator, Parameter, Part, ReplaceScope, Word};
 use super::class::{NAME, SPECIAL_PARAMETER};
+use super::context::Context;
 use super::parser::{Parsed, Parser};
-use super::word::{Context, Parts};
+use super::word::Parts;
 
 pub(super) fn named(name: &str) -> Parameter<'_> {
     Parameter {

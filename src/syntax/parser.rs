@@ -38,7 +38,8 @@ pub(super) struct Parser<'a> {
 
 /// A place to come back to.
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(super) struct Mark<'a> {
+    source: &'a str,
     pub position: usize,
     pending: usize,
 }
@@ -186,12 +187,14 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Skips blanks, comments, newlines and the here-documents that follow those.
+    /// Skips blanks, comments, newlines and the here-documents that follow those. To zsh a `;` is
+    /// as good as a newline.
     #[inline]
     pub fn skip_lines(&mut self) -> Parsed<u8> {
         loop {
             match self.skip_blanks() {
                 b'\n' => self.newline()?,
+                b';' if self.is_zsh() && self.at_semicolon() => self.position += 1,
                 byte => return Ok(byte),
             }
         }
@@ -247,13 +250,13 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    pub fn mark(&self) -> Mark {
-        Mark { position: self.position, pending: self.pending.len() }
+    pub fn mark(&self) -> Mark<'a> {
+        Mark { source: self.source, position: self.position, pending: self.pending.len() }
     }
 
-    pub fn rewind(&mut self, mark: Mark) -> Parsed<()> {
+    pub fn rewind(&mut self, mark: Mark<'a>) -> Parsed<()> {
         self.charge(self.position - mark.position)?;
-        self.position = mark.position;
+        (self.source, self.position) = (mark.source, mark.position);
         self.pending.truncate(mark.pending);
         Ok(())
     }

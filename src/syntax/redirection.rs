@@ -47,7 +47,9 @@ impl<'a> Parser<'a> {
 
     /// What follows `<`.
     fn input(&mut self) -> Parsed<RedirectionKind<'a>> {
-        if self.eat_token("<<") {
+        if self.at_zsh_process_substitution() {
+            self.file_word().map(RedirectionKind::Input)
+        } else if self.eat_token("<<") {
             self.file_word().map(RedirectionKind::HereString)
         } else if self.eat(b'<') {
             self.here_document().map(RedirectionKind::HereDocument)
@@ -62,7 +64,7 @@ impl<'a> Parser<'a> {
 
     fn output(&mut self) -> Parsed<RedirectionKind<'a>> {
         self.position += 1;
-        let appends = self.eat(b'>');
+        let appends = !self.at_zsh_process_substitution() && self.eat(b'>');
         let duplicates = (!appends || self.is_zsh()) && self.eat(b'&');
         let clobbers = if self.is_zsh() {
             self.eat(b'|') || self.eat(b'!')
@@ -76,6 +78,11 @@ impl<'a> Parser<'a> {
         } else {
             self.file_word().map(RedirectionKind::Output)
         }
+    }
+
+    /// zsh reads `<<(list)` as `< <(list)`.
+    fn at_zsh_process_substitution(&self) -> bool {
+        self.is_zsh() && matches!(self.rest(), [b'<' | b'>', b'(', ..])
     }
 
     /// A `-` here is a whole token: `cat <&-file` reads the file.

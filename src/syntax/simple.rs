@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::ast::{Assigned, Assignment, Command, CommandKind, Part, Word};
+use super::context::Context;
 use super::parser::{END, Parsed, Parser};
-use super::word::{Context, Parts};
+use super::word::Parts;
 
 /// How a command's name changes the reading of `name=…` among its arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -116,27 +117,17 @@ impl<'a> Parser<'a> {
     }
 
     fn declaration_argument(&mut self, arguments: Arguments) -> Parsed<Word<'a>> {
-        let mark = self.mark();
+        let start = self.position;
         let assignment = match self.assignment_or_word(Context::SubscriptInWord, Context::Word)? {
             Element::Assignment(assignment) => assignment,
             Element::Word(word) => return Ok(word),
         };
-        let parts = match assignment.value {
-            _ if arguments == Arguments::Assignments => {
-                self.keep(&[Part::Assignment(self.arena.alloc(assignment))])
-            }
-            Assigned::Array(elements) => {
-                let sign = if assignment.append { "+=" } else { "=" };
-                let mut parts = Parts::from_slice(&[assignment.name, sign].map(Part::Literal));
-                push_array_as_text(&mut parts, elements);
-                self.keep(&parts)
-            }
-            Assigned::Scalar(_) => {
-                self.rewind(mark)?;
-                return self.word();
-            }
+        let parts = if arguments == Arguments::Assignments {
+            self.keep(&[Part::Assignment(self.arena.alloc(assignment))])
+        } else {
+            self.keep(&as_text(assignment))
         };
-        Ok(Word { parts, span: self.span_from(mark.position) })
+        Ok(Word { parts, span: self.span_from(start) })
     }
 
     #[inline]
@@ -220,17 +211,33 @@ impl<'a> Parser<'a> {
     }
 }
 
+fn as_text(assignment: Assignment<'_>) -> Parts<'_> {
+    let mut parts = Parts::from_slice(&[Part::Literal(assignment.name)]);
+    push_subscript_as_text(&mut parts, assignment.index);
+    parts.push(Part::Literal(if assignment.append { "+=" } else { "=" }));
+    match assignment.value {
+        Assigned::Scalar(value) => parts.extend_from_slice(value.parts),
+        Assigned::Array(elements) => push_array_as_text(&mut parts, elements),
+    }
+    parts
+}
+
+fn push_subscript_as_text<'a>(parts: &mut Parts<'a>, subscript: Option<Word<'a>>) {
+    if let Some(subscript) = subscript {
+        parts.push(Part::Quoted("["));
+        parts.extend_from_slice(subscript.parts);
+        parts.push(Part::Quoted("]"));
+    }
+}
+
 fn push_array_as_text<'a>(parts: &mut Parts<'a>, elements: &[(Option<Word<'a>>, Word<'a>)]) {
     parts.push(Part::Quoted("("));
     for (number, (key, value)) in elements.iter().enumerate() {
         if number > 0 {
             parts.push(Part::Quoted(" "));
         }
-        if let Some(key) = key {
-            parts.push(Part::Quoted("["));
-            parts.extend_from_slice(key.parts);
-            parts.push(Part::Quoted("]="));
-        }
+        push_subscript_as_text(parts, *key);
+        parts.extend(key.map(|_| Part::Quoted("=")));
         parts.extend_from_slice(value.parts);
     }
     parts.push(Part::Quoted(")"));

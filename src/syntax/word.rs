@@ -4,80 +4,17 @@ use smallvec::SmallVec;
 
 use super::ast::{Part, Word};
 use super::class::{self, ACTIVE, DELIMITER};
+use super::context::Context;
 use super::parser::{CONTINUATION, END, Parsed, Parser};
 
 pub(super) type Parts<'a> = SmallVec<[Part<'a>; 6]>;
 
-/// Where text stands, which decides what ends it and what quotes mean in it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Context {
-    Word,
-    /// A command's first word, which `()` ends even after a pattern character.
-    CommandName,
-    /// After `=~`.
-    Regex,
-    /// Up to the `}` of `${…}`.
-    Operand,
-    /// The same, or up to the `/` of `${name/pattern/…}`.
-    SearchPattern,
-    /// The word of `"${name:-word}"`.
-    QuotedOperand,
-    /// Either number of `${name:offset:length}`.
-    Offset,
-    /// Up to the matching `]`.
-    Subscript,
-    /// The same, or up to whatever ends a word.
-    SubscriptInWord,
-    /// The same, or up to the `}` of `${…}`.
-    SubscriptInBraces,
-    /// Up to the matching `)`.
-    Arithmetic,
-    /// The same, or up to `;`.
-    ForClause,
-    DoubleQuoted,
-    /// The inner quotes of `"${name:-"word"}"`, where bash drops every backslash.
-    DoubleQuotedTwice,
-    HereDocument,
-    /// A second reading of text in which single quotes hid its end but prevent no expansion.
-    Reexpansion,
-}
-
-impl Context {
-    /// Whether its plain text stands for itself.
-    fn is_quoted(self) -> bool {
-        self.is_double_quoted()
-            || matches!(self, Self::QuotedOperand | Self::HereDocument | Self::Reexpansion)
-    }
-
-    pub(super) fn is_double_quoted(self) -> bool {
-        matches!(self, Self::DoubleQuoted | Self::DoubleQuotedTwice)
-    }
-
-    /// Whether the shell expands it as if it stood in double quotes.
-    pub(super) fn expands_as_quoted(self) -> bool {
-        !matches!(
-            self,
-            Self::Word | Self::CommandName | Self::Regex | Self::Operand | Self::SearchPattern
-        )
-    }
-
-    /// Whether `$'…'` and `$"…"` are quotes in it.
-    pub(super) fn has_dollar_quotes(self) -> bool {
-        !self.is_double_quoted() && self != Self::HereDocument
-    }
-
-    fn has_process_substitution(self) -> bool {
-        !matches!(self, Self::Arithmetic | Self::ForClause | Self::Offset)
-    }
-
-    fn is_escapable(self, byte: u8) -> bool {
-        match self {
-            Self::HereDocument => byte != b'"' && ACTIVE.has(byte),
-            Self::DoubleQuoted => ACTIVE.has(byte),
-            Self::QuotedOperand | Self::Reexpansion => byte == b'}' || ACTIVE.has(byte),
-            _ => byte != END,
-        }
-    }
+/// What is known of a word while it is being read.
+struct Progress {
+    start: usize,
+    open_brackets: usize,
+    /// It holds something that the shell passes over at first and expands at run time.
+    needs_second_reading: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -132,14 +69,13 @@ impl<'a> Parser<'a> {
     pub(super) fn parts(&mut self, context: Context) -> Parsed<&'a [Part<'a>]> {
         let start = self.position;
         let mut parts = Parts::new();
-        let mut open_brackets = 0;
-        let mut needs_reexpansion = false;
+        let mut progress = Progress { start, open_brackets: 0, needs_second_reading: false };
         if self.is_zsh() && context == Context::Word && self.rest().starts_with(b"=(") {
             parts.push(self.process_substitution()?);
         }
         loop {
             self.check_memory()?;
-            match self.text(context, start, &mut open_brackets) {
+            match self.text(context, &mut progress) {
                 "" => {}
                 text if context.is_quoted() => parts.push(Part::Quoted(text)),
                 text => parts.push(Part::Literal(text)),
@@ -149,7 +85,8 @@ impl<'a> Parser<'a> {
                 b'\\' => parts.push(self.escaped()),
                 b'\'' => {
                     let text = self.single_quoted()?;
-                    needs_reexpansion |= context.expands_as_quoted() && text.contains(['$', '`']);
+                    progress.needs_second_reading |=
+                        context.expands_as_quoted() && text.contains(['$', '`']);
                     let keeps_quotes = context == Context::QuotedOperand;
                     parts.push(Part::Quoted(if keeps_quotes {
                         self.text_from(part_start)
@@ -157,6 +94,7 @@ impl<'a> Parser<'a> {
                         text
                     }));
                 }
+                b'"' if context == Context::Reexpansion => self.position += 1,
                 b'"' if !context.is_double_quoted() => {
                     self.push_leniently(&mut parts, context, |parser| {
                         parser.double_quoted(context)
@@ -169,16 +107,21 @@ impl<'a> Parser<'a> {
                     self.push_leniently(&mut parts, context, |parser| parser.backquoted(context))?;
                 }
                 b'<' | b'>' if self.peek_second() == b'(' => {
-                    needs_reexpansion |= context == Context::QuotedOperand;
-                    parts.push(self.process_substitution()?);
+                    progress.needs_second_reading |= context == Context::QuotedOperand;
+                    self.push_leniently(&mut parts, context, Self::process_substitution)?;
                 }
-                END if open_brackets > 0 => return self.expected("a closing bracket"),
+                END if progress.open_brackets > 0 && !self.is_zsh() => {
+                    return self.expected("a closing bracket");
+                }
                 _ => break,
             }
         }
-        if needs_reexpansion {
-            let text = self.text_from(start);
-            return self.reread(text, start, |parser| parser.parts(Context::Reexpansion));
+        if progress.needs_second_reading
+            || (context == Context::QuotedOperand && has_split_expansion(self.text_from(start)))
+        {
+            let second =
+                if context.expands_as_quoted() { Context::Reexpansion } else { Context::WholeWord };
+            return self.reread(self.text_from(start), start, |parser| parser.parts(second));
         }
         Ok(self.keep(&parts))
     }
@@ -191,11 +134,16 @@ impl<'a> Parser<'a> {
         context: Context,
         parse: impl FnOnce(&mut Self) -> Parsed<Part<'a>>,
     ) -> Parsed<()> {
-        let start = self.position;
+        let mark = self.mark();
         let part = match parse(self) {
-            failure @ Err(_) if matches!(context, Context::HereDocument | Context::Reexpansion) => {
+            failure @ Err(_) if context.is_deferred() => {
                 self.recover(failure)?;
-                Part::Quoted(self.text_from(start))
+                // zsh runs the substitutions within an expansion before it finds the error.
+                if self.is_zsh() {
+                    self.rewind(mark)?;
+                    self.position += 1;
+                }
+                Part::Quoted(self.text_from(mark.position))
             }
             result => result?,
         };
@@ -205,7 +153,7 @@ impl<'a> Parser<'a> {
 
     /// Takes plain text, up to a quote, an escape, an expansion or the end of `context`.
     #[inline]
-    fn text(&mut self, context: Context, word_start: usize, open_brackets: &mut usize) -> &'a str {
+    fn text(&mut self, context: Context, progress: &mut Progress) -> &'a str {
         let start = self.position;
         let mut is_split = false;
         loop {
@@ -231,6 +179,10 @@ impl<'a> Parser<'a> {
                     }
                     next => !context.is_escapable(next),
                 },
+                b'$' | b'<' | b'>' if self.is_overlooked(context, progress) => {
+                    progress.needs_second_reading = true;
+                    true
+                }
                 b'$' => !self.at_expansion(context),
                 b'<' | b'>' if self.peek_second() == b'(' && context.has_process_substitution() => {
                     false
@@ -241,7 +193,7 @@ impl<'a> Parser<'a> {
                     self.position += length - 1;
                     true
                 }
-                byte => self.is_text(byte, context, word_start, open_brackets),
+                byte => self.is_text(byte, context, progress),
             };
             if !is_text {
                 return if is_split { self.joined_from(start) } else { self.text_from(start) };
@@ -250,9 +202,15 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline]
+    fn is_overlooked(&self, context: Context, progress: &Progress) -> bool {
+        context.overlooks(self.peek_second(), progress.open_brackets > 0) && !self.is_zsh()
+    }
+
     /// Whether a delimiter or punctuation is plain text here. Keeps count of open brackets.
     #[inline]
-    fn is_text(&self, byte: u8, context: Context, word_start: usize, open: &mut usize) -> bool {
+    fn is_text(&self, byte: u8, context: Context, progress: &mut Progress) -> bool {
+        let open = &mut progress.open_brackets;
         let mut within = |opener: u8, closer: u8| {
             if byte == closer && *open == 0 {
                 return false;
@@ -263,7 +221,7 @@ impl<'a> Parser<'a> {
         match context {
             Context::Word | Context::CommandName | Context::Regex => match byte {
                 b'(' | b')' if context == Context::Regex => within(b'(', b')'),
-                b'(' if *open > 0 || self.opens_pattern_group(context, word_start) => {
+                b'(' if *open > 0 || self.opens_pattern_group(context, progress.start) => {
                     *open += 1;
                     true
                 }
@@ -279,15 +237,16 @@ impl<'a> Parser<'a> {
             Context::Operand | Context::QuotedOperand => byte != b'}',
             Context::SearchPattern => byte != b'}' && byte != b'/',
             Context::Offset => byte != b'}' && within(b'?', b':'),
-            Context::Subscript => within(b'[', b']'),
+            Context::Subscript | Context::BracketArithmetic => within(b'[', b']'),
             Context::SubscriptInWord => !DELIMITER.has(byte) && within(b'[', b']'),
             Context::SubscriptInBraces => byte != b'}' && within(b'[', b']'),
             Context::Arithmetic => within(b'(', b')'),
-            Context::ForClause => byte != b';' && within(b'(', b')'),
+            Context::ForClause => byte != b';',
             Context::DoubleQuoted
             | Context::DoubleQuotedTwice
             | Context::HereDocument
-            | Context::Reexpansion => true,
+            | Context::Reexpansion
+            | Context::WholeWord => true,
         }
     }
 
@@ -327,4 +286,9 @@ impl<'a> Parser<'a> {
         self.expect("`\"`")?;
         Ok(Part::DoubleQuoted(parts))
     }
+}
+
+/// bash drops the inner quotes of `"${name:-"$"(command)}"` first, and so runs the command.
+fn has_split_expansion(text: &str) -> bool {
+    text.split("$\"").skip(1).any(|after| after.trim_start_matches('"').starts_with(['(', '{']))
 }

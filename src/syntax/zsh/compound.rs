@@ -6,8 +6,8 @@ use crate::limits;
 use crate::syntax::ErrorKind;
 use crate::syntax::ast::{Command, CommandKind, List, Part, Redirection, Word};
 use crate::syntax::class::NAME;
+use crate::syntax::context::Context;
 use crate::syntax::parser::{END, Parsed, Parser};
-use crate::syntax::word::Context;
 
 /// zsh's own name for an anonymous function.
 const ANONYMOUS: &str = "(anon)";
@@ -31,7 +31,7 @@ impl<'a> Parser<'a> {
         if !self.eat_word("always") {
             return Ok(body);
         }
-        self.skip_separators()?;
+        self.skip_lines()?;
         self.expect("`{`")?;
         let always = self.rest_of_group()?;
         Ok(self.keep(&[body, always].concat()))
@@ -56,15 +56,15 @@ impl<'a> Parser<'a> {
         let words = loop {
             self.skip_blanks();
             if !names.is_empty() {
-                let had_newline = self.peek() == b'\n';
+                let is_separated = matches!(self.peek(), b'\n' | b';');
                 self.skip_lines()?;
                 if self.eat_word("in") {
                     break Some(self.words()?);
                 }
-                if self.eat(b'(') {
+                if !is_separated && self.eat(b'(') {
                     break Some(self.parenthesized_words()?);
                 }
-                if had_newline || self.peek() == b';' || self.peek_keyword().is_some() {
+                if is_separated || self.peek_keyword().is_some() {
                     break None;
                 }
             }
@@ -93,7 +93,7 @@ impl<'a> Parser<'a> {
     }
 
     fn foreach_body(&mut self) -> Parsed<List<'a>> {
-        self.skip_separators()?;
+        self.skip_lines()?;
         if self.peek() == b'{' || self.end_of("do").is_some_and(|end| self.word_ends_at(end)) {
             return self.loop_body();
         }
@@ -137,29 +137,28 @@ impl<'a> Parser<'a> {
         &mut self,
         names: &[Word<'a>],
     ) -> Parsed<CommandKind<'a>> {
-        self.skip_separators()?;
+        self.skip_lines()?;
         let start = self.position;
         let body = &*self.arena.alloc(self.nested(|parser| parser.command(parser.peek_keyword()))?);
-        let define = |name| CommandKind::Function { name, body };
-        let kinds = match names {
-            [name] => return Ok(define(self.name_in(*name))),
+        let define =
+            |parser: &Self, name| parser.command_from(start, CommandKind::Function { name, body });
+        let commands = match names {
+            [name] if !self.name_in(*name).is_empty() => {
+                return Ok(define(self, self.name_in(*name)).kind);
+            }
             [] => {
                 let name = Word { parts: &[Part::Quoted(ANONYMOUS)], span: body.span };
                 let words = [&[name], self.words()?].concat();
                 let call = CommandKind::Simple { assignments: &[], words: self.keep(&words) };
-                vec![define(ANONYMOUS), call]
+                vec![define(self, ANONYMOUS), self.command_from(start, call)]
             }
-            _ => names.iter().map(|name| define(self.name_in(*name))).collect(),
+            _ => names
+                .iter()
+                .map(|&name| self.after_expanding(name, define(self, self.name_in(name))))
+                .collect(),
         };
         let statements: Vec<_> =
-            kinds.into_iter().map(|kind| self.list_of(self.command_from(start, kind))[0]).collect();
+            commands.into_iter().map(|command| self.list_of(command)[0]).collect();
         Ok(CommandKind::Group(self.keep(&statements)))
-    }
-
-    fn skip_separators(&mut self) -> Parsed<()> {
-        while self.skip_lines()? == b';' {
-            self.position += 1;
-        }
-        Ok(())
     }
 }

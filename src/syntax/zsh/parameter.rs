@@ -2,9 +2,9 @@
 
 use crate::syntax::ast::{Operator, Parameter, Part, Word};
 use crate::syntax::class::{NAME, SPECIAL_PARAMETER};
+use crate::syntax::context::Context;
 use crate::syntax::parameter::named;
 use crate::syntax::parser::{Parsed, Parser};
-use crate::syntax::word::Context;
 
 const MODIFIERS: &[u8] = b"aAcehlPqQrtu";
 /// The flags that take an argument between delimiters, as in `(s:,:)`.
@@ -134,19 +134,24 @@ impl<'a> Parser<'a> {
     }
 
     fn zsh_operator(&mut self, operand: Context) -> Parsed<Operator<'a>> {
-        let mark = self.mark();
-        let operator = match (self.peek(), self.peek_second()) {
-            (b'}', _) => Some(Operator::None),
-            (b':', b'#' | b'|' | b'*' | b'^' | b'/' | b':') => None,
-            (b':', letter) if letter.is_ascii_alphabetic() => self.modifiers(),
-            _ => self.operator(operand)?,
-        };
-        match operator {
-            Some(operator) if self.peek() == b'}' => Ok(operator),
-            _ => {
-                self.rewind(mark)?;
-                self.word_in(operand).map(Operator::Invalid)
+        let start = self.position;
+        match self.rest() {
+            [b'}', ..] => return Ok(Operator::None),
+            [b'-' | b'=' | b'?' | b'+', ..] | [b':', b'-' | b'=' | b'?' | b'+', ..] => {
+                return Ok(self.operator(operand)?.unwrap_or(Operator::None));
             }
+            _ => {}
         }
+        // Whatever the operator, zsh finds the closing brace in the same way.
+        let word = self.word_in(operand)?;
+        let operator = self.reread(self.text_from(start), start, |parser| {
+            let operator = match parser.rest() {
+                [b':', b'#' | b'|' | b'*' | b'^' | b'/' | b':', ..] => None,
+                [b':', letter, ..] if letter.is_ascii_alphabetic() => parser.modifiers(),
+                _ => parser.operator(operand)?,
+            };
+            Ok(operator.filter(|_| parser.rest().is_empty()))
+        });
+        Ok(self.recover(operator)?.flatten().unwrap_or(Operator::Invalid(word)))
     }
 }
