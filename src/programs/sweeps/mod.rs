@@ -1,1 +1,78 @@
-//! Programs that walk directories.
+//! Programs that walk directories, and the everyday file programs.
+
+mod archive;
+mod change;
+mod copy;
+mod diff;
+mod exec;
+mod fd;
+mod find;
+mod ignoring;
+mod list;
+mod remote;
+mod search;
+mod tree_walk;
+mod wildcard;
+
+pub use archive::{cpio, seven_zip, tar, unzip, zip};
+pub use change::{chmod, chown, rm};
+pub use copy::{cp, install, ln, mv};
+pub use diff::diff;
+pub use fd::fd;
+pub use find::find;
+pub use list::{du, ls, tree};
+pub use remote::{rsync, scp};
+pub use search::{ack, ag, grep, rg};
+
+use super::{Arguments, Process};
+use crate::value::{self, Arg};
+use crate::workspace::sweep::{Exclusion, Narrowing};
+use crate::workspace::{Kind, path};
+
+/// What is at `path`, if that can be told.
+fn kind_of<'a>(process: &dyn Process<'a>, path: Arg<'a>, follow: bool) -> Option<Kind> {
+    let absolute = process.absolute(path.text);
+    let is_clear = !path.text.is_empty() && value::is_known(absolute);
+    is_clear.then(|| process.workspace().resolve(absolute, follow).kind)?
+}
+
+/// `name` below `directory`, even if it starts with a slash.
+fn below<'a>(process: &dyn Process<'a>, directory: Arg<'a>, name: &str) -> Arg<'a> {
+    let joined = path::join(directory.text, name.trim_start_matches('/'));
+    directory.with(process.arena().alloc_str(&joined))
+}
+
+/// Whichever of `names` was given last.
+fn last_of<'a>(arguments: &Arguments<'a>, names: &[&str]) -> Option<&'a str> {
+    arguments.options.iter().map(|given| given.name).rfind(|name| names.contains(name))
+}
+
+fn number(arguments: &Arguments<'_>, name: &str) -> Option<usize> {
+    arguments.value(name)?.text.parse().ok()
+}
+
+/// The records of a list file, or of standard input for `-`. Reports no access.
+fn list_file<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, terminator: char) -> Vec<Arg<'a>> {
+    let content = if file.text == "-" { Some(process.stdin()) } else { process.contents(file) };
+    let Some(content) = content else { return Vec::new() };
+    let listed = content.source == value::Source::Listing;
+    let records = content.records(terminator).map(|record| record.trim_end_matches('\r'));
+    records.filter(|text| !text.is_empty()).map(|text| Arg { text, listed, ..file }).collect()
+}
+
+/// A narrowing whose options go after all others.
+fn narrowing<'a>(
+    process: &dyn Process<'a>,
+    arguments: &Arguments<'a>,
+    syntax: Exclusion,
+    roots: &[Arg<'a>],
+) -> Narrowing<'a> {
+    let options = arguments.raw.iter().take_while(|word| word.text != "--");
+    Narrowing {
+        syntax,
+        program: arguments.program,
+        after: options.last().copied().unwrap_or(arguments.program),
+        roots: process.arena().alloc_slice_copy(roots),
+        cwd: process.cwd(),
+    }
+}

@@ -1,0 +1,189 @@
+//! The names inside an archive: a zip file, a plain or gzipped tar file, or one that the call packs.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek};
+
+use flate2::bufread::MultiGzDecoder;
+use tar::EntryType;
+
+use crate::access::Permission;
+use crate::limits::{Deadline, Limit};
+use crate::programs::Process;
+use crate::value::{self, Arg, Source};
+use crate::workspace::sweep::Entry;
+use crate::workspace::{Made, path};
+
+/// How much is inflated of an archive that is unpacked where no policy holds.
+const UNGUARDED_BYTES: u64 = 16 << 20;
+/// The longest name, link or extended header that is read.
+const HEADER_BYTES: u64 = 64 << 10;
+
+pub(super) struct Member<'m> {
+    pub(super) name: &'m str,
+    pub(super) kind: MemberKind,
+}
+
+pub(super) enum MemberKind {
+    Plain(Made),
+    /// Another name for the member with this name.
+    HardLink(String),
+}
+
+impl Member<'_> {
+    pub(super) fn is_directory(&self) -> bool {
+        matches!(self.kind, MemberKind::Plain(Made::Directory))
+    }
+}
+
+/// Stands for `entry` in the contents of an archive that the call packs.
+pub(super) fn record(entry: &Entry<'_>) -> String {
+    [entry.spelled().as_str(), "\0", if entry.is_directory() { "" } else { entry.path }, "\0"]
+        .concat()
+}
+
+fn from_record(record: &str) -> Option<Member<'_>> {
+    let (name, source) = record.strip_suffix('\0')?.split_once('\0')?;
+    let made = if source.is_empty() { Made::Directory } else { Made::Copy(source.to_owned()) };
+    Some(Member { name, kind: MemberKind::Plain(made) })
+}
+
+/// Calls `take` with each member of an archive that is unpacked `into` a directory. Returns false
+/// if the members cannot be known.
+pub(super) fn each<'a>(
+    process: &mut dyn Process<'a>,
+    archive: Arg<'a>,
+    into: Arg<'a>,
+    take: &mut dyn FnMut(&mut dyn Process<'a>, Member<'_>),
+) -> bool {
+    let workspace = process.workspace();
+    let file = process.absolute(archive.text);
+    let original = workspace.original(&workspace.resolve(file, true).path);
+    if archive.text == "-" || workspace.is_changed(&original) {
+        let content =
+            if archive.text == "-" { Some(process.stdin()) } else { process.contents(archive) };
+        let pieces = content.filter(|content| content.source == Source::Listing).map(|c| c.pieces);
+        let members = pieces.iter().flatten().filter_map(|piece| from_record(piece));
+        return members.map(|member| take(process, member)).count() > 0;
+    }
+    if !value::is_known(file) || process.is_denied(file, Permission::Read) {
+        return false;
+    }
+    let into = workspace.resolve(process.absolute(into.text), true).path;
+    let is_guarded = process.workspace().guarded_directories().iter().any(|top| {
+        path::relative_to(&into, top).is_some() || path::relative_to(top, &into).is_some()
+    });
+    let mut give = |member: Member<'_>| {
+        take(process, member);
+        !process.is_finished()
+    };
+    let most = if is_guarded { u64::MAX } else { UNGUARDED_BYTES };
+    let outcome =
+        workspace.open(file).and_then(|file| read(file, most, workspace.deadline(), &mut give));
+    if workspace.deadline().remaining().is_zero() {
+        process.exceed(Limit::Time);
+    }
+    outcome.is_ok()
+}
+
+/// `give` returns whether to go on.
+type Give<'g> = &'g mut dyn FnMut(Member<'_>) -> bool;
+
+fn read(mut file: File, most: u64, deadline: &Deadline, give: Give<'_>) -> io::Result<()> {
+    let mut magic = [0; 2];
+    file.read_exact(&mut magic)?;
+    file.rewind()?;
+    let file = BufReader::new(file);
+    match &magic {
+        b"PK" => read_zip(file, give),
+        b"\x1f\x8b" => {
+            let inflated = Timed { inner: MultiGzDecoder::new(file).take(most), deadline };
+            read_tar(tar::Archive::new(inflated).entries()?, give)
+        }
+        _ => read_tar(tar::Archive::new(file).entries_with_seek()?, give),
+    }
+}
+
+fn read_zip(file: BufReader<File>, give: Give<'_>) -> io::Result<()> {
+    let mut archive = zip::ZipArchive::new(file)?;
+    for index in 0..archive.len() {
+        let member = archive.by_index_raw(index)?;
+        let name = path::decode_bytes(member.name_raw()).replace('\\', "/");
+        let (is_directory, is_link) = (member.is_dir(), member.is_symlink());
+        drop(member);
+        let made = match archive.by_index(index).ok().filter(|_| is_link) {
+            Some(link) => Made::Link(text_of(link)?),
+            None if is_directory => Made::Directory,
+            None => Made::File,
+        };
+        if !give(Member { name: &name, kind: MemberKind::Plain(made) }) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Long names are put together here, because the library would hold one of any size in memory.
+fn read_tar<R: Read>(entries: tar::Entries<'_, R>, give: Give<'_>) -> io::Result<()> {
+    let (mut long_name, mut long_link) = (None, None);
+    for entry in entries.raw(true) {
+        let entry = entry?;
+        let header = entry.header().clone();
+        let mut link = || {
+            let short = header.link_name_bytes().unwrap_or_default();
+            long_link.take().unwrap_or_else(|| path::decode_bytes(&short).into_owned())
+        };
+        let kind = match header.entry_type() {
+            EntryType::Directory => MemberKind::Plain(Made::Directory),
+            EntryType::Symlink => MemberKind::Plain(Made::Link(link())),
+            EntryType::Link => MemberKind::HardLink(link()),
+            EntryType::XGlobalHeader => continue,
+            EntryType::GNULongName => {
+                long_name = Some(text_of(entry)?);
+                continue;
+            }
+            EntryType::GNULongLink => {
+                long_link = Some(text_of(entry)?);
+                continue;
+            }
+            EntryType::XHeader => {
+                let fields = text_of(entry)?;
+                for field in tar::PaxExtensions::new(&path::encode_bytes(&fields)).flatten() {
+                    let value = Some(path::decode_bytes(field.value_bytes()).into_owned());
+                    match field.key_bytes() {
+                        b"path" => long_name = value,
+                        b"linkpath" => long_link = value,
+                        _ => {}
+                    }
+                }
+                continue;
+            }
+            _ => MemberKind::Plain(Made::File),
+        };
+        let name = long_name
+            .take()
+            .unwrap_or_else(|| path::decode_bytes(&header.path_bytes()).into_owned());
+        if !give(Member { name: &name, kind }) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn text_of(member: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    member.take(HEADER_BYTES).read_to_end(&mut bytes)?;
+    Ok(path::decode_bytes(&bytes).trim_end_matches('\0').to_owned())
+}
+
+/// A reader that fails once time is up.
+struct Timed<'d, R> {
+    inner: R,
+    deadline: &'d Deadline,
+}
+
+impl<R: Read> Read for Timed<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.deadline.check().map_err(io::Error::other)?;
+        self.inner.read(buffer)
+    }
+}

@@ -1,0 +1,118 @@
+//! Archivers: what packing reads, and where unpacking writes.
+
+mod members;
+mod others;
+mod tar;
+mod zip;
+
+use members::{Member, MemberKind};
+pub use others::{cpio, seven_zip};
+pub use tar::tar;
+pub use zip::{unzip, zip};
+
+use super::copy::overwrite;
+use super::tree_walk::{Listing, Next, each_entry};
+use super::{below, kind_of};
+use crate::access::Operation;
+use crate::programs::Process;
+use crate::value::{Arg, Content};
+use crate::workspace::sweep::Sweep;
+use crate::workspace::{Kind, Made};
+
+/// An operand that is packed, from the directory that is current for it.
+struct Packed<'a> {
+    cwd: &'a str,
+    root: Arg<'a>,
+    sweep: Sweep<'a>,
+}
+
+fn each_packed<'a>(
+    process: &mut dyn Process<'a>,
+    packed: &[Packed<'a>],
+    mut take: impl FnMut(&mut dyn Process<'a>, &Packed<'a>),
+) {
+    let start = process.cwd();
+    for item in packed.iter().filter(|item| !item.root.text.is_empty()) {
+        process.set_cwd(item.cwd);
+        take(process, item);
+    }
+    process.set_cwd(start);
+}
+
+/// Reports the reads, and the removals if the program `moves` what it packs.
+fn pack<'a>(process: &mut dyn Process<'a>, packed: &[Packed<'a>], moves: bool) {
+    each_packed(process, packed, |process, Packed { root, sweep, .. }| {
+        process.sweep(*root, sweep);
+        if moves {
+            process.sweep(*root, &sweep.clone().doing(Operation::Remove));
+        }
+    });
+}
+
+/// What the archive will hold, in the form that [`members::each`] reads back.
+fn manifest<'a>(process: &mut dyn Process<'a>, packed: &[Packed<'a>]) -> Content<'a> {
+    let mut listing = Listing::default();
+    each_packed(process, packed, |process, Packed { root, sweep, .. }| {
+        each_entry(process, *root, root.text, sweep, |process, entry| {
+            listing.add(process, &[&members::record(entry)]);
+            Next::Enter
+        });
+    });
+    listing.into_content()
+}
+
+/// Where the members of an archive go.
+struct Unpacking<'u, 'a> {
+    /// `-` is standard input.
+    archive: Arg<'a>,
+    into: Arg<'a>,
+    /// Names that the command gives, which are checked even if the archive cannot be read.
+    named: &'u [Arg<'a>],
+    /// Names may lead out of `into`.
+    trusts_names: bool,
+    /// The name under which a member is written, if it is.
+    place: &'u dyn Fn(&Member<'_>) -> Option<String>,
+}
+
+impl<'a> Unpacking<'_, 'a> {
+    fn apply(&self, process: &mut dyn Process<'a>) {
+        process.touch(self.into, Operation::MakeDirectory);
+        process.leave(self.into, Made::Directory);
+        let mut write =
+            |process: &mut dyn Process<'a>, member: Member<'_>| self.write(process, member);
+        if !members::each(process, self.archive, self.into, &mut write) {
+            for name in self.named {
+                self.write(
+                    process,
+                    Member { name: name.text, kind: MemberKind::Plain(Made::File) },
+                );
+            }
+        }
+    }
+
+    fn write(&self, process: &mut dyn Process<'a>, member: Member<'_>) {
+        let Some(name) = (self.place)(&member) else { return };
+        let at = match self.trusts_names {
+            true if name.starts_with('/') => self.into.with(process.arena().alloc_str(&name)),
+            true => below(process, self.into, &name),
+            false => {
+                let names: Vec<_> = name.split('/').filter(|name| *name != "..").collect();
+                below(process, self.into, &names.join("/"))
+            }
+        };
+        let made = match member.kind {
+            MemberKind::Plain(made) => made,
+            MemberKind::HardLink(other) => {
+                let other = below(process, self.into, &other);
+                process.touch(other, Operation::Relink);
+                Made::HardLink(process.absolute(other.text).to_owned())
+            }
+        };
+        if made != Made::Directory {
+            overwrite(process, at, true);
+        } else if kind_of(process, at, true) != Some(Kind::Directory) {
+            process.touch(at, Operation::MakeDirectory);
+        }
+        process.leave(at, made);
+    }
+}

@@ -1,0 +1,142 @@
+//! `7z` and `cpio`.
+
+use super::members::Member;
+use super::{Packed, Unpacking, manifest, pack};
+use crate::access::Operation;
+use crate::programs::sweeps::copy::Transfer;
+use crate::programs::sweeps::wildcard::{Truth, Wildcard, any_matches};
+use crate::programs::sweeps::{below, kind_of, list_file};
+use crate::programs::{Arguments, Process};
+use crate::value::Arg;
+use crate::workspace::path;
+use crate::workspace::sweep::{Follow, Sweep};
+
+pub fn seven_zip<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let (switches, words): (Vec<Arg<'a>>, Vec<_>) =
+        arguments.raw.iter().partition(|w| w.text.starts_with('-'));
+    let Some((command, rest)) = words.split_first() else { return };
+    let attached = |prefix: &'static str| {
+        switches
+            .iter()
+            .filter_map(move |switch| Some(switch.with(switch.text.strip_prefix(prefix)?)))
+    };
+    let has = |switch| attached(switch).next().is_some();
+    let (archive, named) = match rest.split_first() {
+        Some((&archive, named)) if command.text != "h" => (archive, named),
+        _ => (command.with("-"), rest),
+    };
+    let included = attached("-i").filter_map(|list| Some(list.with(list.text.split_once('!')?.1)));
+    let mut names = Vec::new();
+    for name in named.iter().copied().chain(included) {
+        match name.text.strip_prefix('@').map(|file| name.with(file)) {
+            Some(file) => {
+                process.touch(file, Operation::Read);
+                names.extend(list_file(process, file, '\n'));
+            }
+            None => names.push(name),
+        }
+    }
+    match command.text {
+        "a" | "u" | "h" => {
+            if names.is_empty() && !has("-si") {
+                names.push(command.with("."));
+            }
+            let exclusions: Vec<_> =
+                attached("-x").filter_map(|x| x.text.split_once('!')).collect();
+            let packed: Vec<_> =
+                names.iter().map(|&name| select(process, name, &exclusions)).collect();
+            pack(process, &packed, has("-sdel"));
+            if archive.text != "-" && !has("-so") {
+                let content = manifest(process, &packed);
+                process.write_file(archive, content, false);
+            }
+        }
+        _ if archive.text == "-" => {}
+        "d" | "rn" => process.touch(archive, Operation::Edit),
+        "x" | "e" if !has("-so") => {
+            process.touch(archive, Operation::Read);
+            let wanted: Vec<_> = names.iter().map(|name| Wildcard::new(name.text)).collect();
+            let place = |member: &Member<'_>| {
+                let mut parts = member.name.split('/').chain([member.name]);
+                let is_wanted =
+                    wanted.is_empty() || parts.any(|p| any_matches(&wanted, p) != Truth::No);
+                let name =
+                    if command.text == "e" { path::file_name(member.name) } else { member.name };
+                is_wanted.then(|| name.to_owned())
+            };
+            let into = attached("-o").next_back().unwrap_or(archive.with("."));
+            Unpacking { archive, into, named: &names, trusts_names: has("-spf"), place: &place }
+                .apply(process);
+        }
+        _ => process.touch(archive, Operation::Read),
+    }
+}
+
+/// What `7z` packs for one name, whose last part it expands itself. Each exclusion is the
+/// modifier of an `-x` with its pattern.
+fn select<'a>(
+    process: &dyn Process<'a>,
+    name: Arg<'a>,
+    exclusions: &[(&'a str, &'a str)],
+) -> Packed<'a> {
+    let exclusions: Vec<_> = exclusions
+        .iter()
+        .map(|&(how, x)| (how == "r", Wildcard::new(x).stopping_at_slash(true)))
+        .collect();
+    let mut sweep =
+        Sweep::everything(Operation::Read).following(Follow::Always).filtered(move |entry| {
+            let spelled = entry.spelled();
+            let stored = spelled.trim_start_matches("./");
+            !exclusions.iter().any(|(anywhere, pattern)| {
+                Truth::Yes
+                    == if *anywhere {
+                        pattern.matches_tail(stored)
+                    } else {
+                        pattern.matches(stored)
+                    }
+            })
+        });
+    let mut root = name;
+    if path::file_name(name.text).contains(['*', '?']) && kind_of(process, name, false).is_none() {
+        let wanted = Wildcard::new(path::file_name(name.text));
+        sweep =
+            sweep.filtered(move |entry| entry.depth > 1 || wanted.matches(entry.name) != Truth::No);
+        root = name.with(path::parent(name.text));
+    }
+    Packed { cwd: process.cwd(), root, sweep }
+}
+
+pub fn cpio<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let standard = arguments.program.with("-");
+    let archive = arguments.value("-F").unwrap_or(standard);
+    if !arguments.has_any(&["-o", "-p"]) {
+        if archive.text != "-" {
+            process.touch(archive, Operation::Read);
+        }
+        if !arguments.has_any(&["-t", "--to-stdout"]) {
+            let place = |member: &Member<'_>| Some(member.name.to_owned());
+            let (into, named) = (standard.with("."), &arguments.operands[..]);
+            Unpacking { archive, into, named, trusts_names: true, place: &place }.apply(process);
+        }
+        return;
+    }
+    let mut sweep = Sweep::everything(Operation::Read).following(if arguments.has("-L") {
+        Follow::Root
+    } else {
+        Follow::Never
+    });
+    sweep.max_depth = 0;
+    let transfer = Transfer::new(sweep);
+    for name in list_file(process, standard, if arguments.has("-0") { '\0' } else { '\n' }) {
+        match arguments.operands.first().filter(|_| arguments.has("-p")) {
+            Some(&directory) => {
+                let landing = below(process, directory, name.text);
+                transfer.apply(process, name, landing);
+            }
+            None => process.sweep(name, &transfer.sweep),
+        }
+    }
+    if archive.text != "-" {
+        process.touch(archive, Operation::Write);
+    }
+}

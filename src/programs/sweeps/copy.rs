@@ -1,0 +1,218 @@
+//! Programs that put a source at a destination: `cp`, `mv`, `ln` and `install`.
+
+use super::tree_walk::{Next, each_entry};
+use super::{below, kind_of, last_of};
+use crate::access::Operation;
+use crate::programs::{Arguments, Process};
+use crate::value::{self, Arg};
+use crate::workspace::sweep::{Follow, Sweep};
+use crate::workspace::{Kind, Made, path};
+
+/// How many entries of one copy are noted singly. After that, whole directories are.
+const NOTED_ENTRIES: usize = 2_000;
+
+/// How a source gets to its destination.
+#[derive(Clone)]
+pub(super) struct Transfer<'a> {
+    /// What is done to the source. Its depth is 0 for a program that leaves directories alone.
+    pub(super) sweep: Sweep<'a>,
+    /// A link at the destination is replaced, not written through.
+    pub(super) replaces_links: bool,
+    /// What stands at the destination afterwards, given the source's absolute path.
+    pub(super) leaves: fn(String) -> Made,
+}
+
+impl<'a> Transfer<'a> {
+    pub(super) fn new(sweep: Sweep<'a>) -> Self {
+        Self { sweep, replaces_links: false, leaves: Made::Copy }
+    }
+
+    /// Reports what putting `source` at exactly `landing` needs, and notes the result.
+    pub(super) fn apply(&self, process: &mut dyn Process<'a>, source: Arg<'a>, landing: Arg<'a>) {
+        let kind = kind_of(process, source, self.sweep.follow != Follow::Never);
+        let is_tree = kind == Some(Kind::Directory);
+        if source.text.is_empty() || (is_tree && self.sweep.max_depth == 0) {
+            return;
+        }
+        let lands_at = Some(process.absolute(landing.text)).filter(|path| value::is_known(path));
+        match kind {
+            Some(Kind::File) => process.touch(source, self.sweep.operation),
+            _ => process.sweep(source, &self.sweep.clone().landing_at(lands_at)),
+        }
+        match is_tree {
+            true => process.touch(landing, Operation::MakeDirectory),
+            false => overwrite(process, landing, self.replaces_links),
+        }
+        match kind {
+            Some(_) if lands_at.is_some() => self.note(process, source, landing),
+            _ => process.leave(landing, Made::File),
+        }
+    }
+
+    /// Notes the copy, entry by entry where it is partial or merges with what is there.
+    fn note(&self, process: &mut dyn Process<'a>, source: Arg<'a>, landing: Arg<'a>) {
+        let mut made = Vec::new();
+        each_entry(process, source, source.text, &self.sweep, |process, entry| {
+            let at =
+                if entry.depth == 0 { landing } else { below(process, landing, entry.relative) };
+            let there = kind_of(process, at, entry.is_directory() || !self.replaces_links);
+            let is_partial = self.sweep.is_filtered() && made.len() < NOTED_ENTRIES;
+            if entry.is_directory() && (is_partial || there == Some(Kind::Directory)) {
+                made.push((at, Made::Directory));
+                return Next::Enter;
+            }
+            let at = if self.replaces_links { at } else { through_links(process, at) };
+            made.push((at, (self.leaves)(entry.path.to_owned())));
+            Next::Skip
+        });
+        made.into_iter().for_each(|(at, made)| process.leave(at, made));
+    }
+}
+
+fn through_links<'a>(process: &dyn Process<'a>, path: Arg<'a>) -> Arg<'a> {
+    let resolved = process.workspace().resolve(process.absolute(path.text), true);
+    path.with(process.arena().alloc_str(&resolved.path))
+}
+
+pub(super) fn overwrite<'a>(process: &mut dyn Process<'a>, path: Arg<'a>, replaces_links: bool) {
+    let replaces = replaces_links && kind_of(process, path, false) == Some(Kind::Link);
+    process.touch(path, if replaces { Operation::Remove } else { Operation::Write });
+}
+
+/// Where `source` ends up when it is sent to `target`, which may or may not be a directory.
+pub(super) fn landing<'a>(
+    process: &dyn Process<'a>,
+    source: Arg<'a>,
+    target: Arg<'a>,
+    is_directory: bool,
+) -> Arg<'a> {
+    match path::file_name(source.text) {
+        "." | ".." | "/" => target,
+        name if is_directory => below(process, target, name),
+        _ => target,
+    }
+}
+
+/// Each source with where it ends up, by the options that the coreutils share.
+fn pairs<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+    follows_target: bool,
+) -> Vec<(Arg<'a>, Arg<'a>)> {
+    let (target, sources) = match (arguments.value("-t"), arguments.operands.split_last()) {
+        (Some(directory), _) => (directory, &arguments.operands[..]),
+        (None, Some((&target, sources))) => (target, sources),
+        (None, None) => return Vec::new(),
+    };
+    if target.text.is_empty() {
+        return Vec::new();
+    }
+    let there = kind_of(process, target, follows_target);
+    let pair = |&source: &Arg<'a>| {
+        let names_directory =
+            target.text.ends_with('/') && kind_of(process, source, true) != Some(Kind::Directory);
+        let is_directory = there == Some(Kind::Directory) || sources.len() > 1 || names_directory;
+        match arguments.has("--parents") {
+            true => (source, below(process, target, source.text)),
+            false => {
+                let goes_inside = arguments.has("-t") || (is_directory && !arguments.has("-T"));
+                (source, landing(process, source, target, goes_inside))
+            }
+        }
+    };
+    let pairs: Vec<_> = sources.iter().map(pair).collect();
+    // A lone operand with a gap may be several words.
+    if sources.is_empty() && !value::is_known(target.text) {
+        process.touch(target, Operation::Mention);
+    }
+    if arguments.has_any(&["-b", "-S"]) {
+        pairs.iter().for_each(|&(_, landing)| back_up(process, landing, arguments.value("-S")));
+    }
+    pairs
+}
+
+fn back_up<'a>(process: &mut dyn Process<'a>, path: Arg<'a>, suffix: Option<Arg<'a>>) {
+    if kind_of(process, path, false) == Some(Kind::File) {
+        let name = [path.text, suffix.map_or("~", |suffix| suffix.text)].concat();
+        process.touch(path, Operation::Relink);
+        process.touch(path.with(process.arena().alloc_str(&name)), Operation::Write);
+    }
+}
+
+pub fn cp<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let recursive = arguments.has_any(&["-r", "-a"]);
+    let follow = match last_of(arguments, &["-H", "-L", "-P", "-d", "-a"]) {
+        Some("-L") => Follow::Always,
+        Some("-H") => Follow::Root,
+        None if !recursive => Follow::Root,
+        None if arguments.has("-l") => Follow::Always,
+        _ => Follow::Never,
+    };
+    let mut transfer = Transfer::new(Sweep::everything(Operation::Read).following(follow));
+    transfer.sweep.max_depth = if recursive { usize::MAX } else { 0 };
+    transfer.replaces_links = arguments.has_any(&["--remove-destination", "-l", "-s"]);
+    if arguments.has("-l") {
+        transfer.leaves = Made::HardLink;
+    } else if arguments.has("-s") {
+        transfer.leaves = Made::Link;
+    }
+    for (source, landing) in pairs(process, arguments, true) {
+        transfer.apply(process, source, landing);
+    }
+}
+
+pub fn mv<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let relink = Transfer::new(Sweep::everything(Operation::Relink));
+    let transfer = Transfer { replaces_links: true, ..relink };
+    for (source, landing) in pairs(process, arguments, true) {
+        if !source.text.is_empty() {
+            process.sweep(source, &Sweep::everything(Operation::Remove));
+        }
+        transfer.apply(process, source, landing);
+    }
+}
+
+pub fn install<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if arguments.has("-d") {
+        for &directory in &arguments.operands {
+            process.touch(directory, Operation::MakeDirectory);
+            process.leave(directory, Made::Directory);
+        }
+        return;
+    }
+    let mut transfer = Transfer::new(Sweep::everything(Operation::Read));
+    (transfer.sweep.max_depth, transfer.replaces_links) = (0, true);
+    for (source, landing) in pairs(process, arguments, true) {
+        transfer.apply(process, source, landing);
+    }
+}
+
+pub fn ln<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let pairs = match arguments.operands[..] {
+        [only] if !arguments.has("-t") => vec![(only, only.with(path::file_name(only.text)))],
+        _ => pairs(process, arguments, !arguments.has("-n")),
+    };
+    for (source, link) in pairs {
+        if !arguments.has("-s") {
+            let source = if arguments.has("-L") { through_links(process, source) } else { source };
+            process.touch(source, Operation::Relink);
+            overwrite(process, link, true);
+            process.leave(link, Made::HardLink(process.absolute(source.text).to_owned()));
+            continue;
+        }
+        // Without force, a name that is taken keeps what it has.
+        let succeeds = arguments.has_any(&["-f", "-b", "-i"]) || !is_taken(process, link);
+        overwrite(process, link, true);
+        if succeeds {
+            let target =
+                if arguments.has("-r") { process.absolute(source.text) } else { source.text };
+            process.leave(link, Made::Link(target.to_owned()));
+        }
+    }
+}
+
+fn is_taken<'a>(process: &dyn Process<'a>, path: Arg<'a>) -> bool {
+    let workspace = process.workspace();
+    let found = workspace.resolve(process.absolute(path.text), false);
+    found.kind.is_some() && !workspace.is_changed(&found.path)
+}

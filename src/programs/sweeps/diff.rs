@@ -1,0 +1,54 @@
+//! `diff`, which reads a directory's files only where the other side has them too.
+
+use super::wildcard::{Truth, Wildcard, any_matches};
+use super::{below, kind_of, list_file, narrowing};
+use crate::access::Operation;
+use crate::programs::{Arguments, Process};
+use crate::value::Arg;
+use crate::workspace::sweep::{Exclusion, Follow, Sweep};
+use crate::workspace::{Kind, path};
+
+pub fn diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let fixed = arguments.value("--from-file").or(arguments.value("--to-file"));
+    let pairs = match (fixed, &arguments.operands[..]) {
+        (Some(fixed), others) => others.iter().map(|&other| (fixed, other)).collect(),
+        (None, &[left, right]) => vec![(left, right)],
+        (None, others) => others.iter().map(|&other| (other, other)).collect::<Vec<_>>(),
+    };
+    for (left, right) in pairs {
+        read_side(process, arguments, left, right);
+        read_side(process, arguments, right, left);
+    }
+}
+
+fn read_side<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+    own: Arg<'a>,
+    other: Arg<'a>,
+) {
+    if own.text == "-" {
+        return;
+    } else if kind_of(process, own, true) != Some(Kind::Directory) {
+        return process.touch(own, Operation::Read);
+    }
+    let other_kind = kind_of(process, other, true);
+    if other_kind == Some(Kind::File) {
+        return process.touch(below(process, own, path::file_name(other.text)), Operation::Read);
+    }
+    let mut patterns: Vec<_> = arguments.values("-x").collect();
+    arguments.values("-X").for_each(|file| patterns.extend(list_file(process, file, '\n')));
+    let excluded: Vec<_> = patterns.iter().map(|pattern| Wildcard::new(pattern.text)).collect();
+    // A directory that is not there yet may come to hold anything.
+    let reads_all = arguments.has_any(&["-N", "-P"]) || other_kind.is_none();
+    let (workspace, other_root) = (process.workspace(), process.absolute(other.text));
+    let mut sweep = Sweep::everything(Operation::Read).filtered(move |entry| {
+        any_matches(&excluded, entry.name) != Truth::Yes
+            && (reads_all || workspace.kind(&path::join(other_root, entry.relative)).is_some())
+    });
+    sweep.follow = if arguments.has("--no-dereference") { Follow::Root } else { Follow::Always };
+    sweep.max_depth = if arguments.has("-r") { usize::MAX } else { 1 };
+    sweep.narrowing = Some(narrowing(process, arguments, Exclusion::Diff, &[own, other]));
+    process.touch(own, Operation::List);
+    process.sweep(own, &sweep);
+}

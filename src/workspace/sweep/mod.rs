@@ -1,0 +1,114 @@
+//! A walk over a tree, and what is done to the entries that it reaches.
+
+mod globs;
+mod ignore_files;
+mod metadata;
+mod walk;
+
+use std::fmt;
+use std::rc::Rc;
+
+pub use globs::Globs;
+pub use ignore_files::{IgnoreFiles, IgnoreSources};
+pub use metadata::Metadata;
+pub use walk::{Entry, Follow, Walk};
+
+use super::Kind;
+use crate::access::Operation;
+use crate::value::Arg;
+
+type Filter<'a> = Rc<dyn Fn(&Entry<'_>) -> bool + 'a>;
+
+#[derive(Clone)]
+pub struct Sweep<'a> {
+    pub operation: Operation,
+    pub follow: Follow,
+    /// The root is at depth 0.
+    pub max_depth: usize,
+    /// Where a copy of the root goes, as an absolute path. Each entry needs write there.
+    pub landing: Option<&'a str>,
+    pub narrowing: Option<Narrowing<'a>>,
+    filters: Vec<Filter<'a>>,
+}
+
+/// How a command could be told to leave entries out.
+#[derive(Clone, Copy, Debug)]
+pub struct Narrowing<'a> {
+    pub syntax: Exclusion,
+    pub program: Arg<'a>,
+    /// The word after which more options may go.
+    pub after: Arg<'a>,
+    /// Every root that the command sweeps, as written.
+    pub roots: &'a [Arg<'a>],
+    pub cwd: &'a str,
+}
+
+/// The program whose options for leaving entries out are meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exclusion {
+    Grep,
+    Ripgrep,
+    Ag,
+    Diff,
+    Tar,
+    Zip,
+    Rsync,
+}
+
+impl<'a> Sweep<'a> {
+    /// `operation` on the root and on everything below it, with no filter and following no link
+    /// below the root. A root that is a file, or is missing, is an ordinary access.
+    pub fn everything(operation: Operation) -> Self {
+        let on_entry = matches!(operation, Operation::Remove | Operation::Relink);
+        Self {
+            operation,
+            follow: if on_entry { Follow::Never } else { Follow::Root },
+            max_depth: usize::MAX,
+            landing: None,
+            narrowing: None,
+            filters: Vec::new(),
+        }
+    }
+
+    pub fn doing(self, operation: Operation) -> Self {
+        Self { operation, ..self }
+    }
+
+    pub fn following(self, follow: Follow) -> Self {
+        Self { follow, ..self }
+    }
+
+    pub fn landing_at(self, landing: Option<&'a str>) -> Self {
+        Self { landing, ..self }
+    }
+
+    /// Keeps only the entries below the root that `admits`. A directory that it turns away is not
+    /// entered. It may be asked about any entry, or never.
+    pub fn filtered(mut self, admits: impl Fn(&Entry<'_>) -> bool + 'a) -> Self {
+        self.filters.push(Rc::new(admits));
+        self
+    }
+
+    /// Keeps only the files that have one of `extensions`, which are given without their dot.
+    pub fn with_extensions(self, extensions: &'a [&'a str]) -> Self {
+        self.filtered(move |entry| {
+            entry.kind == Kind::Directory
+                || entry.name.rsplit_once('.').is_some_and(|(_, last)| extensions.contains(&last))
+        })
+    }
+
+    pub fn is_filtered(&self) -> bool {
+        !self.filters.is_empty()
+    }
+
+    /// Whether the program takes up an entry whose directory it has entered.
+    pub fn admits(&self, entry: &Entry<'_>) -> bool {
+        entry.depth == 0 || self.filters.iter().all(|admits| admits(entry))
+    }
+}
+
+impl fmt::Debug for Sweep<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sweep").field("operation", &self.operation).finish_non_exhaustive()
+    }
+}
