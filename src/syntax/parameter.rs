@@ -118,8 +118,7 @@ impl<'a> Parser<'a> {
         let is_prefix = NAME.has(next)
             || (prefix == b'!' && matches!(next, b'#' | b'?' | b'@' | b'*'))
             || (SPECIAL_PARAMETER.has(next) && self.visible_at(position + 1).0 == b'}');
-        self.position += usize::from(is_prefix);
-        is_prefix
+        is_prefix && self.eat(prefix)
     }
 
     pub(super) fn operator(&mut self, operand: Context) -> Parsed<Option<Operator<'a>>> {

@@ -110,9 +110,13 @@ impl<'a> Parser<'a> {
 
     #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == byte;
-        self.position += usize::from(found);
-        found
+        // Not `+= usize::from(found)`: rustc 1.95 miscompiles a comparison that is both cast and
+        // branched on (rust-lang/rust#158206).
+        if self.peek() != byte {
+            return false;
+        }
+        self.position += 1;
+        true
     }
 
     /// Where `token` ends, if it comes next.

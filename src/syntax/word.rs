@@ -212,10 +212,12 @@ impl<'a> Parser<'a> {
     fn is_text(&self, byte: u8, context: Context, progress: &mut Progress) -> bool {
         let open = &mut progress.open_brackets;
         let mut within = |opener: u8, closer: u8| {
-            if byte == closer && *open == 0 {
-                return false;
+            match byte {
+                _ if byte == opener => *open += 1,
+                _ if byte != closer => {}
+                _ if *open == 0 => return false,
+                _ => *open -= 1,
             }
-            *open = *open + usize::from(byte == opener) - usize::from(byte == closer);
             true
         };
         match context {

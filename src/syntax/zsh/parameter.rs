@@ -24,8 +24,7 @@ impl<'a> Parser<'a> {
     /// What follows the `$` of `$=name[1]:h` and its like.
     pub(in crate::syntax) fn zsh_bare_parameter(&mut self) -> Parsed<Parameter<'a>> {
         let flags = self.take_while(is_sign);
-        let is_length = self.peek() == b'#' && NAME.has(self.peek_second());
-        self.position += usize::from(is_length);
+        let is_length = NAME.has(self.peek_second()) && self.eat(b'#');
         let mut parameter = Parameter { flags, ..named(self.parameter_name()) };
         if let Some(text) = self.bare_subscript() {
             let index = self.reread(text, self.position, |parser| {
@@ -68,8 +67,7 @@ impl<'a> Parser<'a> {
             "" => letters,
             signs => self.arena.alloc_str(&[signs, letters].concat()),
         };
-        let is_length = self.peek() == b'#' && !matches!(self.peek_second(), b'}' | b':');
-        self.position += usize::from(is_length);
+        let is_length = !matches!(self.peek_second(), b'}' | b':') && self.eat(b'#');
         let start = self.position;
         let mut parameter = match (self.peek(), self.peek_second()) {
             (b'$', b'{' | b'(') => {
