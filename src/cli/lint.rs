@@ -1,10 +1,53 @@
 //! `shellfence lint`.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-#[derive(Debug, clap::Args)]
-pub struct Args {}
+use anstyle::AnsiColor;
+use anyhow::{anyhow, ensure};
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    todo!()
+use super::check::{Location, json_line, print};
+use crate::Environment;
+use crate::guard::printable;
+use crate::hosts::HOOK_FILES;
+use crate::policy::{self, Policies, PolicyError, Remark, Settings};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Exit status: 0 sound, 1 something to fix, 2 no usable policy.")]
+pub struct Args {
+    #[command(flatten)]
+    location: Location,
+    /// Print the remarks as a JSON array
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let site = args.location.site()?;
+    let unusable = |error: PolicyError| anyhow!("{}", printable(&error.to_string()));
+    let policies = Policies::load(&site, &Environment::Inherited, HOOK_FILES).map_err(unusable)?;
+    let cwd = printable(&site.directories[0]);
+    ensure!(!policies.is_empty(), "no policy governs {cwd}; `shellfence init` writes one");
+    for root in policies.roots() {
+        Settings::load(root).map_err(unusable)?;
+    }
+    let remarks = policy::lint(&policies);
+    let mut out =
+        anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
+    if args.json {
+        writeln!(out, "{}", json_line(&remarks)?)?;
+    } else {
+        let style = AnsiColor::Yellow.on_default().bold();
+        for Remark { file, line, text, kind, message } in &remarks {
+            let (file, text, message) = (printable(file), printable(text), printable(message));
+            writeln!(out, "{file}:{line}: {style}{kind}{style:#}: {text}\n    {message}")?;
+        }
+        let files = policies.files().map(printable).collect::<Vec<_>>().join(", ");
+        match remarks.len() {
+            0 => writeln!(out, "Nothing to fix in {files}")?,
+            count => writeln!(out, "{count} to fix in {files}")?,
+        }
+    }
+    print(&out.into_inner())?;
+    Ok(ExitCode::from(u8::from(!remarks.is_empty())))
 }

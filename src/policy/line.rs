@@ -1,5 +1,7 @@
 //! The grammar of one line of a policy file.
 
+use std::fmt;
+
 use crate::access::Permission;
 
 bitflags::bitflags! {
@@ -23,9 +25,25 @@ impl From<Permission> for Permissions {
     }
 }
 
+/// As written after a pattern: nothing for all four.
+impl fmt::Display for Permissions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_all() {
+            return Ok(());
+        }
+        let named = Self::LETTERS.iter().zip(Self::all()).filter(|(_, one)| self.contains(*one));
+        write!(f, " -{}", String::from_iter(named.map(|(&letter, _)| char::from(letter))))
+    }
+}
+
 impl Permissions {
+    const LETTERS: [u8; 4] = *b"rwxs";
+
     fn from_letter(letter: u8) -> Option<Self> {
-        b"rwxs".iter().position(|&known| known == letter).and_then(|bit| Self::from_bits(1 << bit))
+        Self::LETTERS
+            .iter()
+            .position(|&known| known == letter)
+            .and_then(|bit| Self::from_bits(1 << bit))
     }
 }
 

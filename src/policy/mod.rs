@@ -1,10 +1,12 @@
 //! Loading and matching rules, with the rule as evidence. Knows nothing of shell syntax or hosts.
 
+mod bulk;
 mod discover;
 mod fold;
 mod glob;
 mod index;
 mod line;
+mod lint;
 mod load;
 mod pattern;
 mod protected;
@@ -12,6 +14,7 @@ mod reading;
 mod root;
 mod rules;
 mod settings;
+mod setup;
 
 use std::sync::{Arc, OnceLock};
 use std::{fmt, io};
@@ -20,11 +23,13 @@ use serde::Serialize;
 
 use self::discover::Roots;
 use self::fold::fold;
+pub use self::lint::{Remark, RemarkKind, lint};
 pub use self::pattern::NameShape;
 use self::protected::Protected;
 use self::root::{Role, Root};
 use self::rules::{Extent, Source};
 pub use self::settings::{OnUnresolved, Settings};
+pub use self::setup::{relaxed_policy, rgignore, starter_policy};
 use crate::access::Permission;
 use crate::environment::Environment;
 use crate::workspace::path;
@@ -255,21 +260,13 @@ impl Policies {
             return true;
         }
         let path = &*fold(directory);
-        let query = Query {
-            path,
-            permission,
-            is_directory: true,
-            named: false,
-            by_git: false,
-            removal: false,
-        };
         self.roots.of_site.iter().any(|root| {
             let Some(inside) = root.relative(path).or(root.is_below(path).then_some("")) else {
                 return false;
             };
             let mut patterns = root.rules.denying(permission.into());
             patterns.any(|pattern| pattern.reaches_below(inside) && reaches(pattern.name_shape()))
-                || root.rules.decide(inside, &query, Extent::WholePath).is_some_and(|e| e.denies)
+                || root.rules.denial(inside, permission, true).is_some()
         })
     }
 

@@ -9,6 +9,7 @@ use super::index::Index;
 use super::line::{self, Permissions};
 use super::pattern::{Pattern, Shape};
 use super::{Query, Rule};
+use crate::access::Permission;
 use crate::span::Span;
 
 /// No system call takes a longer path.
@@ -112,6 +113,18 @@ impl Rules {
             }
         }
         lifted
+    }
+
+    /// The rule that denies a folded relative path, whatever the circumstances.
+    pub(super) fn denial(
+        &self,
+        path: &str,
+        permission: Permission,
+        is_directory: bool,
+    ) -> Option<&Entry> {
+        let query =
+            Query { path, permission, is_directory, named: true, by_git: false, removal: false };
+        self.decide(path, &query, Extent::WholePath).filter(|entry| entry.denies)
     }
 
     /// Whether `path` is going along with a disposable directory above it.

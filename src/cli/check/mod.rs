@@ -1,0 +1,170 @@
+//! `shellfence check` and `shellfence explain`.
+
+mod underline;
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, ensure};
+use serde::Serialize;
+
+use crate::guard::printable;
+use crate::limits::{self, Limit};
+use crate::workspace::path;
+use crate::{Decision, Dialect, Environment, Finding, Guard, Site, Stop, ToolCall, Verdict};
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Exit status: 0 allow, 1 deny, 3 unresolved, 2 usage or policy error.")]
+pub struct Args {
+    #[command(flatten)]
+    location: Location,
+    /// The shell that would run the command
+    #[arg(long, value_enum, default_value = "bash")]
+    shell: Dialect,
+    /// Print the decision as JSON
+    #[arg(long)]
+    json: bool,
+    /// The command line, quoted as one argument, or `-` to read it from standard input
+    command: String,
+}
+
+/// Where a command would run.
+#[derive(Debug, clap::Args)]
+pub(super) struct Location {
+    /// A workspace root; may be repeated [default: every directory with a policy at or above the
+    /// working directory]
+    #[arg(long, value_name = "DIR")]
+    root: Vec<PathBuf>,
+    /// The working directory [default: the first root, or else the current directory]
+    #[arg(long, value_name = "DIR")]
+    cwd: Option<PathBuf>,
+}
+
+impl Location {
+    /// The site, which has one working directory.
+    pub(super) fn site(&self) -> anyhow::Result<Site> {
+        let cwd = self.cwd.as_ref().or(self.root.first()).map_or(Path::new("."), PathBuf::as_path);
+        let roots = self.root.iter().map(|root| directory(root)).collect::<Result<_, _>>()?;
+        Ok(Site { roots, directories: vec![directory(cwd)?] })
+    }
+}
+
+fn directory(given: &Path) -> anyhow::Result<String> {
+    let shown = printable(&path::from_os(given)).into_owned();
+    let real = given.canonicalize().with_context(|| format!("cannot use the directory {shown}"))?;
+    ensure!(real.is_dir(), "{shown} is not a directory");
+    Ok(path::from_os(&real))
+}
+
+#[derive(Serialize)]
+struct Report<'d> {
+    verdict: Verdict,
+    /// What the model would be told.
+    message: Option<&'d str>,
+    stop: &'d Option<Stop>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    findings: Option<&'d [Finding]>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    judge(&args, false)
+}
+
+pub fn explain(args: Args) -> anyhow::Result<ExitCode> {
+    judge(&args, true)
+}
+
+fn judge(args: &Args, explains: bool) -> anyhow::Result<ExitCode> {
+    let site = args.location.site()?;
+    let script = if args.command == "-" { read_script()? } else { Some(args.command.clone()) };
+    let (is_too_long, script) = (script.is_none(), script.unwrap_or_default());
+    let call = ToolCall::shell(script.as_str(), args.shell, site.directories[0].as_str());
+    let guard = Guard::open(&site, Environment::Inherited);
+    let decision = match &guard {
+        Err(error) => error.clone().into(),
+        Ok(_) if is_too_long => Decision::failure(Limit::Command),
+        Ok(guard) if explains => guard.explain(&call),
+        Ok(guard) => guard.decide(&call),
+    };
+    if guard.is_ok_and(|guard| guard.policies().is_empty()) {
+        let cwd = printable(&site.directories[0]);
+        eprintln!("note: no policy governs {cwd}, so nothing is stopped; see `shellfence init`");
+    }
+    let message = decision.message(&call.tool);
+    let mut out =
+        anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
+    if args.json {
+        let Decision { verdict, stop, findings } = &decision;
+        let findings = explains.then_some(findings.as_slice());
+        let report = Report { verdict: *verdict, message: message.as_deref(), stop, findings };
+        writeln!(out, "{}", json_line(&report)?)?;
+    } else if let Some(Stop::Policy { reason }) = &decision.stop {
+        anyhow::bail!("{}", printable(reason));
+    } else {
+        if explains {
+            underline::write(&mut out, &script, &decision)?;
+        }
+        let style = style(decision.verdict);
+        writeln!(out, "{style}{}{style:#}", word(decision.verdict))?;
+        message.iter().try_for_each(|message| writeln!(out, "{message}"))?;
+    }
+    print(&out.into_inner())?;
+    Ok(ExitCode::from(match decision {
+        Decision { stop: Some(Stop::Policy { .. }), .. } => 2,
+        Decision { verdict: Verdict::Allow, .. } => 0,
+        Decision { verdict: Verdict::Deny, .. } => 1,
+        Decision { verdict: Verdict::Unresolved, .. } => 3,
+    }))
+}
+
+/// `None` if standard input is over the limit on one command.
+fn read_script() -> anyhow::Result<Option<String>> {
+    let mut bytes = Vec::new();
+    let mut input = io::stdin().take(limits::COMMAND_BYTES as u64 + 1);
+    input.read_to_end(&mut bytes).context("cannot read standard input")?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    // Where every line ends in CRLF, an editor put the CRs there and they are not part of a word.
+    let is_crlf = text.matches('\n').count() == text.matches("\r\n").count();
+    let script = if is_crlf { text.replace("\r\n", "\n") } else { text.into_owned() };
+    Ok((bytes.len() <= limits::COMMAND_BYTES).then_some(script))
+}
+
+/// JSON that is safe to show: it also escapes the control characters that JSON lets through.
+pub(super) fn json_line(value: &impl Serialize) -> serde_json::Result<String> {
+    let json = serde_json::to_string(value)?;
+    let mut line = String::with_capacity(json.len());
+    for c in json.chars() {
+        match printable(c.encode_utf8(&mut [0; 4])).len() == c.len_utf8() {
+            true => line.push(c),
+            false => line.push_str(&format!("\\u{:04x}", u32::from(c))),
+        }
+    }
+    Ok(line)
+}
+
+/// A reader that stops early, as `head` does, must not change the exit status.
+pub(super) fn print(text: &[u8]) -> io::Result<()> {
+    match io::stdout().write_all(text) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+fn word(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Allow => "allow",
+        Verdict::Unresolved => "unresolved",
+        Verdict::Deny => "deny",
+    }
+}
+
+fn style(verdict: Verdict) -> Style {
+    let colour = match verdict {
+        Verdict::Allow => AnsiColor::Green,
+        Verdict::Unresolved => AnsiColor::Yellow,
+        Verdict::Deny => AnsiColor::Red,
+    };
+    colour.on_default().bold()
+}
