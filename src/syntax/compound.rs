@@ -6,6 +6,7 @@ use super::ast::{CaseArm, Command, CommandKind, List, Part, Word};
 use super::context::Context;
 use super::keyword::{Keyword, Lookahead};
 use super::parser::{Parsed, Parser};
+use super::redirection::Redirections;
 
 impl<'a> Parser<'a> {
     /// `keyword` is what [`Self::peek_keyword`] gives here.
@@ -29,10 +30,9 @@ impl<'a> Parser<'a> {
             }
         };
         let mut span = self.span_from(start);
-        let mut redirections = SmallVec::<[_; 2]>::new();
-        while let Some(redirection) = self.redirection()? {
-            span.end = redirection.span.end;
-            redirections.push(redirection);
+        let mut redirections = Redirections::new();
+        while let Some(end) = self.redirection(&mut redirections)? {
+            span.end = end;
         }
         Ok(Command { kind, redirections: self.keep(&redirections), span })
     }

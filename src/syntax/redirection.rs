@@ -1,12 +1,18 @@
 //! Redirections.
 
+use smallvec::SmallVec;
+
+use super::ErrorKind;
 use super::ast::{Descriptor, Part, Redirection, RedirectionKind, Word};
 use super::class::{self, NAME};
 use super::parser::{Parsed, Parser};
+use crate::limits;
+
+pub(super) type Redirections<'a> = SmallVec<[Redirection<'a>; 2]>;
 
 impl<'a> Parser<'a> {
-    /// Skips blanks, and takes a redirection if one comes next.
-    pub(super) fn redirection(&mut self) -> Parsed<Option<Redirection<'a>>> {
+    /// Skips blanks, and adds a redirection to `all` if one comes next. Gives its end.
+    pub(super) fn redirection(&mut self, all: &mut Redirections<'a>) -> Parsed<Option<u32>> {
         let first = self.skip_blanks();
         let start = self.position;
         let descriptor = match first {
@@ -25,7 +31,13 @@ impl<'a> Parser<'a> {
             return Ok(None);
         };
         let kind = if self.eat(b'<') { self.input()? } else { self.output()? };
-        Ok(Some(Redirection { descriptor, kind, span: self.span_from(start) }))
+        // Until the command ends these are outside the arena, where no other check sees them.
+        if all.len() == limits::WORDS {
+            return self.fail(ErrorKind::TooLarge);
+        }
+        let span = self.span_from(start);
+        all.push(Redirection { descriptor, kind, span });
+        Ok(Some(span.end))
     }
 
     fn descriptor(&mut self) -> Option<Descriptor<'a>> {

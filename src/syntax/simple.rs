@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::ast::{Assigned, Assignment, Command, CommandKind, Part, Word};
 use super::context::Context;
 use super::parser::{END, Parsed, Parser};
+use super::redirection::Redirections;
 use super::word::Parts;
 
 /// How a command's name changes the reading of `name=…` among its arguments.
@@ -39,7 +40,7 @@ impl<'a> Parser<'a> {
         let mut span = self.span_from(self.position);
         let mut assignments = SmallVec::<[_; 1]>::new();
         let mut words = SmallVec::<[_; 12]>::new();
-        let mut redirections = SmallVec::<[_; 2]>::new();
+        let mut redirections = Redirections::new();
         let mut arguments = Arguments::Words;
         let mut subscript =
             if self.is_zsh() { Context::SubscriptInWord } else { Context::Subscript };
@@ -61,9 +62,8 @@ impl<'a> Parser<'a> {
                     return self.function_definition(span.start, &words);
                 }
                 byte @ (b'<' | b'>' | b'&' | b'{' | b'0'..=b'9') => {
-                    if let Some(redirection) = self.redirection()? {
-                        span.end = redirection.span.end;
-                        redirections.push(redirection);
+                    if let Some(end) = self.redirection(&mut redirections)? {
+                        span.end = end;
                         if !assignments.is_empty() {
                             subscript = Context::SubscriptInWord;
                         }

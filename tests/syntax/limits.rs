@@ -82,4 +82,8 @@ fn a_tree_too_large_for_memory_is_refused() {
     let error = syntax::parse(&arena, &source, Grammar::Bash).error;
     assert_eq!(error.map(|error| error.kind), Some(ErrorKind::TooLarge));
     assert!(arena.allocated_bytes() <= MEMORY_BYTES);
+    assert_eq!(
+        self::error(&"<a".repeat(COMMAND_BYTES / 2), Grammar::Bash),
+        Some(ErrorKind::TooLarge)
+    );
 }

@@ -104,26 +104,25 @@ impl<'a> Parser<'a> {
         self.nested(|parser| parser.subscripts(start, parameter))
     }
 
-    /// Takes `(flags)` and gives what is in the parentheses.
+    /// Takes `(flags)` and gives what is in the parentheses. Flags that hold a quote, a brace or
+    /// an expansion are left, so that the end of `${…}` is found as zsh finds it.
     fn flags(&mut self) -> &'a str {
         let Some(text) = self.source[self.position..].strip_prefix('(') else { return "" };
-        let mut characters = text.chars();
-        while let Some(flag) = characters.next().filter(|flag| !matches!(flag, '}' | '$' | '`')) {
+        let mut characters = text.char_indices().take_while(|&(_, it)| !"{}$`'\"".contains(it));
+        while let Some((length, flag)) = characters.next() {
             if flag == ')' {
-                let length = text.len() - characters.as_str().len();
-                self.position += length + 1;
-                return &text[..length - 1];
+                self.position += length + 2;
+                return &text[..length];
             }
             if FLAGS_WITH_ARGUMENT.contains(flag) {
-                let closer = characters.next().map(|opener| match opener {
-                    '(' => ')',
-                    '[' => ']',
-                    '<' => '>',
-                    _ => opener,
-                });
-                let stop =
-                    characters.find(|&it| Some(it) == closer || matches!(it, '}' | '$' | '`'));
-                if stop != closer {
+                let closer = match characters.next() {
+                    Some((_, '(')) => ')',
+                    Some((_, '[')) => ']',
+                    Some((_, '<')) => '>',
+                    Some((_, opener)) => opener,
+                    None => break,
+                };
+                if !characters.any(|(_, it)| it == closer) {
                     break;
                 }
             }
