@@ -53,12 +53,12 @@ impl Pattern {
 
     /// Whether the whole of `text` matches. Never exponential.
     pub fn matches(&self, text: &str) -> bool {
-        Search::new(self, text, false).matches()
+        self.has_ending_of(text) && Search::new(self, text, false).matches()
     }
 
     /// As [`Self::matches`], but no wildcard may stand at a leading dot.
     pub fn matches_visible(&self, name: &str) -> bool {
-        Search::new(self, name, name.starts_with('.')).matches()
+        self.has_ending_of(name) && Search::new(self, name, name.starts_with('.')).matches()
     }
 
     /// The length in bytes of each prefix of `text` that matches, shortest first.
@@ -66,6 +66,18 @@ impl Pattern {
         let mut lengths = Vec::new();
         Search::new(self, text, false).run(0..self.steps.len(), 0, &mut |end| lengths.push(end));
         lengths
+    }
+
+    /// Whether `text` ends in the plain characters that the pattern does. A walk tries `*.rs` on
+    /// every name, and this turns most of them away.
+    fn has_ending_of(&self, text: &str) -> bool {
+        let mut characters = text.chars().rev().map(|it| fold(it, self.options.ignore_case));
+        // The slash of `**/` is optional.
+        let mut ending = self.steps.iter().rev().skip(1).map_while(|step| match *step {
+            Step::Character(wanted) if wanted != '/' => Some(wanted),
+            _ => None,
+        });
+        ending.all(|wanted| characters.next() == Some(wanted))
     }
 
     /// The step that follows when the one at `index` takes `character`.

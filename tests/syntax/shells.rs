@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use shellfence::syntax::Grammar;
+use shellfence::workspace::path;
 use tempfile::TempDir;
 
 use crate::{bash, outline, rows, unfold, zsh};
@@ -75,6 +76,7 @@ impl Shell {
             .args([mode, "--", script])
             .current_dir(&self.directory)
             .env_clear()
+            .env("LC_ALL", "C.UTF-8")
             .envs([("PATH", self.directory.path()), ("HOME", self.directory.path())])
             .timeout(Duration::from_secs(10))
             .output()
@@ -156,6 +158,40 @@ fn bash_runs_no_command_that_the_tree_lacks() {
 #[test]
 fn zsh_runs_no_command_that_the_tree_lacks() {
     Shell::find(Grammar::Zsh).inspect(|shell| shell.assert_nothing_is_hidden());
+}
+
+#[test]
+fn bash_agrees_on_the_text_of_quoted_words() {
+    let Some(shell) = Shell::find(Grammar::Bash) else { return };
+    let pieces: Vec<_> = r#"' ' " " $' $' $" \ \ \ \⏎ a c e n x 2e 0 56 u002e é # ?"#.split(' ').map(unfold).collect();
+    let mut random = Rng::with_seed(1);
+    let mut script = "set -f\n".to_owned();
+    let mut expected = Vec::new();
+    while expected.len() < 2000 {
+        let word: String =
+            (0..random.usize(..9)).map(|_| &**random.choice(&pieces).unwrap()).collect();
+        let line = format!("printf '%s\\0' _{word}_\n");
+        let outline = outline::of(&line, Grammar::Bash);
+        // The outline's own double quotes stand outside `«»`.
+        if let [words] = &outline.commands[..]
+            && let [_, _, word] = &words[..]
+            && !word.contains("${")
+        {
+            script += &line;
+            let mut is_quoted = false;
+            let text = word.chars().filter(|&it| {
+                is_quoted = it == '«' || (is_quoted && it != '»');
+                !matches!(it, '«' | '»') && (is_quoted || it != '"')
+            });
+            expected.push((line, text.collect::<String>()));
+        }
+    }
+    let output = shell.run("-c", &script).stdout;
+    let found: Vec<_> = output.split(|&byte| byte == 0).map(path::decode_bytes).collect();
+    assert_eq!(found.len(), expected.len() + 1);
+    for ((line, text), found) in expected.iter().zip(found) {
+        assert_eq!(*text, found, "{line}");
+    }
 }
 
 #[test]
