@@ -1,43 +1,357 @@
 //! Holding each access against the policy.
 
-use crate::access::{Access, Origin};
-use crate::limits::Limit;
-use crate::policy::{Policies, PolicyError, Query};
-use crate::workspace::Workspace;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashSet;
+
+use super::exemptions::Exemptions;
+use super::{Decision, Finding, Stop, Verdict};
+use crate::access::{Access, Operation, Origin, Permission};
+use crate::analysis::Observer;
+use crate::call::{Action, ToolCall};
+use crate::limits::{self, Limit};
+use crate::policy::{OnUnresolved, Policies, PolicyError, Query, Rule};
+use crate::span::Span;
+use crate::value::GAPS;
+use crate::workspace::sweep::Sweep;
+use crate::workspace::{Kind, Workspace, path};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mode {
+    /// Stop at the first denial.
+    Decide,
+    /// The same, and time the judging.
+    Profile,
+    /// Keep every pair.
+    Explain,
+}
+
+pub(super) struct Report {
+    pub decision: Decision,
+    /// Narrower versions of the denied step's script, still to be checked.
+    pub offers: Vec<String>,
+    pub judging: Duration,
+}
 
 pub(super) struct Judge<'g> {
     pub(super) policies: &'g Policies,
     pub(super) workspace: &'g Workspace,
+    call: &'g ToolCall,
+    mode: Mode,
+    exemptions: Exemptions<'g>,
+    step: usize,
+    /// Set while a sweep's root is judged.
+    in_tree: bool,
+
+    /// The first reason to deny.
+    stop: Option<Stop>,
+    /// The simple command that `stop` is about, until narrower ones have been offered for it.
+    stopped_command: Option<Span>,
+    /// The first thing that could not be followed.
+    unresolved: Option<Stop>,
+    findings: Vec<Finding>,
+    seen: FxHashSet<(String, Permission, usize, Span)>,
+    offers: Vec<String>,
+    judging: Duration,
 }
 
-impl Judge<'_> {
+/// The permissions that an access needs, given what is at its path.
+fn needed(access: &Access<'_>, kind: Option<Kind>) -> &'static [Permission] {
+    let is_directory = kind == Some(Kind::Directory);
+    match access.operation {
+        Operation::Read if is_directory => &[],
+        Operation::Read | Operation::Relink | Operation::Mention => &[Permission::Read],
+        Operation::Edit if !is_directory => &[Permission::Read, Permission::Write],
+        Operation::Edit | Operation::Write | Operation::MakeDirectory | Operation::Remove => {
+            &[Permission::Write]
+        }
+        Operation::List if !access.named || kind.is_some() && !is_directory => &[],
+        Operation::List | Operation::Search => &[Permission::Scan],
+        Operation::Enter | Operation::Run => &[Permission::Execute],
+    }
+}
+
+impl<'g> Judge<'g> {
+    pub(super) fn new(
+        policies: &'g Policies,
+        workspace: &'g Workspace,
+        call: &'g ToolCall,
+        mode: Mode,
+    ) -> Self {
+        Self {
+            policies,
+            workspace,
+            call,
+            mode,
+            exemptions: Exemptions::default(),
+            step: 0,
+            in_tree: false,
+            stop: None,
+            stopped_command: None,
+            unresolved: None,
+            findings: Vec::new(),
+            seen: FxHashSet::default(),
+            offers: Vec::new(),
+            judging: Duration::ZERO,
+        }
+    }
+
     /// Judges one access, as written and after links. Returns whether it is denied.
-    pub(super) fn judge(&mut self, _access: &Access<'_>) -> bool {
-        todo!()
+    pub(super) fn judge(&mut self, access: &Access<'_>) -> bool {
+        let operation = access.operation;
+        let resolved = self
+            .workspace
+            .resolve(access.path, !matches!(operation, Operation::Remove | Operation::Relink));
+        let is_directory = match resolved.kind {
+            Some(kind) => kind == Kind::Directory,
+            None => {
+                access.path.ends_with('/')
+                    || matches!(
+                        operation,
+                        Operation::MakeDirectory
+                            | Operation::Enter
+                            | Operation::List
+                            | Operation::Search
+                    )
+            }
+        };
+        let written =
+            if resolved.path == access.path { None } else { Some(path::normalize(access.path)) };
+        let hard_link = self
+            .workspace
+            .hard_link_source(&resolved.path)
+            .filter(|_| operation != Operation::Remove);
+        let names = [
+            written.as_deref().filter(|written| *written != resolved.path),
+            Some(&*resolved.path),
+            hard_link.as_deref(),
+        ];
+
+        let mut is_denied = false;
+        for &permission in needed(access, resolved.kind) {
+            for path in names.into_iter().flatten() {
+                let query = Query {
+                    path,
+                    permission,
+                    is_directory,
+                    named: access.named,
+                    by_git: false,
+                    removal: operation == Operation::Remove,
+                };
+                let mut rule = self.rule_for(&query);
+                // `ls .env` only asks whether a file exists, so a missing path is held to be a
+                // directory only by a rule that speaks of directories.
+                if rule.is_some()
+                    && operation == Operation::List
+                    && resolved.kind.is_none()
+                    && !access.path.ends_with('/')
+                {
+                    rule = rule.filter(|_| !self.denies(&Query { is_directory: false, ..query }));
+                }
+                is_denied |= self.note(&query, rule, access.origin);
+            }
+            if permission == Permission::Write {
+                self.workspace.note_change(&resolved.path, operation);
+            }
+        }
+        is_denied
     }
 
     /// Judges one resolved path that a sweep has reached, and keeps a finding only if it is
     /// denied. Returns whether it is.
-    pub(super) fn judge_reached(&mut self, _query: &Query<'_>, _origin: Origin<'_>) -> bool {
-        todo!()
+    pub(super) fn judge_reached(&mut self, query: &Query<'_>, origin: Origin<'_>) -> bool {
+        let rule = self.rule_for(query).filter(|rule| rule.denies);
+        let in_tree = std::mem::replace(&mut self.in_tree, false);
+        let is_denied = rule.is_some() && self.note(query, rule, origin);
+        self.in_tree = in_tree;
+        is_denied
     }
 
     /// Offers replacements for the words of the simple command whose sweep was just denied,
     /// best first. The guard suggests the first with which the whole call passes.
-    pub(super) fn offer(&mut self, _commands: Vec<String>) {
-        todo!()
+    pub(super) fn offer(&mut self, commands: Vec<String>) {
+        let Some((span, script)) = self.stopped_command.take().zip(self.script()) else { return };
+        let (before, after) = (&script[..span.range().start], &script[span.range().end..]);
+        self.offers = commands.iter().map(|command| [before, command, after].concat()).collect();
     }
 
     /// The call's own text at `origin.command`.
-    pub(super) fn command_text(&self, _origin: Origin<'_>) -> Option<&str> {
-        todo!()
+    pub(super) fn command_text(&self, origin: Origin<'_>) -> Option<&'g str> {
+        self.script()?.get(origin.command?.range())
     }
 
-    pub(super) fn exceed(&mut self, _limit: Limit) {
-        todo!()
+    pub(super) fn exceed(&mut self, limit: Limit) {
+        self.stop.get_or_insert_with(|| Stop::Failure { reason: limit.to_string() });
     }
 
-    pub(super) fn fail(&mut self, _error: PolicyError) {
-        todo!()
+    pub(super) fn fail(&mut self, error: PolicyError) {
+        self.stop.get_or_insert_with(|| Stop::Policy { reason: error.to_string() });
+    }
+
+    fn script(&self) -> Option<&'g str> {
+        match &self.call.steps[self.step].action {
+            Action::Shell { script, .. } => Some(script),
+            _ => None,
+        }
+    }
+
+    fn rule_for(&mut self, query: &Query<'_>) -> Option<Rule> {
+        self.policies.decide(query).map_err(|error| self.fail(error)).ok().flatten()
+    }
+
+    fn denies(&mut self, query: &Query<'_>) -> bool {
+        self.rule_for(query).is_some_and(|rule| rule.denies)
+    }
+
+    /// Keeps a pair if it is denied or everything is being kept. Returns whether it is denied.
+    fn note(&mut self, query: &Query<'_>, rule: Option<Rule>, origin: Origin<'_>) -> bool {
+        let denies = rule.as_ref().is_some_and(|rule| rule.denies);
+        if !denies && self.mode != Mode::Explain {
+            return false;
+        }
+        let is_host_tool = matches!(self.call.steps[self.step].action, Action::Search(_));
+        let finding = Finding {
+            path: self.shown(query.path),
+            permission: query.permission,
+            tree: self.in_tree && query.is_directory,
+            program: if is_host_tool { String::new() } else { origin.program.replace(GAPS, "…") },
+            step: self.step,
+            span: origin.span,
+            exempt: denies && self.is_exempt(query, origin),
+            rule,
+        };
+        let is_denied = finding.is_denied();
+        if is_denied && self.stop.is_none() {
+            self.stop = Some(Stop::Denied { finding: finding.clone(), suggestion: None });
+            self.stopped_command = origin.command.filter(|_| self.command_text(origin).is_some());
+        }
+        let has_room = self.findings.len() < limits::WORDS;
+        if self.mode == Mode::Explain
+            && has_room
+            && self.seen.insert((finding.path.clone(), finding.permission, self.step, finding.span))
+        {
+            self.findings.push(finding);
+        }
+        is_denied
+    }
+
+    fn is_exempt(&mut self, query: &Query<'_>, origin: Origin<'_>) -> bool {
+        let Some(command) = self.command_text(origin) else { return false };
+        // A user's rule may be the one that is named, and still a built-in rule may hold too.
+        let is_built_in = self.policies.is_guard_file(query.path)
+            || query.permission == Permission::Write
+                && query.path.split('/').any(|name| name.eq_ignore_ascii_case(".git"));
+        !is_built_in
+            && self
+                .exemptions
+                .exempts(self.policies, command, query.path)
+                .map_err(|error| self.fail(error))
+                .unwrap_or(false)
+    }
+
+    fn shown(&self, path: &str) -> String {
+        let relative = self.policies.roots().next().and_then(|root| path::relative_to(path, root));
+        relative
+            .map_or(path, |relative| if relative.is_empty() { "." } else { relative })
+            .replace(GAPS, "…")
+    }
+
+    fn timed(&mut self, work: impl FnOnce(&mut Self)) {
+        let start = (self.mode == Mode::Profile).then(Instant::now);
+        work(self);
+        self.judging += start.map_or(Duration::ZERO, |start| start.elapsed());
+    }
+
+    pub(super) fn report(self) -> Report {
+        let (verdict, stop) = match (self.stop, self.unresolved) {
+            (None, None) => (Verdict::Allow, None),
+            // With no policy anywhere there is nothing to protect.
+            (None | Some(Stop::Failure { .. }), _) if self.policies.is_empty() => {
+                (Verdict::Allow, None)
+            }
+            (None, unresolved) => match self.exemptions.on_unresolved(self.policies) {
+                Ok(OnUnresolved::Allow) => (Verdict::Allow, None),
+                Ok(OnUnresolved::Ask) => (Verdict::Unresolved, unresolved),
+                Ok(OnUnresolved::Deny) => (Verdict::Deny, unresolved),
+                Err(error) => (Verdict::Deny, Decision::from(error).stop),
+            },
+            (stop, _) => (Verdict::Deny, stop),
+        };
+        Report {
+            decision: Decision { verdict, stop, findings: self.findings },
+            offers: self.offers,
+            judging: self.judging,
+        }
+    }
+}
+
+impl Observer for Judge<'_> {
+    fn begin_step(&mut self, index: usize) {
+        self.step = index;
+    }
+
+    fn access(&mut self, access: &Access<'_>) {
+        self.timed(|judge| {
+            judge.judge(access);
+        });
+    }
+
+    fn sweep(&mut self, root: &Access<'_>, written: &str, sweep: &Sweep<'_>) {
+        self.in_tree = true;
+        // Only the sweep that causes the stop has narrower commands to offer.
+        self.stopped_command = None;
+        self.timed(|judge| super::sweep::judge(judge, root, written, sweep));
+        self.in_tree = false;
+    }
+
+    fn unresolved(&mut self, reason: &str, origin: Origin<'_>) {
+        let root = self.policies.roots().next().unwrap_or("/");
+        let exempts = |command| self.exemptions.exempts(self.policies, command, root) == Ok(true);
+        if self.unresolved.is_none() && !self.command_text(origin).is_some_and(exempts) {
+            self.unresolved = Some(Stop::Unresolved {
+                reason: reason.to_owned(),
+                step: self.step,
+                span: origin.span,
+            });
+        }
+    }
+
+    fn exceed(&mut self, limit: Limit) {
+        Judge::exceed(self, limit);
+    }
+
+    fn is_denied(&mut self, path: &str, permission: Permission) -> bool {
+        let resolved = self.workspace.resolve(path, true);
+        let is_directory = resolved.kind == Some(Kind::Directory);
+        let query = |path| Query {
+            path,
+            permission,
+            is_directory,
+            named: false,
+            by_git: false,
+            removal: false,
+        };
+        let written = path::normalize(path);
+        self.denies(&query(&resolved.path))
+            || written != resolved.path && self.denies(&query(&written))
+    }
+
+    fn denies_entry(&mut self, path: &str, permission: Permission) -> bool {
+        self.denies(&Query {
+            path,
+            permission,
+            is_directory: false,
+            named: false,
+            by_git: false,
+            removal: false,
+        })
+    }
+
+    fn is_guard_file(&mut self, path: &str) -> bool {
+        self.policies.is_guard_file(&path::normalize(path))
+    }
+
+    fn is_settled(&self) -> bool {
+        self.stop.is_some() && self.mode != Mode::Explain
     }
 }

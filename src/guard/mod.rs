@@ -1,19 +1,40 @@
 //! From a tool call to a verdict: runs the analysis and holds each access against the policy.
 
 mod decision;
+mod exemptions;
 mod judge;
 mod message;
 mod narrow;
 mod sweep;
 
-use std::time::Duration;
+use std::cell::RefCell;
+use std::time::{Duration, Instant};
+
+use bumpalo::Bump;
 
 pub use decision::{Decision, Finding, Stop, Verdict};
 pub use message::printable;
 
-use crate::call::ToolCall;
+use self::judge::{Judge, Mode, Report};
+use crate::analysis;
+use crate::call::{Action, Dialect, Step, ToolCall};
 use crate::environment::Environment;
+use crate::limits::Deadline;
 use crate::policy::{Policies, PolicyError, Site};
+use crate::syntax::{self, Grammar};
+use crate::workspace::Workspace;
+
+/// The most memory that is kept from one call for the next.
+const KEPT_ARENA_BYTES: usize = 1 << 20;
+
+/// How long each stage of one decision took.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stages {
+    pub parse: Duration,
+    pub analyse: Duration,
+    /// Resolving links, walking trees and matching rules.
+    pub judge: Duration,
+}
 
 /// Decides calls against the policies of one workspace, which it reads once.
 ///
@@ -23,6 +44,7 @@ pub struct Guard {
     policies: Policies,
     environment: Environment,
     time_limit: Duration,
+    arena: RefCell<Bump>,
 }
 
 impl Guard {
@@ -32,7 +54,7 @@ impl Guard {
     }
 
     pub fn new(policies: Policies, environment: Environment) -> Self {
-        Self { policies, environment, time_limit: crate::limits::TIME }
+        Self { policies, environment, time_limit: crate::limits::TIME, arena: RefCell::default() }
     }
 
     /// For a host that gives up on its hook sooner than [`crate::limits::TIME`].
@@ -45,12 +67,63 @@ impl Guard {
     }
 
     /// The verdict, found as soon as one access is denied.
-    pub fn decide(&self, _call: &ToolCall) -> Decision {
-        todo!()
+    pub fn decide(&self, call: &ToolCall) -> Decision {
+        self.conclude(call, Mode::Decide).0
     }
 
     /// The same verdict, with every pair that the call needs.
-    pub fn explain(&self, _call: &ToolCall) -> Decision {
-        todo!()
+    pub fn explain(&self, call: &ToolCall) -> Decision {
+        self.conclude(call, Mode::Explain).0
+    }
+
+    /// As [`Self::decide`], with the time that each stage takes. Parsing is timed on its own run.
+    pub fn profile(&self, call: &ToolCall) -> (Decision, Stages) {
+        let start = Instant::now();
+        for step in &call.steps {
+            let grammar = match &step.action {
+                Action::Shell { script, dialect: Dialect::Bash } => (script, Grammar::Bash),
+                Action::Shell { script, dialect: Dialect::Zsh } => (script, Grammar::Zsh),
+                _ => continue,
+            };
+            std::hint::black_box(syntax::parse(&self.arena.borrow(), grammar.0, grammar.1));
+        }
+        let parse = start.elapsed();
+        let (decision, judge) = self.conclude(call, Mode::Profile);
+        let analyse = start.elapsed().saturating_sub(2 * parse + judge);
+        (decision, Stages { parse, analyse, judge })
+    }
+
+    fn conclude(&self, call: &ToolCall, mode: Mode) -> (Decision, Duration) {
+        let deadline = Deadline::after(self.time_limit);
+        let Report { mut decision, offers, judging } = self.follow(call, mode, &deadline);
+        if let Some(Stop::Denied { finding, suggestion }) = &mut decision.stop {
+            let mut scripts = offers.into_iter();
+            *suggestion =
+                scripts.find(|script| self.passes_with(call, finding.step, script, &deadline));
+        }
+        (decision, judging)
+    }
+
+    /// Whether one step of `call` would pass if it ran `script`.
+    fn passes_with(&self, call: &ToolCall, step: usize, script: &str, deadline: &Deadline) -> bool {
+        let Step { cwd, action: Action::Shell { dialect, .. } } = &call.steps[step] else {
+            return false;
+        };
+        let narrowed = ToolCall::shell(script, *dialect, cwd);
+        self.follow(&narrowed, Mode::Decide, deadline).decision.verdict == Verdict::Allow
+    }
+
+    fn follow(&self, call: &ToolCall, mode: Mode, deadline: &Deadline) -> Report {
+        let mut arena = self.arena.borrow_mut();
+        arena.reset();
+        if arena.allocated_bytes() > KEPT_ARENA_BYTES {
+            *arena = Bump::new();
+        }
+        let workspace =
+            Workspace::new(self.policies.roots().next().unwrap_or("/"), deadline.clone())
+                .with_guarded_directories(self.policies.trees().map(str::to_owned).collect());
+        let mut judge = Judge::new(&self.policies, &workspace, call, mode);
+        analysis::follow(call, &workspace, &self.environment, &arena, &mut judge);
+        judge.report()
     }
 }

@@ -53,6 +53,9 @@ pub trait Process<'a> {
     /// Replaces the standard input that children get.
     fn set_stdin(&mut self, content: Content<'a>);
 
+    /// Leaves children with no input, as `xargs` does.
+    fn close_stdin(&mut self);
+
     /// Reports an operation on a path. `-` is a file name like any other here.
     fn touch(&mut self, path: Arg<'a>, operation: Operation);
 
@@ -65,6 +68,9 @@ pub trait Process<'a> {
     /// Reports a write, and notes the file's contents for the rest of the call.
     fn write_file(&mut self, path: Arg<'a>, content: Content<'a>, append: bool);
 
+    /// As [`Self::write_file`] with standard input, which is computed only if the file is used.
+    fn copy_stdin_to(&mut self, path: Arg<'a>, append: bool);
+
     /// What a file holds, if it is one and may be read. Reports no access. It knows files that
     /// the call has written, `/dev/stdin` and process substitutions.
     fn contents(&mut self, path: Arg<'a>) -> Option<Content<'a>>;
@@ -76,8 +82,12 @@ pub trait Process<'a> {
     /// Whether the policy would refuse this. Reports no access.
     fn is_denied(&mut self, path: &'a str, permission: Permission) -> bool;
 
+    /// As [`Self::is_denied`] for a file's absolute, normal path. It follows no link, and so is
+    /// cheap enough for every path of an index.
+    fn denies_entry(&mut self, path: &str, permission: Permission) -> bool;
+
     /// Whether changing `path` could switch the guard off: a policy, a hook or their settings.
-    fn is_guard_file(&mut self, path: &'a str) -> bool;
+    fn is_guard_file(&mut self, path: &str) -> bool;
 
     /// Starts a program. Its output is this program's output.
     fn spawn(&mut self, argv: &[Arg<'a>]);

@@ -9,13 +9,14 @@ pub mod pattern;
 mod resolve;
 pub mod sweep;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::fs::{self, File, FileType};
 use std::io::{self, Read};
 
 pub use resolve::Resolved;
 
+use crate::access::Operation;
 use crate::limits::{self, Deadline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,14 +60,34 @@ pub struct Workspace {
     deadline: Deadline,
     /// By path, with the links in its directories resolved.
     made: RefCell<BTreeMap<String, Made>>,
+    /// Each resolved path that the call writes or removes, and whether it may be gone.
+    changed: RefCell<BTreeMap<String, bool>>,
+    has_new_links: Cell<bool>,
     /// A directory known to have no link in its path, which lookups below it start from.
     anchor: String,
+    guarded: Vec<String>,
 }
 
 impl Workspace {
     /// `anchor` must be a directory with no link in its path; `/` always serves.
     pub fn new(anchor: &str, deadline: Deadline) -> Self {
-        Self { deadline, made: RefCell::default(), anchor: anchor.to_owned() }
+        Self {
+            deadline,
+            made: RefCell::default(),
+            changed: RefCell::default(),
+            has_new_links: Cell::new(false),
+            anchor: anchor.to_owned(),
+            guarded: Vec::new(),
+        }
+    }
+
+    pub fn with_guarded_directories(self, guarded: Vec<String>) -> Self {
+        Self { guarded, ..self }
+    }
+
+    /// The directories that have rules, so that a walk from above can go straight to them.
+    pub fn guarded_directories(&self) -> Vec<String> {
+        self.guarded.clone()
     }
 
     pub fn deadline(&self) -> &Deadline {
@@ -85,6 +106,7 @@ impl Workspace {
     /// Notes what the call makes at `path`.
     pub fn record(&self, path: &str, made: Made) {
         let is_plain = matches!(made, Made::File | Made::Directory);
+        self.has_new_links.set(self.has_new_links.get() || !is_plain);
         let at = self.resolve(path, is_plain);
         let made = match made {
             _ if is_plain && at.kind.is_some() => return,
@@ -102,6 +124,45 @@ impl Workspace {
             all.insert(directory.to_owned(), Made::Directory);
         }
         all.insert(at.path.into_owned(), made);
+    }
+
+    /// Whether the call has made a link or a copy, through which a path may lead somewhere new.
+    pub fn has_new_links(&self) -> bool {
+        self.has_new_links.get()
+    }
+
+    pub fn made_count(&self) -> usize {
+        self.made.borrow().len()
+    }
+
+    /// Whether the call has made the entry at `path`.
+    pub fn is_new(&self, path: &str) -> bool {
+        !self.made.borrow().is_empty()
+            && self.made.borrow().contains_key(&*self.resolve(path, false).path)
+    }
+
+    /// Notes that the call writes or removes a resolved path.
+    pub fn note_change(&self, path: &str, operation: Operation) {
+        let mut changed = self.changed.borrow_mut();
+        let may_be_gone = changed.entry(path.to_owned()).or_default();
+        *may_be_gone =
+            operation == Operation::Remove || *may_be_gone && operation != Operation::MakeDirectory;
+    }
+
+    /// Whether the call has written or removed a resolved path.
+    pub fn is_changed(&self, path: &str) -> bool {
+        self.changed.borrow().contains_key(path) || self.made.borrow().contains_key(path)
+    }
+
+    /// Each resolved path that the call has written or removed.
+    pub fn changed(&self) -> Vec<String> {
+        self.changed.borrow().keys().cloned().collect()
+    }
+
+    /// Whether the call may have removed a resolved path, or a directory above it.
+    pub fn may_be_gone(&self, path: &str) -> bool {
+        let changed = self.changed.borrow();
+        !changed.is_empty() && path::ancestors(path).any(|above| changed.get(above) == Some(&true))
     }
 
     /// What the call has made below `directory`, which must be resolved. Parents come first.

@@ -86,10 +86,12 @@ impl Workspace {
 
     /// The other name of a file that the call has hard-linked to a resolved path.
     pub fn hard_link_source(&self, path: &str) -> Option<String> {
-        match self.made.borrow().get(path)? {
-            Made::HardLink(source) => Some(source.clone()),
+        let made = self.made.borrow();
+        let mut above = path::ancestors(path).take_while(|_| self.has_new_links());
+        above.find_map(|above| match made.get(above)? {
+            Made::HardLink(source) => Some([source, &path[above.len()..]].concat()),
             _ => None,
-        }
+        })
     }
 
     /// Where the contents of `path` are to be found: there, unless the call copied them there.
@@ -99,10 +101,10 @@ impl Workspace {
     }
 
     fn copied_from(&self, path: &str) -> Option<String> {
-        let made = self.made.borrow();
-        if made.is_empty() {
+        if !self.has_new_links() {
             return None;
         }
+        let made = self.made.borrow();
         path::ancestors(path).find_map(|above| Some((above, made.get(above)?))).and_then(
             |(above, made)| match made {
                 Made::Copy(source) | Made::HardLink(source) => {

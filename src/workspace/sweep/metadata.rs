@@ -59,17 +59,3 @@ fn system_fields(found: &fs::Metadata) -> Metadata {
 fn system_fields(_found: &fs::Metadata) -> Metadata {
     Metadata::default()
 }
-
-impl Workspace {
-    pub fn is_changed(&self, resolved: &str) -> bool {
-        self.made.borrow().contains_key(resolved)
-    }
-
-    pub fn changed(&self) -> Vec<String> {
-        self.made.borrow().keys().cloned().collect()
-    }
-
-    pub fn guarded_directories(&self) -> Vec<String> {
-        vec![self.anchor.clone()]
-    }
-}

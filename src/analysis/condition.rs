@@ -1,0 +1,174 @@
+//! `test`, `[ ]` and `[[ ]]`. `None` is a result that could go either way.
+//!
+//! Deciding a test lets a loop step round a protected file. Tests on a named file are never
+//! decided, because an earlier program may have changed it.
+
+use super::interpreter::Interpreter;
+use super::state::Options;
+use super::variable::{Attributes, Value};
+use crate::programs::posix_regex::{self, Syntax};
+use crate::syntax::ast::{Condition, Word};
+use crate::value::{Arg, GAPS, is_known};
+use crate::workspace::pattern::{self, Pattern};
+use crate::workspace::{Kind, Resolved, path};
+
+/// The most pairs of values for which a comparison is worked out.
+const PAIRS: usize = 256;
+
+/// The result, if all of `results` agree on one.
+fn agreed(mut results: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+    let first = results.next()??;
+    results.all(|result| result == Some(first)).then_some(first)
+}
+
+fn escape_regex(text: &str) -> String {
+    text.chars()
+        .flat_map(|c| r"\.^$*+?()[]{}|".contains(c).then_some('\\').into_iter().chain([c]))
+        .collect()
+}
+
+fn compare(left: &str, operator: &str, right: &str) -> Option<bool> {
+    if !is_known(left) || !is_known(right) {
+        return None;
+    }
+    let numbers = || Some(left.trim().parse::<i64>().ok()?.cmp(&right.trim().parse().ok()?));
+    Some(match operator {
+        "=" | "==" => left == right,
+        "!=" => left != right,
+        "-eq" => numbers()?.is_eq(),
+        "-ne" => numbers()?.is_ne(),
+        "-lt" => numbers()?.is_lt(),
+        "-le" => numbers()?.is_le(),
+        "-gt" => numbers()?.is_gt(),
+        "-ge" => numbers()?.is_ge(),
+        _ => return None,
+    })
+}
+
+impl<'a> Interpreter<'a> {
+    /// Whether `text` matches, whichever of `patterns` applies.
+    pub fn matches(&self, text: &str, patterns: Value<'a>) -> Option<bool> {
+        let may_ignore_case = self.state.options.contains(Options::NOCASEMATCH);
+        agreed(patterns.texts.iter().map(|&pattern| {
+            let is_zsh_group = self.state.options.contains(Options::ZSH) && pattern.contains('(');
+            if pattern == "*" {
+                return Some(true);
+            }
+            let options = pattern::Options { extglob: true, ..pattern::Options::default() };
+            let is_decidable =
+                is_known(text) && is_known(pattern) && !may_ignore_case && !is_zsh_group;
+            is_decidable.then(|| Pattern::new(pattern, options).matches(text))
+        }))
+    }
+
+    /// The `test` builtin, without its `]`.
+    pub fn test(&mut self, args: &[Arg<'a>]) -> Option<bool> {
+        match args {
+            [] => Some(false),
+            [only] => self.unary("-n", *only),
+            [left, operator, right] if left.text != "!" => {
+                compare(left.text, operator.text, right.text)
+            }
+            [not, rest @ ..] if not.text == "!" && rest.len() <= 3 => {
+                self.test(rest).map(|truth| !truth)
+            }
+            [operator, operand] => self.unary(operator.text, *operand),
+            _ => None,
+        }
+    }
+
+    fn unary(&mut self, operator: &str, operand: Arg<'a>) -> Option<bool> {
+        let text = operand.text;
+        let wanted = match operator {
+            "-n" | "-z" => {
+                let is_decided = text.is_empty() || !text.trim_matches(GAPS).is_empty();
+                return is_decided.then_some(text.is_empty() == (operator == "-z"));
+            }
+            "-v" => {
+                self.expand_text(text);
+                return None;
+            }
+            "-f" => Kind::File,
+            "-d" => Kind::Directory,
+            "-L" | "-h" => Kind::Link,
+            _ => return None,
+        };
+        agreed(self.state.directories.iter().map(|directory| {
+            let file = path::join(directory, text);
+            let Resolved { path, kind } = self.workspace.resolve(&file, wanted != Kind::Link);
+            // An unmatched glob is not a file, and ends a walk that recurses over `"$1"/*`.
+            let is_unmatched = kind.is_none() && text.ends_with('*');
+            let is_decided = operand.listed && kind.is_some() && !self.workspace.may_be_gone(&path);
+            (is_decided || is_unmatched && is_known(&file)).then_some(kind == Some(wanted))
+        }))
+    }
+
+    /// `[[ ]]`. Every operand is expanded, whether or not the shell would get to it.
+    pub fn conditional(&mut self, condition: &'a Condition<'a>) -> Option<bool> {
+        let result = self.nest(|shell| match *condition {
+            Condition::Word(word) => shell.unary_word("-n", word),
+            Condition::Unary(operator, word) => shell.unary_word(operator, word),
+            Condition::Binary(left, operator, right) => shell.binary(left, operator, right),
+            Condition::Not(inner) => shell.conditional(inner).map(|truth| !truth),
+            Condition::All(operands) | Condition::Any(operands) => {
+                let decisive = matches!(condition, Condition::Any(_));
+                let results: Vec<_> =
+                    operands.iter().map(|operand| shell.conditional(operand)).collect();
+                if results.contains(&Some(decisive)) {
+                    Some(decisive)
+                } else {
+                    agreed(results.into_iter())
+                }
+            }
+        });
+        result.flatten()
+    }
+
+    fn unary_word(&mut self, operator: &str, word: Word<'a>) -> Option<bool> {
+        let value = self.expand_string(word);
+        let operand = |text| Arg { text, listed: value.listed, ..Arg::default() };
+        let results: Vec<_> =
+            value.texts.iter().map(|text| self.unary(operator, operand(text))).collect();
+        agreed(results.into_iter())
+    }
+
+    fn binary(&mut self, left: Word<'a>, operator: &str, right: Word<'a>) -> Option<bool> {
+        let mut left = self.expand_string(left);
+        let mut right = match operator {
+            "=" | "==" | "!=" => self.expand_pattern(right),
+            "=~" => self.expand_escaped(right, escape_regex),
+            _ => self.expand_string(right),
+        };
+        if matches!(operator, "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge") {
+            (left, right) = (self.arithmetic_value(left), self.arithmetic_value(right));
+        }
+        match operator {
+            "=~" => self.match_regex(left, right),
+            _ if left.texts.len() * right.texts.len() > PAIRS => None,
+            "=" | "==" | "!=" => agreed(left.texts.iter().map(|text| self.matches(text, right)))
+                .map(|truth| truth != (operator == "!=")),
+            _ => agreed(left.texts.iter().flat_map(|left| {
+                right.texts.iter().map(move |right| compare(left, operator, right))
+            })),
+        }
+    }
+
+    /// `=~`, which also sets `BASH_REMATCH`.
+    fn match_regex(&mut self, subject: Value<'a>, pattern: Value<'a>) -> Option<bool> {
+        let is_plain = !self.state.options.contains(Options::NOCASEMATCH);
+        let known = subject.known().zip(pattern.known()).filter(|_| is_plain);
+        let compiled = known.and_then(|(text, pattern)| {
+            Some((text, posix_regex::compile(pattern, Syntax::Extended, false)?))
+        });
+        let Some((text, regex)) = compiled else {
+            let blurred = subject.map(self.arena, |text| self.blur(text));
+            self.bind("BASH_REMATCH", self.array_of(blurred.texts).with(Attributes::UNORDERED));
+            return None;
+        };
+        let captures = regex.captures(text);
+        let groups = captures.iter().flat_map(|captures| captures.iter());
+        let groups: Vec<_> = groups.map(|group| group.map_or("", |group| group.as_str())).collect();
+        self.bind("BASH_REMATCH", self.array_of(&groups));
+        Some(captures.is_some())
+    }
+}

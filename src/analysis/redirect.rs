@@ -1,0 +1,194 @@
+//! Redirections, descriptors and process substitution.
+
+use smallvec::SmallVec;
+
+use super::interpreter::Interpreter;
+use super::state::Outcome;
+use super::stream::Stream;
+use crate::access::Operation;
+use crate::programs::Process;
+use crate::syntax::ast::{Descriptor, List, Redirection, RedirectionKind, Word};
+use crate::value::{Arg, Source};
+use crate::workspace::Made;
+
+/// Where bash starts to number the descriptors of `{name}>file`.
+const FIRST_NAMED: u32 = 10;
+
+/// Where standard output goes, if it has been redirected.
+type Destination<'a> = Option<SmallVec<[&'a str; 1]>>;
+
+impl<'a> Interpreter<'a> {
+    /// Follows `body` with `redirections` in force.
+    pub fn redirected(
+        &mut self,
+        redirections: &'a [Redirection<'a>],
+        body: impl FnOnce(&mut Self) -> Outcome<'a>,
+    ) -> Outcome<'a> {
+        if redirections.is_empty() {
+            return body(self);
+        }
+        let open = self.descriptors.len();
+        let destination = self.open_all(redirections);
+        let opened = self.descriptors.len();
+        let mut outcome = Outcome::NEVER;
+        match destination {
+            None => outcome = body(self),
+            Some(files) if files.is_empty() => {
+                outcome = self.scoped(|shell| &mut shell.output, None, body)
+            }
+            Some(files) => {
+                let printed = self.collect_output(|shell| outcome = body(shell));
+                files.into_iter().for_each(|file| self.record_write(file, printed, true));
+            }
+        }
+        // Descriptors that an `exec` in the body opened stay open.
+        self.descriptors.drain(open..opened.min(self.descriptors.len()));
+        // A redirection can fail, and then the command fails without having run.
+        if outcome.failure.is_none() {
+            outcome.failure = outcome.success;
+        }
+        outcome
+    }
+
+    pub fn open_all(&mut self, redirections: &'a [Redirection<'a>]) -> Destination<'a> {
+        let mut destination = None;
+        for redirection in redirections {
+            let (default, stream) = self.open(redirection);
+            let number = match redirection.descriptor {
+                Descriptor::Default => default,
+                Descriptor::Number(number) => number,
+                Descriptor::Variable(name) => {
+                    let number = FIRST_NAMED + self.descriptors.len() as u32;
+                    self.assign_value(name, self.one(self.number(number)));
+                    number
+                }
+            };
+            match (number, stream) {
+                (1, Stream::Files { paths, .. }) => {
+                    destination.get_or_insert_with(SmallVec::new).extend(paths.iter().copied())
+                }
+                (1, Stream::Terminal) => {}
+                (1, _) => destination = Some(SmallVec::new()),
+                (2, _) => {}
+                _ => self.descriptors.push((number, stream)),
+            }
+        }
+        destination
+    }
+
+    /// Reports a redirection's access, and gives its default descriptor and what it opens.
+    fn open(&mut self, redirection: &'a Redirection<'a>) -> (u32, Stream<'a>) {
+        match redirection.kind {
+            RedirectionKind::Input(word) => (0, self.open_file(word, Operation::Read, false)),
+            RedirectionKind::ReadWrite(word) => (0, self.open_file(word, Operation::Edit, false)),
+            RedirectionKind::Output(word) => (1, self.open_file(word, Operation::Write, true)),
+            RedirectionKind::Append(word) => (1, self.open_file(word, Operation::Write, false)),
+            RedirectionKind::DuplicateInput(word) => (0, self.duplicate(word, false)),
+            RedirectionKind::DuplicateOutput(word) => (1, self.duplicate(word, true)),
+            RedirectionKind::HereString(word) => {
+                let value = self.expand_string(word);
+                let arena = self.arena;
+                (0, Stream::of_value(value.map(arena, |text| self.concat(&[text, "\n"]))))
+            }
+            RedirectionKind::HereDocument(body) => {
+                (0, Stream::of_value(self.expand_string(body.get())))
+            }
+        }
+    }
+
+    fn duplicate(&mut self, word: Word<'a>, may_name_file: bool) -> Stream<'a> {
+        let value = self.expand_string(word);
+        let is_descriptor =
+            |text: &&str| text.trim_end_matches('-').bytes().all(|byte| byte.is_ascii_digit());
+        if may_name_file && !value.texts.iter().all(is_descriptor) {
+            return self.open_file(word, Operation::Write, true);
+        }
+        match value.known().map(|text| text.trim_end_matches('-').parse()) {
+            Some(Ok(2) | Err(_)) => Stream::EMPTY,
+            Some(Ok(number)) => self.descriptor(number),
+            None => Stream::UNKNOWN,
+        }
+    }
+
+    pub fn open_file(
+        &mut self,
+        word: Word<'a>,
+        operation: Operation,
+        truncates: bool,
+    ) -> Stream<'a> {
+        let targets: SmallVec<[Arg<'a>; 1]> = self.expand_line(&[word]).all_words().collect();
+        match &*targets {
+            [only] if only.text == "/dev/null" && operation == Operation::Read => {
+                return Stream::Terminal;
+            }
+            [only] if matches!(only.text, "/dev/null" | "/dev/stderr") => return Stream::EMPTY,
+            [only] if only.text == "/dev/stdout" => return Stream::Terminal,
+            _ => {}
+        }
+        let mut paths = SmallVec::<[_; 1]>::new();
+        // No `allow` pattern exempts a redirection, unless it is inside the exempt command's code.
+        let command = self.command.filter(|_| !self.location.is_own_text());
+        self.scoped(
+            |shell| &mut shell.command,
+            command,
+            |shell| {
+                shell.in_each_directory(|shell| {
+                    for &target in &targets {
+                        shell.touch(target, operation);
+                        if operation == Operation::Write {
+                            shell.leave(target, Made::File);
+                        }
+                        paths.push(shell.absolute(target.text));
+                    }
+                });
+            },
+        );
+        if truncates {
+            let in_branch = self.in_branch || paths.len() > 1;
+            self.scoped(
+                |shell| &mut shell.in_branch,
+                in_branch,
+                |shell| {
+                    paths.iter().for_each(|path| {
+                        shell.record_write(
+                            path,
+                            Stream::of_text("", Source::Listing, shell.arena),
+                            false,
+                        )
+                    });
+                },
+            );
+        }
+        Stream::Files { paths: self.arena.alloc_slice_copy(&paths), moment: self.files.now() }
+    }
+
+    pub fn descriptor(&self, number: u32) -> Stream<'a> {
+        let open = self.descriptors.iter().rev().find(|(open, _)| *open == number);
+        open.map_or(Stream::Terminal, |&(_, stream)| stream)
+    }
+
+    /// Follows `<( )`, and gives the path that stands for its output.
+    pub fn substitute_input(&mut self, list: List<'a>) -> &'a str {
+        let printed = self.collect_output(|shell| shell.subshell(|shell| shell.list(list)));
+        let path = self.new_pipe();
+        self.record_write(path, printed, false);
+        path
+    }
+
+    /// Gives the path for `>( )`, which is followed once its input is known.
+    pub fn substitute_output(&mut self, list: List<'a>) -> &'a str {
+        let path = self.new_pipe();
+        self.waiting_readers.push((list, path));
+        path
+    }
+
+    pub fn run_readers(&mut self, from: usize) {
+        for (list, path) in self.waiting_readers.split_off(from) {
+            self.subshell(|shell| {
+                let paths = shell.arena.alloc_slice_copy(&[path]);
+                shell.descriptors.push((0, Stream::Files { paths, moment: shell.files.now() }));
+                shell.list(list)
+            });
+        }
+    }
+}

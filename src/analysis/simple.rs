@@ -1,0 +1,226 @@
+//! Simple commands: from words to a function, a builtin or a program.
+
+use smallvec::SmallVec;
+
+use super::builtins;
+use super::interpreter::{Call, Interpreter};
+use super::state::{Body, Function, Options, Outcome};
+use super::stream::Stream;
+use super::variable::{Attributes, Value, Variable};
+use crate::span::Span;
+use crate::syntax::ast::{Assignment, Command, Part, Word};
+use crate::value::Arg;
+
+/// Once detail has run out, how often a function in a script on disk is still followed.
+const SCRIPT_VISITS: u32 = 2;
+
+/// The text of a word that is written out, unquoted.
+fn bare<'a>(word: Option<&Word<'a>>) -> Option<&'a str> {
+    match word?.parts {
+        [Part::Literal(text)] => Some(text),
+        _ => None,
+    }
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn simple(
+        &mut self,
+        command: &'a Command<'a>,
+        assignments: &'a [Assignment<'a>],
+        words: &'a [Word<'a>],
+    ) -> Outcome<'a> {
+        let span = match (assignments, words) {
+            ([], [first, ..]) => Span { end: words[words.len() - 1].span.end, ..first.span },
+            (_, [.., last]) => Span { end: last.span.end, ..command.span },
+            (_, []) => command.span,
+        };
+        let span = if self.location.is_own_text() { Some(span) } else { self.command };
+        self.scoped(
+            |shell| &mut shell.command,
+            span,
+            |shell| {
+                let name = bare(words.first());
+                if let Some(name) =
+                    name.filter(|name| builtins::declares(name) && shell.function(name).is_none())
+                {
+                    return shell.redirected(command.redirections, |shell| {
+                        shell.declare_words(name, &words[1..])
+                    });
+                }
+                let mut options = shell.state.options;
+                options.set(
+                    Options::NOGLOB,
+                    name == Some("noglob") || options.contains(Options::NOGLOB),
+                );
+                let line = shell.scoped(
+                    |shell| &mut shell.state.options,
+                    options,
+                    |shell| shell.expand_line(words),
+                );
+                let alias = name.and_then(|name| shell.state.aliases.get(name));
+                let run = |shell: &mut Self| {
+                    shell.one_of(line.variants(shell.arena), |shell, argv| {
+                        shell.assign_and_run(assignments, argv, alias)
+                    })
+                };
+                if name == Some("exec") && words.len() == 1 {
+                    shell.open_all(command.redirections);
+                    return shell.ends(Some(true));
+                }
+                shell.redirected(command.redirections, run)
+            },
+        )
+    }
+
+    fn assign_and_run(
+        &mut self,
+        assignments: &'a [Assignment<'a>],
+        argv: &'a [Arg<'a>],
+        alias: Option<Value<'a>>,
+    ) -> Outcome<'a> {
+        let Some(last) = argv.last() else {
+            assignments.iter().for_each(|assignment| self.assign(assignment));
+            return self.ends(None);
+        };
+        let mut hidden = SmallVec::<[_; 2]>::new();
+        for assignment in assignments {
+            hidden.push((assignment.name, self.binding(assignment.name)));
+            self.assign(assignment);
+            self.add_attributes(assignment.name, Attributes::EXPORTED);
+        }
+        let outcome = match alias.filter(|_| !self.active.contains(&argv[0].text)) {
+            // Whether aliases are on depends on the terminal, so the plain command counts too.
+            Some(alias) => {
+                self.one_of([Some(alias), None].into_iter(), |shell, alias| match alias {
+                    Some(alias) => shell.run_alias(alias, argv),
+                    None => shell.run(argv),
+                })
+            }
+            None => self.run(argv),
+        };
+        self.last_argument = Value::one(self.arena, last.text, last.listed);
+        self.unhide(&hidden, outcome)
+    }
+
+    /// Gives variables back the bindings that a prefix assignment or `local` hid.
+    fn unhide(&self, hidden: &[(&'a str, Variable<'a>)], outcome: Outcome<'a>) -> Outcome<'a> {
+        if hidden.is_empty() {
+            return outcome;
+        }
+        outcome.map(|mut state| {
+            for &(name, variable) in hidden.iter().rev() {
+                state.variables.set(self.arena, name, variable);
+            }
+            state
+        })
+    }
+
+    fn run_alias(&mut self, alias: Value<'a>, argv: &'a [Arg<'a>]) -> Outcome<'a> {
+        let arguments = shell_words::join(argv[1..].iter().map(|arg| arg.text));
+        let arguments = &*self.arena.alloc_str(&arguments);
+        self.active.push(argv[0].text);
+        let outcome = self.one_of(alias.texts.iter(), |shell, text| {
+            let code = shell.concat(&[text, " ", arguments]);
+            shell.run_code(argv[0].with(code))
+        });
+        self.active.pop();
+        outcome
+    }
+
+    /// The function that `name` may stand for in this shell.
+    pub fn function(&self, name: &str) -> Option<Function<'a>> {
+        let function =
+            self.state.functions.get(name).filter(|function| !function.bodies.is_empty())?;
+        if function.shell == self.frame.level {
+            return Some(function);
+        }
+        // Only bash imports an exported function, and `sh` may be another shell.
+        function.exported.then_some(Function { maybe_undefined: true, ..function })
+    }
+
+    fn run(&mut self, argv: &'a [Arg<'a>]) -> Outcome<'a> {
+        let Some(function) = self.function(argv[0].text) else { return self.run_command(argv) };
+        let choices = 0..function.bodies.len() + usize::from(function.maybe_undefined);
+        self.one_of(choices, |shell, choice| match function.bodies.get(choice) {
+            Some(body) => shell.call(*body, argv),
+            None => shell.run_command(argv),
+        })
+    }
+
+    /// Runs a builtin or a program, passing over functions.
+    pub fn run_command(&mut self, argv: &'a [Arg<'a>]) -> Outcome<'a> {
+        if argv.is_empty() {
+            return self.ends(Some(true));
+        }
+        if let Some(outcome) = self.builtin(argv) {
+            return outcome;
+        }
+        if self.state.options.contains(Options::AUTOCD) && argv.len() == 1 {
+            let directory = crate::workspace::path::join(self.state.directories[0], argv[0].text);
+            if self.workspace.is_directory(&directory) {
+                return self.cd(argv);
+            }
+        }
+        self.in_each_directory(|shell| shell.run_program(argv));
+        self.ends(None)
+    }
+
+    /// Models a process once for each directory that the shell may be in.
+    pub fn in_each_directory(&mut self, mut body: impl FnMut(&mut Self)) {
+        let state = self.state;
+        self.one_of(state.directories.iter(), |shell, &directory| {
+            shell.scoped(|shell| &mut shell.cwd, directory, &mut body);
+            Outcome::NEVER
+        });
+        self.state = state;
+    }
+
+    fn call(&mut self, body: Body<'a>, argv: &'a [Arg<'a>]) -> Outcome<'a> {
+        let name = argv[0].text;
+        let is_foreign = self.on_disk || body.location.on_disk;
+        if is_foreign && self.has_seen_enough_of(name) {
+            self.emit(Stream::UNKNOWN);
+            return self.ends(None);
+        }
+        self.active.push(name);
+        let loops = std::mem::take(&mut self.frame.loops);
+        let outcome = self.with_arguments(
+            Call { is_function: true, ..Call::default() },
+            Some(&argv[1..]),
+            |shell| shell.located(body.location, |shell| shell.command(body.command)),
+        );
+        self.frame.loops = loops;
+        self.active.pop();
+        outcome
+    }
+
+    /// A large script calls its helpers in more ways than can be followed, and may recurse.
+    fn has_seen_enough_of(&mut self, name: &'a str) -> bool {
+        if self.active.contains(&name) {
+            return true;
+        }
+        if self.can_afford_detail() {
+            return false;
+        }
+        let visits = self.visits.entry(name).or_default();
+        *visits += 1;
+        *visits > SCRIPT_VISITS
+    }
+
+    /// Follows the body of a function or sourced file, which `return` can leave.
+    pub fn with_arguments(
+        &mut self,
+        mut call: Call<'a>,
+        arguments: Option<&[Arg<'a>]>,
+        body: impl FnOnce(&mut Self) -> Outcome<'a>,
+    ) -> Outcome<'a> {
+        if let Some(arguments) = arguments {
+            call.hidden.push(("@", self.binding("@")));
+            self.set_positional(arguments);
+        }
+        self.frame.calls.push(call);
+        let outcome = body(self);
+        let call = self.frame.calls.pop().unwrap_or_default();
+        self.unhide(&call.hidden, self.either(outcome, call.returns))
+    }
+}

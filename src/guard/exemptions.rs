@@ -1,0 +1,46 @@
+//! What the roots' `.shellfence.toml` files say about a call that is about to be stopped.
+
+use std::cell::OnceCell;
+
+use crate::policy::{OnUnresolved, Policies, PolicyError, Settings};
+use crate::workspace::path;
+
+/// Reads the files on first use, so that a call that passes never pays for them.
+#[derive(Default)]
+pub(super) struct Exemptions<'g> {
+    by_root: OnceCell<Result<Vec<(&'g str, Settings)>, PolicyError>>,
+}
+
+impl<'g> Exemptions<'g> {
+    fn load(&self, policies: &'g Policies) -> Result<&[(&'g str, Settings)], PolicyError> {
+        let load = || policies.roots().map(|root| Ok((root, Settings::load(root)?))).collect();
+        self.by_root.get_or_init(load).as_deref().map_err(Clone::clone)
+    }
+
+    /// Every root that holds `path` must exempt the command, so that a nested root lifts nothing.
+    pub(super) fn exempts(
+        &self,
+        policies: &'g Policies,
+        command: &str,
+        path: &str,
+    ) -> Result<bool, PolicyError> {
+        let holding =
+            self.load(policies)?.iter().filter(|(root, _)| path::relative_to(path, root).is_some());
+        let mut holding = holding.peekable();
+        Ok(holding.peek().is_some() && holding.all(|(_, settings)| settings.exempts(command)))
+    }
+
+    /// The strictest of the roots' settings.
+    pub(super) fn on_unresolved(
+        &self,
+        policies: &'g Policies,
+    ) -> Result<OnUnresolved, PolicyError> {
+        let settings = self.load(policies)?.iter().map(|(_, settings)| settings.unresolved);
+        let strictness = |setting: &OnUnresolved| match setting {
+            OnUnresolved::Allow => 0,
+            OnUnresolved::Ask => 1,
+            OnUnresolved::Deny => 2,
+        };
+        Ok(settings.max_by_key(strictness).unwrap_or_default())
+    }
+}

@@ -1,0 +1,30 @@
+//! `env`.
+
+use crate::programs::{Arguments, Process};
+use crate::value::Arg;
+
+pub fn env<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if let Some(line) = arguments.value("-S") {
+        // The split words may be options again.
+        let words = shell_words::split(&line.text.replace(r"\_", " ")).unwrap_or_default();
+        let words = words.iter().map(|word| line.with(process.arena().alloc_str(word)));
+        let argv: Vec<_> = [arguments.program]
+            .into_iter()
+            .chain(words)
+            .chain(arguments.operands.iter().copied())
+            .collect();
+        return process.spawn(&argv);
+    }
+    for name in arguments.values("-u") {
+        process.set_env(name.text, None);
+    }
+    let mut rest: &[Arg<'a>] = &arguments.operands;
+    while let [first, later @ ..] = rest {
+        match first.text.split_once('=') {
+            Some((name, value)) => process.set_env(name, Some(value)),
+            None if first.text == "-" => {}
+            None => return process.spawn(rest),
+        }
+        rest = later;
+    }
+}

@@ -1,0 +1,75 @@
+//! Starting a shell.
+
+use crate::access::Operation;
+use crate::call::Dialect;
+use crate::programs::{Arguments, Process, table};
+use crate::value::{Arg, Content, Source};
+
+pub fn sh<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    start(process, arguments, Dialect::Bash);
+}
+
+pub fn zsh<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    start(process, arguments, Dialect::Zsh);
+}
+
+/// Commands that do what the shell's options and environment have it do first.
+fn prelude<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> String {
+    let startup = process
+        .env("BASH_ENV")
+        .into_iter()
+        .chain(arguments.values("--rcfile").map(|file| file.text));
+    let mut commands: Vec<_> =
+        startup.map(|file| format!("unset BASH_ENV; . {}\n", shell_words::quote(file))).collect();
+    for name in
+        arguments.values("-O").chain(arguments.values("-o")).filter(|name| name.text != "pipefail")
+    {
+        commands.push(format!("shopt -s {}\n", shell_words::quote(name.text)));
+    }
+    commands.extend(arguments.has("-e").then(|| "set -e\n".to_owned()));
+    commands.concat()
+}
+
+fn start<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, dialect: Dialect) {
+    let operands = match &*arguments.operands {
+        [Arg { text: "-", .. }, rest @ ..] => rest,
+        all => all,
+    };
+    let prelude = prelude(process, arguments);
+    let (at, scripts, args) = match operands {
+        _ if arguments.has_any(&["--version", "--help"]) => return,
+        [file, ..] if arguments.has("-n") && !arguments.has("-c") => {
+            return process.touch(*file, Operation::Read);
+        }
+        _ if arguments.has("-n") => return,
+        [script, rest @ ..] if arguments.has("-c") => (
+            *script,
+            vec![script.text],
+            if rest.is_empty() { vec![arguments.program] } else { rest.to_vec() },
+        ),
+        [file, rest @ ..] if !arguments.has("-s") => {
+            table::mention_all(process, rest);
+            (*file, process.load_script(*file), operands.to_vec())
+        }
+        _ if !process.has_stdin() => {
+            process.interactive(arguments.program);
+            (arguments.program, vec![""], Vec::new())
+        }
+        _ => {
+            let scripts = process.load_script(arguments.program.with("/dev/stdin"));
+            process.set_stdin(Content::exact("", Source::Outside));
+            (arguments.program, scripts, [&[arguments.program], operands].concat())
+        }
+    };
+    for script in scripts {
+        let text = if prelude.is_empty() {
+            script
+        } else {
+            process.arena().alloc_str(&[&prelude, script].concat())
+        };
+        process.shell(at.with(text), dialect, &args);
+        if process.is_finished() {
+            break;
+        }
+    }
+}

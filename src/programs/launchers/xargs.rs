@@ -1,0 +1,118 @@
+//! `xargs`.
+
+use crate::programs::text::escapes::{self, Octal};
+use crate::programs::{Arguments, Process, text};
+use crate::value::{Arg, Source};
+use crate::workspace::path;
+
+/// Splits a line as `xargs` does by default: quotes and backslashes count, and blanks separate
+/// unless the line is `whole`.
+fn split_line(line: &str, whole: bool, found: &mut dyn FnMut(&str)) {
+    let (mut word, mut has_word, mut quote) = (String::new(), false, None);
+    let mut chars = line.trim_start().chars();
+    while let Some(c) = chars.next() {
+        match (quote, c) {
+            (Some(open), _) if c == open => quote = None,
+            (None, '\'' | '"') => quote = Some(c),
+            (None, '\\') => word.extend(chars.next()),
+            (None, ' ' | '\t') if !whole => {
+                if std::mem::take(&mut has_word) {
+                    found(&std::mem::take(&mut word));
+                }
+                continue;
+            }
+            _ => word.push(c),
+        }
+        has_word = true;
+    }
+    if has_word {
+        found(&word);
+    }
+}
+
+/// The items in one piece of input, line by line.
+fn items<'a>(
+    process: &dyn Process<'a>,
+    piece: &'a str,
+    delimiter: Option<char>,
+    whole: bool,
+) -> Vec<Vec<&'a str>> {
+    let records = piece.split_terminator(delimiter.unwrap_or('\n'));
+    let split = |record: &'a str| {
+        if delimiter.is_some() || !record.contains([' ', '\t', '\'', '"', '\\', '\0']) {
+            return Vec::from_iter(Some(record).filter(|record| !record.is_empty()));
+        }
+        let mut words = Vec::new();
+        // A NUL ends the argument that it is in.
+        split_line(record, whole, &mut |word| {
+            words.push(&*process.arena().alloc_str(word.split('\0').next().unwrap_or(word)))
+        });
+        words
+    };
+    records.map(split).filter(|line| !line.is_empty()).collect()
+}
+
+pub fn xargs<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let content = text::input(process, arguments.value("-a").as_slice());
+    if !arguments.has("-a") {
+        process.close_stdin();
+    }
+    let delimiter = arguments
+        .value("-d")
+        .and_then(|given| escapes::decode(given.text, Octal::Bare).chars().next());
+    let delimiter = delimiter.or(arguments.has("-0").then_some('\0'));
+    let marker =
+        ["-I", "-i", "-J"].iter().find_map(|name| arguments.value(name)).map(|given| given.text);
+    let marker = marker.or(arguments.has("-i").then_some("{}")).filter(|marker| !marker.is_empty());
+    let count = |name| {
+        arguments
+            .value(name)
+            .and_then(|given| given.text.parse::<usize>().ok())
+            .filter(|&count| count > 0)
+    };
+    let lines_per_run = count("-L").or(count("-l")).or(arguments.has("-l").then_some(1));
+
+    let echo = [arguments.program.with("echo")];
+    let command = if arguments.operands.is_empty() { &echo } else { &*arguments.operands };
+    let item = |text| Arg { text, listed: content.source != Source::Call, ..arguments.program };
+    // A shell takes its arguments by position, so where any item may come first, each does.
+    let is_one_run =
+        content.source == Source::Listing && !path::file_name(command[0].text).ends_with("sh");
+    let mut inputs: Vec<_> = content
+        .pieces
+        .iter()
+        .map(|piece| items(process, piece, delimiter, marker.is_some()))
+        .collect();
+    if is_one_run || inputs.is_empty() {
+        inputs = vec![inputs.concat()];
+    }
+
+    for lines in &inputs {
+        let all = lines.concat();
+        let runs: Vec<Vec<_>> = match (marker, count("-n"), lines_per_run) {
+            (Some(_), ..) => all.chunks(1).map(<[_]>::to_vec).collect(),
+            _ if all.is_empty() => Vec::from_iter((!arguments.has("-r")).then(Vec::new)),
+            (_, Some(size), _) => all.chunks(size).map(<[_]>::to_vec).collect(),
+            (_, _, Some(size)) => lines.chunks(size).map(<[_]>::concat).collect(),
+            _ => vec![all],
+        };
+        for run in runs {
+            let fill = |word: &Arg<'a>| match marker.filter(|marker| word.text.contains(marker)) {
+                Some(marker) if word.text == marker => Arg { span: word.span, ..item(run[0]) },
+                Some(marker) => Arg {
+                    span: word.span,
+                    ..item(process.arena().alloc_str(&word.text.replace(marker, run[0])))
+                },
+                None => *word,
+            };
+            let appended = run.iter().filter(|_| marker.is_none()).map(|text| item(text));
+            let argv: Vec<_> = command.iter().map(fill).chain(appended).collect();
+            process.spawn(&argv);
+            if process.is_finished() {
+                return;
+            }
+        }
+    }
+    // With nothing to run, there is no output either.
+    process.print(crate::value::Content::any_of([], Source::Listing));
+}

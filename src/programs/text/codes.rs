@@ -1,0 +1,67 @@
+//! `base64` and `xxd`.
+
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
+
+use super::input;
+use crate::programs::{Arguments, Process};
+use crate::value::{Arg, Content, gap_for, is_known};
+use crate::workspace::path;
+
+/// Applies `code` to the bytes of each piece of input. `None` if it fails on any.
+fn recode<'a>(
+    process: &mut dyn Process<'a>,
+    files: &[Arg<'a>],
+    code: impl Fn(&[u8]) -> Option<Vec<u8>>,
+) -> Option<Content<'a>> {
+    let mut content = input(process, files);
+    for piece in &mut content.pieces {
+        *piece = match is_known(piece) {
+            true => {
+                process.arena().alloc_str(&path::decode_bytes(&code(&path::encode_bytes(piece))?))
+            }
+            // What is written beside a gap is changed too, into something that is not followed.
+            false if piece.contains(char::is_alphanumeric) => return None,
+            false => gap_for(piece),
+        };
+    }
+    Some(content)
+}
+
+pub(super) fn base64<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
+    recode(process, &arguments.operands, |bytes| {
+        if !arguments.has("-d") {
+            return Some((STANDARD.encode(bytes) + "\n").into_bytes());
+        }
+        let digits: Vec<u8> =
+            bytes.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
+        let blocks =
+            digits.split(|&byte| byte == b'=').map(|block| STANDARD_NO_PAD.decode(block).ok());
+        Some(blocks.collect::<Option<Vec<_>>>()?.concat())
+    })
+}
+
+pub(super) fn xxd<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
+    let files =
+        arguments.has("-p").then(|| &arguments.operands[..arguments.operands.len().min(1)])?;
+    recode(process, files, |bytes| {
+        if !arguments.has("-r") {
+            return Some(
+                bytes
+                    .iter()
+                    .flat_map(|byte| format!("{byte:02x}").into_bytes())
+                    .chain([b'\n'])
+                    .collect(),
+            );
+        }
+        let digits: Vec<_> =
+            bytes.iter().filter_map(|&byte| char::from(byte).to_digit(16)).collect();
+        Some(digits.chunks_exact(2).map(|pair| (pair[0] * 16 + pair[1]) as u8).collect())
+    })
+}

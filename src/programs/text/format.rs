@@ -1,0 +1,138 @@
+//! `echo`, `printf` and `seq`.
+
+use super::escapes::{self, Octal};
+use super::from_words;
+use crate::limits;
+use crate::programs::{Arguments, Process};
+use crate::value::{Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
+
+pub(super) fn echo<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
+    let is_option = |arg: &&Arg<'a>| {
+        arg.text
+            .strip_prefix('-')
+            .is_some_and(|rest| !rest.is_empty() && rest.chars().all(|c| "neE".contains(c)))
+    };
+    let options: Vec<_> = arguments.raw.iter().take_while(is_option).map(|arg| arg.text).collect();
+    let words: Vec<_> = arguments.raw[options.len()..].iter().map(|arg| arg.text).collect();
+    let has = |letter| options.iter().any(|option| option.contains(letter));
+    let plain = words.join(" ") + if has('n') { "" } else { "\n" };
+    let decoded = escapes::decode(&plain, Octal::AfterZero);
+    let mut content = from_words(process, arguments.raw, &decoded);
+    // The `echo` of sh and zsh decodes escapes unasked, and that of bash does not.
+    if decoded != plain && !has('e') {
+        content.pieces.push(process.arena().alloc_str(&plain));
+        content.exact = false;
+    }
+    Some(content)
+}
+
+/// What `printf` prints for its arguments, the first of which is the format.
+pub fn printf(args: &[Arg<'_>]) -> String {
+    let skipped = usize::from(args.first().is_some_and(|first| first.text == "--"));
+    let mut values = args[skipped..].iter().map(|arg| arg.text);
+    let format = values.next().unwrap_or("");
+    let mut printed = String::new();
+    loop {
+        let (mut rest, left) = (format, values.len());
+        while let Some((before, directive)) = rest.split_once('%') {
+            printed += &escapes::decode(before, Octal::Bare);
+            rest = convert(directive, &mut || values.next().unwrap_or(""), &mut printed);
+            if printed.len() > limits::COMMAND_BYTES {
+                return printed + OBSCURED;
+            }
+        }
+        printed += &escapes::decode(rest, Octal::Bare);
+        if values.len() == 0 || values.len() == left {
+            return printed;
+        }
+    }
+}
+
+/// Prints one directive, and gives the format after it.
+fn convert<'f, 'v>(
+    directive: &'f str,
+    next: &mut dyn FnMut() -> &'v str,
+    printed: &mut String,
+) -> &'f str {
+    let after_flags = directive.trim_start_matches(['-', '+', ' ', '#', '0', '\'']);
+    let flags = &directive[..directive.len() - after_flags.len()];
+    let mut number = |text: &'f str| match text.strip_prefix('*') {
+        Some(rest) => (next().parse().unwrap_or(0), rest),
+        None => {
+            let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+            (text[..text.len() - rest.len()].parse().unwrap_or(0), rest)
+        }
+    };
+    let (width, rest): (usize, _) = number(after_flags);
+    let (precision, rest) = rest
+        .strip_prefix('.')
+        .map(&mut number)
+        .map_or((None, rest), |(digits, rest)| (Some(digits), rest));
+    let mut letters = rest.trim_start_matches(['l', 'h', 'j', 'z']).chars();
+    let Some(letter) = letters.next() else { return "" };
+    let value = if letter == '%' { "%" } else { next() };
+    let integer = || match value.strip_prefix(['\'', '"']) {
+        Some(quoted) => quoted.chars().next().map(|c| i64::from(u32::from(c))),
+        None => {
+            if value.is_empty() {
+                Some(0)
+            } else {
+                value.parse::<i64>().ok()
+            }
+        }
+    };
+    let cut = |text: &str, length: Option<usize>| match length {
+        Some(length) if is_known(text) || length == 0 => text.chars().take(length).collect(),
+        _ => text.to_owned(),
+    };
+    let text = match letter {
+        '%' | 's' => Some(cut(value, precision)),
+        'b' => Some(cut(&escapes::decode(value, Octal::AfterZero), precision)),
+        'c' => Some(cut(value, Some(1))),
+        'q' | 'Q' => Some(shell_words::quote(value).into_owned()),
+        'd' | 'i' | 'u' => integer().map(|number| number.to_string()),
+        'o' => integer().map(|number| format!("{number:o}")),
+        'x' => integer().map(|number| format!("{number:x}")),
+        'X' => integer().map(|number| format!("{number:X}")),
+        _ => None,
+    };
+    let text = text.unwrap_or_else(|| UNKNOWN.to_owned());
+    let fill = if flags.contains('0') && !flags.contains('-') && "diuoxX".contains(letter) {
+        "0"
+    } else {
+        " "
+    };
+    let padding = fill.repeat(if is_known(&text) {
+        width.min(4096).saturating_sub(text.chars().count())
+    } else {
+        0
+    });
+    printed.extend(if flags.contains('-') { [text, padding] } else { [padding, text] });
+    match letter {
+        '(' => letters.as_str().split_once(")T").map_or("", |(_, rest)| rest),
+        _ => letters.as_str(),
+    }
+}
+
+/// A long sequence is left unknown: numbers name nothing that a short one does not.
+pub(super) fn seq<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
+    const LONGEST: i64 = 1000;
+    let numbers: Option<Vec<i32>> =
+        arguments.operands.iter().map(|arg| arg.text.parse().ok()).collect();
+    let (first, step, last) = match *numbers.filter(|_| arguments.options.is_empty())? {
+        [last] => (1, 1, last),
+        [first, last] => (first, 1, last),
+        [first, step, last] => (first, step, last),
+        _ => return None,
+    };
+    let (first, step) = (i64::from(first), i64::from(step));
+    let steps = (i64::from(last) - first).checked_div(step).filter(|&steps| steps < LONGEST)?;
+    let lines: Vec<_> = (0..=steps).map(|index| format!("{}\n", first + index * step)).collect();
+    Some(Content::exact(process.arena().alloc_str(&lines.concat()), Source::Outside))
+}

@@ -1,0 +1,138 @@
+//! Programs that print paths.
+
+use super::from_words;
+use crate::access::Operation;
+use crate::programs::{Arguments, Process};
+use crate::value::{Arg, Content, Source, gap_for, is_known};
+use crate::workspace::{Made, path};
+
+type Output<'a> = Option<Content<'a>>;
+
+/// One line for each of `operands`.
+fn lines<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+    operands: &[Arg<'a>],
+    line: impl Fn(&dyn Process<'a>, &'a str) -> Option<String>,
+) -> Output<'a> {
+    let end = if arguments.has("-z") { "\0" } else { "\n" };
+    let text: String =
+        operands.iter().filter_map(|operand| Some(line(process, operand.text)? + end)).collect();
+    Some(from_words(process, operands, &text))
+}
+
+pub(super) fn basename<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+    let (operands, suffix) = match &*arguments.operands {
+        [name, suffix] if !arguments.has_any(&["-a", "-s"]) => {
+            (std::slice::from_ref(name), Some(*suffix))
+        }
+        all => (all, arguments.value("-s")),
+    };
+    lines(process, arguments, operands, |_, text| {
+        let name = path::file_name(text);
+        Some(
+            suffix
+                .and_then(|suffix| name.strip_suffix(suffix.text))
+                .filter(|stem| !stem.is_empty())
+                .unwrap_or(name)
+                .to_owned(),
+        )
+    })
+}
+
+pub(super) fn dirname<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+    // A gap in the last name may hold slashes.
+    lines(process, arguments, &arguments.operands, |_, text| {
+        match is_known(path::file_name(text)) {
+            true => Some(path::parent(text).to_owned()),
+            false => Some(
+                text.rsplit_once('/').map_or(String::new(), |(above, _)| format!("{above}/"))
+                    + gap_for(text),
+            ),
+        }
+    })
+}
+
+/// `path` as it is reached from `directory`. Both must be normal.
+fn relative(path: &str, directory: &str) -> String {
+    let found = path::ancestors(directory)
+        .enumerate()
+        .find_map(|(up, above)| Some((up, path::relative_to(path, above)?)));
+    let (up, rest) = found.unwrap_or((0, path));
+    let text = "../".repeat(up) + rest;
+    if text.is_empty() { ".".to_owned() } else { text.trim_end_matches('/').to_owned() }
+}
+
+pub(super) fn realpath<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+    let real = |process: &dyn Process<'a>, text: &'a str| match process.absolute(text) {
+        _ if text.starts_with(crate::value::GAPS) => text.to_owned(),
+        absolute if arguments.has("-s") => path::normalize(absolute).into_owned(),
+        absolute => process.workspace().resolve(absolute, true).path.into_owned(),
+    };
+    lines(process, arguments, &arguments.operands, |process, text| {
+        match arguments.value("--relative-to") {
+            Some(base) if is_known(text) => {
+                Some(relative(&real(process, text), &real(process, base.text)))
+            }
+            _ => Some(real(process, text)),
+        }
+    })
+}
+
+pub(super) fn readlink<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+    if arguments.has("-f") {
+        return realpath(process, arguments);
+    }
+    lines(process, arguments, &arguments.operands, |process, text| {
+        let workspace = process.workspace();
+        let target = workspace.link_target(&workspace.resolve(process.absolute(text), false).path);
+        target.or_else(|| (!is_known(text)).then(|| gap_for(text).to_owned()))
+    })
+}
+
+pub(super) fn pwd<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+    let cwd = process.cwd();
+    let directory =
+        if arguments.has("-P") { process.workspace().resolve(cwd, true).path } else { cwd.into() };
+    Some(from_words(process, &[], &format!("{directory}\n")))
+}
+
+pub(super) fn printenv<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+    let [name] = *arguments.operands else { return None };
+    let value = process.env(name.text)?;
+    Some(from_words(process, &[], &format!("{value}\n")))
+}
+
+pub fn mktemp<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let template = arguments.operands.first().copied();
+    let named =
+        arguments.value("-p").or(arguments.value("--tmpdir")).map(|directory| directory.text);
+    let is_temporary = template.is_none() || arguments.has_any(&["-t", "--tmpdir"]);
+    let directory = named.or_else(|| {
+        is_temporary
+            .then(|| process.env("TMPDIR").filter(|text| !text.is_empty()).unwrap_or("/tmp"))
+    });
+    // Each makes one more file, which keeps their paths apart.
+    let random = format!("{:06}", process.workspace().made_count());
+    let name = match template.map_or("tmp.XXX", |template| template.text) {
+        text if text.contains("XXX") => text
+            .rsplit_once("XXX")
+            .map(|(start, end)| [start.trim_end_matches('X'), &random, end].concat()),
+        text => Some(format!("{text}.{random}")),
+    };
+    let name =
+        name.unwrap_or_default() + arguments.value("--suffix").map_or("", |suffix| suffix.text);
+    let text = directory.map_or(name.clone(), |directory| path::join(directory, &name));
+    let made = template.unwrap_or(arguments.program).with(process.arena().alloc_str(&text));
+    let is_directory = arguments.has("-d");
+    if !arguments.has("-u") {
+        if named.is_some() || !is_temporary || !text.starts_with("/tmp/") {
+            process.touch(
+                made,
+                if is_directory { Operation::MakeDirectory } else { Operation::Write },
+            );
+        }
+        process.leave(made, if is_directory { Made::Directory } else { Made::File });
+    }
+    process.print(Content::exact(process.arena().alloc_str(&(text + "\n")), Source::Outside));
+}
