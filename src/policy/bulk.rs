@@ -19,6 +19,7 @@ const DEPENDENCIES: &str = "\
 
 const GENERATED: &str = "\
     dist build out output target bin obj _build .build _site build/release dist-ssr deriveddata \
+    [bb]in [oo]bj [bb]uild [dd]ebug [rr]elease [ll]og [ll]ogs \
     cmake-build-* cmakefiles bazel-* .gradle .dart_tool .next .nuxt .output .svelte-kit .astro \
     .angular .docusaurus .expo .turbo .vite .parcel-cache .sass-cache .cache storybook-static \
     develop-eggs eggs sdist wheels lib64 *.egg-info *.egg *.whl __pycache__ .pytest_cache \
@@ -74,11 +75,12 @@ pub(super) fn is_virtual_environment(directory: &str) -> bool {
 
 /// By the last names of a relative path in lower case.
 pub(super) fn of_path(path: &str) -> Option<Bulk> {
+    // `npm-debug.log*` is still a log, but `log*` is also `login.json`.
+    let stem = path.strip_suffix('*').filter(|stem| path::file_name(stem).contains('.'));
     let is_in = |list: &str| {
         list.split(' ').any(|name| {
-            [path, path.trim_end_matches('*')].iter().any(|path| {
-                path.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-            })
+            let mut before = stem.iter().chain([&path]).filter_map(|path| path.strip_suffix(name));
+            before.any(|before| before.is_empty() || before.ends_with('/'))
         })
     };
     (is_in(DEPENDENCIES).then_some(Bulk::Dependencies))

@@ -4,13 +4,14 @@ use std::fs;
 use std::io::ErrorKind;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::fold::fold;
 use super::load::read_text;
 use super::protected::disk;
 use super::reading::Place;
 use super::root::{Role, Root};
-use super::rules::{Rules, Source};
+use super::rules::{PATH_BYTES, Rules, Source};
 use super::{GuardFiles, POLICY_NAMES, PolicyError, Site, user_policy};
 use crate::environment::Environment;
 use crate::workspace::path;
@@ -80,7 +81,7 @@ pub(super) struct Roots {
     /// Trees in which no further policy file is read.
     settled: Vec<String>,
     /// Directories whose policy, if any, is in `of_site`.
-    searched: Vec<String>,
+    searched: FxHashSet<String>,
     elsewhere: Mutex<Lookups>,
     home: Option<String>,
     guard_files: GuardFiles,
@@ -97,19 +98,21 @@ impl Roots {
         let mut roots = Self {
             of_site: Vec::new(),
             settled: Vec::new(),
-            searched: Vec::new(),
+            searched: FxHashSet::default(),
             elsewhere: Mutex::default(),
             home: environment.home().map(|home| path::normalize(&home).into_owned()),
             guard_files,
         };
         let named = spellings(site.roots.iter());
         let working = spellings(site.directories.iter().filter(|cwd| !site.roots.contains(cwd)));
+        let mut with_policy = Vec::new();
         for start in &named {
-            roots.search_from(start, &[], &mut stand_in)?;
+            let innermost = roots.search_from(start, &[], &mut stand_in)?;
+            with_policy.extend(innermost.filter(|directory| *directory == start.written));
             roots.settled.push(start.written.clone());
         }
         for start in &working {
-            let innermost = roots.search_from(start, &named, &mut None)?;
+            let innermost = roots.search_from(start, &with_policy, &mut None)?;
             roots.settled.extend(innermost.map(str::to_owned));
         }
         for start in if named.is_empty() { &working } else { &named } {
@@ -120,20 +123,20 @@ impl Roots {
     }
 
     /// Adds the policies at and above `start`, and returns the innermost directory that has one.
+    /// `named` are the named roots that have a policy of their own.
     fn search_from<'s>(
         &mut self,
         start: &'s Spelled,
-        named: &[Spelled],
+        named: &[&str],
         stand_in: &mut Option<Source>,
     ) -> Result<Option<&'s str>, PolicyError> {
         let mut innermost = None;
-        for directory in path::ancestors(&start.written) {
-            if !self.searched.iter().any(|searched| searched == directory) {
-                self.searched.push(directory.to_owned());
-                let is_nested = named.iter().any(|root| is_within(directory, &root.written));
+        for directory in path::ancestors(&start.written).filter(|it| it.len() <= PATH_BYTES) {
+            if self.searched.insert(directory.to_owned()) {
+                let is_nested = named.iter().any(|root| is_within(directory, root));
                 self.search(directory, start.written == start.real, is_nested, stand_in.take())?;
             }
-            let is_here = |root: &Root| root.relative(&super::fold::fold(directory)) == Some("");
+            let is_here = |root: &Root| root.relative(&fold(directory)) == Some("");
             innermost = innermost.or(self.of_site.iter().any(is_here).then_some(directory));
         }
         Ok(innermost)
@@ -146,7 +149,7 @@ impl Roots {
         is_nested: bool,
         stand_in: Option<Source>,
     ) -> Result<(), PolicyError> {
-        // Below a named root only a linked worktree is a root, being a workspace of its own.
+        // Below a named root's policy only a linked worktree is a root, being a workspace of its own.
         if is_nested && policy_of_main_checkout(directory).is_none() {
             return Ok(());
         }
@@ -238,7 +241,7 @@ impl Roots {
                 roots = Arc::clone(known);
                 continue;
             }
-            if !self.searched.iter().any(|searched| searched == above) {
+            if !self.searched.contains(above) {
                 if !path::to_os(above).is_dir() {
                     break;
                 }

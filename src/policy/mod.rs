@@ -24,7 +24,6 @@ use serde::Serialize;
 use self::discover::Roots;
 use self::fold::fold;
 pub use self::lint::{Remark, RemarkKind, lint};
-pub use self::pattern::NameShape;
 use self::protected::Protected;
 use self::root::{Role, Root};
 use self::rules::{Extent, Source};
@@ -242,17 +241,6 @@ impl Policies {
 
     /// Whether a walk that does not follow links could find anything denied below `directory`.
     pub fn may_deny_below(&self, directory: &str, permission: Permission) -> bool {
-        self.may_deny_names_below(directory, permission, |_| true)
-    }
-
-    /// As [`Self::may_deny_below`], for a walk that skips some names. `reaches` says whether it
-    /// could take a file, or enter a directory, with a name of the given shape.
-    pub fn may_deny_names_below(
-        &self,
-        directory: &str,
-        permission: Permission,
-        reaches: impl Fn(NameShape<'_>) -> bool,
-    ) -> bool {
         // Any directory may hold a `.git`, and one outside the site a policy.
         if permission == Permission::Write && self.site_has_policy()
             || !self.roots.is_settled(directory)
@@ -265,7 +253,7 @@ impl Policies {
                 return false;
             };
             let mut patterns = root.rules.denying(permission.into());
-            patterns.any(|pattern| pattern.reaches_below(inside) && reaches(pattern.name_shape()))
+            patterns.any(|pattern| pattern.reaches_below(inside))
                 || root.rules.denial(inside, permission, true).is_some()
         })
     }

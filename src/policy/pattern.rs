@@ -65,15 +65,6 @@ pub(super) struct Pattern<'t> {
     pub shape: Shape,
 }
 
-/// What a denied name must look like, whatever its letter case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NameShape<'p> {
-    pub prefix: &'p str,
-    pub suffix: &'p str,
-    /// If false, it may be a file or a directory.
-    pub directory_only: bool,
-}
-
 impl<'t> Pattern<'t> {
     pub(super) fn new(written: &'t str) -> Self {
         let unslashed = written.strip_suffix('/').unwrap_or(written);
@@ -137,13 +128,5 @@ impl<'t> Pattern<'t> {
             || self.body.matches('/').count() > directory.matches('/').count();
         deeper
             && (fold::starts_with(directory, head) || fold::relative_to(head, directory).is_some())
-    }
-
-    pub(super) fn name_shape(self) -> NameShape<'t> {
-        // A slash inside a class does not start a name.
-        let last = self.body.rsplit('/').next().filter(|_| !self.body.contains('['));
-        let name = Self::new(last.unwrap_or(if self.shape.anchored { "*" } else { self.body }));
-        let suffix = if name.middle().is_empty() { name.head() } else { name.tail() };
-        NameShape { prefix: name.head(), suffix, directory_only: self.shape.directory_only }
     }
 }

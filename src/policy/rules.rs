@@ -129,7 +129,8 @@ impl Rules {
 
     /// Whether `path` is going along with a disposable directory above it.
     fn is_disposed_of(&self, path: &str, query: &Query<'_>) -> bool {
-        (query.removal && !query.named && !self.disposable.is_empty() && path.len() <= PATH_BYTES)
+        let is_swept_away = query.removal && !query.named && query.permission == Permission::Write;
+        (is_swept_away && !self.disposable.is_empty() && path.len() <= PATH_BYTES)
             && steps(path, Extent::WholePath).any(|(above, name)| {
                 above.len() < path.len()
                     && self.disposable.iter().any(|&at| self.matches(at, above, name, true))

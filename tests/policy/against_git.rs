@@ -159,14 +159,8 @@ fn the_shortcuts_for_walks_agree_with_deciding_each_path() {
             let denied = loaded.denies(path, Permission::Read, |_| {});
             let query = named(&whole, Permission::Read, path.ends_with('/'));
             assert_eq!(loaded.policies.decide_entry(&query).unwrap().is_some(), denied);
-            let name = whole.rsplit('/').next().unwrap().to_lowercase();
             let mut above = shellfence::workspace::path::ancestors(&whole).skip(1);
-            let foreseen = above.all(|directory| {
-                loaded.policies.may_deny_names_below(directory, Permission::Read, |shape| {
-                    name.starts_with(&shape.prefix.to_lowercase())
-                        && name.ends_with(&shape.suffix.to_lowercase())
-                })
-            });
+            let foreseen = above.all(|it| loaded.policies.may_deny_below(it, Permission::Read));
             assert!(foreseen || !denied, "{path}\n{text}");
         }
     }

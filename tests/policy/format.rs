@@ -176,18 +176,6 @@ fn a_walk_is_needed_only_where_a_rule_can_reach() {
     let below = |name| policies.may_deny_below(&absolute(&sample.cwd(), name), Permission::Read);
     assert_eq!([".", "config", "Config/prod", "keys/a", ".."].map(below), [true; 5]);
     assert_eq!(["src", "config/dev", "config/prod/old", "con"].map(below), [false; 4]);
-
-    let visible_below = |permission| {
-        policies
-            .may_deny_names_below(&sample.cwd(), permission, |name| !name.prefix.starts_with('.'))
-    };
-    assert!(visible_below(Permission::Read));
-    let hidden_only = with_policy(".env\n.env.*\na/**/.keys/");
-    assert!(!load(&hidden_only).policies.may_deny_names_below(
-        &hidden_only.cwd(),
-        Permission::Read,
-        |name| !name.prefix.starts_with('.')
-    ));
 }
 
 #[test]

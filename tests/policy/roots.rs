@@ -21,6 +21,20 @@ fn a_nested_policy_never_lifts_a_rule() {
 }
 
 #[test]
+fn below_a_root_with_no_policy_the_working_directory_finds_one() {
+    let sample = Sample::empty();
+    sample.write("api/.agentignore", ".env");
+    try_load(&sample, &["."], &["api"]).unwrap().expect(&[("api/.env", "rwxs")]);
+    load(&sample).expect(&[("api/.env", "")]);
+}
+
+#[test]
+fn an_endless_working_directory_still_finds_its_root() {
+    let loaded = try_load(&with_policy(".env"), &[], &[&"a/".repeat(100_000)]).unwrap();
+    loaded.expect(&[(".env", "rwxs")]);
+}
+
+#[test]
 fn each_root_has_its_own_policy() {
     let sample = Sample::empty();
     sample.write("a/.agentignore", "x").write("b/.agentignore", "y").write("c/x", "");

@@ -58,7 +58,10 @@ fn relaxing_costs_no_secret_its_protection() {
 #[test]
 fn only_bulk_is_worth_relaxing() {
     let sample = Sample::empty();
-    assert_eq!(relaxed_policy(&sample.write(".clineignore", "env/\nvendor/ -w").cwd()), Ok(None));
+    assert_eq!(
+        relaxed_policy(&sample.write(".clineignore", "env/\nlog*\nvendor/ -w").cwd()),
+        Ok(None)
+    );
     relaxed(sample.write("env/pyvenv.cfg", ""), "env/").expect(&[("env/bin/python", "s")]);
 }
 
