@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use crate::workspace::path;
 
-/// The text that the inside of `$'…'` stands for. A NUL ends it.
-pub(super) fn decode(written: &str) -> Cow<'_, str> {
+/// The text that the inside of `$'…'` stands for, NULs included.
+pub fn decode_escapes(written: &str) -> Cow<'_, str> {
     if !written.contains('\\') {
         return written.into();
     }
@@ -15,7 +15,7 @@ pub(super) fn decode(written: &str) -> Cow<'_, str> {
     while let Some(&byte) = rest.split_off_first() {
         if byte == b'\\' { push_escape(&mut bytes, &mut rest) } else { bytes.push(byte) }
     }
-    bytes.truncate(memchr::memchr(0, &bytes).unwrap_or(bytes.len()));
+
     path::decode_bytes(&bytes).into_owned().into()
 }
 

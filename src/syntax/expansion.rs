@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::ansi_c;
+use super::ansi_c::decode_escapes;
 use super::ast::{List, Part};
 use super::class::{NAME, SPECIAL_PARAMETER};
 use super::context::Context;
@@ -125,8 +125,9 @@ impl<'a> Parser<'a> {
 
     fn ansi_c_quoted(&mut self, context: Context) -> Parsed<Part<'a>> {
         let start = self.position;
-        let text = ansi_c::decode(self.up_to_unescaped(b'\'', "`'`")?);
-        let text = self.keep_text(text);
+        let text = decode_escapes(self.up_to_unescaped(b'\'', "`'`")?);
+        // A NUL ends the value.
+        let text = self.keep_text(text).split('\0').next().unwrap_or_default();
         if context.expands_as_quoted() && text.contains(['$', '`']) {
             // bash decodes these as it reads them, and later expands the result.
             let parts = self.reread(text, start, |parser| {

@@ -22,6 +22,7 @@ mod zsh;
 
 use bumpalo::Bump;
 
+pub use ansi_c::decode_escapes;
 use ast::List;
 use context::Context;
 use parser::Parser;

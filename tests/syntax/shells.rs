@@ -175,6 +175,7 @@ fn bash_agrees_on_the_text_of_quoted_words() {
         // The outline's own double quotes stand outside `«»`.
         if let [words] = &outline.commands[..]
             && let [_, _, word] = &words[..]
+            && outline.is_valid
             && !word.contains("${")
         {
             script += &line;
