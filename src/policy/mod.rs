@@ -93,7 +93,8 @@ pub struct Query<'q> {
     pub is_directory: bool,
     /// The call spells the path out; it is not merely part of a sweep or a glob.
     pub named: bool,
-    /// git itself makes the access.
+    /// git itself makes the access, or a copy of a repository creates the path. This lifts only
+    /// the built-in rules on writing `.git` and reading the policy file.
     pub by_git: bool,
     /// The entry is being removed.
     pub removal: bool,
