@@ -196,3 +196,22 @@ fn bad_settings_name_their_line() {
         assert_eq!(error.unwrap_err().file, ".shellfence.toml:2", "{text}");
     }
 }
+
+#[test]
+fn no_text_makes_loading_or_linting_panic() {
+    let pieces: Vec<_> = r#"a B é İ ẞ * ** ? [ ] [: :] [:x:] - ! ^ \ / . .. ~/ { , # " -r !relax"#
+        .split(' ')
+        .chain([" ", "\u{A0}", "\n", "\r", "\u{301}", "\u{FDD0}"])
+        .collect();
+    let (sample, mut rng) = (Sample::empty(), fastrand::Rng::with_seed(4));
+    let mut text =
+        |length| -> String { (0..length).map(|_| *rng.choice(&pieces).unwrap()).collect() };
+    for _ in 0..1500 {
+        let policy = text(24);
+        let loaded = load(sample.write(".agentignore", format!("{policy}\nlast")));
+        shellfence::policy::lint(&loaded.policies);
+        shellfence::policy::rgignore::mirrored(&policy, &loaded.policies, &loaded.root);
+        loaded.denied(&policy.replace("..", "a"));
+        assert_eq!(loaded.denied("last"), "rwxs", "{policy:?}");
+    }
+}
