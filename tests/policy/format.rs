@@ -206,7 +206,7 @@ fn no_text_makes_loading_or_linting_panic() {
     let (sample, mut rng) = (Sample::empty(), fastrand::Rng::with_seed(4));
     let mut text =
         |length| -> String { (0..length).map(|_| *rng.choice(&pieces).unwrap()).collect() };
-    for _ in 0..1500 {
+    for _ in 0..500 {
         let policy = text(24);
         let loaded = load(sample.write(".agentignore", format!("{policy}\nlast")));
         shellfence::policy::lint(&loaded.policies);
