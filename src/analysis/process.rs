@@ -61,7 +61,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn has_stdin(&self) -> bool {
-        !matches!(self.descriptor(0), Stream::Terminal)
+        !matches!(self.descriptor(0), Stream::Terminal | Stream::Null)
     }
 
     fn stdin(&mut self) -> Content<'a> {
@@ -73,7 +73,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn close_stdin(&mut self) {
-        self.descriptors.push((0, Stream::Terminal));
+        self.descriptors.push((0, Stream::Null));
     }
 
     fn touch(&mut self, path: Arg<'a>, operation: Operation) {
@@ -178,7 +178,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn interactive(&mut self, program: Arg<'a>) {
-        if self.unhooked_input {
+        if self.unhooked_input && matches!(self.descriptor(0), Stream::Terminal) {
             self.unresolved(
                 program,
                 "it starts an interactive program whose input the guard would not see",

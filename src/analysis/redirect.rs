@@ -118,8 +118,7 @@ impl<'a> Interpreter<'a> {
     ) -> Stream<'a> {
         let targets: SmallVec<[Arg<'a>; 1]> = self.expand_line(&[word]).all_words().collect();
         match &*targets {
-            [only] if only.text == "/dev/null" && operation == Operation::Read => {
-                return Stream::Terminal;
+            [only] if only.text == "/dev/null" && operation == Operation::Read => { return Stream::Null;
             }
             [only] if matches!(only.text, "/dev/null" | "/dev/stderr") => return Stream::EMPTY,
             [only] if only.text == "/dev/stdout" => return Stream::Terminal,

@@ -19,6 +19,8 @@ const COMBINATIONS: usize = 64;
 pub enum Stream<'a> {
     /// Whatever the host connects.
     Terminal,
+    /// `/dev/null` as input.
+    Null,
     Text {
         pieces: &'a [&'a str],
         exact: bool,
@@ -132,6 +134,7 @@ impl<'a> Interpreter<'a> {
     pub fn force(&mut self, stream: Stream<'a>) -> Content<'a> {
         let content = self.nest(|shell| match stream {
             Stream::Terminal => Content::unknown(),
+Stream::Null => Content::exact("", Source::Listing),
             Stream::Text { pieces, exact, source } => {
                 Content { pieces: pieces.into(), exact, source }
             }

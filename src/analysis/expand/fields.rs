@@ -97,7 +97,7 @@ impl<'a> Interpreter<'a> {
     /// The field as a pattern, if it has an active wildcard.
     fn pattern_of(&self, field: &[Piece<'a>], qualifiers: Option<&str>) -> Option<String> {
         let may_be_active =
-            |piece: &Piece<'a>| piece.globs && piece.text.contains(['*', '?', '[', '(']);
+            |piece: &Piece<'a>| piece.globs && piece.text.contains(['*', '?', '[', '(', '<']);
         if self.state.options.contains(Options::NOGLOB)
             || qualifiers.is_none() && !field.iter().any(may_be_active)
         {

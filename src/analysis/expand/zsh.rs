@@ -7,13 +7,19 @@ use crate::programs::Process;
 use crate::value::Arg;
 use crate::workspace::{Kind, path};
 
-/// Appends unquoted text to a pattern, with zsh's `(a|b)` as `@(a|b)`.
+/// Appends unquoted text to a pattern, with zsh's `(a|b)` as `@(a|b)` and `<1-9>` as any number.
 pub fn push_pattern(pattern: &mut String, text: &str) {
-    for c in text.chars() {
-        if c == '(' && !pattern.ends_with('\\') {
-            pattern.push('@');
+    let mut chars = text.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            _ if pattern.ends_with('\\') => pattern.push(c),
+            '(' => pattern.push_str("@("),
+            '<' if chars.as_str().contains('>') => {
+                chars.find(|&c| c == '>');
+                pattern.push_str("+([0-9])");
+            }
+            _ => pattern.push(c),
         }
-        pattern.push(c);
     }
 }
 

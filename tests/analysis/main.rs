@@ -1,0 +1,13 @@
+//! How the interpreter follows shell commands, and where it stops.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod control;
+mod doubt;
+mod limits;
+mod nested;
+mod settings;
+mod streams;
+mod values;
+mod zsh;
