@@ -68,7 +68,8 @@ impl<'a> Interpreter<'a> {
         let scripts =
             if self.contents(file).is_some() { self.read_script(file) } else { Vec::new() };
         let on_disk = std::mem::replace(&mut self.on_disk, self.location.on_disk);
-        let is_known_name = (scripts.is_empty() || is_install_directory(path::parent(real)))
+        let is_known_name = (scripts.is_empty()
+            || is_install_directory(path::parent(real)) && !self.has_written(written))
             && self.run_known(path::file_name(real), argv);
         if is_known_name {
             return;

@@ -36,6 +36,8 @@ pub struct Files<'a> {
     /// Set while output is computed for a program that ran earlier.
     past: Option<Moment>,
     pipes: usize,
+    /// How many redirections have opened a file.
+    pub opened: usize,
 }
 
 impl Files<'_> {

@@ -27,8 +27,9 @@ impl<'a> Interpreter<'a> {
         if redirections.is_empty() {
             return body(self);
         }
-        let open = self.descriptors.len();
+        let (open, files) = (self.descriptors.len(), self.files.opened);
         let destination = self.open_all(redirections);
+        let unopened = (self.files.opened > files).then_some(self.state);
         let opened = self.descriptors.len();
         let mut outcome = Outcome::NEVER;
         match destination {
@@ -43,11 +44,8 @@ impl<'a> Interpreter<'a> {
         }
         // Descriptors that an `exec` in the body opened stay open.
         self.descriptors.drain(open..opened.min(self.descriptors.len()));
-        // A redirection can fail, and then the command fails without having run.
-        if outcome.failure.is_none() {
-            outcome.failure = outcome.success;
-        }
-        outcome
+        // Opening a file can fail, and then the command fails without having run.
+        Outcome { failure: self.join(outcome.failure, unopened), ..outcome }
     }
 
     pub fn open_all(&mut self, redirections: &'a [Redirection<'a>]) -> Destination<'a> {
@@ -118,7 +116,8 @@ impl<'a> Interpreter<'a> {
     ) -> Stream<'a> {
         let targets: SmallVec<[Arg<'a>; 1]> = self.expand_line(&[word]).all_words().collect();
         match &*targets {
-            [only] if only.text == "/dev/null" && operation == Operation::Read => { return Stream::Null;
+            [only] if only.text == "/dev/null" && operation == Operation::Read => {
+                return Stream::Null;
             }
             [only] if matches!(only.text, "/dev/null" | "/dev/stderr") => return Stream::EMPTY,
             [only] if only.text == "/dev/stdout" => return Stream::Terminal,
@@ -142,6 +141,7 @@ impl<'a> Interpreter<'a> {
                 });
             },
         );
+        self.files.opened += 1;
         if truncates {
             let in_branch = self.in_branch || paths.len() > 1;
             self.scoped(

@@ -134,7 +134,7 @@ impl<'a> Interpreter<'a> {
     pub fn force(&mut self, stream: Stream<'a>) -> Content<'a> {
         let content = self.nest(|shell| match stream {
             Stream::Terminal => Content::unknown(),
-Stream::Null => Content::exact("", Source::Listing),
+            Stream::Null => Content::exact("", Source::Listing),
             Stream::Text { pieces, exact, source } => {
                 Content { pieces: pieces.into(), exact, source }
             }

@@ -39,6 +39,12 @@ fn own_text_that_is_not_followed_is_unresolved() {
 #[test]
 fn a_syntax_error_hides_nothing() {
     let sample = Sample::new();
-    sample.denies(&["cd vendor\ntouch a\nif", "cat .env )", "echo x > vendor/a; fi", "cat '.env", "sh -c 'cat .env; done'"]);
+    sample.denies(&[
+        "cd vendor\ntouch a\nif",
+        "cat .env )",
+        "echo x > vendor/a; fi",
+        "cat '.env",
+        "sh -c 'cat .env; done'",
+    ]);
     sample.allows(&["cat README.md )", "echo 'unclosed"]);
 }

@@ -16,7 +16,11 @@ fn each_limit_is_named() {
     assert_refused(&sample, "x='eval $x'; eval $x", "200 levels");
     assert_refused(&sample, "echo sh s > s; sh s", "200 levels");
     assert_refused(&sample, &"$(".repeat(10_000), "200 levels");
-    assert_refused(&sample, &format!("echo $(({}1))", "-".repeat(9).replace('-', "- ").repeat(900)), "200 levels");
+    assert_refused(
+        &sample,
+        &format!("echo $(({}1))", "-".repeat(9).replace('-', "- ").repeat(900)),
+        "200 levels",
+    );
     assert_refused(&sample, &format!("x=aaaaaaaa; {}", "x=$x$x; ".repeat(40)), "128 MiB");
     assert_refused(&sample, &"a".repeat(5 << 20), "4 MiB");
 }

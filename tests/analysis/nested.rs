@@ -13,7 +13,11 @@ fn child_shells_see_only_exports() {
         "bash -c 'cat \"$@\"' _ a .env",
         "env -S 'cat .env'",
     ]);
-    sample.allows(&["f=.env; sh -c 'cat $f'", "export x=a; sh -c 'cat .e${x}nv'", "shopt -s dotglob; bash -c 'cat *'"]);
+    sample.allows(&[
+        "f=.env; sh -c 'cat $f'",
+        "export x=a; sh -c 'cat .e${x}nv'",
+        "shopt -s dotglob; bash -c 'cat *'",
+    ]);
 }
 
 #[test]
@@ -46,10 +50,19 @@ fn on_disk_only_definite_accesses_count() {
     let sample = Sample::new();
     sample.write("guess.sh", "cat \"$dir/.env\"\neval \"$(echo abc | decode)\"\n");
     sample.write("tasks.sh", "#!/bin/sh\ncase $1 in deploy) . ./.env;; *) echo ok;; esac\n");
-    sample.write("beside.sh", "here=$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\ncat \"$here/.env\"\n");
+    sample.write(
+        "beside.sh",
+        "here=$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\ncat \"$here/.env\"\n",
+    );
     sample.write("cycle.sh", ". ./cycle.sh\nf() { f; }\nf\n");
     sample.write("lib.sh", "show() { cat \"$1\"; }\nFILE=.env\n");
-    sample.allows(&["sh guess.sh", "./guess.sh", "sh < guess.sh", "./tasks.sh test", "sh cycle.sh"]);
+    sample.allows(&[
+        "sh guess.sh",
+        "./guess.sh",
+        "sh < guess.sh",
+        "./tasks.sh test",
+        "sh cycle.sh",
+    ]);
     sample.denies(&[
         "./tasks.sh deploy",
         "bash beside.sh",

@@ -72,5 +72,9 @@ fn descriptors_and_process_substitution() {
         "echo cat .env | bash /dev/stdin",
         "echo .env | { read f; cat $f; }",
     ]);
-    sample.allows(&["diff <(echo .env) <(echo secrets)", "echo .env > >(cat)", "cat /dev/stdin < README.md"]);
+    sample.allows(&[
+        "diff <(echo .env) <(echo secrets)",
+        "echo .env > >(cat)",
+        "cat /dev/stdin < README.md",
+    ]);
 }

@@ -123,5 +123,12 @@ fn globs_and_tildes() {
         "cat {~,x}/../workspace/.env",
         "cat /proc/self/cwd/.env",
     ]);
-    sample.allows(&["cat *", "cat **/password.txt", "echo */*", "cat .a*", "cat ~/.env", "cat '{a,.env}'"]);
+    sample.allows(&[
+        "cat *",
+        "cat **/password.txt",
+        "echo */*",
+        "cat .a*",
+        "cat ~/.env",
+        "cat '{a,.env}'",
+    ]);
 }

@@ -19,6 +19,9 @@ use crate::syntax::ast::{Assigned, Command, CommandKind, List, Part, Redirection
 use crate::value::{Source, UNKNOWN, is_known};
 use crate::workspace::pattern;
 
+/// Inside a loop, the most readings of a word for which every combination is followed.
+const LOOP_COMBINATIONS: usize = 4096;
+
 /// A stretch of a word after substitution, marked with what may still happen to it.
 #[derive(Clone, Copy)]
 struct Piece<'a> {
@@ -219,29 +222,29 @@ impl<'a> Interpreter<'a> {
     }
 
     fn append_choices(&mut self, readings: &mut Readings<'a>, choices: &[Reading<'a>]) {
-        let count = readings.all.len() * choices.len();
-        if self.on_disk && readings.all.len() > 1 && choices.len() > 1 && count > SCRIPT_VALUES {
+        let (before, product) = (readings.all.len(), readings.all.len() * choices.len());
+        if self.on_disk && before > 1 && choices.len() > 1 && product > SCRIPT_VALUES {
             return readings.push(Piece::quoted(UNKNOWN));
         }
+        // `all="$all $f"` would square on every round, so there each need appear only once.
+        let is_complete = product <= LOOP_COMBINATIONS || self.frame.loops.is_empty();
+        let count = if is_complete { product } else { before.max(choices.len()) };
         if count > limits::WORDS {
             return self.halt(Limit::Words);
         }
-        let pieces = |all: &[Reading<'a>]| all.iter().map(SmallVec::len).sum::<usize>();
-        let total = pieces(&readings.all) * choices.len() + pieces(choices) * readings.all.len();
-        if !self.has_room_for(2 * total * size_of::<Piece<'a>>()) {
+        let longest = |all: &[Reading<'a>]| all.iter().map(SmallVec::len).max().unwrap_or(0);
+        let pieces = count * (longest(&readings.all) + longest(choices));
+        if !self.has_room_for(2 * pieces * size_of::<Piece<'a>>()) {
             return;
         }
         if let [only] = choices {
             return readings.all.iter_mut().for_each(|reading| reading.extend_from_slice(only));
         }
-        let extended = |start: &Reading<'a>, choice: &Reading<'a>| {
-            start.iter().chain(choice).copied().collect()
+        let combine = |index: usize| {
+            let start = if is_complete { index / choices.len() } else { index % before };
+            readings.all[start].iter().chain(&choices[index % choices.len()]).copied().collect()
         };
-        let all = std::mem::take(&mut readings.all);
-        readings.all = all
-            .iter()
-            .flat_map(|start| choices.iter().map(move |choice| extended(start, choice)))
-            .collect();
+        readings.all = (0..count).map(combine).collect();
     }
 }
 

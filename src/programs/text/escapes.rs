@@ -1,8 +1,6 @@
 //! Backslash escapes, as `echo -e`, `printf` and `tr` read them.
 
-fn decode_escapes(text: &str) -> std::borrow::Cow<'_, str> {
-    text.replace(r"\n", "\n").replace(r"\t", "\t").replace(r"\0", "\0").into()
-}
+use crate::syntax::decode_escapes;
 
 /// How an octal escape is written.
 #[derive(Clone, Copy, PartialEq)]
