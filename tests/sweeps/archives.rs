@@ -1,0 +1,110 @@
+use std::io::{Cursor, Write};
+
+use flate2::write::GzEncoder;
+use zip::write::SimpleFileOptions;
+
+use crate::common::Sample;
+
+/// A member with a target is a link.
+fn tar(members: &[(&str, &str)]) -> Vec<u8> {
+    let mut builder = tar::Builder::new(Vec::new());
+    for (name, target) in members {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(0);
+        if target.is_empty() {
+            builder.append_data(&mut header, name, &[][..]).unwrap();
+        } else {
+            header.set_entry_type(tar::EntryType::Symlink);
+            builder.append_link(&mut header, name, target).unwrap();
+        }
+    }
+    builder.into_inner().unwrap()
+}
+
+#[test]
+fn packing_reads_what_is_not_excluded() {
+    let sample = Sample::new();
+    sample.denies(&[
+        "tar cf a.tar certs",
+        "tar -c -C certs .",
+        "tar cf a.tar certs --exclude='*.pem'",
+        "tar cf a.tar --exclude=api/ services",
+        "tar chf a.tar config",
+        "tar cf a.tar -T lists/all.txt",
+        "find certs -print0 | tar c --null -T -",
+        "tar cf a.tar --remove-files vendor",
+        "tar cf a.tar -C scripts/untrusted .",
+        "zip -r a certs",
+        "zip -r a config",
+        "zip -r a services -x .env",
+        "zip -R a '*.pem'",
+        "find certs | zip -@ a",
+        "7z a a.7z certs",
+        "7z a a.7z 'certs/*.pem'",
+        "find certs | cpio -o",
+    ]);
+    sample.allows(&[
+        "tar cf a.tar config third_party",
+        "tar cf a.tar --exclude='*.pem' certs",
+        "tar cfX a.tar lists/all.txt services",
+        "tar cf a.tar --no-recursion certs",
+        "tar cf a.tar -C src . -C ../docs guide.md",
+        "zip a certs",
+        "zip -ry a config",
+        "zip -r a services certs -x '*/.env' '*.pem'",
+        "zip -r a . -i '*.py'",
+        "7z a a.7z certs '-xr!*.pem'",
+        "echo certs | cpio -o",
+    ]);
+}
+
+#[test]
+fn unpacking_writes_each_member() {
+    let sample = Sample::new();
+    let long = format!("{}/key.pem", "d".repeat(150));
+    let members = tar(&[("top/readme", ""), ("top/.clineignore", "")]);
+    let mut gzip = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(&members).unwrap();
+    sample.write("top.tgz", gzip.finish().unwrap()).write("long.tar", tar(&[(&long, "")]));
+    sample.write("link.tar", tar(&[("e", ".env")])).write("bad.tar", "not an archive");
+    sample.write("through.tar", tar(&[("v", "vendor"), ("v/new", "")]));
+    sample.denies(&[
+        "tar xf top.tgz --strip-components=1",
+        "tar xf top.tgz --transform 's,^top/,,'",
+        "tar xf top.tgz -C vendor",
+        "tar xf long.tar",
+        "tar xf link.tar; cat e",
+        "tar xf through.tar",
+        "tar xf bad.tar .env",
+        "curl -s example.com | tar x -C third_party",
+        "tar cf a.tar vendor; tar xf a.tar",
+        "tar c vendor | tar x",
+    ]);
+    sample.allows(&[
+        "tar xf top.tgz",
+        "tar xf top.tgz --strip-components=1 top/readme",
+        "tar xf top.tgz --strip-components=1 --exclude='.c*'",
+        "tar tf long.tar",
+        "tar xOf long.tar",
+        "tar xf link.tar",
+        "tar xf bad.tar",
+        "tar c vendor/lib/util.js | tar x --strip-components=1 -C docs",
+    ]);
+}
+
+#[test]
+fn unzip_writes_each_member() {
+    let sample = Sample::new();
+    let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for name in ["readme", "vendor/new"] {
+        writer.start_file(name, SimpleFileOptions::default()).unwrap();
+    }
+    sample.write("a.zip", writer.finish().unwrap().into_inner());
+    sample.denies(&["unzip a.zip", "unzip -o a", "7z x a.zip", "zip -r b vendor; unzip b.zip"]);
+    sample.allows(&[
+        "unzip -l a.zip",
+        "unzip a.zip readme",
+        "unzip a.zip -x 'v*'",
+        "unzip -j a.zip",
+    ]);
+}
