@@ -29,6 +29,7 @@ fn packing_reads_what_is_not_excluded() {
         "tar -c -C certs .",
         "tar cf a.tar certs --exclude='*.pem'",
         "tar cf a.tar --exclude=api/ services",
+        "tar cf a.tar --exclude='*/' certs/",
         "tar chf a.tar config",
         "tar cf a.tar -T lists/all.txt",
         "find certs -print0 | tar c --null -T -",

@@ -54,6 +54,8 @@ fn new_names_are_no_way_round_a_rule() {
         "ln -sfn secrets third_party; cat third_party/api.key",
         "ln vendor/lib/util.js u; echo >> u",
         "ln -L config/current e",
+        "rm -r docs; ln -s secrets docs; cat docs/api.key",
+        "rm README.md; ln -s .env README.md; cat README.md",
         "cp -al vendor v; echo >> v/lib/util.js",
         "cp -s @ROOT@/vendor/lib/util.js u; echo >> u",
         "mv config c; cat c/current",
@@ -64,7 +66,7 @@ fn new_names_are_no_way_round_a_rule() {
     ]);
     sample.allows(&[
         "ln -s .env e",
-        "ln -s .env docs/e; cat docs/e",
+        "ln -s config/current docs/e; cat docs/e",
         "ln -s ../certs docs/c; grep -r x docs",
         "ln -s .env README.md; cat README.md",
         "cp -a vendor v; echo >> v/lib/util.js",

@@ -39,6 +39,25 @@ fn each_program_gets_its_own_options() {
 }
 
 #[test]
+fn find_is_told_what_to_pass_over() {
+    suggests(
+        &Sample::new(),
+        &[
+            (
+                "find certs -type f -exec cat {} +",
+                "find certs ! -name '*.pem' -type f -exec cat {} +",
+            ),
+            ("find services | xargs cat", "find services ! -name .env | xargs cat"),
+            (
+                "find . -maxdepth 3 -name '*.js' -o -name '*.ts' | xargs rm",
+                r"find . -maxdepth 3 ! -path '*/vendor/*' \( -name '*.js' -o -name '*.ts' \) | xargs rm",
+            ),
+        ],
+    );
+    assert_eq!(suggestion(&Sample::new(), "find src; cat .env"), None);
+}
+
+#[test]
 fn many_files_give_few_options() {
     let sample = Sample::empty();
     sample.write(".agentignore", "*.pem\nkeys/\n/app/config.json\n").write("app/config.json", "");

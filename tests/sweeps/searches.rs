@@ -66,6 +66,7 @@ fn ripgrep_skips_hidden_and_ignored_files() {
         "rg --max-depth 1 x",
         "rg --files -uu",
         "echo | rg x",
+        "rg '--old|--new' src",
     ]);
 }
 
@@ -96,6 +97,7 @@ fn ag_and_ack_have_their_own_defaults() {
     sample.denies(&[
         "ag x",
         "ag -C 2 x",
+        "ag -a --ignore '*.pem' x certs",
         "ag -U --ignore '*.pem' x",
         "ag --hidden x services",
         "ack x services",

@@ -108,19 +108,23 @@ fn pairs<'a>(
         return Vec::new();
     }
     let there = kind_of(process, target, follows_target);
-    let pair = |&source: &Arg<'a>| {
+    // What the call may have removed is a directory to go inside, or else a name to take.
+    let may_be_gone = there.is_some() && may_be_gone(process, target);
+    let mut pairs = Vec::new();
+    for &source in sources {
         let names_directory =
             target.text.ends_with('/') && kind_of(process, source, true) != Some(Kind::Directory);
-        let is_directory = there == Some(Kind::Directory) || sources.len() > 1 || names_directory;
-        match arguments.has("--parents") {
+        let must_be_directory = arguments.has("-t") || sources.len() > 1 || names_directory;
+        let goes_inside =
+            must_be_directory || (there == Some(Kind::Directory) && !arguments.has("-T"));
+        pairs.push(match arguments.has("--parents") {
             true => (source, below(process, target, source.text)),
-            false => {
-                let goes_inside = arguments.has("-t") || (is_directory && !arguments.has("-T"));
-                (source, landing(process, source, target, goes_inside))
-            }
+            false => (source, landing(process, source, target, goes_inside)),
+        });
+        if goes_inside && !must_be_directory && may_be_gone {
+            pairs.push((source, target));
         }
-    };
-    let pairs: Vec<_> = sources.iter().map(pair).collect();
+    }
     // A lone operand with a gap may be several words.
     if sources.is_empty() && !value::is_known(target.text) {
         process.touch(target, Operation::Mention);
@@ -201,7 +205,9 @@ pub fn ln<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             continue;
         }
         // Without force, a name that is taken keeps what it has.
-        let succeeds = arguments.has_any(&["-f", "-b", "-i"]) || !is_taken(process, link);
+        let succeeds = arguments.has_any(&["-f", "-b", "-i"])
+            || kind_of(process, link, false).is_none()
+            || may_be_gone(process, link);
         overwrite(process, link, true);
         if succeeds {
             let target =
@@ -211,8 +217,7 @@ pub fn ln<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
-fn is_taken<'a>(process: &dyn Process<'a>, path: Arg<'a>) -> bool {
+fn may_be_gone<'a>(process: &dyn Process<'a>, path: Arg<'a>) -> bool {
     let workspace = process.workspace();
-    let found = workspace.resolve(process.absolute(path.text), false);
-    found.kind.is_some() && !workspace.is_changed(&found.path)
+    workspace.may_be_gone(&workspace.resolve(process.absolute(path.text), false).path)
 }

@@ -56,7 +56,10 @@ fn print_ls<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opt
     let has_headings = arguments.has("-R") || arguments.operands.len() > 1;
     for root in roots(arguments) {
         let kind = kind_of(process, root, true);
-        // A name that is missing now may be there by the time that `ls` runs.
+        // A missing name may be there by the time that `ls` runs, unless it is a glob with no match.
+        if kind.is_none() && root.text.contains('*') {
+            continue;
+        }
         if arguments.has("-d") || kind != Some(Kind::Directory) {
             add(&mut listing, process, root.text, kind);
         }

@@ -42,7 +42,9 @@ pub(super) fn each_entry<'a>(
             }
         };
         let is_guarded = guarded.iter().any(|top| path::relative_to(entry.path, top).is_some());
-        unguarded += usize::from(!is_guarded);
+        if !is_guarded {
+            unguarded += 1;
+        }
         if !sweep.admits(&entry) || visit(process, &entry) == Next::Skip {
             walk.skip_directory();
         } else if entry.is_directory() && !is_guarded && unguarded > UNGUARDED_ENTRIES {

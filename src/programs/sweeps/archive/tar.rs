@@ -154,10 +154,12 @@ impl<'a> Names<'a> {
         let roots: Vec<_> = self.names.iter().map(|name| name.word).collect();
         let narrowing =
             Narrowing { after, ..narrowing(process, arguments, Exclusion::Tar, &roots) };
-        let names = self
-            .names
-            .iter()
-            .filter(|name| !is_below_excluded(&self.exclusions[..name.exclusions], name.word.text));
+        let names = self.names.iter().filter(|name| {
+            !is_below_excluded(
+                &self.exclusions[..name.exclusions],
+                name.word.text.trim_end_matches('/'),
+            )
+        });
         let packed = names.map(|&Name { word, cwd, exclusions: count, recursive }| {
             let exclusions = Rc::clone(&self.exclusions);
             let mut sweep = (all.clone()).filtered(move |entry| {

@@ -93,7 +93,9 @@ fn plan<'a>(
     });
     let choices: Vec<_> = chosen.map(|&(_, name)| (name, true)).collect();
     let types = Types::choose(&choices, std::iter::empty());
-    let ignored = Globs::from_lines(arguments.values("--ignore").map(|pattern| pattern.text));
+    // With these, `ag` drops the patterns of its own command line too.
+    let ignored = arguments.values("--ignore").filter(|_| !arguments.has_any(&["-a", "-u", "-t"]));
+    let ignored = Globs::from_lines(ignored.map(|pattern| pattern.text));
     let by_path = arguments.value("-G").or(arguments.value("-g")).filter(|_| !arguments.has("-v"));
     let by_path = by_path.and_then(|Arg { text, .. }| posix_regex::compile_translated(text, true));
     let sweep = sweep.filtered(move |entry| {

@@ -1,7 +1,7 @@
 //! `grep` and the names that stand for it with an option.
 
 use super::output::{Language, Query};
-use super::{Search, path_operands};
+use super::{Search, has_malformed_option, path_operands};
 use crate::access::Operation;
 use crate::programs::posix_regex::Syntax;
 use crate::programs::sweeps::wildcard::{Truth, Wildcard};
@@ -12,7 +12,7 @@ use crate::workspace::sweep::{Exclusion, Follow, Sweep};
 use crate::workspace::{Kind, path};
 
 pub fn grep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    if arguments.has_any(&["--help", "-V"]) || arguments.raw.is_empty() {
+    if arguments.has_any(&["--help", "-V"]) || has_malformed_option(arguments) {
         return;
     }
     plan(process, arguments).report(process, arguments, Some(Exclusion::Grep));

@@ -62,6 +62,13 @@ impl<'a> Search<'a> {
     }
 }
 
+/// Whether a pattern that starts with dashes is taken for an option, which the program refuses.
+fn has_malformed_option(arguments: &Arguments<'_>) -> bool {
+    let is_odd = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '-';
+    let mut long = arguments.options.iter().filter_map(|given| given.name.strip_prefix("--"));
+    long.any(|name| name.split('=').next().is_some_and(|name| name.contains(is_odd)))
+}
+
 /// The operands that are paths: all but the first, unless an option gives the pattern.
 fn path_operands<'o, 'a>(arguments: &'o Arguments<'a>, instead: &[&str]) -> &'o [Arg<'a>] {
     arguments.operands.get(usize::from(!arguments.has_any(instead))..).unwrap_or_default()

@@ -118,7 +118,9 @@ impl Query {
             } else if selected == Some(false) && self.shows != Shows::Context {
                 continue;
             }
-            certain += usize::from(selected == Some(true));
+            if selected == Some(true) {
+                certain += 1;
+            }
             // A line with a gap may be left out, but a wholly unknown one stands for that too.
             exact &= selected.is_some() || line.trim_matches(value::GAPS).is_empty();
             let number = match (self.numbered, input.exact) {

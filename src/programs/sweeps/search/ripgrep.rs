@@ -3,7 +3,7 @@
 use ignore::types::TypesBuilder;
 
 use super::output::{Language, Query, Shows, is_lower_case};
-use super::{Search, path_operands};
+use super::{Search, has_malformed_option, path_operands};
 use crate::access::Operation;
 use crate::programs::sweeps::exec::Matches;
 use crate::programs::sweeps::tree_walk::{Next, each_entry};
@@ -16,7 +16,11 @@ use crate::workspace::sweep::{Entry, Exclusion, Follow, Globs, Sweep};
 pub fn rg<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let only_informs = arguments.has_any(&["--help", "-V", "--type-list", "--generate"]);
     let has_job = !arguments.operands.is_empty() || arguments.has_any(PATTERN_OPTIONS);
-    if only_informs || !has_job || run_with_config(process, arguments) {
+    if only_informs
+        || !has_job
+        || has_malformed_option(arguments)
+        || run_with_config(process, arguments)
+    {
         return;
     }
     plan(process, arguments).report(process, arguments, Some(Exclusion::Ripgrep));

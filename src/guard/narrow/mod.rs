@@ -1,6 +1,10 @@
 //! Narrower commands that leave out what a sweep may not reach.
 
+mod find;
+
 use std::collections::{BTreeMap, BTreeSet};
+
+pub(super) use find::find_without;
 
 use super::judge::Judge;
 use super::sweep::{Denial, Search};
@@ -156,11 +160,6 @@ fn option(unwanted: &Unwanted, syntax: Exclusion) -> String {
     let Unwanted { is_directory, parent, name } = unwanted;
     let placed = [parent.as_deref().unwrap_or(""), name].concat();
     let anchor = if parent.is_some() { "/" } else { "" };
-    let quote = |pattern: &str| match pattern.contains(['!', '{', '~']) {
-        // `shell_words` leaves these bare, though a shell may expand them.
-        true => format!("'{}'", pattern.replace('\'', r"'\''")),
-        false => shell_words::quote(pattern).into_owned(),
-    };
     match syntax {
         Exclusion::Grep if *is_directory => format!("--exclude-dir={}", quote(name)),
         Exclusion::Grep | Exclusion::Diff | Exclusion::Tar => {
@@ -176,5 +175,13 @@ fn option(unwanted: &Unwanted, syntax: Exclusion) -> String {
                 false => format!("{} {}", quote(&whole), quote(&["*/", &whole].concat())),
             }
         }
+    }
+}
+
+fn quote(pattern: &str) -> String {
+    // `shell_words` leaves these bare, though a shell may expand them.
+    match pattern.contains(['!', '{', '~']) {
+        true => format!("'{}'", pattern.replace('\'', r"'\''")),
+        false => shell_words::quote(pattern).into_owned(),
     }
 }
