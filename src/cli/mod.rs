@@ -2,7 +2,9 @@
 
 mod check;
 mod corpus;
+mod doctor;
 mod hook;
+mod init;
 mod lint;
 mod log;
 mod style;
@@ -21,6 +23,12 @@ const TROUBLE: u8 = 2;
 #[command(version, about)]
 #[command(name = "shellfence")]
 enum Command {
+    /// Register the hook with the coding agents in use, and offer a policy
+    Init(init::Args),
+    /// Remove the hook
+    Uninstall(init::Args),
+    /// Find out whether the guard is really on
+    Doctor(doctor::Args),
     /// Decide the tool call on standard input, and reply as its host expects
     Hook(hook::Args),
     /// Give the verdict on one command
@@ -59,6 +67,9 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Init(args) => init::run(args),
+        Command::Uninstall(args) => init::uninstall(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Hook(args) => Ok(hook::run(args)),
         Command::Check(args) => check::run(args),
         Command::Explain(args) => check::explain(args),

@@ -19,6 +19,8 @@ pub(super) const SETUP: Setup = Setup {
         ],
     },
     signs: &[".claude", "CLAUDE.md"],
+    off_switches: &[("/disableAllHooks", true)],
+    reads_comments: false,
     needs: None,
 };
 

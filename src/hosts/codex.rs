@@ -20,6 +20,8 @@ pub(super) const SETUP: Setup = Setup {
         ],
     },
     signs: &[".codex"],
+    off_switches: &[("/features/hooks", false), ("/features/codex_hooks", false)],
+    reads_comments: false,
     needs: Some(
         "Codex runs no hook until you trust it: start `codex`, trust the folder, and approve the hook under /hooks",
     ),

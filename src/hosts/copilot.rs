@@ -33,6 +33,8 @@ pub(super) const SETUP: Setup = Setup {
         ],
     },
     signs: &[".copilot", ".github/copilot-instructions.md", ".github/hooks"],
+    off_switches: &[("/disableAllHooks", true)],
+    reads_comments: false,
     needs: Some("Copilot CLI runs a project's hooks only in a folder that you have trusted"),
 };
 

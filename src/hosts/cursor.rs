@@ -18,6 +18,8 @@ pub(super) const SETUP: Setup = Setup {
     },
     files: GuardFiles { in_root: &[".cursor/hooks.json"], in_home: &[".cursor/hooks.json"] },
     signs: &[".cursor", ".cursorrules"],
+    off_switches: &[],
+    reads_comments: true,
     needs: None,
 };
 

@@ -1,6 +1,7 @@
 //! Gemini CLI.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
 
@@ -25,6 +26,8 @@ pub(super) const SETUP: Setup = Setup {
         ],
     },
     signs: &[".gemini", "GEMINI.md"],
+    off_switches: &[("/hooksConfig/enabled", false), ("/hooks/enabled", false)],
+    reads_comments: true,
     needs: Some("Gemini CLI runs hooks only in a folder that you have trusted"),
 };
 
@@ -41,6 +44,29 @@ const TEXT_TOOLS: &[&str] = &[
     "update_topic",
     "web_fetch",
     "write_todos",
+];
+
+/// The host runs ripgrep only from these directories.
+const TRUSTED_PROGRAMS: &[&str] = &[
+    "/usr/bin",
+    "/bin",
+    "/usr/local/bin",
+    "/usr/local/Cellar",
+    "/opt/homebrew/bin",
+    "/opt/homebrew/Cellar",
+];
+
+/// What it tells ripgrep to leave out.
+const UNSEARCHED: &[&str] = &[
+    "node_modules/",
+    ".vscode/",
+    ".idea/",
+    "dist/",
+    "build/",
+    "coverage/",
+    "__pycache__/",
+    "*.log",
+    "*.tmp",
 ];
 
 /// Each layer that a path passes through inside the host decodes it again.
@@ -130,8 +156,40 @@ fn run_shell_command(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     to.command(input, Shell::Platform)
 }
 
+/// Runs ripgrep if there is one that the host trusts, or else `git grep`, or else `grep`.
 fn grep_search(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
-    let options: &[&str] = if input.is_set("no_ignore") { &["--no-ignore"] } else { &[] };
-    let command = ripgrep(options, &input.texts(&["include_pattern", "include"])?);
-    to.search(&command, &input.required("pattern")?, &directories(input)?)
+    let pattern = input.required("pattern")?;
+    let mut globs = input.texts(&["include_pattern", "include"])?;
+    let paths = directories(input)?;
+    let is_trusted =
+        |rg: PathBuf| TRUSTED_PROGRAMS.iter().any(|directory| rg.starts_with(directory));
+    if to.find_program("rg").and_then(|rg| rg.canonicalize().ok()).is_some_and(is_trusted) {
+        if input.is_set("no_ignore") {
+            return to.search(&ripgrep(&["--no-ignore"], &globs), &pattern, &paths);
+        }
+        globs.extend(UNSEARCHED.iter().map(|glob| format!("!{glob}").into()));
+        return to.search(&ripgrep(&[], &globs), &pattern, &paths);
+    }
+    if pattern.starts_with('-') {
+        return Err(Refusal::OptionAsQuery);
+    }
+    let has_repository = |above| to.workspace.kind(&path::join(above, ".git")).is_some();
+    if !path::ancestors(&to.bases[0]).any(has_repository) {
+        let filters = globs.iter().map(|glob| format!("--include={glob}"));
+        let command: Vec<_> = ["grep", "-r", "--exclude-dir=node_modules"]
+            .map(String::from)
+            .into_iter()
+            .chain(filters)
+            .collect();
+        return to.search(&command, &pattern, &paths);
+    }
+    paths.iter().try_for_each(|path| to.file(path, Operation::Search))?;
+    let pathspecs = match (&paths[..], &globs[..]) {
+        (_, []) => paths,
+        ([], _) => globs,
+        (_, [glob, ..]) => {
+            paths.iter().map(|directory| path::join(directory, glob).into()).collect()
+        }
+    };
+    to.search(&["git", "grep", "--untracked"], &pattern, &pathspecs)
 }

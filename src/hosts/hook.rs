@@ -85,7 +85,7 @@ impl Hook {
             (Ok(guard), Ok(())) => {
                 guard.with_time_limit(to.workspace.deadline().remaining()).decide(&to.call)
             }
-            (Ok(guard), Err(_)) if guard.policies().roots().next().is_none() => Decision::allow(),
+            (Ok(guard), Err(_)) if guard.policies().is_empty() => Decision::allow(),
             (Ok(_), Err(refusal)) => Decision::failure(refusal),
         };
         caller.roots = to.site.roots;
@@ -134,7 +134,7 @@ impl Hook {
         }
         if self.keep_going
             && caller.sender == Sender::ClineCli
-            && cline::STRICT_TOOLS.contains(&caller.tool.as_str())
+            && cline::empty_input_refuses(&caller.tool, &caller.roots, &self.environment)
         {
             return Reply::empty_the_input(message);
         }

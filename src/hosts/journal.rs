@@ -89,7 +89,7 @@ impl Journal {
         // Never waits. The size is read again by name, in case another hook has just moved it.
         if file.metadata()?.len() > FILE_BYTES {
             let lock = self.open(&self.directory.join("log.lock"))?;
-            if lock.try_lock().is_ok() && fs::metadata(&newer)?.len() > FILE_BYTES {
+            if lock.try_lock().is_ok() && newer.metadata().is_ok_and(|now| now.len() > FILE_BYTES) {
                 fs::rename(newer, older)?;
             }
         }

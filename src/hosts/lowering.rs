@@ -1,6 +1,7 @@
 //! Building a [`ToolCall`] from a host's tool input.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
 
@@ -172,8 +173,8 @@ impl<'e> Lowering<'e> {
         Ok(())
     }
 
-    /// A search of `paths`, or of the base if there is none. `command` is the `rg` or `grep`
-    /// command, without pattern or paths, that visits the same files.
+    /// A search of `paths`, or of the base if there is none. `command` is the `rg`, `grep` or
+    /// `git grep` command, without pattern or paths, that visits the same files.
     pub fn search(
         &mut self,
         command: &[impl AsRef<str>],
@@ -196,9 +197,9 @@ impl<'e> Lowering<'e> {
         Ok(self.bases.iter().find_map(|base| self.workspace.kind(&absolute(base, native))))
     }
 
-    /// Whether the host would find `program` on its `PATH`.
-    pub fn has_program(&self, program: &str) -> bool {
-        which::which_in(program, self.environment.get("PATH"), path::to_os(&self.bases[0])).is_ok()
+    /// Where the host would find `program` on its `PATH`.
+    pub fn find_program(&self, program: &str) -> Option<PathBuf> {
+        which::which_in(program, self.environment.get("PATH"), path::to_os(&self.bases[0])).ok()
     }
 
     fn below_home(&self, native: &str) -> Option<String> {

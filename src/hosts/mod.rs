@@ -8,6 +8,7 @@ mod cursor;
 mod dialect;
 mod gemini;
 mod hook;
+pub mod install;
 pub mod journal;
 mod json;
 mod lowering;
@@ -106,7 +107,7 @@ pub enum Refusal {
     #[error("the tool's input has no usable `{0}`; give it as a field of an object")]
     Missing(&'static str),
     #[error(
-        "a query that starts with `-` would be taken for ripgrep's options; start it with `[-]`"
+        "a query that starts with `-` would be taken for the search program's options; start it with `[-]`"
     )]
     OptionAsQuery,
     #[error("a list in the payload is over the limit of {} entries", json::ENTRIES)]

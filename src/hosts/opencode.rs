@@ -20,6 +20,8 @@ pub(super) const SETUP: Setup = Setup {
         ],
     },
     signs: &[".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"],
+    off_switches: &[],
+    reads_comments: false,
     needs: None,
 };
 

@@ -30,6 +30,10 @@ pub(super) struct Setup {
     pub files: GuardFiles,
     /// Any of these in a project or the home directory shows that the host is in use.
     pub signs: &'static [&'static str],
+    /// The JSON pointers in `files` that switch hooks off, each with the value that does.
+    pub off_switches: &'static [(&'static str, bool)],
+    /// Its JSON settings may have comments.
+    pub reads_comments: bool,
     /// What the user must still do before the hook runs.
     pub needs: Option<&'static str>,
 }

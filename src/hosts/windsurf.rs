@@ -21,6 +21,8 @@ pub(super) const SETUP: Setup = Setup {
         in_home: &[".codeium/windsurf/hooks.json"],
     },
     signs: &[".windsurf", ".windsurfrules", ".codeium/windsurf"],
+    off_switches: &[],
+    reads_comments: false,
     needs: None,
 };
 

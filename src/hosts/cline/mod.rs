@@ -5,15 +5,18 @@ mod legacy;
 mod search;
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use unicode_normalization::UnicodeNormalization;
 
 use super::dialect::Shell;
+use super::install::MARKER;
 use super::json::{Json, Object};
 use super::lowering::{Lowered, Lowering};
 use super::setup::{Form, Setup};
 use super::{Refusal, unknown};
 use crate::access::Operation;
+use crate::environment::Environment;
 use crate::policy::GuardFiles;
 use crate::workspace::path;
 
@@ -31,6 +34,8 @@ pub(super) const SETUP: Setup = Setup {
         ],
     },
     signs: &[".clinerules", ".cline", ".clineignore", "Documents/Cline"],
+    off_switches: &[("/hooksEnabled", false)],
+    reads_comments: false,
     needs: None,
 };
 
@@ -39,11 +44,17 @@ pub(super) const DLINE_SETUP: Setup = Setup {
     form: Form::Script,
     files: GuardFiles { in_root: &[".agents/hooks/"], in_home: &["Documents/dline/hooks/"] },
     signs: &[".dlineignore", ".dline", ".agents/hooks", "Documents/dline"],
+    off_switches: &[],
+    reads_comments: false,
     needs: None,
 };
 
+/// The extensions with which Cline CLI runs a file named `PreToolUse`.
+const HOOK_EXTENSIONS: &[&str] =
+    &["", "sh", "bash", "zsh", "js", "mjs", "cjs", "ts", "mts", "cts", "py", "ps1"];
+
 /// The tools that are known to reject an empty input.
-pub(super) const STRICT_TOOLS: &[&str] =
+const STRICT_TOOLS: &[&str] =
     &["run_commands", "read_files", "editor", "apply_patch", "search_codebase"];
 
 /// Tools whose input is only ever text.
@@ -69,6 +80,35 @@ const TEXT_TOOLS: &[&str] = &[
 ];
 
 const FILE_KEYS: &[&str] = &["", "path", "file_path", "filePath", "files", "paths", "file_paths"];
+
+/// Whether emptying a call's input is sure to refuse it on Cline CLI. An MCP tool may accept an
+/// empty input, and of two hooks that replace the input the last wins.
+pub(super) fn empty_input_refuses(tool: &str, roots: &[String], environment: &Environment) -> bool {
+    STRICT_TOOLS.contains(&tool) && other_hook(roots, environment).is_none()
+}
+
+/// A hook besides ours that Cline CLI would run before a tool.
+pub(super) fn other_hook(roots: &[String], environment: &Environment) -> Option<PathBuf> {
+    let home = environment.home();
+    let in_roots = roots.iter().map(|root| (root, SETUP.files.in_root));
+    let directories = in_roots
+        .chain(home.iter().map(|home| (home, SETUP.files.in_home)))
+        .flat_map(|(base, listed)| listed.iter().map(move |name| path::join(base, name)))
+        .filter(|directory| directory.to_lowercase().ends_with("hooks/"));
+    let entries = directories
+        .flat_map(|directory| std::fs::read_dir(path::to_os(&directory)))
+        .flatten()
+        .flatten();
+    entries
+        .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()))
+        .map(|entry| entry.path())
+        .find(|file| {
+            let extension = file.extension().unwrap_or_default();
+            file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("PreToolUse"))
+                && HOOK_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+                && !std::fs::read_to_string(file).is_ok_and(|text| text.contains(MARKER))
+        })
+}
 
 pub(super) fn lower_cli(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let call = payload.get("tool_call").object()?;

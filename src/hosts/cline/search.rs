@@ -31,8 +31,11 @@ pub(super) fn lower(input: Json<'_>, to: &mut Lowering<'_>) -> Lowered {
         })?;
     }
     let query = query.ok_or(Refusal::Missing("queries"))?;
-    let commands =
-        if to.has_program("rg") { vec![with_ripgrep()] } else { without_ripgrep().into() };
+    let commands = if to.find_program("rg").is_some() {
+        vec![with_ripgrep()]
+    } else {
+        without_ripgrep().into()
+    };
     commands.iter().try_for_each(|command| to.search(command, &query, &[]))
 }
 

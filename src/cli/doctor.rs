@@ -1,0 +1,189 @@
+//! `shellfence doctor`.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
+
+use super::init::{RGIGNORE, policies_of};
+use super::style::{FAILED, HEADING, PASSED, WARNING};
+use crate::access::Permission;
+use crate::guard::printable;
+use crate::hosts::Host;
+use crate::hosts::install::{Installation, change};
+use crate::hosts::journal::Journal;
+use crate::policy::{self, Policies, Query, Settings, rgignore};
+use crate::workspace::path;
+
+/// How many tracked secrets are named.
+const NAMED_SECRETS: usize = 10;
+
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Exit status: 0 the guard is on, 1 it is off or broken somewhere.")]
+pub struct Args {}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Level {
+    Ok,
+    Note,
+    Fail,
+}
+
+type Checks = Vec<(Level, String)>;
+
+pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+    let project = Installation::here(false)?;
+    let scopes: Vec<_> =
+        [Some(project.clone()), project.for_user()].into_iter().flatten().collect();
+    let mut is_sound = print("policy", &check_policy(&project))?;
+    let mut is_registered = false;
+    for host in Host::ALL {
+        let registered: Vec<_> = scopes.iter().filter(|scope| scope.is_registered(host)).collect();
+        is_registered |= !registered.is_empty();
+        let checks = if !registered.is_empty() {
+            check_host(host, &registered)
+        } else if project.detects(host) {
+            let advice = format!("run `shellfence init --host {}`", host.name());
+            vec![(
+                Level::Note,
+                format!("seems to be in use, but the hook is not registered; {advice}"),
+            )]
+        } else {
+            continue;
+        };
+        is_sound &= print(host.name(), &checks)?;
+    }
+    if !is_registered {
+        let advice = "the hook is not registered with any host; run `shellfence init`";
+        is_sound &= print("hosts", &[(Level::Fail, advice.to_owned())])?;
+    }
+    Ok(ExitCode::from(u8::from(!is_sound)))
+}
+
+/// Returns whether nothing failed.
+fn print(heading: &str, checks: &[(Level, String)]) -> io::Result<bool> {
+    let mut out = anstream::stdout().lock();
+    writeln!(out, "{HEADING}{heading}{HEADING:#}")?;
+    for (level, text) in checks {
+        let (style, label) = match level {
+            Level::Ok => (PASSED, "ok  "),
+            Level::Note => (WARNING, "note"),
+            Level::Fail => (FAILED, "FAIL"),
+        };
+        writeln!(out, "  {style}{label}{style:#} {}", printable(text))?;
+    }
+    Ok(checks.iter().all(|(level, _)| *level != Level::Fail))
+}
+
+fn check_policy(project: &Installation) -> Checks {
+    let policies = match policies_of(project) {
+        Ok(policies) if !policies.is_empty() => policies,
+        Ok(_) => {
+            return vec![(
+                Level::Fail,
+                "there is no policy, so nothing is stopped; `shellfence init` writes one"
+                    .to_owned(),
+            )];
+        }
+        Err(error) => {
+            return vec![(
+                Level::Fail,
+                format!("every call is stopped until this is fixed: {error}"),
+            )];
+        }
+    };
+    let mut checks: Checks =
+        policies.files().map(|file| (Level::Ok, format!("{file} is in force"))).collect();
+    let broken_settings = policies.roots().filter_map(|root| Settings::load(root).err());
+    checks.extend(broken_settings.map(|error| (Level::Fail, error.to_string())));
+    checks.extend(policy::lint(&policies).iter().map(|remark| (Level::Note, remark.to_string())));
+
+    let root = path::from_os(&project.base);
+    let mirror = change::read(&project.base.join(RGIGNORE)).ok().flatten().unwrap_or_default();
+    checks.push(if rgignore::is_stale(&mirror, &policies, &root) {
+        (Level::Note, format!("the block in {RGIGNORE} is stale, so searches may be stopped; run `shellfence init`"))
+    } else if rgignore::has_block(&mirror) {
+        (Level::Ok, format!("{RGIGNORE} mirrors the policy"))
+    } else {
+        (Level::Note, format!("{RGIGNORE} does not mirror the policy, so searches may be stopped; run `shellfence init`"))
+    });
+
+    let secrets = tracked_secrets(&project.base, &policies);
+    if !secrets.is_empty() {
+        let named = secrets[..secrets.len().min(NAMED_SECRETS)].join(", ");
+        let more = if secrets.len() > NAMED_SECRETS {
+            format!(" and {} more", secrets.len() - NAMED_SECRETS)
+        } else {
+            String::new()
+        };
+        checks.push((
+            Level::Note,
+            format!(
+                "tracked by git, so in every clone, though they may not be read: {named}{more}"
+            ),
+        ));
+    }
+    checks
+}
+
+fn tracked_secrets(root: &Path, policies: &Policies) -> Vec<String> {
+    let mut git = Command::new("git");
+    git.args(["-c", "core.fsmonitor=false", "ls-files", "-z"])
+        .current_dir(root)
+        .stdin(Stdio::null());
+    let listing = git.output().map(|output| output.stdout).unwrap_or_default();
+    let root = path::from_os(root);
+    let is_secret = |name: &&str| {
+        let path = &path::join(&root, name);
+        let query = Query {
+            path,
+            permission: Permission::Read,
+            is_directory: false,
+            named: false,
+            by_git: true,
+            removal: false,
+        };
+        policies.decide(&query).is_ok_and(|rule| rule.is_some_and(|rule| rule.denies))
+    };
+    path::decode_bytes(&listing)
+        .split_terminator('\0')
+        .filter(is_secret)
+        .map(str::to_owned)
+        .collect()
+}
+
+fn check_host(host: Host, scopes: &[&Installation]) -> Checks {
+    let mut checks = Checks::new();
+    for scope in scopes {
+        checks.push((Level::Ok, format!("registered in {}", scope.hook_file(host).display())));
+        checks.push(match scope.self_test(host) {
+            Ok(true) => (
+                Level::Ok,
+                "self-test: the hook stops a denied command and passes an ordinary one".to_owned(),
+            ),
+            Ok(false) => (
+                Level::Note,
+                "self-test: skipped, since nothing on the PATH can run the hook".to_owned(),
+            ),
+            Err(error) => (Level::Fail, format!("self-test: {error:#}")),
+        });
+        let status = scope.status(host);
+        let faults = status.faults.into_iter().map(|fault| (Level::Fail, fault));
+        for check in faults.chain(status.notes.into_iter().map(|note| (Level::Note, note))) {
+            if !checks.contains(&check) {
+                checks.push(check);
+            }
+        }
+    }
+    checks.push(
+        match Journal::of(&scopes[0].environment).and_then(|journal| journal.last_call(host)) {
+            Some(time) => (
+                Level::Ok,
+                format!("last called in the hour from {}", humantime::format_rfc3339_seconds(time)),
+            ),
+            None => {
+                (Level::Note, "has never called the hook; restart it if it is running".to_owned())
+            }
+        },
+    );
+    checks
+}
