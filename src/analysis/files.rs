@@ -36,8 +36,8 @@ pub struct Files<'a> {
     /// Set while output is computed for a program that ran earlier.
     past: Option<Moment>,
     pipes: usize,
-    /// How many redirections have opened a file.
-    pub opened: usize,
+    /// The files that redirections have opened.
+    pub opened: Vec<&'a str>,
 }
 
 impl Files<'_> {

@@ -9,7 +9,7 @@ use crate::access::Operation;
 use crate::programs::Process;
 use crate::syntax::ast::{Descriptor, List, Redirection, RedirectionKind, Word};
 use crate::value::{Arg, Source};
-use crate::workspace::Made;
+use crate::workspace::{Made, path};
 
 /// Where bash starts to number the descriptors of `{name}>file`.
 const FIRST_NAMED: u32 = 10;
@@ -27,9 +27,9 @@ impl<'a> Interpreter<'a> {
         if redirections.is_empty() {
             return body(self);
         }
-        let (open, files) = (self.descriptors.len(), self.files.opened);
+        let (open, files) = (self.descriptors.len(), self.files.opened.len());
         let destination = self.open_all(redirections);
-        let unopened = (self.files.opened > files).then_some(self.state);
+        let (before, files) = (self.state, files..self.files.opened.len());
         let opened = self.descriptors.len();
         let mut outcome = Outcome::NEVER;
         match destination {
@@ -44,8 +44,16 @@ impl<'a> Interpreter<'a> {
         }
         // Descriptors that an `exec` in the body opened stay open.
         self.descriptors.drain(open..opened.min(self.descriptors.len()));
-        // Opening a file can fail, and then the command fails without having run.
-        Outcome { failure: self.join(outcome.failure, unopened), ..outcome }
+        // If a file cannot be opened, the command fails without having run.
+        let is_doubtful = |file: &&str| {
+            self.workspace.kind(file).is_none() || self.workspace.is_new(path::parent(file))
+        };
+        if !outcome.failure.is_some_and(|state| state.is(&before))
+            && self.files.opened[files].iter().any(is_doubtful)
+        {
+            outcome.failure = self.join(outcome.failure, Some(before));
+        }
+        outcome
     }
 
     pub fn open_all(&mut self, redirections: &'a [Redirection<'a>]) -> Destination<'a> {
@@ -141,7 +149,7 @@ impl<'a> Interpreter<'a> {
                 });
             },
         );
-        self.files.opened += 1;
+        self.files.opened.extend(&paths);
         if truncates {
             let in_branch = self.in_branch || paths.len() > 1;
             self.scoped(

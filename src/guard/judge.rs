@@ -128,7 +128,13 @@ impl<'g> Judge<'g> {
         ];
 
         let mut is_denied = false;
-        for &permission in needed(access, resolved.kind) {
+        // A second name for a guard file would let a later call rewrite it.
+        let renames_guard = operation == Operation::Relink
+            && access.origin.program != "git"
+            && self.policies.is_guard_file(&resolved.path);
+        for &permission in
+            needed(access, resolved.kind).iter().chain(renames_guard.then_some(&Permission::Write))
+        {
             for path in names.into_iter().flatten() {
                 let query = Query {
                     path,

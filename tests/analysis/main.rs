@@ -5,6 +5,7 @@ mod common;
 
 mod control;
 mod doubt;
+mod expansion;
 mod limits;
 mod nested;
 mod settings;

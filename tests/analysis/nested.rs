@@ -85,3 +85,11 @@ fn an_interactive_shell_matters_only_where_input_is_unhooked() {
     assert_eq!(verdict("echo ls | bash", true), Verdict::Allow);
     assert_eq!(verdict("bash < /dev/null", true), Verdict::Allow);
 }
+
+#[test]
+fn a_guard_file_gets_no_second_name() {
+    let sample = Sample::empty();
+    sample.write(".clineignore", ".env\n").write("notes", "");
+    sample.denies(&["ln .clineignore other"]);
+    sample.allows(&["ln notes other", "cp .clineignore other"]);
+}

@@ -20,7 +20,12 @@ fn split<'a>(reading: &[Piece<'a>], separators: &str) -> Option<SmallVec<[Readin
     // White space that has just ended a field absorbs one other separator after it.
     let mut just_ended = false;
     for &piece in reading {
-        if piece.starts_field && !field.is_empty() {
+        // Elements are joined by the first separator before they are split.
+        let keeps_empty =
+            || piece.splits && separators.starts_with(|c: char| !c.is_ascii_whitespace());
+        if piece.starts_field
+            && (!field.is_empty() || keeps_empty() && !std::mem::take(&mut just_ended))
+        {
             fields.push(std::mem::take(&mut field));
         }
         if !piece.splits {

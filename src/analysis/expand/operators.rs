@@ -35,7 +35,10 @@ fn replace(text: &str, pattern: &Pattern, scope: ReplaceScope, replacement: &str
             ReplaceScope::Suffix => pattern.matches(&text[start..]).then(|| text.len() - start),
             ReplaceScope::Prefix if start > 0 => break,
             ReplaceScope::Prefix => pattern.matching_prefixes(text).pop(),
-            _ => pattern.matching_prefixes(&text[start..]).pop().filter(|&length| length > 0),
+            _ => pattern
+                .matching_prefixes(&text[start..])
+                .pop()
+                .filter(|&length| length > 0 || text.is_empty() && pattern.matches("*")),
         };
         let Some(length) = length else { continue };
         result
@@ -121,10 +124,8 @@ impl<'a> Interpreter<'a> {
                         })
                     })
                     .collect();
-                results
-                    .into_iter()
-                    .reduce(|all, one| all.join(one, arena))
-                    .unwrap_or(found.variable)
+                let replaced = results.into_iter().reduce(|all, one| all.join(one, arena));
+                replaced.filter(|_| !found.variable.elements.is_empty()).unwrap_or(found.variable)
             }
             Operator::Substring { offset, length } => {
                 self.substring(parameter.name, found, offset, length)
