@@ -127,6 +127,18 @@ impl<'g> Judge<'g> {
             hard_link.as_deref(),
         ];
 
+        if self.in_tree && is_directory && matches!(operation, Operation::Read | Operation::Edit) {
+            // The directory itself needs no read, but it stands for the files that do.
+            let query = Query {
+                path: &resolved.path,
+                permission: Permission::Read,
+                is_directory,
+                named: access.named,
+                by_git: false,
+                removal: false,
+            };
+            self.note(&query, None, access.origin);
+        }
         let mut is_denied = false;
         // A second name for a guard file would let a later call rewrite it.
         let renames_guard = operation == Operation::Relink

@@ -97,20 +97,19 @@ impl Guard {
         let deadline = Deadline::after(self.time_limit);
         let Report { mut decision, offers, judging } = self.follow(call, mode, &deadline);
         if let Some(Stop::Denied { finding, suggestion }) = &mut decision.stop {
-            let mut scripts = offers.into_iter();
-            *suggestion =
-                scripts.find(|script| self.passes_with(call, finding.step, script, &deadline));
+            if let Step { cwd, action: Action::Shell { script, dialect } } =
+                &call.steps[finding.step]
+            {
+                let decide = |script: &str| {
+                    self.follow(&ToolCall::shell(script, *dialect, cwd), Mode::Decide, &deadline)
+                        .decision
+                };
+                *suggestion = (offers.into_iter())
+                    .find(|script| decide(script).verdict == Verdict::Allow)
+                    .or_else(|| narrow::find_without(script, finding, decide));
+            }
         }
         (decision, judging)
-    }
-
-    /// Whether one step of `call` would pass if it ran `script`.
-    fn passes_with(&self, call: &ToolCall, step: usize, script: &str, deadline: &Deadline) -> bool {
-        let Step { cwd, action: Action::Shell { dialect, .. } } = &call.steps[step] else {
-            return false;
-        };
-        let narrowed = ToolCall::shell(script, *dialect, cwd);
-        self.follow(&narrowed, Mode::Decide, deadline).decision.verdict == Verdict::Allow
     }
 
     fn follow(&self, call: &ToolCall, mode: Mode, deadline: &Deadline) -> Report {
