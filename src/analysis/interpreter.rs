@@ -22,6 +22,8 @@ use crate::workspace::{Workspace, path};
 /// Past this many commands or bytes, loops are no longer followed one round at a time.
 const DETAILED_COMMANDS: usize = 50_000;
 const DETAILED_BYTES: usize = limits::MEMORY_BYTES / 4;
+/// Scripts on disk are long and run often, so detail runs out sooner in them.
+const SCRIPT_COMMAND_COST: usize = 10;
 /// In a script on disk, the most values that a variable keeps.
 pub const SCRIPT_VALUES: usize = 12;
 
@@ -205,7 +207,7 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn count_command(&mut self) {
-        self.commands += 1;
+        self.commands += if self.on_disk { SCRIPT_COMMAND_COST } else { 1 };
     }
 
     /// Whether there is still effort to spare for following each round and each call apart.

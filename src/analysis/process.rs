@@ -128,6 +128,10 @@ impl<'a> Process<'a> for Interpreter<'a> {
         self.read_script(path)
     }
 
+    fn is_on_disk(&self) -> bool {
+        self.on_disk
+    }
+
     fn is_denied(&mut self, path: &'a str, permission: Permission) -> bool {
         self.observer.is_denied(self.join_cwd(path), permission)
     }

@@ -79,6 +79,9 @@ pub trait Process<'a> {
     /// disk, only definite accesses count from here until the model returns.
     fn load_script(&mut self, path: Arg<'a>) -> Vec<&'a str>;
 
+    /// Whether the code being followed comes from a script on disk.
+    fn is_on_disk(&self) -> bool;
+
     /// Whether the policy would refuse this. Reports no access.
     fn is_denied(&mut self, path: &'a str, permission: Permission) -> bool;
 

@@ -47,8 +47,9 @@ impl<'a> Interpreter<'a> {
                 },
             );
         }
-        let stays =
-            found.may_fail && (self.in_condition || !self.state.options.contains(Options::ERREXIT));
+        // What a script on disk does after an untested `cd` has failed is not definite.
+        let goes_on = !self.on_disk && !self.state.options.contains(Options::ERREXIT);
+        let stays = found.may_fail && (self.in_condition || goes_on);
         Outcome {
             success: Some(self.moved_to(&found.targets)),
             failure: stays.then_some(self.state),

@@ -23,11 +23,10 @@ fn split<'a>(reading: &[Piece<'a>], separators: &str) -> Option<SmallVec<[Readin
         // Elements are joined by the first separator before they are split.
         let keeps_empty =
             || piece.splits && separators.starts_with(|c: char| !c.is_ascii_whitespace());
-        if piece.starts_field
-            && (!field.is_empty() || keeps_empty() && !std::mem::take(&mut just_ended))
-        {
+        if piece.starts_field && (!field.is_empty() || keeps_empty() && !just_ended) {
             fields.push(std::mem::take(&mut field));
         }
+        just_ended &= !piece.starts_field;
         if !piece.splits {
             field.extend((!piece.globs || !piece.text.is_empty()).then_some(piece));
             continue;

@@ -221,7 +221,27 @@ impl<'a> Interpreter<'a> {
         self.append_choices(readings, &choices);
     }
 
+    /// In a script on disk, a value that only may be empty is unknown, so that `"$dir"/*` is never
+    /// taken for `/*`. Once detail has run out, so is any value that is in doubt.
+    fn definite(&self, choices: &[Reading<'a>]) -> Option<Vec<Reading<'a>>> {
+        let first =
+            choices.iter().flatten().next().filter(|_| self.on_disk && choices.len() > 1)?;
+        let unknown = smallvec![Piece { text: UNKNOWN, ..*first }];
+        let is_kept =
+            |choice: &&Reading<'a>| choice.iter().any(|piece| !matches!(piece.text, "" | UNKNOWN));
+        let mut kept: Vec<_> = choices
+            .iter()
+            .filter(is_kept)
+            .take_while(|_| self.can_afford_detail())
+            .cloned()
+            .collect();
+        kept.extend((kept.len() < choices.len()).then_some(unknown));
+        Some(kept)
+    }
+
     fn append_choices(&mut self, readings: &mut Readings<'a>, choices: &[Reading<'a>]) {
+        let settled = self.definite(choices);
+        let choices = settled.as_deref().unwrap_or(choices);
         let (before, product) = (readings.all.len(), readings.all.len() * choices.len());
         if self.on_disk && before > 1 && choices.len() > 1 && product > SCRIPT_VALUES {
             return readings.push(Piece::quoted(UNKNOWN));

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::escapes::{self, Octal};
 use super::input;
 use crate::programs::{Arguments, Process};
-use crate::value::{Content, GAPS, gap_for, is_known};
+use crate::value::{Content, GAPS, Source, gap_for, is_known};
 
 type Output<'a> = Option<Content<'a>>;
 
@@ -147,9 +147,11 @@ pub(super) fn cut<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
         .map_or("\t", |given| if given.text.is_empty() { "\0" } else { given.text });
     let joiner = arguments.value("--output-delimiter").map_or(delimiter, |given| given.text);
     let content = input(process, &arguments.operands);
+    // In a listing, each gap is one column: a size, a date or the like.
+    let is_by_column = by_field.is_some() && content.source == Source::Listing;
     edit_lines(process, content, terminator(arguments), |line| match by_field {
         // A gap may hold any number of characters and delimiters.
-        _ if !is_known(line) => Some(gap_for(line).to_owned()),
+        _ if !is_known(line) && !is_by_column => Some(gap_for(line).to_owned()),
         Some(_) if !line.contains(delimiter) => (!arguments.has("-s")).then(|| line.to_owned()),
         Some(_) => {
             let fields = line.split(delimiter).enumerate().filter(|&(index, _)| is_kept(index));
