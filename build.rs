@@ -6,6 +6,7 @@ mod emit;
 mod inherit;
 #[path = "build/role.rs"]
 mod role;
+#[allow(dead_code, reason = "most fields are only written out")]
 #[path = "src/programs/table/schema.rs"]
 mod schema;
 #[path = "build/source.rs"]

@@ -87,11 +87,16 @@ impl Tables {
             .chain(&entry.when)
             .find_map(|case| case.operands.as_ref()?.iter().position(role::Role::takes_rest));
         let is_posix = entry.styles & Style::Posix.bit() != 0;
+        let options_end = if is_posix { Some(0) } else { command_position.map(|at| at as u16) };
+        let only = self.text(entry.only.as_deref().unwrap_or(""));
+        let skips = self.text(entry.skips.as_deref().unwrap_or(""));
         self.entries.push(Entry {
             spellings: self.spellings.add(spellings),
             cases: self.cases.add(cases),
             styles: entry.styles,
-            options_end: if is_posix { 0 } else { command_position.map_or(NONE, |at| at as u16) },
+            options_end: entry.options_end.or(options_end).unwrap_or(NONE),
+            only,
+            skips,
             handler: entry.handler.clone().map_or(NONE, |to| self.handlers.add(vec![to]).0 as u16),
             has_commands: !entry.commands.is_empty(),
         });

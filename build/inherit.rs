@@ -35,6 +35,9 @@ fn with_likeness(entry: &Entry, programs: &[Entry], depth: usize) -> Result<Entr
         let model = with_likeness(model, programs, depth + 1)?;
         merged.styles |= model.styles;
         merged.ends_options.extend(model.ends_options);
+        merged.options_end = merged.options_end.or(model.options_end);
+        merged.only = merged.only.or(model.only);
+        merged.skips = merged.skips.or(model.skips);
         merged.handler = merged.handler.or(model.handler);
         // Conditions go with the operands that they modify.
         if entry.base.operands.is_none() {

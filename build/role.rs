@@ -24,7 +24,8 @@ impl Role {
 
 /// Parses roles separated by spaces.
 pub fn sequence(text: &str) -> Result<Vec<Role>, String> {
-    let roles = text.split_whitespace().map(role).collect::<Result<Vec<_>, _>>()?;
+    let roles =
+        outside_parentheses(text, char::is_whitespace).map(role).collect::<Result<Vec<_>, _>>()?;
     if roles.iter().filter(|role| role.repeats || role.takes_rest()).count() > 1 {
         return Err(format!("only one role in `{text}` may take several words"));
     }
@@ -39,7 +40,7 @@ pub fn role(text: &str) -> Result<Role, String> {
     let actions = if text == "text" {
         Vec::new()
     } else {
-        text.split('+').map(action).collect::<Result<_, _>>()?
+        outside_parentheses(text, |c| c == '+').map(action).collect::<Result<_, _>>()?
     };
     Ok(Role { actions, repeats })
 }
@@ -60,6 +61,8 @@ fn action(text: &str) -> Result<Action, String> {
         "enter" if !tree => Verb::Enter,
         "run" if !tree => Verb::Run,
         "mention" if !tree => Verb::Mention,
+        "destination" if !tree => Verb::Destination,
+        "exclude" if !tree => Verb::Exclude,
         "chdir" if !tree => Verb::Chdir,
         "env" if !tree => Verb::Env,
         "shell" if !tree => Verb::Shell,
@@ -84,6 +87,16 @@ fn action(text: &str) -> Result<Action, String> {
         return Err(format!("`({patterns})` needs a `{{}}`, and at most one in each alternative"));
     }
     Ok(Action { verb, tree, list, patterns: patterns.to_owned() })
+}
+
+/// Splits at each separator that is not part of a pattern.
+fn outside_parentheses(text: &str, is_separator: fn(char) -> bool) -> impl Iterator<Item = &str> {
+    let mut is_inside = false;
+    let splits = move |c| {
+        is_inside = c == '(' || is_inside && c != ')';
+        !is_inside && is_separator(c)
+    };
+    text.split(splits).filter(|part| !part.is_empty())
 }
 
 /// Splits `name(inner)`.

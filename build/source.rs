@@ -35,6 +35,9 @@ pub struct Entry {
     pub like: Vec<String>,
     pub styles: u16,
     pub ends_options: Vec<String>,
+    pub options_end: Option<u16>,
+    pub only: Option<String>,
+    pub skips: Option<String>,
     pub handler: Option<String>,
     pub base: Case,
     pub when: Vec<Case>,
@@ -96,6 +99,11 @@ impl File<'_> {
         value.get_ref().as_str().ok_or_else(|| self.mistake(value, "expected a string"))
     }
 
+    fn count(&self, value: &Value) -> Result<u16, String> {
+        let count = value.get_ref().as_integer().and_then(|count| count.as_str().parse().ok());
+        count.ok_or_else(|| self.mistake(value, "expected a count"))
+    }
+
     fn words(&self, value: &Value) -> Result<Vec<String>, String> {
         Ok(self.text(value)?.split_whitespace().map(str::to_owned).collect())
     }
@@ -114,6 +122,9 @@ impl File<'_> {
                 "aliases" => entry.aliases = self.words(value)?,
                 "like" => entry.like = self.words(value)?,
                 "ends-options" => entry.ends_options = self.words(value)?,
+                "options-end" => entry.options_end = Some(self.count(value)?),
+                "only" => entry.only = Some(self.text(value)?.to_owned()),
+                "skips" => entry.skips = Some(self.text(value)?.to_owned()),
                 "handler" => entry.handler = Some(self.text(value)?.to_owned()),
                 "commands" => entry.commands = self.entries(self.table(value)?)?,
                 "style" => {
@@ -149,11 +160,7 @@ impl File<'_> {
                 "option" => case.option = self.words(value)?,
                 "value" => case.value = self.words(value)?,
                 "without" => case.without = self.words(value)?,
-                "count" => {
-                    let count = value.get_ref().as_integer().and_then(|n| n.as_str().parse().ok());
-                    case.count =
-                        Some(count.ok_or_else(|| self.mistake(value, "expected a count"))?);
-                }
+                "count" => case.count = Some(self.count(value)?),
                 key => self.behaviour(&mut case, key, value)?,
             }
         }

@@ -2,31 +2,61 @@
 
 use super::compiled::Program;
 use super::extract::extract;
-use super::schema::{Action, List, Role, Style, Verb};
+use super::schema::{Action, Case, List, Role, Style, Verb};
+use super::split::Split;
+use super::tree;
 use crate::access::Operation;
 use crate::call::Dialect;
 use crate::programs::Process;
 use crate::value::{self, Arg};
-use crate::workspace::sweep::Sweep;
-use crate::workspace::{Made, glob, pattern};
+use crate::workspace::{Made, glob, path, pattern};
 
-pub fn apply<'a>(process: &mut dyn Process<'a>, program: Program, role: Role, word: Arg<'a>) {
+/// One run of a table entry.
+pub struct Invocation<'s, 'a> {
+    pub program: Program,
+    pub case: &'static Case,
+    pub split: &'s Split<'a>,
+}
+
+impl<'a> Invocation<'_, 'a> {
+    /// Each option's value, with its role in this case.
+    pub fn option_values(&self) -> impl Iterator<Item = (Role, Arg<'a>)> + Clone {
+        let Split { arguments, roles, .. } = self.split;
+        // The parent has applied its own roles to these, but the case may give them others.
+        let inherited = self.program.inherited(arguments).iter().map(|given| (given, &None));
+        inherited.chain(arguments.options.iter().zip(roles)).filter_map(|(given, &role)| {
+            let mut overrides = self.case.overrides.bindings().iter();
+            let other = overrides.find(|other| other.text.text() == given.name);
+            Some((other.map(|other| other.role).or(role)?, given.value?))
+        })
+    }
+}
+
+pub fn apply<'a>(
+    process: &mut dyn Process<'a>,
+    invocation: &Invocation<'_, 'a>,
+    role: Role,
+    word: Arg<'a>,
+) {
     for action in role.actions() {
         match action.list {
-            List::Single => act(process, program, action, word),
+            List::Single => act(process, invocation, action, word),
             List::Separated(separator) => {
                 for item in word.text.split(separator) {
-                    act(process, program, action, word.with(item));
+                    act(process, invocation, action, word.with(item));
                 }
             }
             List::File(terminator) => {
                 for name in names_in(process, word, terminator) {
-                    act(process, program, action, name);
+                    act(process, invocation, action, name);
                 }
             }
             List::Glob => {
-                for name in matches_of(process, word) {
-                    act(process, program, action, name);
+                let Some(glob) = extract(process.arena(), action.patterns.text(), word.text) else {
+                    continue;
+                };
+                for name in matches_of(process, word.with(glob)) {
+                    perform(process, invocation, action, name);
                 }
             }
         }
@@ -47,7 +77,8 @@ fn names_in<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, terminator: char) 
     content.records(terminator).map(name).collect()
 }
 
-fn matches_of<'a>(process: &mut dyn Process<'a>, word: Arg<'a>) -> Vec<Arg<'a>> {
+/// Expands a glob as most programs do, with `**`.
+pub fn matches_of<'a>(process: &mut dyn Process<'a>, word: Arg<'a>) -> Vec<Arg<'a>> {
     if !pattern::has_wildcard(word.text, false) || !value::is_known(word.text) {
         return vec![word];
     }
@@ -64,13 +95,25 @@ fn matches_of<'a>(process: &mut dyn Process<'a>, word: Arg<'a>) -> Vec<Arg<'a>> 
     }
 }
 
-fn act<'a>(process: &mut dyn Process<'a>, program: Program, action: &Action, word: Arg<'a>) {
-    let is_stream = |text| text == "-" && !program.is(Style::DashIsFile);
+fn act<'a>(
+    process: &mut dyn Process<'a>,
+    invocation: &Invocation<'_, 'a>,
+    action: &Action,
+    word: Arg<'a>,
+) {
+    let is_stream = |text| text == "-" && !invocation.program.is(Style::DashIsFile);
     let Some(text) = extract(process.arena(), action.patterns.text(), word.text) else { return };
-    if text.is_empty() || is_stream(word.text) || is_stream(text) {
-        return;
+    if !text.is_empty() && !is_stream(word.text) && !is_stream(text) {
+        perform(process, invocation, action, word.with(text));
     }
-    let word = word.with(text);
+}
+
+fn perform<'a>(
+    process: &mut dyn Process<'a>,
+    invocation: &Invocation<'_, 'a>,
+    action: &Action,
+    word: Arg<'a>,
+) {
     let operation = match action.verb {
         Verb::Read => Operation::Read,
         Verb::Write => Operation::Write,
@@ -83,6 +126,8 @@ fn act<'a>(process: &mut dyn Process<'a>, program: Program, action: &Action, wor
         Verb::Enter => Operation::Enter,
         Verb::Run => Operation::Run,
         Verb::Mention => return mention(process, word),
+        Verb::Destination => return deliver(process, &invocation.split.arguments.operands, word),
+        Verb::Exclude => return,
         Verb::Chdir => return process.chdir(word),
         Verb::Shell => return process.shell(word, Dialect::Bash, &[]),
         Verb::Env => {
@@ -94,13 +139,37 @@ fn act<'a>(process: &mut dyn Process<'a>, program: Program, action: &Action, wor
         }
     };
     if action.tree {
-        return process.sweep(word, &Sweep::everything(operation));
+        process.sweep(word, &tree::sweep(process, invocation, operation));
+    } else if operation == Operation::Write {
+        create(process, word);
+    } else if operation == Operation::MakeDirectory {
+        make_directory(process, word);
+    } else {
+        process.touch(word, operation);
     }
-    process.touch(word, operation);
-    match operation {
-        Operation::Write => process.leave(word, Made::File),
-        Operation::MakeDirectory => process.leave(word, Made::Directory),
-        _ => {}
+}
+
+pub fn create<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) {
+    process.touch(file, Operation::Write);
+    process.leave(file, Made::File);
+}
+
+pub fn make_directory<'a>(process: &mut dyn Process<'a>, directory: Arg<'a>) {
+    process.touch(directory, Operation::MakeDirectory);
+    process.leave(directory, Made::Directory);
+}
+
+/// Writes `target`, or if it is a directory, the name of each earlier operand in it.
+fn deliver<'a>(process: &mut dyn Process<'a>, operands: &[Arg<'a>], target: Arg<'a>) {
+    if !target.text.ends_with('/')
+        && !process.workspace().is_directory(process.absolute(target.text))
+    {
+        return process.touch(target, Operation::Write);
+    }
+    for source in operands.split_last().map_or(operands, |(_, sources)| sources) {
+        let name = path::file_name(source.text).rsplit(':').next().unwrap_or("");
+        let file = process.arena().alloc_str(&path::join(target.text, name));
+        process.touch(target.with(file), Operation::Write);
     }
 }
 
@@ -117,9 +186,17 @@ pub fn mention<'a>(process: &mut dyn Process<'a>, word: Arg<'a>) {
         Some((scheme, _)) if !scheme.contains('/') => return,
         _ => text.strip_prefix('@').filter(|name| !name.contains('/')).unwrap_or(text),
     };
-    if !text.is_empty() {
+    if !text.is_empty() && !is_prose(process, text) {
         process.touch(word.with(text), Operation::Mention);
     }
+}
+
+/// Whether `text` is a sentence with a path in it, such as "Ignore api/.env", and not a path.
+fn is_prose<'a>(process: &dyn Process<'a>, text: &'a str) -> bool {
+    let first = text.split('/').next().unwrap_or(text);
+    first.bytes().any(|byte| byte.is_ascii_whitespace())
+        && value::is_known(first)
+        && process.workspace().kind(process.absolute(first)).is_none()
 }
 
 /// Sets a variable if `word` is `NAME=value`.

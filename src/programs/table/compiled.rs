@@ -1,10 +1,10 @@
 //! The generated tables, and look-ups in them.
 
-use super::Handler;
 use super::schema::{
     Action, Binding, Case, Entry, List, NONE, Name, Role, Run, Spelling, Style, Takes, Verb,
     first_slot,
 };
+use super::{Arguments, Given, Handler};
 
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
@@ -86,6 +86,11 @@ impl Program {
 
     pub fn is(self, style: Style) -> bool {
         self.entry().styles & style.bit() != 0
+    }
+
+    /// The options before this subcommand that count as its own.
+    pub fn inherited<'a>(self, arguments: &Arguments<'a>) -> &'a [Given<'a>] {
+        if self.is(Style::Global) { arguments.parent_options } else { &[] }
     }
 
     pub fn handler(self) -> Option<Handler> {

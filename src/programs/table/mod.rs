@@ -4,8 +4,14 @@ mod act;
 mod compiled;
 mod extract;
 mod model;
+#[allow(
+    dead_code,
+    reason = "the tables need not use every role, and some styles only guide the build"
+)]
 mod schema;
 mod split;
+mod tools;
+mod tree;
 
 use smallvec::SmallVec;
 

@@ -1,9 +1,9 @@
 //! Runs a table entry: picks the case that applies, and hands each word to its role.
 
-use super::act::{apply, mention, start};
+use super::act::{Invocation, apply, mention, start};
 use super::compiled::Program;
-use super::schema::{Case, NONE, Role, Verb};
-use super::split::{Split, split};
+use super::schema::{Case, NONE, Role, Run, Verb};
+use super::split::split;
 use super::{Arguments, Given};
 use crate::programs::Process;
 use crate::value::Arg;
@@ -17,18 +17,21 @@ pub fn run<'a>(
     let Some((&name, raw)) = argv.split_first() else { return };
     let split = split(process.arena(), program, name, raw, parent_options);
     let arguments = &split.arguments;
-    let Some(case) = program.cases().iter().find(|case| holds(case, arguments)) else { return };
+    let Some(case) = program.cases().iter().find(|case| holds(case, program, arguments)) else {
+        return;
+    };
+    let invocation = Invocation { program, case, split: &split };
 
-    let mut has_started = apply_options(process, program, case, &split);
+    let mut has_started = apply_options(process, &invocation);
     if let Some((command, argv)) = split.subcommand {
         super::mention_all(process, &arguments.operands);
         let options =
             process.arena().alloc_slice_copy(&[parent_options, &arguments.options].concat());
         return run(process, command, argv, options);
     }
-    has_started |= apply_operands(process, program, case, &split);
+    has_started |= apply_operands(process, &invocation);
     for also in case.also.bindings() {
-        apply(process, program, also.role, name.with(also.text.text()));
+        apply(process, &invocation, also.role, name.with(also.text.text()));
     }
     if case.interactive && !has_started && !process.has_stdin() {
         process.interactive(name);
@@ -38,35 +41,29 @@ pub fn run<'a>(
     }
 }
 
-fn holds(case: &Case, arguments: &Arguments) -> bool {
-    let is_wanted = |value: Arg| case.value.words().any(|wanted| wanted == value.text);
-    let is_given = |name| match case.value.is_empty() {
-        true => arguments.has(name),
-        false => arguments.values(name).any(is_wanted),
+fn holds(case: &Case, program: Program, arguments: &Arguments) -> bool {
+    let options = || program.inherited(arguments).iter().chain(&arguments.options);
+    let is_among = |given: &Given, names: Run| names.words().any(|name| name == given.name);
+    let has_wanted_value = |given: &Given| {
+        case.value.is_empty()
+            || given.value.is_some_and(|value| case.value.words().any(|word| word == value.text))
     };
-    (case.option.is_empty() || case.option.words().any(is_given))
-        && !case.without.words().any(|name| arguments.has(name))
+    (case.option.is_empty()
+        || options().any(|given| is_among(given, case.option) && has_wanted_value(given)))
+        && (case.without.is_empty() || !options().any(|given| is_among(given, case.without)))
         && (case.count == NONE || usize::from(case.count) == arguments.operands.len())
 }
 
 /// Returns whether an option gave the program something to run.
-fn apply_options<'a>(
-    process: &mut dyn Process<'a>,
-    program: Program,
-    case: &Case,
-    split: &Split<'a>,
-) -> bool {
-    let values = split.arguments.options.iter().zip(&split.roles).filter_map(|(given, &role)| {
-        let other = case.overrides.bindings().iter().find(|other| other.text.text() == given.name);
-        Some((other.map(|other| other.role).or(role)?, given.value?))
-    });
+fn apply_options<'a>(process: &mut dyn Process<'a>, invocation: &Invocation<'_, 'a>) -> bool {
+    let (split, values) = (invocation.split, invocation.option_values());
     // Wherever they stand, these set the scene for the rest.
     let is_setting = |role: Role| role.has(Verb::Chdir) || role.has(Verb::Env);
     let settings = values.clone().filter(|&(role, _)| is_setting(role));
     let mut has_started = false;
     for (role, value) in settings.chain(values.filter(|&(role, _)| !is_setting(role))) {
         has_started |= role.has(Verb::Shell);
-        apply(process, program, role, value);
+        apply(process, invocation, role, value);
     }
     super::mention_all(process, &split.strays);
     if let Some((role, words)) = split.command
@@ -79,12 +76,8 @@ fn apply_options<'a>(
 }
 
 /// Returns whether the operands gave the program something to run.
-fn apply_operands<'a>(
-    process: &mut dyn Process<'a>,
-    program: Program,
-    case: &Case,
-    split: &Split<'a>,
-) -> bool {
+fn apply_operands<'a>(process: &mut dyn Process<'a>, invocation: &Invocation<'_, 'a>) -> bool {
+    let Invocation { case, split, .. } = invocation;
     let roles = case.operands.roles();
     let default = [split.arguments.program.with(case.default.text())];
     let operands = match &split.arguments.operands[..] {
@@ -115,7 +108,7 @@ fn apply_operands<'a>(
         if role.is_text() && is_doubtful(position) {
             mention(process, operand);
         }
-        apply(process, program, role, operand);
+        apply(process, invocation, role, operand);
     }
     false
 }

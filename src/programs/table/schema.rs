@@ -58,6 +58,10 @@ pub struct Entry {
     pub styles: u16,
     /// The operand at which options end, or [`NONE`].
     pub options_end: u16,
+    /// Text: the extensions that a sweep is limited to.
+    pub only: Run,
+    /// Text: what a sweep leaves out.
+    pub skips: Run,
     pub handler: u16,
     pub has_commands: bool,
 }
@@ -144,6 +148,8 @@ pub enum Verb {
     Enter,
     Run,
     Mention,
+    Destination,
+    Exclude,
     Chdir,
     Env,
     Shell,

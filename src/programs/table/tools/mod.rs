@@ -1,0 +1,50 @@
+//! Handlers for programs that need a little more than roles can say.
+
+pub mod compress;
+pub mod container;
+pub mod editor;
+pub mod files;
+pub mod sql;
+pub mod start;
+pub mod structured;
+pub mod transfer;
+
+use crate::programs::Process;
+use crate::value::Arg;
+
+/// `parts` joined, as a word from the same place as `origin`.
+fn derived<'a>(process: &dyn Process<'a>, origin: Arg<'a>, parts: &[&str]) -> Arg<'a> {
+    origin.with(process.arena().alloc_str(&parts.concat()))
+}
+
+/// Creates the file whose name is `parts` joined.
+fn create_derived<'a>(process: &mut dyn Process<'a>, origin: Arg<'a>, parts: &[&str]) {
+    let file = derived(process, origin, parts);
+    super::act::create(process, file);
+}
+
+/// The text on standard input, as words from the same place as `origin`.
+fn piped<'a>(process: &mut dyn Process<'a>, origin: Arg<'a>) -> Vec<Arg<'a>> {
+    if !process.has_stdin() {
+        return Vec::new();
+    }
+    process.stdin().pieces.iter().map(|piece| origin.with(piece)).collect()
+}
+
+/// Each string in `quote`s, after the text that leads up to it from the one before.
+fn literals(text: &str, quote: char) -> impl Iterator<Item = (&str, &str)> {
+    let mut parts = text.split(quote);
+    std::iter::from_fn(move || parts.next().zip(parts.next()))
+}
+
+/// The last name in `code`, such as the function in `x = load(`.
+fn last_name(code: &str) -> &str {
+    let code = code.trim_end_matches(|c: char| c.is_whitespace() || c == '(' || c == '[');
+    code.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or("")
+}
+
+/// The first word of `line`, and the rest.
+fn first_word(line: &str) -> (&str, &str) {
+    let line = line.trim();
+    line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim()))
+}
