@@ -48,6 +48,9 @@ pub trait Observer {
 
     fn unresolved(&mut self, reason: &str, origin: Origin<'_>);
 
+    /// Offers the command at `origin` with `words` appended, if it is the one just denied.
+    fn suggest(&mut self, words: &str, origin: Origin<'_>);
+
     fn exceed(&mut self, limit: Limit);
 
     /// Asked before any file is read, so that no denied file ever is.

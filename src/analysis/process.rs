@@ -197,6 +197,10 @@ impl<'a> Process<'a> for Interpreter<'a> {
         }
     }
 
+    fn suggest(&mut self, words: &str) {
+        self.observer.suggest(words, self.origin(Arg::default()));
+    }
+
     fn exceed(&mut self, limit: Limit) {
         self.halt(limit);
     }

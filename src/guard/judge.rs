@@ -334,6 +334,14 @@ impl Observer for Judge<'_> {
         }
     }
 
+    fn suggest(&mut self, words: &str, origin: Origin<'_>) {
+        if let Some(command) =
+            self.command_text(origin).filter(|_| origin.command == self.stopped_command)
+        {
+            self.offer(vec![format!("{command} {words}")]);
+        }
+    }
+
     fn exceed(&mut self, limit: Limit) {
         Judge::exceed(self, limit);
     }

@@ -119,6 +119,9 @@ pub trait Process<'a> {
     /// "this checkout would change .agentignore".
     fn unresolved(&mut self, at: Arg<'a>, reason: &str);
 
+    /// If this command has just been denied, offers it with `words` appended as the next step.
+    fn suggest(&mut self, words: &str);
+
     /// Denies the call for passing a limit.
     fn exceed(&mut self, limit: Limit);
 

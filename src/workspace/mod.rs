@@ -58,6 +58,8 @@ pub enum Made {
 #[derive(Debug)]
 pub struct Workspace {
     deadline: Deadline,
+    /// What the call has done to its repositories so far.
+    pub earlier: git::Earlier,
     /// By path, with the links in its directories resolved.
     made: RefCell<BTreeMap<String, Made>>,
     /// Each resolved path that the call writes or removes, and whether it may be gone.
@@ -73,6 +75,7 @@ impl Workspace {
     pub fn new(anchor: &str, deadline: Deadline) -> Self {
         Self {
             deadline,
+            earlier: git::Earlier::default(),
             made: RefCell::default(),
             changed: RefCell::default(),
             has_new_links: Cell::new(false),
