@@ -3,6 +3,7 @@
 //! [`Corpus`] streams lines, [`pipeline`] spreads them over threads, an [`Examiner`] on each asks
 //! the guard in a [`Testbed`], and a [`Score`] counts the outcomes in their original order.
 
+pub mod bench;
 mod case;
 pub mod diff;
 mod examiner;
@@ -50,10 +51,6 @@ impl Error {
 }
 
 /// `bytes` as UTF-8 without a byte-order mark. Bytes that no mark explains pass unchanged.
-fn decoded(mut bytes: impl io::Read) -> impl io::Read {
-    let mut all = Vec::new();
-    if bytes.read_to_end(&mut all).is_ok() && encoding_rs::Encoding::for_bom(&all).is_some() {
-        all = encoding_rs::UTF_8.decode(&all).0.into_owned().into_bytes();
-    }
-    io::Cursor::new(all)
+fn decoded(bytes: impl io::Read) -> impl io::Read {
+    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }

@@ -1,7 +1,9 @@
 //! `shellfence corpus`.
 
+mod bench;
 mod cases;
 mod diff;
+mod html;
 mod import;
 mod junit;
 mod run;
@@ -22,6 +24,8 @@ enum Command {
     Run(run::Args),
     /// Show the verdicts that change with another policy, or since a saved run
     Diff(diff::Args),
+    /// Time the guard on a set of commands, alone or beside another hook
+    Bench(bench::Args),
     /// Make a corpus from agents' transcripts or shell history
     Import(import::Args),
 }
@@ -30,6 +34,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     match args.command {
         Command::Run(args) => run::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Bench(args) => bench::run(&args),
         Command::Import(args) => import::run(&args),
     }
 }
