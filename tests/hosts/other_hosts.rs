@@ -287,7 +287,7 @@ fn each_host_hears_its_own_reply_and_never_an_approval() {
         };
         assert_eq!(printed("ls"), passed);
         assert_eq!(printed("cat .env"), denied.to_string());
-        assert_eq!(printed("echo H4sIAAAA | base64 -d | gunzip | sh"), unresolved.to_string());
+        assert_eq!(printed("echo abc | mystery-decoder | sh"), unresolved.to_string());
     }
     let reply = sample.answer(windsurf, "pre_read_code", json!({"file_path": ".env"})).reply;
     assert!(
