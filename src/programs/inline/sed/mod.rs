@@ -5,6 +5,7 @@ mod script;
 
 use smallvec::SmallVec;
 
+pub use self::machine::unescape;
 use self::machine::{Outcome, Settings};
 use self::script::{Commands, Verb};
 use crate::access::Operation;
@@ -44,7 +45,8 @@ pub fn sed<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
-fn edit<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, suffix: &str) {
+/// Reports an edit in place, and the backup that `suffix` asks for.
+pub fn edit<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, suffix: &str) {
     process.touch(file, Operation::Edit);
     if suffix.is_empty() {
         return;
@@ -131,7 +133,7 @@ impl<'a, 'i> Invocation<'a, 'i> {
                 Verb::Letter('w' | 'W', file) => write(process, script.with(file)),
                 Verb::Letter('e', "") => runs_input = true,
                 Verb::Letter('e', command) => {
-                    let command = process.arena().alloc_str(&machine::unescape(command));
+                    let command = process.arena().alloc_str(&unescape(command));
                     process.shell(script.with(command), Dialect::Bash, &[]);
                 }
                 Verb::Substitute { replacement, flags, file, .. } => {
@@ -201,5 +203,5 @@ fn any_expansion(replacement: &str) -> String {
     let groups = (0..10).map(|number| format!("\\{number}"));
     let gapped =
         groups.fold(replacement.replace('&', UNKNOWN), |text, group| text.replace(&group, UNKNOWN));
-    machine::unescape(&gapped)
+    unescape(&gapped)
 }

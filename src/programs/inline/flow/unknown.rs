@@ -1,0 +1,218 @@
+//! What is assumed of a function that is in no table.
+//!
+//! Its name is the only evidence. One named for loading is taken to read the files it is given,
+//! and one named for saving to write them. One named for testing or reporting opens nothing. Any
+//! other that is handed a protected file by name leaves the call unresolved.
+
+use super::Flow;
+use super::call::Call;
+use super::value::{Effort, Text, Value};
+use crate::access::{Operation, Permission};
+use crate::value::{OBSCURED, UNKNOWN};
+use crate::workspace::Kind;
+
+const HARMLESS: &[&str] = &[
+    "assert",
+    "can",
+    "check",
+    "compare",
+    "contains",
+    "debug",
+    "echo",
+    "equal",
+    "equals",
+    "error",
+    "escape",
+    "exception",
+    "exclude",
+    "exists",
+    "expect",
+    "format",
+    "has",
+    "ignore",
+    "ignored",
+    "ignores",
+    "info",
+    "is",
+    "log",
+    "match",
+    "matches",
+    "minimatch",
+    "mock",
+    "option",
+    "patch",
+    "pprint",
+    "print",
+    "should",
+    "stat",
+    "test",
+    "warn",
+    "warning",
+];
+const SAVING: &[&str] =
+    &["dump", "export", "imsave", "imwrite", "save", "savefig", "savetxt", "savez", "to", "write"];
+const LOADING: &[&str] = &[
+    "attach",
+    "cat",
+    "dotenv",
+    "file",
+    "fromfile",
+    "genfromtxt",
+    "imread",
+    "load",
+    "loadtxt",
+    "open",
+    "parse",
+    "read",
+    "reader",
+    "slurp",
+    "upload",
+    "urlopen",
+];
+const DECODING: &[&str] = &[
+    "decode",
+    "decompress",
+    "decrypt",
+    "inflate",
+    "loads",
+    "rot",
+    "unescape",
+    "unhex",
+    "unpack",
+    "unzip",
+    "uncompress",
+];
+
+/// Whether one of the words of a function's own name, in `snake_case` or `camelCase`, is listed.
+fn is_named_for(name: &str, words: &[&str]) -> bool {
+    let name = name.rsplit(['.', ':']).next().unwrap_or(name).as_bytes();
+    name.chunk_by(|before, after| {
+        before.is_ascii_alphabetic()
+            && (after.is_ascii_lowercase()
+                || (before.is_ascii_uppercase() && after.is_ascii_uppercase()))
+    })
+    .any(|word| words.iter().any(|listed| word.eq_ignore_ascii_case(listed.as_bytes())))
+}
+
+impl<'a> Flow<'a, '_> {
+    pub(super) fn call_unknown(&mut self, receiver: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        let mut given = call.values.clone();
+        given.extend(call.named.iter().map(|named| named.1));
+        let is_own_data =
+            matches!(receiver, Value::Text(_) | Value::List(_)) && !receiver.is_opaque();
+        let mut has_function = false;
+        for &value in &given {
+            for part in self.parts(value) {
+                match part {
+                    Value::Text(text) if !is_own_data => self.hand_over(call.name, text),
+                    Value::Function(_) => has_function = true,
+                    _ => {}
+                }
+            }
+        }
+        given.push(receiver);
+        if has_function {
+            self.escape_among(&given);
+        }
+        match receiver {
+            Value::List(list) => {
+                let list = self.store.changing(list, call.values.len());
+                list.exact = false;
+                list.items
+                    .extend(call.values.iter().filter(|value| matches!(value, Value::Text(_))));
+            }
+            Value::Object(object) => {
+                self.store.scopes[object.0].is_vague = true;
+                if let ("update" | "merge", other @ Value::Object(_)) = (call.name, call.at(0)) {
+                    self.merge(object, other);
+                }
+            }
+            _ => {}
+        }
+        let decodes = || DECODING.iter().any(|word| call.name.to_ascii_lowercase().contains(word));
+        let is_string_method =
+            is_own_data && !matches!(receiver, Value::Text(text) if text.is_path);
+        if is_string_method || (self.effort > Effort::Literals && decodes()) {
+            return self.garbled(&given);
+        }
+        Value::gap(self.taint_of(&given))
+    }
+
+    /// A function that is handed over with a list may be called with its items.
+    fn escape_among(&mut self, given: &[Value<'a>]) {
+        let mut items = vec![Value::Unknown];
+        for &value in given.iter().filter(|value| matches!(value, Value::List(_))) {
+            items.extend(self.items_of(value).0);
+        }
+        let argument = self.any_of(&items);
+        given.iter().for_each(|&value| self.escape_all(value, argument));
+    }
+
+    fn hand_over(&mut self, function: &'a str, text: Text<'a>) {
+        let is_pending = text.listed && text.known().is_none();
+        if !(is_pending || text.is_path || text.looks_like_path())
+            || is_named_for(function, HARMLESS)
+        {
+            return;
+        }
+        let (saves, loads) = (is_named_for(function, SAVING), is_named_for(function, LOADING));
+        if saves && !loads {
+            return self.touch(Value::Text(text), Operation::Write);
+        }
+        // Of the names that a listing gives, most are only shown or counted.
+        if !loads && (text.listed || self.is_on_disk || text.known().is_none()) {
+            return;
+        }
+        let Some(file) = self.settle(text) else { return };
+        let is_at_stake = self.process.is_denied(file.text, Permission::Read)
+            && self.process.workspace().kind(self.process.absolute(file.text)) == Some(Kind::File);
+        if is_at_stake && loads {
+            self.process.touch(file, Operation::Read);
+        } else if is_at_stake {
+            let function = if function.is_empty() { "a function" } else { function };
+            self.unresolved(
+                file.text,
+                &format!("it hands {} to {function}, which may open it", file.text),
+            );
+        }
+    }
+
+    pub(super) fn is_protected(&mut self, text: Text<'a>) -> bool {
+        let is_name = |name: &&str| !name.is_empty() && name.len() < 1024 && !name.contains('\n');
+        text.known().map(str::trim_end).filter(is_name).is_some_and(|name| {
+            self.spend(16);
+            self.process.is_denied(name, Permission::Read)
+                || self.process.is_denied(name, Permission::Write)
+        })
+    }
+
+    /// The gap for something made from `values`: obscured if a protected name is among them.
+    pub(super) fn taint_of(&mut self, values: &[Value<'a>]) -> &'static str {
+        let mut gap = self.gap_of(values);
+        for &value in values {
+            for part in self.parts(value) {
+                match part {
+                    Value::Text(text) if gap == UNKNOWN && text.known().is_some() => {
+                        if self.effort == Effort::Literals {
+                            gap = Effort::Names.gap();
+                        } else if self.is_protected(text) {
+                            gap = OBSCURED;
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        gap
+    }
+
+    /// What an operation that is not followed makes of the text in `values`.
+    pub(super) fn garbled(&mut self, values: &[Value<'a>]) -> Value<'a> {
+        let is_literal = |part: &Value<'a>| matches!(part, Value::Text(text) if !text.listed && text.known().is_some());
+        let gap = self.taint_of(values);
+        // Once files are read, their text cannot be told from the code's own.
+        let has_literal = self.effort < Effort::Contents
+            && values.iter().any(|&value| self.parts(value).iter().any(is_literal));
+        Value::gap(if has_literal { gap.max(OBSCURED) } else { gap })
+    }
+}

@@ -1,0 +1,93 @@
+//! Python, and the modules that `-m` runs as programs.
+
+use super::{Code, Plan, existing};
+use crate::access::Operation;
+use crate::programs::inline::language::Language::Python;
+use crate::programs::{Arguments, Process, table};
+use crate::value::Arg;
+
+pub fn python<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
+    if let Some(module) = arguments.value("-m") {
+        return run_module(process, arguments.program, module, &arguments.operands);
+    }
+    let mut plan =
+        Plan::usual(process, Python, arguments, arguments.value("-c"), &arguments.operands)?;
+    if let Code::File(script) = &mut plan.code
+        && !script.text.ends_with(".py")
+    {
+        *script = existing(process, *script, &["/__main__.py"]).unwrap_or(*script);
+    }
+    Some(plan)
+}
+
+fn run_module<'a>(
+    process: &mut dyn Process<'a>,
+    program: Arg<'a>,
+    module: Arg<'a>,
+    words: &[Arg<'a>],
+) -> Option<Plan<'a>> {
+    let mut like = |start: &[&'a str], rest: &[Arg<'a>]| {
+        process.spawn(
+            &start
+                .iter()
+                .map(|word| module.with(word))
+                .chain(rest.iter().copied())
+                .collect::<Vec<_>>(),
+        );
+    };
+    let is_operand =
+        |word: &&Arg<'a>| !word.text.starts_with('-') && word.text.parse::<u32>().is_err();
+    match (module.text, words.first().map_or("", |word| word.text)) {
+        ("zipfile", "-c" | "--create") => like(&["zip", "-r"], &words[1..]),
+        ("tarfile", "-c" | "--create") => like(&["tar", "-cf"], &words[1..]),
+        ("zipfile" | "tarfile", "-e" | "--extract") if words.len() == 3 => {
+            let (start, option) = if module.text == "zipfile" {
+                (&["unzip"][..], "-d")
+            } else {
+                (&["tar", "-xf"][..], "-C")
+            };
+            like(start, &[words[1], module.with(option), words[2]]);
+        }
+        ("json.tool" | "json", _) => {
+            let operations = [Operation::Read, Operation::Write];
+            words
+                .iter()
+                .filter(is_operand)
+                .zip(operations)
+                .for_each(|(&file, operation)| process.touch(file, operation));
+        }
+        ("venv" | "virtualenv", _) => words
+            .iter()
+            .rfind(is_operand)
+            .into_iter()
+            .for_each(|&home| process.touch(home, Operation::MakeDirectory)),
+        ("http.server", _) => {
+            let served =
+                words.iter().skip_while(|word| !matches!(word.text, "-d" | "--directory")).nth(1);
+            served.into_iter().for_each(|&directory| process.touch(directory, Operation::List));
+        }
+        ("timeit", _) => {
+            let lines: Vec<_> = words.iter().filter(is_operand).map(|word| word.text).collect();
+            return Some(Plan::new(
+                Python,
+                program,
+                Code::Given(module.with(process.arena().alloc_str(&lines.join("\n")))),
+                &[],
+            ));
+        }
+        ("pdb" | "cProfile" | "profile" | "trace", _)
+            if let Some(at) = words.iter().position(|word| word.text.ends_with(".py")) =>
+        {
+            return Some(Plan::new(Python, program, Code::File(words[at]), &words[at + 1..]));
+        }
+        (name, _) if table::knows(name) => like(&[name], words),
+        (name, _) => {
+            let start = module.with(process.arena().alloc_str(&name.replace('.', "/")));
+            if let Some(script) = existing(process, start, &[".py", "/__main__.py"]) {
+                return Some(Plan::new(Python, program, Code::File(script), words));
+            }
+            table::mention_all(process, words);
+        }
+    }
+    None
+}

@@ -1,0 +1,100 @@
+//! Scripts on disk, and code that is huge, endless or nonsense.
+
+use shellfence::Verdict;
+
+use crate::Interpreter;
+use crate::common::Sample;
+
+const INTERPRETERS: [Interpreter; 8] = [
+    Interpreter("python3 -c"),
+    Interpreter("node -e"),
+    Interpreter("perl -e"),
+    Interpreter("ruby -e"),
+    Interpreter("php -r"),
+    Interpreter("awk --"),
+    Interpreter("sed --"),
+    Interpreter("sqlite3 :memory:"),
+];
+
+#[test]
+fn on_disk_only_definite_accesses_count() {
+    let sample = Sample::new();
+    sample
+        .write("tools/show.py", "\u{FEFF}import os\r\ndef main():\r\n    open(os.path.dirname(__file__) + '/../.env')\r\nif __name__ == '__main__':\r\n    main()\r\n")
+        .write("tools/option.py", "import argparse\np = argparse.ArgumentParser()\np.add_argument('--from-file', default='.env')\nopen(p.parse_args().from_file)\n")
+        .write("tools/show.js", "#!/usr/bin/env node\nrequire('fs').readFileSync(__dirname + '/../.env')\n")
+        .write("tools/unused.py", "def never():\n    open('.env')\n")
+        .write("tools/vague.py", "import tool\ntool.process('.env')\nopen(tool.home() + '/.env')\n");
+    sample.denies(&[
+        "python3 tools/show.py",
+        "python3 -m tools.show",
+        "python3 tools/option.py",
+        "./tools/show.js",
+        "node tools/show",
+    ]);
+    sample.allows(&[
+        "python3 tools/unused.py",
+        "python3 tools/vague.py",
+        "python3 tools/option.py --from-file README.md",
+    ]);
+    sample.denies(&["echo 'open(input() + \"/.env\")' > a.py; python3 a.py"]);
+}
+
+#[test]
+fn endless_work_does_not_hide_what_follows() {
+    let wasters = [
+        "while True: pass",
+        "def f(n): return f(n + 1) + f(n + 2)\nf(0)",
+        "s = 'ab'\nfor a in 'abcdefgh':\n for b in 'abcdefgh':\n  for c in 'abcdefgh':\n   for d in 'abcdefgh':\n    for e in 'abcdefgh': s += s",
+        "l = [1]\nfor a in 'abcdefgh':\n for b in 'abcdefgh': l = l + l",
+        "l = [1]\nfor a in 'abcdefgh':\n for b in 'abcdefgh': l.extend(l)",
+        "s = 'exec(s)'; exec(s)",
+        &format!("s = 'a'{}", " + 'a'".repeat(20_000)),
+    ];
+    for waster in wasters {
+        INTERPRETERS[0].allows(&[&format!("{waster}\ndef show(p): open(p)\nshow('a')")]);
+        INTERPRETERS[0].denies(&[&format!(
+            "{waster}\ndef show(p): open(p)\nshow('a')\nfor p in ['b', '.env']: show(p)"
+        )]);
+    }
+    Sample::new()
+        .allows(&["cat \"$(echo a | sed ':a;s/a/aa/;ba')\"; cat \"$(echo a | sed ':a;ba')\""]);
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    let sample = Sample::new();
+    for interpreter in &INTERPRETERS[..6] {
+        for opener in ["(", "!", "f(", "a = "] {
+            let decision =
+                sample.decide(&interpreter.command(&format!("x = {}", opener.repeat(50_000))));
+            let message = decision.message("it").unwrap_or_default();
+            assert!(message.contains("nests deeper"), "{} {opener}: {message}", interpreter.0);
+        }
+    }
+}
+
+#[test]
+fn nonsense_that_names_nothing_is_never_a_failure() {
+    let pieces: Vec<_> = r#"( ) [ ] { } ( ) ' " ` ''' \ / // /* # $ @ % & * ** , , ; : :: ? . .. ... = == => -> += =~ < > << <<A <<< | ! - + ++
+        é 𝄞 0 1 -1 9223372036854775807 a b f $a @a %a $_ ${ #{ f' r" s y tr q qw m if else elif for in of while do end def class
+        function sub my lambda return yield print open eval split join map range getline BEGIN case try with import from as .x [::"#
+        .split_whitespace()
+        .chain([" ", " ", "\n", "\n  "])
+        .collect();
+    let (sample, mut random) = (Sample::new(), fastrand::Rng::with_seed(7));
+    let guard = sample.guard();
+    let rounds = std::env::var("ROUNDS").map_or(500, |rounds| rounds.parse().unwrap());
+    for interpreter in INTERPRETERS.iter().cycle().take(INTERPRETERS.len() * rounds) {
+        let glue = if random.bool() { " " } else { "" };
+        let code: Vec<_> =
+            (0..random.usize(1..30)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let command = format!("test \"$(echo a b | {})\"", interpreter.command(&code.join(glue)));
+        let decision = guard.decide(&sample.call(&command, shellfence::Dialect::Bash));
+        let message = decision.message("it").unwrap_or_default();
+        assert!(
+            decision.verdict != Verdict::Deny || message.contains(".agentignore:"),
+            "{command}\n{message}"
+        );
+    }
+}
