@@ -2,7 +2,7 @@
 
 use super::dialect::Shell;
 use super::json::Object;
-use super::lowering::{Lowered, Lowering, ripgrep};
+use super::lowering::{Lowered, Lowering, WITH_HIDDEN, bounded, ripgrep};
 use super::setup::{Form, Setup, TIMEOUT};
 use crate::access::Operation;
 use crate::policy::GuardFiles;
@@ -64,20 +64,12 @@ pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Op
 fn grep(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let list = input.text("glob").unwrap_or_default();
     // Globs are separated by spaces, and by commas in a word that has no braces.
-    let globs = list.split_whitespace().flat_map(|word| {
+    let globs = bounded(&list)?.split_whitespace().flat_map(|word| {
         let has_braces = word.contains('{') && word.contains('}');
         word.split(move |c| c == ',' && !has_braces)
     });
-    let globs: Vec<_> = ["!.git"]
-        .into_iter()
-        .chain(globs)
-        .filter(|glob| !glob.is_empty())
-        .take(super::json::ENTRIES + 1)
-        .collect();
-    if globs.len() > super::json::ENTRIES {
-        return Err(super::Refusal::Entries);
-    }
-    let mut command = ripgrep(&["--hidden"], &globs);
+    let globs: Vec<_> = globs.filter(|glob| !glob.is_empty()).collect();
+    let mut command = ripgrep(WITH_HIDDEN, &globs);
     command.extend(input.text("type").map(|name| format!("--type={name}")));
     to.search(&command, &input.required("pattern")?, &input.texts(&["path", "paths"])?)
 }

@@ -42,10 +42,7 @@ pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Op
     // `write_stdin` types into a running program and fires no hook.
     to.call.unhooked_input = true;
     Some(match tool {
-        "Bash" => {
-            to.enter(input.text("workdir"));
-            to.command(input, Shell::Terminal)
-        }
+        "Bash" => to.command_in(input, &["workdir"], Shell::Terminal),
         "apply_patch" => to.patch_in(input, &["command", "input", "patch"]),
         "view_image" => to.files(input, &["path"], Operation::Read),
         _ if TEXT_TOOLS.contains(&tool) => Ok(()),

@@ -3,7 +3,7 @@
 
 use super::dialect::Shell;
 use super::json::Object;
-use super::lowering::{Lowered, Lowering, ripgrep};
+use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::setup::{Form, Setup};
 use crate::access::Operation;
 use crate::policy::GuardFiles;
@@ -77,7 +77,7 @@ pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Op
 }
 
 fn grep(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
-    let mut command = ripgrep(&["--hidden", "--glob=!.git"], &input.texts(&["glob"])?);
+    let mut command = ripgrep(WITH_HIDDEN, &input.texts(&["glob"])?);
     command.extend(input.text("type").map(|name| format!("--type={name}")));
     to.search(&command, &input.required("pattern")?, &input.texts(&["paths", "path"])?)
 }

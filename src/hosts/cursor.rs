@@ -2,7 +2,7 @@
 
 use super::dialect::Shell;
 use super::json::Object;
-use super::lowering::{Lowered, Lowering, ripgrep};
+use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::setup::{Form, Setup};
 use super::{Refusal, unknown};
 use crate::access::Operation;
@@ -28,8 +28,8 @@ const FILE: &[&str] = &["file_path", "path", "target_file"];
 pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     to.add_roots(&payload.texts(&["workspace_roots"])?)?;
     // A user's own hook runs in Cursor's directory, and `cwd` may be empty.
-    to.enter(to.site.roots.first().cloned());
-    to.enter(payload.text("cwd"));
+    to.enter(to.site.roots.first().cloned())?;
+    to.enter(payload.text("cwd"))?;
     let event = payload.text("hook_event_name").unwrap_or_default();
     let tool = payload.text("tool_name");
     to.call.tool = tool.as_ref().unwrap_or(&event).to_string();
@@ -46,10 +46,7 @@ pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
 
 fn lower_tool(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
     Some(match tool {
-        "Shell" | "Bash" => {
-            to.enter(input.text("working_directory").or_else(|| input.text("cwd")));
-            to.command(input, Shell::Terminal)
-        }
+        "Shell" | "Bash" => to.command_in(input, &["working_directory", "cwd"], Shell::Terminal),
         "Read" => to.files(input, FILE, Operation::Read),
         "Write" => to.files(input, FILE, Operation::Write),
         "Edit" | "StrReplace" => to.files(input, FILE, Operation::Edit),
@@ -65,6 +62,6 @@ fn lower_tool(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<L
 }
 
 fn grep(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
-    let command = ripgrep(&["--hidden", "--glob=!.git"], &input.texts(&["glob"])?);
+    let command = ripgrep(WITH_HIDDEN, &input.texts(&["glob"])?);
     to.search(&command, &input.text("pattern").unwrap_or_default(), &input.texts(FILE)?)
 }

@@ -8,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use super::Refusal;
 use super::dialect::Shell;
 use super::json::Object;
-use super::lowering::{Lowered, Lowering, file_url_path, ripgrep};
+use super::lowering::{Lowered, Lowering, bounded, file_url_path, ripgrep};
 use super::setup::{Form, Setup, TIMEOUT};
 use crate::access::Operation;
 use crate::policy::GuardFiles;
@@ -106,9 +106,7 @@ fn readings(written: &str) -> Vec<Cow<'static, str>> {
 }
 
 fn readings_of(texts: &[Cow<'_, str>]) -> Result<Vec<Cow<'static, str>>, Refusal> {
-    if texts.iter().map(|text| text.len()).sum::<usize>() > crate::limits::COMMAND_BYTES {
-        return Err(Refusal::Size);
-    }
+    bounded(&texts.concat())?;
     Ok(texts.iter().flat_map(|text| readings(text)).collect())
 }
 

@@ -17,6 +17,10 @@ use crate::workspace::{Kind, Workspace, path};
 
 /// The most memory that one call's steps may take.
 pub(super) const STEP_BYTES: usize = 2 * limits::PAYLOAD_BYTES;
+/// The longest path or glob that a tool may be given. Windows takes the longest, and no more.
+pub(super) const PATH_BYTES: usize = 32 << 10;
+/// The most workspace roots.
+pub(super) const ROOTS: usize = 1000;
 /// About what a string takes besides its text.
 const STRING_OVERHEAD: usize = 48;
 
@@ -52,21 +56,21 @@ impl<'e> Lowering<'e> {
 
     /// Notes the workspace roots that the host names.
     pub fn add_roots(&mut self, roots: &[impl AsRef<str>]) -> Lowered {
+        if roots.len() > ROOTS {
+            return Err(Refusal::Roots);
+        }
         for root in roots {
-            let root = self.absolute(root.as_ref());
-            self.spend(root.len())?;
-            self.site.roots.push(root);
+            self.site.roots.push(self.absolute(bounded(root.as_ref())?));
         }
         Ok(())
     }
 
     /// Moves to the directory that the host names, if it names one.
-    pub fn enter(&mut self, directory: Option<impl AsRef<str>>) {
-        if let Some(directory) = directory {
-            self.start_from(
-                self.bases.iter().map(|base| absolute(base, directory.as_ref())).collect(),
-            );
-        }
+    pub fn enter(&mut self, directory: Option<impl AsRef<str>>) -> Lowered {
+        let Some(directory) = directory else { return Ok(()) };
+        let directory = bounded(directory.as_ref())?;
+        self.start_from(self.bases.iter().map(|base| absolute(base, directory)).collect());
+        Ok(())
     }
 
     /// Replaces the bases with some absolute directories.
@@ -93,6 +97,12 @@ impl<'e> Lowering<'e> {
         self.shell(&input.required("command")?, shell)
     }
 
+    /// [`Self::command`] in the directory under the first of `keys` that is given.
+    pub fn command_in(&mut self, input: &Object<'_>, keys: &[&str], shell: Shell) -> Lowered {
+        self.enter(keys.iter().find_map(|key| input.text(key)))?;
+        self.command(input, shell)
+    }
+
     pub fn spawn(&mut self, argv: &[&str]) -> Lowered {
         self.push(Action::Spawn(argv.iter().map(|&word| word.to_owned()).collect()))
     }
@@ -107,7 +117,8 @@ impl<'e> Lowering<'e> {
     }
 
     pub fn file(&mut self, native: &str, operation: Operation) -> Lowered {
-        self.push(Action::File { path: path::from_native(native).into_owned(), operation })
+        let path = path::from_native(bounded(native)?).into_owned();
+        self.push(Action::File { path, operation })
     }
 
     /// [`Self::file`] for a host that may or may not take `~` for the home directory.
@@ -130,7 +141,7 @@ impl<'e> Lowering<'e> {
 
     /// Removes a file, or a directory with all that is in it.
     pub fn remove(&mut self, native: &str) -> Lowered {
-        self.spawn(&["rm", "-r", "--", &path::from_native(native)])
+        self.spawn(&["rm", "-r", "--", &path::from_native(bounded(native)?)])
     }
 
     /// A URL that a tool opens. Only a `file:` URL is an access.
@@ -139,7 +150,7 @@ impl<'e> Lowering<'e> {
     }
 
     pub fn glob(&mut self, pattern: &str, operation: Operation) -> Lowered {
-        self.push(Action::Glob { pattern: pattern.to_owned(), operation })
+        self.push(Action::Glob { pattern: bounded(pattern)?.to_owned(), operation })
     }
 
     /// [`Self::list_below`] for the directories under `keys` and the glob under `pattern_key`.
@@ -181,6 +192,7 @@ impl<'e> Lowering<'e> {
         pattern: &str,
         paths: &[Cow<'_, str>],
     ) -> Lowered {
+        command.iter().try_for_each(|word| bounded(word.as_ref()).map(drop))?;
         let words = command.iter().map(AsRef::as_ref).chain(["-e", pattern, "--"]);
         let mut argv: Vec<_> = words.map(str::to_owned).collect();
         for native in or_base(paths) {
@@ -192,8 +204,9 @@ impl<'e> Lowering<'e> {
     }
 
     /// What a path that the host wrote leads to, from the first base that has it.
-    pub fn kind(&self, native: &str) -> Result<Option<Kind>, Limit> {
+    pub fn kind(&self, native: &str) -> Result<Option<Kind>, Refusal> {
         self.workspace.deadline().check()?;
+        let native = bounded(native)?;
         Ok(self.bases.iter().find_map(|base| self.workspace.kind(&absolute(base, native))))
     }
 
@@ -240,6 +253,11 @@ impl<'e> Lowering<'e> {
     }
 }
 
+/// A path or a glob, if it is within [`PATH_BYTES`].
+pub(super) fn bounded(path: &str) -> Result<&str, Refusal> {
+    if path.len() > PATH_BYTES { Err(Refusal::PathLength) } else { Ok(path) }
+}
+
 pub(super) fn absolute(base: &str, native: &str) -> String {
     path::normalize(&path::join(base, &path::from_native(native))).into_owned()
 }
@@ -259,6 +277,9 @@ pub(super) fn file_url_path(url: &str) -> Option<String> {
     let path = if has_drive { path.trim_start_matches('/') } else { path };
     Some(percent_decode_str(path).decode_utf8_lossy().into_owned())
 }
+
+/// The options with which most hosts run ripgrep.
+pub(super) const WITH_HIDDEN: &[&str] = &["--hidden", "--glob=!.git"];
 
 /// A ripgrep command with `options`, and `--glob` for each of `globs`.
 pub(super) fn ripgrep(options: &[&str], globs: &[impl AsRef<str>]) -> Vec<String> {

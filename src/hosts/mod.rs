@@ -116,6 +116,10 @@ pub enum Refusal {
     Depth,
     #[error("the call's paths and commands are over the limit of {} MiB", lowering::STEP_BYTES >> 20)]
     Size,
+    #[error("a path or glob is over the limit of {} KiB", lowering::PATH_BYTES >> 10)]
+    PathLength,
+    #[error("the payload has more than the limit of {} workspace roots", lowering::ROOTS)]
+    Roots,
     #[error(transparent)]
     Limit(#[from] Limit),
 }

@@ -3,7 +3,7 @@
 use super::Refusal;
 use super::dialect::Shell;
 use super::json::Object;
-use super::lowering::{Lowered, Lowering, ripgrep};
+use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::setup::{Form, Setup};
 use crate::access::Operation;
 use crate::policy::GuardFiles;
@@ -32,17 +32,14 @@ const TEXT_TOOLS: &[&str] =
 pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let tool = payload.get("input").object()?.text("tool").ok_or(Refusal::NoTool)?;
     to.call.tool = tool.to_string();
-    to.enter(payload.text("directory"));
+    to.enter(payload.text("directory"))?;
     super::sender::lower_tool(&tool, payload.get("output").object()?.get("args"), &[lower_tool], to)
 }
 
 fn lower_tool(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
     const FILE: &[&str] = &["filePath"];
     Some(match tool {
-        "bash" | "shell" => {
-            to.enter(input.text("workdir"));
-            to.command(input, Shell::Terminal)
-        }
+        "bash" | "shell" => to.command_in(input, &["workdir"], Shell::Terminal),
         // Given a directory, `read` lists it.
         "read" => {
             to.files(input, FILE, Operation::Read).and_then(|()| to.list_directories(input, FILE))
@@ -58,6 +55,6 @@ fn lower_tool(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<L
 }
 
 fn grep(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
-    let command = ripgrep(&["--hidden", "--glob=!.git"], &input.texts(&["include"])?);
+    let command = ripgrep(WITH_HIDDEN, &input.texts(&["include"])?);
     to.search(&command, &input.required("pattern")?, &input.texts(&["path"])?)
 }

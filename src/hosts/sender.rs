@@ -112,7 +112,7 @@ impl Sender {
         let project =
             to.environment.get("CLAUDE_PROJECT_DIR").filter(|project| !project.is_empty());
         to.add_roots(project.as_slice())?;
-        to.enter(payload.text("cwd"));
+        to.enter(payload.text("cwd"))?;
         lower_tool(&tool, payload.get(input), tools, to)
     }
 }

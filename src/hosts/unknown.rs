@@ -7,12 +7,9 @@ use std::borrow::Cow;
 
 use super::dialect::Shell;
 use super::json::Json;
-use super::lowering::{Lowered, Lowering, file_url_path};
+use super::lowering::{Lowered, Lowering, PATH_BYTES, file_url_path};
 use crate::access::Operation;
 use crate::workspace::{Kind, path};
-
-/// No system takes a longer path from a tool.
-const PATH_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Effect {

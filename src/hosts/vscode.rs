@@ -3,8 +3,9 @@
 use super::Refusal;
 use super::dialect::Shell;
 use super::json::Object;
-use super::lowering::{Lowered, Lowering, ripgrep};
+use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use crate::access::Operation;
+use crate::workspace::path;
 
 /// Tools whose input is only ever text.
 const TEXT_TOOLS: &[&str] =
@@ -42,14 +43,14 @@ fn replace_many(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
 }
 
 fn grep_search(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
-    let mut options = vec!["--hidden", "--glob=!.git"];
+    let mut options = WITH_HIDDEN.to_vec();
     options.extend(input.is_set("includeIgnoredFiles").then_some("--no-ignore"));
     let (mut globs, mut paths) = (Vec::new(), Vec::new());
     // The pattern is a glob or a path, and may be absolute.
     if let Some(include) = input.text("includePattern") {
         if to.kind(&include)?.is_some() {
             paths.push(include);
-        } else if crate::workspace::path::from_native(&include).starts_with('/') {
+        } else if path::from_native(&include).starts_with('/') {
             return to.glob(&include, Operation::Read);
         } else {
             globs.push(include);

@@ -32,7 +32,7 @@ pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let input = payload.get("tool_info").object()?;
     match &*action {
         "pre_run_command" => {
-            to.enter(input.text("cwd"));
+            to.enter(input.text("cwd"))?;
             to.shell(&input.required("command_line")?, Shell::Terminal)
         }
         "pre_read_code" => {

@@ -96,9 +96,10 @@ fn a_broken_policy_stops_guarded_calls() {
 fn dense_input_is_refused_by_a_named_limit() {
     let sample = Sample::new();
     sample.expect_calls(cli, "run_commands", json!([vec![0; 100_001]]), Some("100000 entries"));
+    sample.expect_calls(cli, "read_files", json!(["a/".repeat(1 << 15)]), Some("32 KiB"));
     let nested = (0..201).fold(json!("a"), |inner, _| json!([inner]));
     sample.expect_calls(cli, "server__tool", json!([nested]), Some("200 levels"));
-    let payload = copilot(&"/a".repeat(1 << 19), "view", json!({"path": vec!["a"; 1000]}));
+    let payload = copilot(&"/a".repeat(1 << 13), "view", json!({"path": vec!["a"; 3000]}));
     assert!(
         sample
             .hook()

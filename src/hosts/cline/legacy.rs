@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use crate::access::Operation;
 use crate::hosts::dialect::Shell;
 use crate::hosts::json::Object;
-use crate::hosts::lowering::{Lowered, Lowering, absolute, ripgrep};
-use crate::hosts::unknown;
+use crate::hosts::lowering::{Lowered, Lowering, absolute, bounded, ripgrep};
+use crate::hosts::{Refusal, unknown};
 use crate::workspace::path;
 
 /// `None` for a tool that is not one of these.
@@ -31,18 +31,17 @@ pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Op
 }
 
 /// Every path that the input may mean.
-fn paths<'a>(
-    input: &Object<'a>,
-    to: &Lowering<'_>,
-) -> Result<Vec<Cow<'a, str>>, crate::hosts::Refusal> {
-    let mut paths = input.required_texts(&["path", "absolutePath", "file_path"])?;
-    for index in 0..paths.len().min(3) {
-        if let Some((roots, rest)) = in_named_root(&paths[index], to) {
-            let hinted: Vec<_> = roots.iter().map(|root| absolute(root, rest).into()).collect();
-            paths.extend(hinted);
+fn paths<'a>(input: &Object<'a>, to: &Lowering<'_>) -> Result<Vec<Cow<'a, str>>, Refusal> {
+    let mut paths = Vec::new();
+    for written in
+        ["path", "absolutePath", "file_path"].into_iter().filter_map(|key| input.text(key))
+    {
+        if let Some((roots, rest)) = in_named_root(bounded(&written)?, to) {
+            paths.extend(roots.iter().map(|root| absolute(root, rest).into()));
         }
+        paths.push(written);
     }
-    Ok(paths)
+    if paths.is_empty() { Err(Refusal::Missing("path")) } else { Ok(paths) }
 }
 
 /// Splits `@name:rest`. The payload does not name its roots, but a name is most often the last
@@ -89,9 +88,9 @@ fn execute_command(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     match directory.as_deref().and_then(|directory| in_named_root(directory, to)) {
         Some((roots, rest)) => {
             to.start_from(roots);
-            to.enter(Some(rest));
+            to.enter(Some(rest))?;
         }
-        None => to.enter(directory.as_deref()),
+        None => to.enter(directory.as_deref())?,
     }
     to.shell(command, Shell::Terminal)
 }
