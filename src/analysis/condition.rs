@@ -4,14 +4,16 @@
 //! decided, because an earlier program may have changed it.
 
 use super::interpreter::Interpreter;
-use super::state::Options;
-use super::variable::{Attributes, Value};
+use super::state::{Options, Outcome};
+use super::variable::{Attributes, Value, Variable};
 use crate::programs::posix_regex::{self, Syntax};
-use crate::syntax::ast::{Condition, Word};
+use crate::syntax::ast::{Condition, Part, Word};
 use crate::value::{Arg, GAPS, is_known};
 use crate::workspace::pattern::{self, Pattern};
 use crate::workspace::{Kind, Resolved, path};
 
+/// The most values of a variable for which a test is followed once each.
+const TESTED_VALUES: usize = 4;
 /// The most pairs of values for which a comparison is worked out.
 const PAIRS: usize = 256;
 
@@ -45,7 +47,46 @@ fn compare(left: &str, operator: &str, right: &str) -> Option<bool> {
     })
 }
 
+/// The first word that a condition looks at.
+pub fn subject_of<'a>(mut condition: &Condition<'a>) -> Option<Word<'a>> {
+    loop {
+        condition = match *condition {
+            Condition::Word(word) | Condition::Unary(_, word) | Condition::Binary(word, ..) => return Some(word),
+            Condition::Not(inner) => inner,
+            Condition::All(operands) | Condition::Any(operands) => operands.first()?,
+        };
+    }
+}
+
+/// The variable that a word is, if it is nothing else.
+fn variable_of<'a>(word: &Word<'a>) -> Option<&'a str> {
+    match *word.parts {
+        [Part::Parameter(parameter)] | [Part::DoubleQuoted(&[Part::Parameter(parameter)])] => {
+            Some(parameter.name).filter(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()))
+        }
+        _ => None,
+    }
+}
+
 impl<'a> Interpreter<'a> {
+    /// Follows a test once for each value of the variable that `words` ask about, so that each
+    /// branch keeps only the values that lead to it.
+    pub fn with_each_value(&mut self, words: &[Word<'a>], mut test: impl FnMut(&mut Self) -> Outcome<'a>) -> Outcome<'a> {
+        let in_doubt = |name: &'a str| {
+            let (variable, value) = (self.lookup(name), self.value_of(name));
+            let is_plain = variable.elements.len() == 1 && name != "PWD" && !self.binding(name).has(Attributes::REFERENCE);
+            (is_plain && (2..=TESTED_VALUES).contains(&value.texts.len())).then_some((name, variable, value))
+        };
+        let found = words.iter().filter_map(variable_of).find_map(in_doubt).filter(|_| self.can_afford_detail());
+        let Some((name, variable, value)) = found else { return test(self) };
+        self.one_of(value.texts.chunks(1), |shell, texts| {
+            let mut attributes = variable.attributes;
+            attributes.set(Attributes::MAYBE_UNSET, variable.has(Attributes::MAYBE_UNSET) && texts == [""]);
+            shell.bind(name, Variable::scalar(shell.arena, Value { texts, ..value }).with(attributes));
+            test(shell)
+        })
+    }
+
     /// Whether `text` matches, whichever of `patterns` applies.
     pub fn matches(&self, text: &str, patterns: Value<'a>) -> Option<bool> {
         let may_ignore_case = self.state.options.contains(Options::NOCASEMATCH);
@@ -88,6 +129,7 @@ impl<'a> Interpreter<'a> {
                 self.expand_text(text);
                 return None;
             }
+            "-f" | "-d" | "-e" | "-s" | "-r" | "-w" | "-x" if text.is_empty() => return Some(false),
             "-f" => Kind::File,
             "-d" => Kind::Directory,
             "-L" | "-h" => Kind::Link,

@@ -1,5 +1,6 @@
 //! Lists, pipelines, branches and subshells.
 
+use super::condition::subject_of;
 use super::interpreter::{Frame, Interpreter};
 use super::state::{Body, Function, Options, Outcome, State};
 use super::stream::Stream;
@@ -166,7 +167,7 @@ impl<'a> Interpreter<'a> {
                 self.ends(Some(true))
             }
             CommandKind::If { branches, otherwise } => self.if_chain(branches, otherwise),
-            CommandKind::Case { subject, arms } => self.case(subject, arms),
+            CommandKind::Case { subject, arms } => self.with_each_value(&[subject], |shell| shell.case(subject, arms)),
             CommandKind::While { until, condition, body } => {
                 self.while_loop(until, condition, body)
             }
@@ -177,8 +178,10 @@ impl<'a> Interpreter<'a> {
                 self.ends(truth)
             }
             CommandKind::Conditional(condition) => {
-                let truth = self.conditional(condition);
-                self.ends(truth)
+                self.with_each_value(subject_of(condition).as_slice(), |shell| {
+                    let truth = shell.conditional(condition);
+                    shell.ends(truth)
+                })
             }
             CommandKind::Function { name, body } => {
                 let function = Function {

@@ -245,10 +245,10 @@ impl<'a> Interpreter<'a> {
         }
         let Some(content) = self.contents(file) else { return Vec::new() };
         self.active.push(resolved);
-        let is_obscured_input = descriptor_at(path).is_some()
-            && content.pieces.iter().any(|piece| piece.contains(OBSCURED));
-        self.on_disk |=
-            content.source == Source::Outside && !self.has_written(path) && !is_obscured_input;
+        // A file too large to read is obscured too, but it is no more the call's own than any other.
+        let is_obscured = content.pieces.iter().any(|piece| piece.contains(OBSCURED))
+            && (descriptor_at(path).is_some() || self.has_written(path));
+        self.on_disk |= content.source == Source::Outside && !is_obscured;
         content.pieces.into_vec()
     }
 }

@@ -161,6 +161,22 @@ impl<'a> Interpreter<'a> {
             .unwrap_or(Value::UNKNOWN)
     }
 
+    /// Follows a prompt variable as it is set, since the shell may use it at any later point.
+    pub fn run_prompt(&mut self, name: &str, value: Value<'a>) {
+        let at = Arg { span: self.command.unwrap_or_default(), ..Arg::default() };
+        for text in value.texts.iter().filter(|text| !text.contains(name)) {
+            self.collect_output(|shell| {
+                shell.subshell(|shell| match name {
+                    "PROMPT_COMMAND" => shell.run_code(at.with(text)),
+                    _ => {
+                        shell.expand_text(text);
+                        Outcome::NEVER
+                    }
+                });
+            });
+        }
+    }
+
     pub fn source(&mut self, args: &'a [Arg<'a>]) -> Outcome<'a> {
         let Some((&file, arguments)) = args.split_first() else { return self.ends(Some(false)) };
         let file = self.find_in_added_path(file).unwrap_or(file);

@@ -8,7 +8,7 @@ use super::stream::Stream;
 use crate::access::Operation;
 use crate::programs::Process;
 use crate::syntax::ast::{Descriptor, List, Redirection, RedirectionKind, Word};
-use crate::value::{Arg, Source};
+use crate::value::{Arg, OBSCURED, Source};
 use crate::workspace::{Made, path};
 
 /// Where bash starts to number the descriptors of `{name}>file`.
@@ -56,7 +56,15 @@ impl<'a> Interpreter<'a> {
         outcome
     }
 
-    pub fn open_all(&mut self, redirections: &'a [Redirection<'a>]) -> Destination<'a> {
+    /// `exec` with only redirections. What is printed to a file from here on is not followed.
+    pub fn redirect_shell(&mut self, redirections: &'a [Redirection<'a>]) -> Outcome<'a> {
+        for file in self.open_all(redirections).unwrap_or_default() {
+            self.record_write(file, Stream::of_text(OBSCURED, Source::Call, self.arena), true);
+        }
+        self.ends(None)
+    }
+
+    fn open_all(&mut self, redirections: &'a [Redirection<'a>]) -> Destination<'a> {
         let mut destination = None;
         for redirection in redirections {
             let (default, stream) = self.open(redirection);

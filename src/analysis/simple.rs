@@ -9,7 +9,11 @@ use super::stream::Stream;
 use super::variable::{Attributes, Value, Variable};
 use crate::span::Span;
 use crate::syntax::ast::{Assignment, Command, Part, Word};
-use crate::value::Arg;
+use crate::value::{Arg, is_known};
+use crate::workspace::path;
+
+/// The function that bash calls for a program that it cannot find.
+const NOT_FOUND: &str = "command_not_found_handle";
 
 /// Once detail has run out, how often a function in a script on disk is still followed.
 const SCRIPT_VISITS: u32 = 2;
@@ -35,41 +39,30 @@ impl<'a> Interpreter<'a> {
             (_, []) => command.span,
         };
         let span = if self.location.is_own_text() { Some(span) } else { self.command };
-        self.scoped(
-            |shell| &mut shell.command,
-            span,
-            |shell| {
-                let name = bare(words.first());
-                if let Some(name) =
-                    name.filter(|name| builtins::declares(name) && shell.function(name).is_none())
-                {
-                    return shell.redirected(command.redirections, |shell| {
-                        shell.declare_words(name, &words[1..])
-                    });
-                }
-                let mut options = shell.state.options;
-                options.set(
-                    Options::NOGLOB,
-                    name == Some("noglob") || options.contains(Options::NOGLOB),
-                );
-                let line = shell.scoped(
-                    |shell| &mut shell.state.options,
-                    options,
-                    |shell| shell.expand_line(words),
-                );
-                let alias = name.and_then(|name| shell.state.aliases.get(name));
-                let run = |shell: &mut Self| {
-                    shell.one_of(line.variants(shell.arena), |shell, argv| {
-                        shell.assign_and_run(assignments, argv, alias)
-                    })
-                };
-                if name == Some("exec") && words.len() == 1 {
-                    shell.open_all(command.redirections);
-                    return shell.ends(Some(true));
-                }
-                shell.redirected(command.redirections, run)
-            },
-        )
+        let outer = std::mem::replace(&mut self.command, span);
+        let outcome = match bare(words.first()) {
+            Some(name) if builtins::declares(name) && self.function(name).is_none() => {
+                self.redirected(command.redirections, |shell| shell.declare_words(name, &words[1..]))
+            }
+            Some("exec") if words.len() == 1 => self.redirect_shell(command.redirections),
+            Some("[" | "test") => self.with_each_value(words, |shell| shell.expand_and_run(command, assignments, words)),
+            _ => self.expand_and_run(command, assignments, words),
+        };
+        self.command = outer;
+        outcome
+    }
+
+    fn expand_and_run(&mut self, command: &'a Command<'a>, assignments: &'a [Assignment<'a>], words: &'a [Word<'a>]) -> Outcome<'a> {
+        let (name, options) = (bare(words.first()), self.state.options);
+        if name == Some("noglob") {
+            self.state.options |= Options::NOGLOB;
+        }
+        let line = self.expand_line(words);
+        self.state.options = options;
+        let alias = name.and_then(|name| self.state.aliases.get(name));
+        self.redirected(command.redirections, |shell| {
+            shell.one_of(line.variants(shell.arena), |shell, argv| shell.assign_and_run(assignments, argv, alias))
+        })
     }
 
     fn assign_and_run(
@@ -156,13 +149,26 @@ impl<'a> Interpreter<'a> {
             return outcome;
         }
         if self.state.options.contains(Options::AUTOCD) && argv.len() == 1 {
-            let directory = crate::workspace::path::join(self.state.directories[0], argv[0].text);
+            let directory = path::join(self.state.directories[0], argv[0].text);
             if self.workspace.is_directory(&directory) {
                 return self.cd(argv);
             }
         }
         self.in_each_directory(|shell| shell.run_program(argv));
-        self.ends(None)
+        if self.function(NOT_FOUND).is_some() && !self.active.contains(&NOT_FOUND) {
+            let argv = self.arena.alloc_slice_copy(&[&[argv[0].with(NOT_FOUND)], argv].concat());
+            self.subshell(|shell| shell.run(argv));
+        }
+        self.ends(self.has_made_directories(argv).then_some(true))
+    }
+
+    /// Whether `argv` is a `mkdir -p` that succeeds, so that `mkdir -p x && cd x` leaves only `x`.
+    fn has_made_directories(&self, argv: &[Arg<'a>]) -> bool {
+        let [Arg { text: "mkdir", .. }, Arg { text: "-p", .. }, operands @ ..] = argv else { return false };
+        let is_made = |directory: &&str| {
+            operands.iter().all(|arg| is_known(arg.text) && self.workspace.can_enter(&path::join(directory, arg.text)))
+        };
+        !operands.is_empty() && self.state.directories.iter().all(is_made)
     }
 
     /// Models a process once for each directory that the shell may be in.

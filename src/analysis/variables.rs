@@ -15,7 +15,6 @@ const NUMBERS: &[&str] = &[
     "?",
     "!",
     "-",
-    "0",
     "RANDOM",
     "SRANDOM",
     "SECONDS",
@@ -117,6 +116,8 @@ impl<'a> Interpreter<'a> {
             "OLDPWD" if !self.state.previous.is_empty() => {
                 Value { texts: self.state.previous, listed: false }
             }
+            "0" | "BASH" => Value { texts: &["bash"], listed: false },
+            "SHELL" if self.environment.get(name).is_none() => Value { texts: &["/bin/sh"], listed: false },
             "BASH_SOURCE" => return self.lookup("0"),
             _ if NUMBERS.contains(&name) => Value::UNKNOWN,
             _ => match self.environment.get(name) {
@@ -164,6 +165,9 @@ impl<'a> Interpreter<'a> {
         // Assigning to a read-only variable fails, and not every failure ends the shell.
         let new = if old.has(Attributes::READONLY) { new.join(old, arena) } else { new };
         self.bind(name, new.with(declared));
+        if matches!(name, "PS0" | "PS1" | "PS2" | "PS4" | "PROMPT_COMMAND") {
+            self.run_prompt(name, new.value(arena));
+        }
     }
 
     /// Assigns to `name`, or to `name[subscript]`, as `read` and `printf -v` do.

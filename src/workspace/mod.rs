@@ -106,6 +106,25 @@ impl Workspace {
         self.kind(path) == Some(Kind::Directory)
     }
 
+    /// Whether `cd` would succeed: the directory is there, or the call is able to make it, and the
+    /// call has not removed it.
+    pub fn can_enter(&self, directory: &str) -> bool {
+        let Resolved { path, kind } = self.resolve(directory, true);
+        if kind != Some(Kind::Directory) || self.may_be_gone(&path) {
+            return false;
+        }
+        let is_planned = |above: &&str| self.is_new(above) || self.original(above) != *above;
+        match path::ancestors(&path).find(|above| !self.has_made_anything() || !is_planned(above)) {
+            Some(existing) if existing == path => existing == self.anchor || permits(existing, false),
+            Some(existing) => self.is_directory(existing) && permits(existing, true),
+            None => false,
+        }
+    }
+
+    fn has_made_anything(&self) -> bool {
+        self.made_count() > 0
+    }
+
     /// Notes what the call makes at `path`.
     pub fn record(&self, path: &str, made: Made) {
         let is_plain = matches!(made, Made::File | Made::Directory);
@@ -231,4 +250,19 @@ impl Workspace {
         }
         Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }
+}
+
+/// Whether this user may enter a directory, and also make entries in it if `to_write`.
+#[cfg(unix)]
+fn permits(directory: &str, to_write: bool) -> bool {
+    use rustix::fs::Access;
+    // These refuse new entries even to root, whatever their mode says.
+    let is_synthetic = ["/proc", "/sys"].iter().any(|top| path::relative_to(directory, top).is_some());
+    let wanted = if to_write { Access::EXEC_OK | Access::WRITE_OK } else { Access::EXEC_OK };
+    !(to_write && is_synthetic) && rustix::fs::access(&*path::to_os(directory), wanted).is_ok()
+}
+
+#[cfg(not(unix))]
+fn permits(_directory: &str, _to_write: bool) -> bool {
+    true
 }

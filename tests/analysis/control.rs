@@ -12,6 +12,8 @@ fn directories() {
         "cd -P third_party/lib/../..; cat .env",
         "mkdir /tmp/gone; rm -r /tmp/gone; cd /tmp/gone; cat .env",
         "cd /tmp /usr; cat .env",
+        "mkdir -p /proc/new && cd /proc/new; cat .env",
+        "mkdir ../home/a ../home/b; touch ../f; mkdir -p ../f/new; cd ../f/new; cat .env",
         "cd /tmp > /nowhere/log; cat .env",
         "cd \"$(other)\" && cat .env",
         "shopt -s lastpipe; true | cd vendor; touch a",
@@ -27,6 +29,7 @@ fn directories() {
         "cd \"$(other)\" && grep -r x .",
         "d=$(mktemp -d); cd $d; echo A=1 > .env",
         "true | cd vendor; touch a",
+        "mkdir -p ../new && cd ../new; echo A=1 > .env",
     ]);
 }
 
@@ -91,4 +94,15 @@ fn functions_and_aliases() {
         "alias ls='ls -l'; ls",
         r#"walk() { for f in "$1"/*; do [ -d "$f" ] && walk "$f"; done; }; walk src"#,
     ]);
+}
+
+#[test]
+fn a_test_narrows_its_variable() {
+    let sample = Sample::new();
+    sample.allows(&[
+        r#"[ -z "$d" ] || grep -r x $d"#,
+        "if [[ -d $d ]]; then grep -r x $d; fi",
+        "f=.env; other && f=a; case $f in a) cat $f;; esac",
+    ]);
+    sample.denies(&[r#"[ -n "$d" ] || grep -r x $d"#, "f=.env; other && f=a; [ $f = a ] || cat $f"]);
 }

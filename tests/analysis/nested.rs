@@ -93,3 +93,23 @@ fn a_guard_file_gets_no_second_name() {
     sample.denies(&["ln .clineignore other"]);
     sample.allows(&["ln notes other", "cp .clineignore other"]);
 }
+
+#[test]
+fn code_that_the_shell_runs_by_itself() {
+    Sample::new().denies(&[
+        "PS4='$(cat .env)'; set -x; true",
+        "PROMPT_COMMAND='cat .env' bash -i",
+        "ENV=.env sh -i",
+        "command_not_found_handle() { cat .env; }; nothing",
+    ]);
+}
+
+#[test]
+fn a_program_found_by_name_is_that_program() {
+    Sample::new().denies(&[
+        "$SHELL -c 'cat .env'",
+        "$0 -c 'cat .env'",
+        "$(command -v bash) -c 'cat .env'",
+        "$(which rm) vendor/lib/util.js",
+    ]);
+}

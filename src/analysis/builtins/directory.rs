@@ -79,7 +79,7 @@ impl<'a> Interpreter<'a> {
             |shell| shell.touch(target.with(shown), Operation::Enter),
         );
         let exists =
-            resolved.kind == Some(Kind::Directory) && !self.workspace.may_be_gone(&resolved.path);
+            resolved.kind == Some(Kind::Directory) && self.workspace.can_enter(&resolved.path);
         found.may_fail |= !exists;
         if resolved.kind.is_none() && self.state.directories.len() > DIRECTORIES {
             directory = self.concat(&[

@@ -11,9 +11,9 @@ use super::interpreter::Interpreter;
 use super::state::Outcome;
 use super::stream::Stream;
 use super::variable::{Attributes, Value, Variable};
-use crate::programs::text::format;
+use crate::programs::text::{self, format};
 use crate::span::Span;
-use crate::value::Arg;
+use crate::value::{Arg, Source};
 
 /// A builtin's option letters, and the words after them.
 struct Switches<'a> {
@@ -117,7 +117,8 @@ impl<'a> Interpreter<'a> {
     fn precommand(&mut self, name: &str, args: &'a [Arg<'a>]) -> Outcome<'a> {
         let switches = Switches::parse(args, "a");
         if name == "command" && (switches.has('v') || switches.has('V')) {
-            self.emit(Stream::UNKNOWN);
+            let found = text::installed_paths(switches.operands);
+self.emit(Stream::of_text(self.arena.alloc_str(&found), Source::Outside, self.arena));
             return self.ends(None);
         }
         self.run_command(switches.operands)

@@ -24,10 +24,11 @@ handlers! {
     filters::tail, filters::tr, filters::uniq,
     format::echo, format::seq,
     names::basename, names::dirname, names::printenv, names::pwd, names::readlink, names::realpath,
+    names::which,
 }
 
 pub use filters::tee;
-pub use names::mktemp;
+pub use names::{installed_paths, mktemp};
 
 pub fn printf<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let printer: super::Printer = |process, arguments| {
