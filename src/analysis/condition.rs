@@ -51,7 +51,9 @@ fn compare(left: &str, operator: &str, right: &str) -> Option<bool> {
 pub fn subject_of<'a>(mut condition: &Condition<'a>) -> Option<Word<'a>> {
     loop {
         condition = match *condition {
-            Condition::Word(word) | Condition::Unary(_, word) | Condition::Binary(word, ..) => return Some(word),
+            Condition::Word(word) | Condition::Unary(_, word) | Condition::Binary(word, ..) => {
+                return Some(word);
+            }
             Condition::Not(inner) => inner,
             Condition::All(operands) | Condition::Any(operands) => operands.first()?,
         };
@@ -71,18 +73,35 @@ fn variable_of<'a>(word: &Word<'a>) -> Option<&'a str> {
 impl<'a> Interpreter<'a> {
     /// Follows a test once for each value of the variable that `words` ask about, so that each
     /// branch keeps only the values that lead to it.
-    pub fn with_each_value(&mut self, words: &[Word<'a>], mut test: impl FnMut(&mut Self) -> Outcome<'a>) -> Outcome<'a> {
+    pub fn with_each_value(
+        &mut self,
+        words: &[Word<'a>],
+        mut test: impl FnMut(&mut Self) -> Outcome<'a>,
+    ) -> Outcome<'a> {
         let in_doubt = |name: &'a str| {
             let (variable, value) = (self.lookup(name), self.value_of(name));
-            let is_plain = variable.elements.len() == 1 && name != "PWD" && !self.binding(name).has(Attributes::REFERENCE);
-            (is_plain && (2..=TESTED_VALUES).contains(&value.texts.len())).then_some((name, variable, value))
+            let is_plain = variable.elements.len() == 1
+                && name != "PWD"
+                && !self.binding(name).has(Attributes::REFERENCE);
+            (is_plain && (2..=TESTED_VALUES).contains(&value.texts.len()))
+                .then_some((name, variable, value))
         };
-        let found = words.iter().filter_map(variable_of).find_map(in_doubt).filter(|_| self.can_afford_detail());
+        let found = words
+            .iter()
+            .filter_map(variable_of)
+            .find_map(in_doubt)
+            .filter(|_| self.can_afford_detail());
         let Some((name, variable, value)) = found else { return test(self) };
         self.one_of(value.texts.chunks(1), |shell, texts| {
             let mut attributes = variable.attributes;
-            attributes.set(Attributes::MAYBE_UNSET, variable.has(Attributes::MAYBE_UNSET) && texts == [""]);
-            shell.bind(name, Variable::scalar(shell.arena, Value { texts, ..value }).with(attributes));
+            attributes.set(
+                Attributes::MAYBE_UNSET,
+                variable.has(Attributes::MAYBE_UNSET) && texts == [""],
+            );
+            shell.bind(
+                name,
+                Variable::scalar(shell.arena, Value { texts, ..value }).with(attributes),
+            );
             test(shell)
         })
     }
@@ -129,7 +148,9 @@ impl<'a> Interpreter<'a> {
                 self.expand_text(text);
                 return None;
             }
-            "-f" | "-d" | "-e" | "-s" | "-r" | "-w" | "-x" if text.is_empty() => return Some(false),
+            "-f" | "-d" | "-e" | "-s" | "-r" | "-w" | "-x" if text.is_empty() => {
+                return Some(false);
+            }
             "-f" => Kind::File,
             "-d" => Kind::Directory,
             "-L" | "-h" => Kind::Link,

@@ -167,7 +167,9 @@ impl<'a> Interpreter<'a> {
                 self.ends(Some(true))
             }
             CommandKind::If { branches, otherwise } => self.if_chain(branches, otherwise),
-            CommandKind::Case { subject, arms } => self.with_each_value(&[subject], |shell| shell.case(subject, arms)),
+            CommandKind::Case { subject, arms } => {
+                self.with_each_value(&[subject], |shell| shell.case(subject, arms))
+            }
             CommandKind::While { until, condition, body } => {
                 self.while_loop(until, condition, body)
             }

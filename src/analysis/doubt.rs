@@ -11,8 +11,8 @@ impl<'a> Interpreter<'a> {
     /// obscured if it could be the call's own text in another form, and unknown otherwise.
     pub fn unknown_output(&mut self, args: &[Arg<'a>]) -> Content<'a> {
         if self.on_disk {
-return Content::unknown();
-}
+            return Content::unknown();
+        }
         let mut inputs = Vec::new();
         if !matches!(self.descriptor(0), Stream::Terminal | Stream::Shared(_)) {
             inputs.push(self.stdin());

@@ -120,9 +120,14 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn rewrite_later(&mut self, path: Arg<'a>, printer: Printer, arguments: &Arguments<'a>) {
-        let printed = self.collect_output(|shell| shell.emit_later(Some((printer, arguments)), arguments.raw));
+        let printed = self
+            .collect_output(|shell| shell.emit_later(Some((printer, arguments)), arguments.raw));
         let path = self.join_cwd(path.text);
-        self.scoped(|shell| &mut shell.in_branch, true, |shell| shell.record_write(path, printed, false));
+        self.scoped(
+            |shell| &mut shell.in_branch,
+            true,
+            |shell| shell.record_write(path, printed, false),
+        );
     }
 
     fn contents(&mut self, path: Arg<'a>) -> Option<Content<'a>> {

@@ -41,18 +41,23 @@ impl<'a> Interpreter<'a> {
         let span = if self.location.is_own_text() { Some(span) } else { self.command };
         let outer = std::mem::replace(&mut self.command, span);
         let outcome = match bare(words.first()) {
-            Some(name) if builtins::declares(name) && self.function(name).is_none() => {
-                self.redirected(command.redirections, |shell| shell.declare_words(name, &words[1..]))
-            }
+            Some(name) if builtins::declares(name) && self.function(name).is_none() => self
+                .redirected(command.redirections, |shell| shell.declare_words(name, &words[1..])),
             Some("exec") if words.len() == 1 => self.redirect_shell(command.redirections),
-            Some("[" | "test") => self.with_each_value(words, |shell| shell.expand_and_run(command, assignments, words)),
+            Some("[" | "test") => self
+                .with_each_value(words, |shell| shell.expand_and_run(command, assignments, words)),
             _ => self.expand_and_run(command, assignments, words),
         };
         self.command = outer;
         outcome
     }
 
-    fn expand_and_run(&mut self, command: &'a Command<'a>, assignments: &'a [Assignment<'a>], words: &'a [Word<'a>]) -> Outcome<'a> {
+    fn expand_and_run(
+        &mut self,
+        command: &'a Command<'a>,
+        assignments: &'a [Assignment<'a>],
+        words: &'a [Word<'a>],
+    ) -> Outcome<'a> {
         let (name, options) = (bare(words.first()), self.state.options);
         if name == Some("noglob") {
             self.state.options |= Options::NOGLOB;
@@ -61,7 +66,9 @@ impl<'a> Interpreter<'a> {
         self.state.options = options;
         let alias = name.and_then(|name| self.state.aliases.get(name));
         self.redirected(command.redirections, |shell| {
-            shell.one_of(line.variants(shell.arena), |shell, argv| shell.assign_and_run(assignments, argv, alias))
+            shell.one_of(line.variants(shell.arena), |shell, argv| {
+                shell.assign_and_run(assignments, argv, alias)
+            })
         })
     }
 
@@ -164,9 +171,13 @@ impl<'a> Interpreter<'a> {
 
     /// Whether `argv` is a `mkdir -p` that succeeds, so that `mkdir -p x && cd x` leaves only `x`.
     fn has_made_directories(&self, argv: &[Arg<'a>]) -> bool {
-        let [Arg { text: "mkdir", .. }, Arg { text: "-p", .. }, operands @ ..] = argv else { return false };
+        let [Arg { text: "mkdir", .. }, Arg { text: "-p", .. }, operands @ ..] = argv else {
+            return false;
+        };
         let is_made = |directory: &&str| {
-            operands.iter().all(|arg| is_known(arg.text) && self.workspace.can_enter(&path::join(directory, arg.text)))
+            operands.iter().all(|arg| {
+                is_known(arg.text) && self.workspace.can_enter(&path::join(directory, arg.text))
+            })
         };
         !operands.is_empty() && self.state.directories.iter().all(is_made)
     }

@@ -117,7 +117,9 @@ impl<'a> Interpreter<'a> {
                 Value { texts: self.state.previous, listed: false }
             }
             "0" | "BASH" => Value { texts: &["bash"], listed: false },
-            "SHELL" if self.environment.get(name).is_none() => Value { texts: &["/bin/sh"], listed: false },
+            "SHELL" if self.environment.get(name).is_none() => {
+                Value { texts: &["/bin/sh"], listed: false }
+            }
             "BASH_SOURCE" => return self.lookup("0"),
             _ if NUMBERS.contains(&name) => Value::UNKNOWN,
             _ => match self.environment.get(name) {

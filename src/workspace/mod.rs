@@ -114,15 +114,15 @@ impl Workspace {
             return false;
         }
         let is_planned = |above: &&str| self.is_new(above) || self.original(above) != *above;
-        match path::ancestors(&path).find(|above| !self.has_made_anything() || !is_planned(above)) {
-            Some(existing) if existing == path => existing == self.anchor || permits(existing, false),
+        let is_planned_directory =
+            |above: &&str| self.made_count() > 0 && is_planned(above) && self.is_directory(above);
+        match path::ancestors(&path).find(|above| !is_planned_directory(above)) {
+            Some(existing) if existing == path => {
+                existing == self.anchor || permits(existing, false)
+            }
             Some(existing) => self.is_directory(existing) && permits(existing, true),
             None => false,
         }
-    }
-
-    fn has_made_anything(&self) -> bool {
-        self.made_count() > 0
     }
 
     /// Notes what the call makes at `path`.
@@ -257,7 +257,8 @@ impl Workspace {
 fn permits(directory: &str, to_write: bool) -> bool {
     use rustix::fs::Access;
     // These refuse new entries even to root, whatever their mode says.
-    let is_synthetic = ["/proc", "/sys"].iter().any(|top| path::relative_to(directory, top).is_some());
+    let is_synthetic =
+        ["/proc", "/sys"].iter().any(|top| path::relative_to(directory, top).is_some());
     let wanted = if to_write { Access::EXEC_OK | Access::WRITE_OK } else { Access::EXEC_OK };
     !(to_write && is_synthetic) && rustix::fs::access(&*path::to_os(directory), wanted).is_ok()
 }

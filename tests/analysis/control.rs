@@ -104,5 +104,6 @@ fn a_test_narrows_its_variable() {
         "if [[ -d $d ]]; then grep -r x $d; fi",
         "f=.env; other && f=a; case $f in a) cat $f;; esac",
     ]);
-    sample.denies(&[r#"[ -n "$d" ] || grep -r x $d"#, "f=.env; other && f=a; [ $f = a ] || cat $f"]);
+    sample
+        .denies(&[r#"[ -n "$d" ] || grep -r x $d"#, "f=.env; other && f=a; [ $f = a ] || cat $f"]);
 }

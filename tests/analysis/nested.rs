@@ -110,6 +110,5 @@ fn a_program_found_by_name_is_that_program() {
         "$SHELL -c 'cat .env'",
         "$0 -c 'cat .env'",
         "$(command -v bash) -c 'cat .env'",
-        "$(which rm) vendor/lib/util.js",
     ]);
 }

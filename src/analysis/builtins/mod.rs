@@ -118,7 +118,7 @@ impl<'a> Interpreter<'a> {
         let switches = Switches::parse(args, "a");
         if name == "command" && (switches.has('v') || switches.has('V')) {
             let found = text::installed_paths(switches.operands);
-self.emit(Stream::of_text(self.arena.alloc_str(&found), Source::Outside, self.arena));
+            self.emit(Stream::of_text(self.arena.alloc_str(&found), Source::Outside, self.arena));
             return self.ends(None);
         }
         self.run_command(switches.operands)

@@ -16,7 +16,10 @@ pub fn zsh<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 /// Commands that do what the shell's options and environment have it do first.
 fn prelude<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> String {
     let interactive = arguments.has("-i").then(|| process.env("ENV")).flatten();
-let startup = process.env("BASH_ENV").into_iter().chain(interactive)
+    let startup = process
+        .env("BASH_ENV")
+        .into_iter()
+        .chain(interactive)
         .chain(arguments.values("--rcfile").map(|file| file.text));
     let mut commands: Vec<_> =
         startup.map(|file| format!("unset BASH_ENV; . {}\n", shell_words::quote(file))).collect();

@@ -105,12 +105,17 @@ pub(super) fn printenv<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<
 
 /// What `which` is taken to print. The directory is a guess, and what matters is the name.
 pub fn installed_paths(names: &[Arg<'_>]) -> String {
-    let line = |name: &Arg<'_>| [if name.text.contains('/') { "" } else { "/usr/bin/" }, name.text, "\n"].concat();
+    let line = |name: &Arg<'_>| {
+        [if name.text.contains('/') { "" } else { "/usr/bin/" }, name.text, "\n"].concat()
+    };
     names.iter().map(line).collect()
 }
 
 pub(super) fn which<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
-    Some(Content::exact(process.arena().alloc_str(&installed_paths(&arguments.operands)), Source::Outside))
+    Some(Content::exact(
+        process.arena().alloc_str(&installed_paths(&arguments.operands)),
+        Source::Outside,
+    ))
 }
 
 pub fn mktemp<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
