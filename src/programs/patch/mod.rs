@@ -1,14 +1,27 @@
 //! The files that a patch names in its headers.
 
+mod apply;
+pub mod diff;
 pub mod envelope;
+pub mod name;
 
 use smallvec::SmallVec;
 
+pub use self::apply::{git_am, git_apply, patch};
 use self::envelope::Verb;
-use super::Process;
+use super::{Arguments, Process};
 use crate::access::Operation;
-use crate::value::{Arg, Content, Source};
+use crate::value::{Arg, Content, OBSCURED, Source};
 use crate::workspace::path;
+
+/// The `apply_patch` program, which takes its patch as an argument or on standard input.
+pub fn apply_patch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let patch = match arguments.operands.first() {
+        Some(&patch) => refuse_obscured(process, patch),
+        None => text_of(process, arguments.program, None),
+    };
+    apply_envelope(process, patch);
+}
 
 /// Reports the accesses of a patch in the `apply_patch` format.
 pub fn apply_envelope<'a>(process: &mut dyn Process<'a>, patch: Arg<'a>) {
@@ -55,4 +68,28 @@ fn add_lines<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, lines: &[&str], a
     let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
     let content = Content::exact(process.arena().alloc_str(&text), Source::Call);
     process.write_file(file, content, append);
+}
+
+/// What a patch file or standard input holds, as far as that is known.
+fn text_of<'a>(process: &mut dyn Process<'a>, at: Arg<'a>, file: Option<Arg<'a>>) -> Arg<'a> {
+    let content = match file.filter(|file| file.text != "-") {
+        Some(file) => process.contents(file),
+        None => process.has_stdin().then(|| process.stdin()),
+    };
+    let text = match content.as_ref().map_or(&[][..], |content| &content.pieces) {
+        [text] => *text,
+        pieces => {
+            let lines = pieces.iter().flat_map(|piece| [piece.strip_suffix('\n').unwrap_or(piece), "\n"]);
+            process.arena().alloc_str(&lines.collect::<String>())
+        }
+    };
+    refuse_obscured(process, Arg { text, listed: false, ..at })
+}
+
+/// A line that starts with text that was not followed could be any header.
+fn refuse_obscured<'a>(process: &mut dyn Process<'a>, patch: Arg<'a>) -> Arg<'a> {
+    if patch.text.lines().any(|line| line.starts_with(OBSCURED)) {
+        process.unresolved(patch, "this patch is made in a way that could not be followed");
+    }
+    patch
 }
