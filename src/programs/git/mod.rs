@@ -1,1 +1,103 @@
-//! git: what each subcommand would show, stage or destroy.
+//! What a git command would show, stage or destroy.
+//!
+//! [`main`] takes git's own options and hands the rest to the table entry `git-<subcommand>`.
+//! As in git, those options travel in the environment. What git does inside `.git` by itself is
+//! never reported.
+
+pub mod checkout;
+pub mod config;
+pub mod diff;
+pub mod history;
+mod invocation;
+pub mod listings;
+pub mod objects;
+mod paths;
+mod revisions;
+pub mod staging;
+pub mod transfer;
+
+use self::invocation::Invocation;
+use super::{Arguments, Process, table};
+use crate::access::Operation;
+use crate::call::Dialect;
+use crate::value::{Arg, is_known};
+
+/// git's own options that only set a variable, and its value if they take none.
+const VARIABLE_OPTIONS: [(&str, &str, &str); 7] = [
+    ("--git-dir", "GIT_DIR", ""),
+    ("--bare", "GIT_DIR", "."),
+    ("--work-tree", "GIT_WORK_TREE", ""),
+    ("--literal-pathspecs", "GIT_LITERAL_PATHSPECS", "1"),
+    ("--glob-pathspecs", "GIT_GLOB_PATHSPECS", "1"),
+    ("--noglob-pathspecs", "GIT_NOGLOB_PATHSPECS", "1"),
+    ("--icase-pathspecs", "GIT_ICASE_PATHSPECS", "1"),
+];
+
+pub fn main<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    for given in &arguments.options {
+        match (given.name, given.value) {
+            ("--version" | "--help", _) => return,
+            ("-C", Some(directory)) if !directory.text.is_empty() => process.chdir(directory),
+            ("-c", Some(setting)) => config::set_for_command(process, setting.text),
+            ("--config-env", Some(setting)) => {
+                let (key, variable) = setting.text.rsplit_once('=').unwrap_or_default();
+                let value = process.env(variable).unwrap_or_default();
+                config::set_for_command(process, &format!("{key}={value}"));
+            }
+            (name, value) => {
+                if let Some((_, variable, implied)) = VARIABLE_OPTIONS.iter().find(|(option, ..)| *option == name) {
+                    process.set_env(variable, Some(value.map_or(implied, |value| value.text)));
+                }
+            }
+        }
+    }
+    let words = &arguments.raw[arguments.raw.len().saturating_sub(arguments.operands.len())..];
+    let Some((&command, rest)) = words.split_first() else { return };
+    if rest.first().is_some_and(|word| word.text == "--help") {
+        return;
+    }
+    config::follow_for_command(process, arguments, command);
+    let name = bumpalo::format!(in process.arena(), "git-{}", command.text);
+    if !table::run(process, &name, words) {
+        alias_or_program(&mut Invocation::new(process, arguments), command, rest);
+    }
+}
+
+/// The top of the work tree, or the working directory if there is no repository.
+pub(super) fn top<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> &'a str {
+    Invocation::new(process, arguments).top()
+}
+
+fn alias_or_program<'a>(git: &mut Invocation<'_, 'a>, command: Arg<'a>, rest: &[Arg<'a>]) {
+    if !is_known(command.text) {
+        git.process.touch(command, Operation::Mention);
+        return table::mention_all(git.process, rest);
+    }
+    // git refuses an alias that leads back to itself. The variable marks the way here.
+    let marker = git.keep(&format!("GIT_ALIAS_{}", command.text));
+    if git.process.env(marker).is_some() {
+        return;
+    }
+    let values = config::aliases(git, command.text);
+    if values.is_empty() {
+        return table::mention_all(git.process, rest);
+    }
+    for value in values {
+        if let Some(script) = value.strip_prefix('!') {
+            git.run_at_top(command.with(git.keep(script)), rest);
+            continue;
+        }
+        let words = shell_words::split(&value).unwrap_or_default();
+        let words = words.iter().map(|word| command.with(git.keep(word)));
+        let argv: Vec<_> = [command.with("git")].into_iter().chain(words).chain(rest.iter().copied()).collect();
+        git.process.set_env(marker, Some("1"));
+        git.process.spawn(&argv);
+    }
+}
+
+/// Runs a configured command as git does: in a shell, with `args` after it.
+fn run_configured<'a>(process: &mut dyn Process<'a>, script: Arg<'a>, args: &[Arg<'a>]) {
+    let with_args = bumpalo::format!(in process.arena(), "{} \"$@\"", script.text).into_bump_str();
+    let argv: Vec<_> = [script.with("sh")].into_iter().chain(args.iter().copied()).collect();
+    process.shell(if args.is_empty() { script } else { script.with(with_args) }, Dialect::Bash, &argv);
+}

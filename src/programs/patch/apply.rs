@@ -147,7 +147,7 @@ fn apply<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, patch: Ar
         }
         old.retain(|old| !new.contains(old));
         for &target in old.iter().chain(&new) {
-            if file.change != Change::Create && workspace.kind(target.text).is_some() {
+            if workspace.kind(target.text).is_some() {
                 process.touch(target, if file.is_link { Operation::Relink } else { Operation::Read });
                 back_up(process, arguments, target);
             }

@@ -1,0 +1,336 @@
+//! Commands that bring files out of commits into the work tree.
+//!
+//! Restoring a path, or applying one commit's changes, is an edit. Moving to another commit is
+//! not, unless it would change the guard's own files.
+
+use super::invocation::{Invocation, Use};
+use super::paths::{Naming, Scope};
+use super::staging::note_restaged;
+use super::{history, revisions};
+use crate::call::Dialect;
+use crate::programs::{Arguments, Process};
+use crate::value::{Arg, is_known};
+use crate::workspace::git::Word::{self, Fixed};
+use crate::workspace::git::{Files, Pathspecs};
+use crate::workspace::path;
+
+/// Options that go on with, or give up, an operation that has been judged already.
+const RESUMES: &[&str] = &["--continue", "--skip", "--abort", "--quit", "--edit-todo", "--show-current-patch"];
+
+impl Invocation<'_, '_> {
+    /// Whether `revision` names anything, or may do by the time that the command runs.
+    pub(super) fn exists(&mut self, revision: &str) -> bool {
+        let words = [Fixed("rev-parse"), Fixed("--quiet"), Fixed("--verify"), Word::revision(revision)];
+        let id = self.client().text(&words, None);
+        !self.answer(id).is_empty() || self.earlier().may_name(revision)
+    }
+
+    /// Reports a move from `HEAD` to `commit`. Returns whether any file differs.
+    fn move_to(&mut self, commit: &str) -> bool {
+        let commit = if commit == "-" { "@{-1}" } else { commit };
+        let differs = is_known(commit) && self.judge_all(&Files::between("HEAD", commit), Use::Move);
+        self.earlier().note_name("HEAD", commit);
+        differs
+    }
+
+    /// Reports the changes that merging `commit` brings in.
+    fn merge_in(&mut self, commit: &str) {
+        let to = if commit == "-" { "@{-1}" } else { commit }.to_owned();
+        if is_known(&to) {
+            self.judge_all(&Files::Between { from: "HEAD".to_owned(), to: to.clone(), from_merge_base: true }, Use::Move);
+            self.earlier().note_name("HEAD", &to);
+        }
+    }
+
+    /// Reports that everything uncommitted is thrown away.
+    fn discard_changes(&mut self) {
+        self.judge_all(&Files::MODIFIED, Use::Overwrite);
+        self.judge_all(&Files::staged(), Use::Overwrite);
+    }
+
+    /// With another work tree, git copies committed files to where the policy does not reach.
+    fn copy_elsewhere(&mut self, source: Option<&str>, pathspecs: &Pathspecs) {
+        if self.repository().is_some_and(|repository| repository.top != repository.home) {
+            self.judge(&source.map_or(Files::INDEX, |tree| Files::Tree(tree.to_owned())), pathspecs, Use::Read);
+        }
+    }
+}
+
+/// Reports that `paths` are put back as they are in `source`, or else in the index.
+pub(super) fn restore_paths<'a>(git: &mut Invocation<'_, 'a>, source: Option<Arg<'a>>, paths: &[Arg<'a>], scope: Scope) {
+    let usage = if git.arguments.has("--patch") { Use::PutAside } else { Use::Overwrite };
+    if git.process.env("GIT_WORK_TREE").is_some() || git.process.env("GIT_DIR").is_some() {
+        let pathspecs = git.pathspecs(paths, Scope::Whole).unwrap_or_default();
+        git.copy_elsewhere(source.map(|source| source.text), &pathspecs);
+    }
+    // A subtree's files come out under other names than their own.
+    if let Some(tree) = source.filter(|source| source.text.contains(':')) {
+        let pathspecs = git.pathspecs(paths, Scope::Whole).unwrap_or_default();
+        git.read_tree(tree, &pathspecs);
+    }
+    let source = source.filter(|&source| git.is_followed(source));
+    if let Some(pathspecs) = git.select(paths, Naming::new(usage, scope)) {
+        git.judge(&Files::MODIFIED, &pathspecs, usage);
+        if let Some(source) = source {
+            git.judge(&Files::Staged(source.text.to_owned()), &pathspecs, usage);
+        }
+    }
+    if let Some(source) = source.filter(|source| source.text != "HEAD") {
+        note_restaged(git, Files::Staged(source.text.to_owned()), paths);
+    }
+}
+
+/// What a command with `--patch` selects without pathspecs, and one without it.
+fn scope_of(arguments: &Arguments<'_>) -> Scope {
+    if arguments.has("--patch") { Scope::Whole } else { Scope::Nothing }
+}
+
+pub fn checkout<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if arguments.has_any(&["--create", "--orphan", "--detach", "--track"]) {
+        return change_branch(git);
+    }
+    let count = git.revisions_and_paths(0).0.len().min(1);
+    let (source, paths) = arguments.operands.split_at(count);
+    let paths = git.with_listed_paths(paths);
+    let source = source.first().copied();
+    if !paths.is_empty() || arguments.has("--patch") {
+        restore_paths(git, source, &paths, scope_of(arguments));
+    } else {
+        change_branch(git);
+    }
+    // Without `--`, a word may be a branch and a path at once, or the name of a deleted file.
+    if let (None, Some(&first)) = (arguments.separator, arguments.operands.first()) {
+        if source.is_none() && paths.len() == 1 && git.process.workspace().is_directory(git.process.absolute(first.text)) {
+            git.move_to(first.text);
+        } else if let Some(pathspecs) = source.filter(|name| is_missing_and_protected(git, *name)).and_then(|name| git.pathspecs(&[name], Scope::Nothing)) {
+            git.judge(&Files::MODIFIED, &pathspecs, Use::Overwrite);
+        }
+    }
+}
+
+fn is_missing_and_protected<'a>(git: &mut Invocation<'_, 'a>, name: Arg<'a>) -> bool {
+    git.process.is_denied(name.text, crate::access::Permission::Write)
+}
+
+pub fn switch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if arguments.has("--orphan") {
+        git.judge_all(&Files::INDEX, Use::Move);
+    }
+    change_branch(git);
+}
+
+fn change_branch(git: &mut Invocation<'_, '_>) {
+    let arguments = git.arguments;
+    let target = arguments.operands.first().map(|target| target.text);
+    if let Some(name) = arguments.value("--create") {
+        git.earlier().note_name(name.text, target.unwrap_or("HEAD"));
+    }
+    if arguments.has("--force") {
+        git.discard_changes();
+    }
+    if target.is_some() || arguments.has("--force") {
+        git.copy_elsewhere(Some(target.unwrap_or("HEAD")), &Pathspecs::default());
+    }
+    // A name that only a remote has becomes a new branch.
+    if let Some(target) = target
+        && !git.move_to(target)
+        && !arguments.has_any(&["--create", "--detach", "--no-guess"])
+        && is_known(target)
+    {
+        let words = [Fixed("for-each-ref"), Fixed("--format=%(refname)"), Word::Valued("refs/heads/", target.to_owned()), Word::Valued("refs/remotes/*/", target.to_owned())];
+        let names = git.client().text(&words, None);
+        let names = git.answer(names);
+        if !names.starts_with("refs/heads/") {
+            names.lines().for_each(|remote| _ = git.move_to(remote));
+        }
+    }
+}
+
+pub fn restore<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let paths = git.with_listed_paths(&arguments.operands);
+    let is_staged = git.is_on("--staged", "--no-staged");
+    let source = arguments.value("--source").or(is_staged.then(|| arguments.program.with("HEAD")));
+    match source {
+        Some(source) if is_staged && !arguments.has("--worktree") => reset_index(git, source, &paths),
+        _ => restore_paths(git, source, &paths, scope_of(arguments)),
+    }
+}
+
+/// Reports that entries of the index are set from `source`, which touches no file.
+fn reset_index<'a>(git: &mut Invocation<'_, 'a>, source: Arg<'a>, paths: &[Arg<'a>]) {
+    let files = Files::Staged(source.text.to_owned());
+    if git.arguments.has("--patch")
+        && let Some(pathspecs) = git.select(paths, Naming::new(Use::Read, Scope::Whole).sparing_policy())
+    {
+        git.judge(&files, &pathspecs, Use::Read);
+    }
+    if source.text != "HEAD" && is_known(source.text) {
+        note_restaged(git, files, paths);
+    }
+}
+
+pub fn reset<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let head = arguments.program.with("HEAD");
+    if arguments.has_any(&["--hard", "--merge", "--keep"]) {
+        let target = arguments.operands.first().unwrap_or(&head).text;
+        if arguments.has("--hard") {
+            git.discard_changes();
+        }
+        git.copy_elsewhere(Some(target), &Pathspecs::default());
+        git.move_to(target);
+        return;
+    }
+    let count = git.revisions_and_paths(0).0.len().min(1);
+    let (source, paths) = arguments.operands.split_at(count);
+    let (source, paths) = (source.first().copied().unwrap_or(head), git.with_listed_paths(paths));
+    reset_index(git, source, &paths);
+    if paths.is_empty() {
+        git.earlier().note_name("HEAD", source.text);
+    }
+}
+
+pub fn read_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if arguments.has("--empty") {
+        note_restaged(git, Files::INDEX, &[]);
+    }
+    let Some(&tree) = arguments.operands.last().filter(|_| !git.is_dry_run()) else { return };
+    if arguments.has("--prefix") || tree.text.contains(':') {
+        // The files get new names, which the policy may not cover.
+        git.read_tree(tree, &Pathspecs::default());
+    }
+    if let (Some(prefix), true) = (arguments.value("--prefix"), arguments.has("-u")) {
+        let directory = prefix.with(git.keep(&path::join(&git.repository().map(|at| at.top).unwrap_or_default(), prefix.text)));
+        git.process.touch(directory, crate::access::Operation::MakeDirectory);
+    } else if arguments.has("-u") {
+        if arguments.has("--reset") {
+            git.discard_changes();
+        }
+        git.copy_elsewhere(Some(tree.text), &Pathspecs::default());
+        git.move_to(tree.text);
+    } else {
+        reset_index(git, tree, &[]);
+    }
+}
+
+/// `cherry-pick` and `revert`.
+pub fn pick<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if arguments.operands.is_empty() {
+        return;
+    }
+    let commits = arguments.operands.iter().map(|name| if name.text == "-" { name.with("@{-1}") } else { *name });
+    let commits: Vec<_> = commits.collect();
+    if let Some(words) = history::walk(git, 0, &commits) {
+        git.judge_all(&Files::History([&[Fixed("--no-walk"), Fixed("-m")], &words[..]].concat()), Use::Overwrite);
+    }
+    for commit in commits.iter().filter(|commit| revisions::range(commit.text).is_none()) {
+        git.earlier().note_name("HEAD", commit.text);
+    }
+}
+
+pub fn merge<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    match &arguments.operands[..] {
+        _ if arguments.has_any(RESUMES) => {}
+        [] => git.merge_in("@{upstream}"),
+        commits => commits.iter().for_each(|commit| git.merge_in(commit.text)),
+    }
+}
+
+/// Judged by what has been fetched so far, since the rest cannot be known.
+pub fn pull<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    super::transfer::fetch(process, arguments);
+    let git = &mut Invocation::new(process, arguments);
+    match &arguments.operands[..] {
+        _ if git.is_dry_run() => {}
+        [] | [_] => git.merge_in("@{upstream}"),
+        [remote, branches @ ..] => {
+            for branch in branches {
+                let branch = branch.text.trim_start_matches('+').split(':').next().unwrap_or_default();
+                git.merge_in(&if remote.text == "." { branch.to_owned() } else { format!("refs/remotes/{}/{branch}", remote.text) });
+            }
+        }
+    }
+}
+
+pub fn rebase<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    for command in arguments.values("--exec") {
+        git.run_at_top(command, &[]);
+    }
+    if arguments.has("--show-current-patch") {
+        git.judge_all(&Files::between("REBASE_HEAD^", "REBASE_HEAD"), Use::Read);
+    }
+    if arguments.has_any(RESUMES) {
+        return;
+    }
+    let mut operands = arguments.operands.iter().map(|operand| operand.text);
+    let upstream = if arguments.has("--root") { None } else { Some(operands.next().unwrap_or("@{upstream}")) };
+    if let Some(branch) = operands.next() {
+        git.move_to(branch);
+    }
+    if let Some(onto) = arguments.value("--onto").map(|onto| onto.text).filter(|onto| is_known(onto)) {
+        // The commits between the two are dropped.
+        git.judge_all(&Files::between(upstream.filter(|name| is_known(name)).unwrap_or("HEAD"), onto), Use::Move);
+        git.merge_in(onto);
+    } else if let Some(upstream) = upstream {
+        git.merge_in(upstream);
+    }
+}
+
+pub fn bisect<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let Some((command, rest)) = arguments.raw.split_first() else { return };
+    match command.text {
+        "run" => {
+            let top = git.top();
+            git.process.set_cwd(top);
+            git.process.spawn(rest);
+        }
+        "replay" => rest.iter().for_each(|&log| git.process.touch(log, crate::access::Operation::Read)),
+        "visualize" | "view" => _ = crate::programs::table::run(git.process, "git-log", arguments.raw),
+        _ if rest.iter().any(|word| word.text == "--no-checkout") => {}
+        // The search goes through the commits between those that it is given.
+        _ => {
+            let commits = rest.iter().take_while(|word| word.text != "--");
+            commits.for_each(|commit| _ = git.move_to(commit.text));
+        }
+    }
+}
+
+/// `sparse-checkout init` and `set` remove every tracked file that they do not name.
+pub fn sparse_checkout<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let mut kept = arguments.operands.to_vec();
+    kept.extend(if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() });
+    let patterns = crate::workspace::sweep::Globs::from_lines(kept.iter().map(|pattern| pattern.text));
+    let is_removed = |file: &str| match arguments.has("--no-cone") {
+        true => {
+            let directories = file.rmatch_indices('/').map(|(slash, _)| (&file[..slash], true));
+            let mut paths = [(file, false)].into_iter().chain(directories);
+            paths.find_map(|(path, is_directory)| patterns.matched(path, is_directory)) != Some(true)
+        }
+        false => file.contains('/') && !kept.iter().any(|directory| path::relative_to(file, directory.text).is_some()),
+    };
+    git.judge_where(&Files::INDEX, &Pathspecs::default(), Use::Move, &is_removed);
+}
+
+/// `filter-branch` runs its scripts in a checkout of each commit.
+pub fn filter_branch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    for script in arguments.options.iter().filter(|given| given.name.ends_with("-filter") || given.name == "--setup") {
+        match script.value {
+            Some(directory) if script.name == "--subdirectory-filter" => {
+                let git = &mut Invocation::new(process, arguments);
+                git.read_tree(directory.with(git.keep(&format!("HEAD:{}", directory.text))), &Pathspecs::default());
+                git.judge_all(&Files::INDEX, Use::Move);
+            }
+            Some(script) => process.shell(script, Dialect::Bash, &[]),
+            None => {}
+        }
+    }
+}

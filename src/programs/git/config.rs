@@ -1,0 +1,196 @@
+//! Settings and variables that make git run a command, or open a file.
+
+use super::invocation::Invocation;
+use crate::access::Operation;
+use crate::programs::{Arguments, Process};
+use crate::value::{Arg, UNKNOWN, is_known};
+use crate::workspace::path;
+
+/// Where git keeps its `-c` options for the commands that it starts.
+const PARAMETERS: &str = "GIT_CONFIG_PARAMETERS";
+const MAX_NUMBERED: usize = 1000;
+
+/// Settings that hold a command, by section and name. `*` is any name.
+const COMMANDS: &[(&str, &[&str])] = &[
+    ("browser", &["cmd"]),
+    ("core", &["pager", "editor", "sshcommand", "fsmonitor", "askpass", "gitproxy", "alternaterefscommand"]),
+    ("credential", &["helper"]),
+    ("diff", &["external", "command", "textconv"]),
+    ("difftool", &["cmd"]),
+    ("filter", &["clean", "smudge", "process"]),
+    ("gpg", &["program", "defaultkeycommand"]),
+    ("hook", &["command"]),
+    ("interactive", &["difffilter"]),
+    ("man", &["cmd"]),
+    ("merge", &["driver"]),
+    ("mergetool", &["cmd"]),
+    ("pager", &["*"]),
+    ("remote", &["uploadpack", "receivepack"]),
+    ("sendemail", &["tocmd", "cccmd", "headercmd", "sendmailcmd"]),
+    ("sequence", &["editor"]),
+    ("submodule", &["update"]),
+    ("tar", &["command"]),
+    ("trailer", &["cmd", "command"]),
+    ("uploadpack", &["packobjectshook"]),
+];
+
+/// Settings that name a file whose contents git may show or commit.
+const READ_FILES: &[(&str, &[&str])] = &[
+    ("blame", &["ignorerevsfile"]),
+    ("commit", &["template"]),
+    ("core", &["excludesfile", "attributesfile"]),
+    ("diff", &["orderfile"]),
+    ("format", &["signaturefile"]),
+    ("include", &["path"]),
+    ("includeif", &["path"]),
+    ("mailmap", &["file"]),
+];
+
+/// Variables that hold a command, with the subcommands that may run it.
+const COMMAND_VARIABLES: &[(&[&str], &[&str])] = &[
+    (&["GIT_PAGER", "PAGER"], &["log", "show", "diff", "grep", "blame", "branch", "tag", "reflog", "shortlog", "stash", "config", "help"]),
+    (&["GIT_EXTERNAL_DIFF"], &["diff", "log", "show"]),
+    (&["GIT_EDITOR", "VISUAL", "EDITOR"], &["commit", "rebase", "merge", "revert", "cherry-pick", "tag", "notes", "config"]),
+    (&["GIT_SEQUENCE_EDITOR"], &["rebase"]),
+    (&["GIT_SSH_COMMAND", "GIT_ASKPASS"], &["clone", "fetch", "pull", "push", "ls-remote", "submodule"]),
+];
+
+/// Variables that name a file.
+const FILE_VARIABLES: [(&str, Operation); 4] = [
+    ("GIT_CONFIG_GLOBAL", Operation::Read),
+    ("GIT_CONFIG_SYSTEM", Operation::Read),
+    ("GIT_INDEX_FILE", Operation::Write),
+    ("GIT_TRACE", Operation::Write),
+];
+
+fn is_among(key: &str, settings: &[(&str, &[&str])]) -> bool {
+    let (section, name) = (key.split('.').next(), key.rsplit('.').next().unwrap_or(key));
+    settings.iter().any(|(known, names)| section == Some(known) && (names.contains(&name) || *names == ["*"]))
+}
+
+/// Takes the `KEY=VALUE` of a `-c` option.
+pub(super) fn set_for_command(process: &mut dyn Process<'_>, setting: &str) {
+    let earlier = process.env(PARAMETERS).unwrap_or_default();
+    let all = process.arena().alloc_str(&format!("{earlier} {}", shell_words::quote(setting)));
+    process.set_env(PARAMETERS, Some(all));
+}
+
+/// The settings that options and the environment give, weakest first. Keys are in lower case.
+pub(super) fn for_command<'a>(process: &mut dyn Process<'a>) -> Vec<(String, &'a str)> {
+    let mut settings = Vec::new();
+    let count = process.env("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
+    for index in 0..MAX_NUMBERED.min(count) {
+        let [key, value] = ["KEY", "VALUE"].map(|part| process.env(&format!("GIT_CONFIG_{part}_{index}")));
+        settings.extend(key.map(str::to_lowercase).zip(value));
+    }
+    for setting in process.env(PARAMETERS).and_then(|all| shell_words::split(all).ok()).unwrap_or_default() {
+        let (key, value) = setting.split_once('=').unwrap_or((&setting, "true"));
+        settings.push((key.to_lowercase(), process.arena().alloc_str(value)));
+    }
+    settings
+}
+
+/// Follows what the settings and variables of one command make it run or open.
+pub(super) fn follow_for_command<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, command: Arg<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    for (name, operation) in FILE_VARIABLES {
+        // git's own hooks run with the index named.
+        if let Some(file) = git.process.env(name).filter(|file| !file.contains(".git/index") && !file.is_empty()) {
+            git.process.touch(command.with(file), operation);
+        }
+    }
+    for (key, value) in for_command(git.process) {
+        follow(git, &key, command.with(value));
+    }
+    let is_paged = arguments.has("--paginate");
+    for (names, commands) in COMMAND_VARIABLES {
+        if (commands.contains(&command.text) || is_paged && names.contains(&"PAGER"))
+            && let Some(script) = names.iter().find_map(|name| git.process.env(name))
+        {
+            run_aside(git, command.with(script));
+        }
+    }
+}
+
+/// Follows one setting, whose `key` is in lower case.
+pub(super) fn follow<'a>(git: &mut Invocation<'_, 'a>, key: &str, value: Arg<'a>) {
+    if is_among(key, READ_FILES) {
+        let in_home = value.text.strip_prefix("~/").and_then(|rest| Some(path::join(git.process.env("HOME")?, rest)));
+        git.process.touch(in_home.map_or(value, |file| value.with(git.keep(&file))), Operation::Read);
+    } else if is_among(key, COMMANDS) {
+        run_aside(git, value.with(value.text.trim_start_matches('!')));
+    }
+}
+
+/// Follows a pager, an editor or the like, whose input and output are not the command's.
+fn run_aside<'a>(git: &mut Invocation<'_, 'a>, script: Arg<'a>) {
+    // Most are a bare program with flags, such as `less -R`, and inherited by every command.
+    let is_bare = script.text.split(' ').enumerate().all(|(at, word)| {
+        (at == 0 || word.starts_with('-')) && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_:".contains(&byte))
+    });
+    if is_bare {
+        return;
+    }
+    let (cwd, top) = (git.process.cwd(), git.top());
+    git.process.capture(&mut |process| {
+        let mut inner: Vec<_> = for_command(process);
+        inner.retain(|(key, _)| key.starts_with("alias."));
+        // A git that the script starts would otherwise lead straight back here.
+        let names = COMMAND_VARIABLES.iter().flat_map(|(names, _)| *names).chain(&[PARAMETERS, "GIT_CONFIG_COUNT"]);
+        let saved: Vec<_> = names.map(|&name| (name, process.env(name))).collect();
+        saved.iter().for_each(|(name, _)| process.set_env(name, None));
+        inner.iter().for_each(|(key, value)| set_for_command(process, &format!("{key}={value}")));
+        process.set_cwd(top);
+        super::run_configured(process, script, &[]);
+        process.set_cwd(cwd);
+        saved.into_iter().for_each(|(name, value)| process.set_env(name, value));
+    });
+}
+
+/// What the alias `name` may stand for.
+pub(super) fn aliases(git: &mut Invocation<'_, '_>, name: &str) -> Vec<String> {
+    let settings = for_command(git.process);
+    let key = format!("alias.{}", name.to_lowercase());
+    if let Some((_, value)) = settings.iter().rfind(|(known, _)| *known == key) {
+        return vec![(*value).to_owned()];
+    }
+    let included = settings.iter().filter(|(key, _)| key == "include.path").map(|(_, file)| *file);
+    let home = git.process.env("HOME").map(|home| git.keep(&path::join(home, ".gitconfig")));
+    for file in included.chain(git.process.env("GIT_CONFIG_GLOBAL")).chain(home) {
+        if git.earlier().is_changed(&git.process.workspace().resolve(git.process.absolute(file), true).path) {
+            git.process.unresolved(git.arguments.program, &format!("`git {name}` may be an alias in a file that this call writes"));
+        }
+    }
+    let configured = git.client().alias(name);
+    let mut values = git.earlier().aliases(name);
+    values.extend(git.answer(configured));
+    values
+}
+
+/// `git config`, in its old form and with subcommands.
+pub fn config<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let (verb, operands) = match arguments.operands.split_first() {
+        Some((verb, rest)) if !verb.text.contains('.') && is_known(verb.text) && !arguments.has("--change") => (verb.text, rest),
+        _ => ("", &arguments.operands[..]),
+    };
+    let sets = operands.len() > 1 && matches!(verb, "" | "set") && !arguments.has_any(&["--get", "--change"]);
+    let writes = sets || arguments.has("--change") || !matches!(verb, "" | "get" | "list");
+    let file = arguments.value("--file").or_else(|| Some(arguments.program.with(git.process.env("GIT_CONFIG")?)));
+    if let Some(file) = file.filter(|file| file.text != "-") {
+        let is_own = path::normalize(git.process.absolute(file.text)).ends_with("/.git/config");
+        git.process.touch(file, if writes && !is_own { Operation::Edit } else { Operation::Read });
+    }
+    if let Some(blob) = arguments.value("--blob") {
+        git.read_object(blob);
+    }
+    if let (true, [key, value, ..]) = (sets, operands) {
+        let key = key.text.to_lowercase();
+        match key.strip_prefix("alias.") {
+            Some(name) => git.earlier().note_alias(name, value.text),
+            // Later commands will run it unseen, so now is the time.
+            None if !key.contains(UNKNOWN) => follow(git, &key, *value),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! `git diff` and its plumbing.
+
+use super::invocation::{Invocation, Use};
+use super::paths::{Naming, Scope};
+use super::{history, listings, revisions};
+use crate::access::Operation;
+use crate::programs::{Arguments, Process};
+use crate::value::{Arg, UNKNOWN};
+use crate::workspace::git::Word::Fixed;
+use crate::workspace::git::{Files, split_object};
+use crate::workspace::path;
+use crate::workspace::sweep::Sweep;
+
+const COMPARED: Naming = Naming::new(Use::Read, Scope::Whole).sparing_policy();
+
+/// Whether the options ask for lines of the files, and not only for their names or counts.
+pub(super) fn shows_contents(arguments: &Arguments<'_>, by_default: bool) -> bool {
+    let (mut is_asked, mut is_implied, mut is_replaced) = (false, by_default, false);
+    for given in &arguments.options {
+        match given.name {
+            "--patch" | "--unified" | "--binary" | "--patch-with-stat" | "--patch-with-raw" | "--check" => is_asked = true,
+            "--cc" | "-c" | "--dd" | "--remerge-diff" => is_implied = true,
+            "--diff-merges" => is_implied |= given.value.is_some_and(|value| !matches!(value.text, "off" | "none")),
+            "--no-patch" => (is_asked, is_replaced) = (false, true),
+            "--quiet" | "--stat" | "--numstat" | "--shortstat" | "--dirstat" | "--summary" | "--raw" => is_replaced = true,
+            _ => {}
+        }
+    }
+    !arguments.has_any(&["--name-only", "--name-status"]) && (is_asked || is_implied && !is_replaced)
+}
+
+/// The files that `git diff` compares for these revisions.
+pub(super) fn compared(arguments: &Arguments<'_>, revisions: &[&str]) -> Vec<Files> {
+    let from_merge_base = arguments.has("--merge-base");
+    let is_cached = arguments.has("--cached");
+    let mut sets = match revisions {
+        [] if is_cached => vec![Files::staged()],
+        [] => Vec::new(),
+        [one] => match revisions::range(one) {
+            Some(range) => return vec![range],
+            None if from_merge_base => {
+                vec![Files::Between { from: (*one).to_owned(), to: "HEAD".to_owned(), from_merge_base }, Files::staged()]
+            }
+            None => vec![Files::Staged(one.replace("^@", "^"))],
+        },
+        [from, others @ ..] => {
+            let plain = |revision: &str| revision.trim_start_matches('^').to_owned();
+            return others.iter().map(|to| Files::Between { from: plain(from), to: plain(to), from_merge_base }).collect();
+        }
+    };
+    sets.extend((!is_cached).then_some(Files::MODIFIED));
+    sets
+}
+
+pub fn diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if is_outside_git(git) {
+        return compare_on_disk(git);
+    }
+    let is_plumbing = matches!(arguments.program.text, "diff-index" | "diff-files");
+    if shows_contents(arguments, !is_plumbing) {
+        read_compared(git);
+    }
+    listings::print_later(git, listings::diff);
+}
+
+pub fn difftool<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    diff(process, arguments);
+    if let Some(command) = arguments.value("--extcmd") {
+        Invocation::new(process, arguments).run_at_top(command, &[command.with(UNKNOWN); 2]);
+    }
+}
+
+pub fn diff_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let (revisions, paths) = git.revisions_and_paths(0);
+    if !shows_contents(arguments, false) {
+        return listings::print_later(git, listings::show);
+    }
+    if revisions.len() > 1 || revisions.iter().any(|one| revisions::range(one.text).is_some()) {
+        return read_compared(git);
+    }
+    if let Some((pathspecs, words)) = git.select(paths, COMPARED).zip(history::walk(git, 0, revisions)) {
+        git.judge(&Files::History([&[Fixed("--no-walk")], &words[..]].concat()), &pathspecs, Use::Read);
+    }
+}
+
+fn read_compared(git: &mut Invocation<'_, '_>) {
+    let (revisions, paths) = git.revisions_and_paths(0);
+    let mut names = Vec::new();
+    let mut is_settled = false;
+    for &revision in revisions {
+        let (name, is_file) = git.read_named_object(revision).unwrap_or((revision.text, false));
+        is_settled |= is_file || !git.is_followed(revision.with(name));
+        names.push(name);
+    }
+    let pathspecs = git.select(paths, COMPARED);
+    let mut has_any = false;
+    if let Some(pathspecs) = pathspecs.filter(|_| !is_settled) {
+        let sets = compared(git.arguments, &names);
+        if sets.iter().all(|files| matches!(files, Files::Between { .. })) {
+            git.read_new_commits(revisions, &pathspecs);
+        } else {
+            git.read_restaged(&pathspecs);
+        }
+        for files in &sets {
+            has_any |= git.judge(files, &pathspecs, Use::Read);
+            // With a revision that does not exist, nothing is compared.
+            if !has_any && matches!(files, Files::Staged(name) if name != "HEAD" && !git.exists(name)) {
+                break;
+            }
+        }
+    }
+    // A blob can be compared with another, or with one file.
+    let is_pair = revisions.len() + paths.len() == 2 && git.arguments.separator.is_none_or(|at| at == revisions.len());
+    if is_pair && !has_any {
+        revisions.iter().filter(|name| split_object(name.text).is_none()).for_each(|&name| git.read_blob(name));
+    }
+}
+
+/// git compares two paths like `diff -r` if it is told to, or if one is not in the work tree.
+fn is_outside_git(git: &mut Invocation<'_, '_>) -> bool {
+    let arguments = git.arguments;
+    let could_be = arguments.operands.len() == 2 && git.revisions_and_paths(0).0.is_empty();
+    arguments.has("--no-index")
+        || could_be && git.repository().is_none_or(|repository| {
+            let is_outside = |file: &Arg<'_>| {
+                let file = path::join(git.process.cwd(), file.text);
+                let file = git.process.workspace().resolve(&file, false).path;
+                path::relative_to(&file, &repository.top).is_none()
+            };
+            arguments.operands.iter().any(is_outside)
+        })
+}
+
+fn compare_on_disk(git: &mut Invocation<'_, '_>) {
+    for &file in git.arguments.operands.iter().filter(|file| file.text != "-") {
+        git.process.sweep(file, &Sweep::everything(Operation::Relink));
+    }
+    git.scan_named(&git.arguments.operands);
+}
+
+/// `merge-tree BASE ONE OTHER` prints what each side changed.
+pub fn merge_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if let [base, _, other] = arguments.operands[..]
+        && git.is_followed(base)
+        && git.is_followed(other)
+    {
+        git.judge_all(&Files::between(base.text, other.text), Use::Read);
+    }
+}
+
+pub fn stash_show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    // Any option but these turns the summary into a patch.
+    let is_diff_option = |name| !matches!(name, "--include-untracked" | "--only-untracked");
+    if shows_contents(arguments, arguments.options.iter().any(|given| is_diff_option(given.name))) {
+        let git = &mut Invocation::new(process, arguments);
+        use_stash(git, arguments.operands.first(), arguments.has_any(&["--include-untracked", "--only-untracked"]), Use::Read);
+        listings::print_later(git, listings::stash);
+    }
+}
+
+/// The files in the stash that `name` gives: a revision, a number, or nothing for the latest.
+pub(super) fn stashed(name: Option<&Arg<'_>>) -> [Files; 2] {
+    let name = name.map_or("0", |name| name.text);
+    let stash = if name.parse::<u32>().is_ok() && name.len() < 4 { format!("refs/stash@{{{name}}}") } else { name.to_owned() };
+    [Files::between(&format!("{stash}^1"), &stash), Files::Tree(format!("{stash}^3"))]
+}
+
+pub(super) fn use_stash<'a>(git: &mut Invocation<'_, 'a>, name: Option<&Arg<'a>>, with_untracked: bool, usage: Use) {
+    // The latest stash is then the call's own, which was judged when it was made.
+    let is_own = name.is_none() && git.earlier().has_stashed();
+    if !is_own && name.is_none_or(|&name| git.is_followed(name)) {
+        for files in &stashed(name)[..=usize::from(with_untracked)] {
+            git.judge_all(files, usage);
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Commands that show or copy what commits changed.
+
+use super::diff::shows_contents;
+use super::invocation::{Invocation, Use};
+use super::paths::{Naming, Scope};
+use super::{listings, revisions};
+use crate::access::Operation;
+use crate::programs::{Arguments, Process};
+use crate::value::{Arg, is_known};
+use crate::workspace::git::Word::Fixed;
+use crate::workspace::git::{Files, Pathspecs, Word, split_object};
+
+const SHOWN: Naming = Naming::new(Use::Read, Scope::Whole);
+
+/// Options that choose commits, and that are safe to give to our own `git log`.
+const PASSED_FLAGS: &[&str] = &[
+    "--all", "--branches", "--tags", "--remotes", "--reflog", "--walk-reflogs", "--not", "--bisect",
+    "--no-walk", "--do-walk", "--first-parent", "--merges", "--no-merges", "--ancestry-path",
+    "--full-history", "--full-diff", "--simplify-merges", "--simplify-by-decoration", "--sparse",
+    "--dense", "--show-pulls", "--topo-order", "--date-order", "--author-date-order", "--boundary",
+    "--left-only", "--right-only", "--all-match", "--invert-grep", "--regexp-ignore-case",
+    "--extended-regexp", "--fixed-strings", "--perl-regexp", "--basic-regexp", "--ignore-missing",
+    "--merge", "-m", "-c",
+];
+const PASSED_VALUES: &[&str] = &[
+    "--branches=", "--tags=", "--remotes=", "--glob=", "--exclude=", "--since=", "--until=",
+    "--since-as-filter=", "--author=", "--committer=", "--grep=", "--grep-reflog=",
+    "--min-parents=", "--max-parents=", "--ancestry-path=", "--max-count=", "--skip=",
+];
+/// Options that choose commits by their contents, which our `git log` must not look at.
+const CONTENT_FILTERS: &[&str] = &["-S", "-G", "--find-object", "--cherry", "--cherry-pick", "--diff-filter"];
+/// Options that say where a walk starts.
+const STARTS: &[&str] = &["--all", "--branches", "--tags", "--remotes", "--glob", "--reflog", "--bisect"];
+
+/// The arguments of a `git log` that lists at least the commits that the command would go through.
+/// `revisions` are the operands from `first` on. `None` if one of them is unknown.
+pub(super) fn walk<'a>(git: &mut Invocation<'_, 'a>, first: usize, revisions: &[Arg<'a>]) -> Option<Vec<Word>> {
+    let arguments = git.arguments;
+    let piped = if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() };
+    let mut pending = revisions.iter().enumerate().peekable();
+    let mut words = Vec::new();
+    let mut is_wider = false;
+    for given in &arguments.options {
+        while let Some((_, revision)) = pending.next_if(|(at, _)| first + at < given.position) {
+            words.push(Word::revision(revision.text));
+        }
+        let value = given.value.map(|value| value.text);
+        let passed = match (given.name, value) {
+            (_, Some(value)) if !is_known(value) => None,
+            ("-NUM", Some(count)) => Some(Word::Valued("--max-count=", count.to_owned())),
+            ("--cc", _) => Some(Fixed("-c")),
+            ("--no-walk", _) => Some(Fixed("--no-walk")),
+            ("--diff-merges", Some("off" | "none")) => None,
+            ("--diff-merges" | "--dd" | "--remerge-diff", _) => Some(Fixed("-m")),
+            ("--follow", _) => {
+                // Only a rename that changed nothing can be found without reading the files.
+                words.push(Fixed("-M100%"));
+                Some(Fixed("--follow"))
+            }
+            (name, None) => PASSED_FLAGS.iter().find(|flag| **flag == name).map(|flag| Fixed(flag)),
+            (name, Some(value)) => (PASSED_VALUES.iter())
+                .find(|option| option.strip_suffix('=') == Some(name))
+                .map(|option| Word::Valued(option, value.to_owned())),
+        };
+        let filters = PASSED_VALUES.iter().any(|option| option.strip_suffix('=') == Some(given.name));
+        is_wider |= CONTENT_FILTERS.contains(&given.name) || filters && passed.is_none();
+        words.extend(passed);
+    }
+    words.extend(pending.map(|(_, revision)| revision).chain(&piped).map(|revision| Word::revision(revision.text)));
+    if is_wider {
+        // Counting would stop at other commits than the command's own count does.
+        words.retain(|word| !matches!(word, Word::Valued("--max-count=" | "--skip=", _)));
+    }
+    if revisions.is_empty() && piped.is_empty() && !arguments.has_any(STARTS) {
+        words.push(Word::revision("HEAD"));
+    }
+    revisions.iter().chain(&piped).all(|&revision| git.is_followed(revision)).then_some(words)
+}
+
+/// Reports a read of what the command's commits changed. Returns whether they changed anything.
+fn read_walk<'a>(git: &mut Invocation<'_, 'a>, start: &[Word], first: usize, revisions: &[Arg<'a>], paths: &[Arg<'a>]) -> bool {
+    let mut pathspecs = git.select(paths, SHOWN);
+    if git.arguments.has_any(&["--full-diff", "--follow"]) {
+        pathspecs = git.pathspecs(paths, Scope::Whole);
+    }
+    let Some(pathspecs) = pathspecs else { return false };
+    let Some(words) = walk(git, first, revisions) else { return false };
+    git.read_new_commits(revisions, &pathspecs);
+    git.judge(&Files::History([start, &words].concat()), &pathspecs, Use::Read)
+}
+
+pub fn log<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    log_from(&mut Invocation::new(process, arguments), &[], 0);
+}
+
+pub fn reflog<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let skipped = usize::from(arguments.operands.first().is_some_and(|word| word.text == "show"));
+    log_from(&mut Invocation::new(process, arguments), &[Fixed("--walk-reflogs")], skipped);
+}
+
+fn log_from(git: &mut Invocation<'_, '_>, start: &[Word], skipped: usize) {
+    let arguments = git.arguments;
+    for lines in arguments.values("-L") {
+        let file = lines.text.rsplit_once(':').map_or(lines.text, |(_, file)| file);
+        git.report(lines.with(file), Use::Read);
+    }
+    if shows_contents(arguments, false) && !arguments.has("-L") {
+        let (revisions, paths) = git.revisions_and_paths(skipped);
+        read_walk(git, start, skipped, revisions, paths);
+    } else if arguments.has_any(&["-S", "-G"]) {
+        // A search aimed at a file says what is in it, as `grep -l` does.
+        let (_, paths) = git.revisions_and_paths(skipped);
+        paths.iter().filter(|path| !path.listed).for_each(|&path| git.report(path, Use::Read));
+    }
+    if start.is_empty() {
+        listings::print_later(git, listings::log);
+    }
+}
+
+pub fn show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let (operands, paths) = git.revisions_and_paths(0);
+    let commits: Vec<_> = operands.iter().copied().filter(|&name| git.read_named_object(name).is_none()).collect();
+    if commits.is_empty() && !operands.is_empty() {
+        return;
+    }
+    let has_changes = shows_contents(arguments, true) && read_walk(git, &SHOW, 0, &commits, paths);
+    // A blob is printed whatever the options say.
+    if !(has_changes && commits.len() == 1) && paths.is_empty() {
+        commits.into_iter().for_each(|name| git.read_blob(name));
+    }
+    listings::print_later(git, listings::show);
+}
+
+/// What makes `git log` go through the same commits as `git show`.
+pub(super) const SHOW: [Word; 2] = [Fixed("--no-walk"), Fixed("-c")];
+
+pub fn format_patch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if !arguments.has_any(&["--stdout", "--output"]) && arguments.program.text != "send-email" {
+        let directory = arguments.value("-o").unwrap_or(arguments.program.with("."));
+        let suffix = arguments.value("--suffix").map_or(".patch", |suffix| suffix.text);
+        let patch = git.keep(&format!("{}/0001-{}{suffix}", directory.text, crate::value::UNKNOWN));
+        git.process.touch(directory.with(patch), Operation::Write);
+    }
+    let (revisions, paths) = git.revisions_and_paths(0);
+    let since;
+    let revisions = match revisions {
+        [base] if revisions::range(base.text).is_none() && !arguments.has_any(&["-NUM", "--max-count", "--root"]) => {
+            since = [base.with(git.keep(&format!("{}..HEAD", base.text)))];
+            &since
+        }
+        [] if !arguments.has_any(&["-NUM", "--max-count", "--root", "--all"]) => return,
+        revisions => revisions,
+    };
+    read_walk(git, &[Fixed("--no-merges")], 0, revisions, paths);
+    listings::print_later(git, listings::log);
+}
+
+/// `bundle create FILE` and its revisions.
+pub fn bundle<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    read_walk(git, &[Fixed("-m")], 1, arguments.operands.get(1..).unwrap_or_default(), &[]);
+}
+
+pub fn fast_export<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if !arguments.has_any(&["--no-data", "--anonymize"]) {
+        let (revisions, paths) = git.revisions_and_paths(0);
+        read_walk(git, &[Fixed("-m")], 0, revisions, paths);
+    }
+}
+
+pub fn pack_objects<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    // A pack that goes into the repository's own store leaves nothing behind elsewhere.
+    if arguments.has("--stdout") || arguments.operands.iter().any(|base| !base.text.contains(".git/")) {
+        read_everything(git);
+    }
+}
+
+pub(super) fn read_everything(git: &mut Invocation<'_, '_>) {
+    git.judge_all(&Files::History(vec![Fixed("--all"), Fixed("-m")]), Use::Read);
+}
+
+pub fn range_diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let (revisions, paths) = git.revisions_and_paths(0);
+    let ranges = match revisions {
+        _ if !shows_contents(arguments, true) => return,
+        [base, old, new] => [old, new].map(|tip| tip.with(git.keep(&format!("{}..{}", base.text, tip.text)))).to_vec(),
+        ranges => ranges.to_vec(),
+    };
+    for range in ranges {
+        read_walk(git, &[], 0, &[range], paths);
+    }
+}
+
+/// `request-pull [-p] START URL [END]`.
+pub fn request_pull<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if let (true, [start, _, end @ ..]) = (arguments.has("-p"), &arguments.operands[..]) {
+        let end = end.first().map_or("HEAD", |end| split_object(end.text).map_or(end.text, |(local, _)| local));
+        git.judge(&Files::between(start.text, end), &Pathspecs::default(), Use::Read);
+    }
+}
+
+pub fn stash_list<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if shows_contents(arguments, false) {
+        let start = [Fixed("--walk-reflogs"), Fixed("--first-parent"), Fixed("-m")];
+        read_walk(&mut Invocation::new(process, arguments), &start, 0, &[arguments.program.with("refs/stash")], &[]);
+    }
+}

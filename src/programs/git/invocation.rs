@@ -1,0 +1,216 @@
+//! One git command with its repository, and the ways in which it uses a set of files.
+
+use super::config;
+use crate::access::{Operation, Permission};
+use crate::programs::{Arguments, Process};
+use crate::value::{Arg, is_known};
+use crate::workspace::git::{Client, Earlier, Failure, File, Files, Pathspecs, Repository, Selection};
+use crate::workspace::path;
+use crate::workspace::sweep::Sweep;
+
+/// What a command does to the files that it selects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    /// Shows, copies or stages their contents.
+    Read,
+    /// Replaces their contents, or removes them.
+    Overwrite,
+    /// Both, as a stash does.
+    PutAside,
+    /// Replaces them on the way to another commit, which matters only for the guard's own files.
+    Move,
+}
+
+pub struct Invocation<'p, 'a> {
+    pub process: &'p mut dyn Process<'a>,
+    pub arguments: &'p Arguments<'a>,
+    /// Found when first needed, which for most commands is never.
+    client: Option<Client<'a>>,
+}
+
+impl<'p, 'a> Invocation<'p, 'a> {
+    pub fn new(process: &'p mut dyn Process<'a>, arguments: &'p Arguments<'a>) -> Self {
+        Self { process, arguments, client: None }
+    }
+
+    /// The same command's view of another repository.
+    pub fn of(&mut self, repository: Repository) -> Invocation<'_, 'a> {
+        let client = connect(self.process, Some(repository));
+        Invocation { process: self.process, arguments: self.arguments, client: Some(client) }
+    }
+
+    pub fn keep(&self, text: &str) -> &'a str {
+        self.process.arena().alloc_str(text)
+    }
+
+    pub fn earlier(&self) -> &'a Earlier {
+        &self.process.workspace().earlier
+    }
+
+    /// Whether a flag is given, and not taken back by a later `negation`.
+    pub fn is_on(&self, name: &str, negation: &str) -> bool {
+        let mut names = self.arguments.options.iter().map(|given| given.name);
+        names.rfind(|given| [name, negation].contains(given)) == Some(name)
+    }
+
+    pub fn is_dry_run(&self) -> bool {
+        self.is_on("--dry-run", "--no-dry-run")
+    }
+
+    pub fn client(&mut self) -> &Client<'a> {
+        self.client.get_or_insert_with(|| {
+            let repository = locate(self.process);
+            connect(self.process, repository)
+        })
+    }
+
+    pub fn repository(&mut self) -> Option<Repository> {
+        self.client().repository.clone()
+    }
+
+    /// The top of the work tree, or the working directory if there is no repository.
+    pub fn top(&mut self) -> &'a str {
+        self.repository().map_or(self.process.cwd(), |repository| self.keep(&repository.top))
+    }
+
+    /// The way from the top to the working directory. Empty if that is outside the work tree.
+    pub fn prefix(&mut self) -> &'a str {
+        let cwd = self.process.workspace().resolve(self.process.cwd(), true).path;
+        let top = self.top();
+        self.keep(path::relative_to(&cwd, top).unwrap_or(""))
+    }
+
+    pub fn run_at_top(&mut self, script: Arg<'a>, args: &[Arg<'a>]) {
+        let (cwd, top) = (self.process.cwd(), self.top());
+        self.process.set_cwd(top);
+        super::run_configured(self.process, script, args);
+        self.process.set_cwd(cwd);
+    }
+
+    /// What git answered. A failure leaves the call unresolved.
+    pub fn answer<T: Default>(&mut self, answer: Result<T, Failure>) -> T {
+        Failure::unless_missing(answer).unwrap_or_else(|failure| {
+            self.process.unresolved(self.arguments.program, &failure.to_string());
+            T::default()
+        })
+    }
+
+    /// Every selected member of `files`.
+    pub fn list(&mut self, files: &Files, pathspecs: &Pathspecs) -> Result<Vec<File>, Failure> {
+        self.client().list(files, &mut Selection { pathspecs, wanted: &mut |_| true, enough: usize::MAX })
+    }
+
+    /// Reports a use of the selected members of `files`. Returns whether there are any.
+    pub fn judge(&mut self, files: &Files, pathspecs: &Pathspecs, usage: Use) -> bool {
+        self.judge_where(files, pathspecs, usage, &|_| true)
+    }
+
+    pub fn judge_all(&mut self, files: &Files, usage: Use) -> bool {
+        self.judge(files, &Pathspecs::default(), usage)
+    }
+
+    /// The same, for the paths from the top that `counts`.
+    pub fn judge_where(&mut self, files: &Files, pathspecs: &Pathspecs, usage: Use, counts: &dyn Fn(&str) -> bool) -> bool {
+        let (protected, has_any) = self.protected(files, pathspecs, usage, counts);
+        for path in protected {
+            self.report(self.arguments.program.with(path).as_listed(), usage);
+        }
+        has_any
+    }
+
+    /// The absolute paths of those members that may not be so used, and whether there are any
+    /// members at all.
+    pub fn protected(&mut self, files: &Files, pathspecs: &Pathspecs, usage: Use, counts: &dyn Fn(&str) -> bool) -> (Vec<&'a str>, bool) {
+        let Some(Repository { top, home, .. }) = self.repository() else { return Default::default() };
+        if self.process.is_finished() {
+            return (Vec::new(), true);
+        }
+        // With another work tree, a name stands for a file there and for what is committed.
+        let bases = if usage == Use::Read && top != home { vec![top, home] } else { vec![top] };
+        let (mut protected, mut has_any) = (Vec::new(), false);
+        let Self { process, client: Some(client), .. } = self else { return Default::default() };
+        let mut is_protected = |path: &str| {
+            let reads = matches!(usage, Use::Read | Use::PutAside);
+            match usage {
+                Use::Move => process.is_guard_file(path),
+                // Another repository inside the work tree, which is removed whole or not at all.
+                _ if path.ends_with('/') => usage == Use::Overwrite,
+                _ => {
+                    reads && process.denies_entry(path, Permission::Read)
+                        || usage != Use::Read && process.denies_entry(path, Permission::Write)
+                }
+            }
+        };
+        let mut wanted = |name: &str| {
+            has_any = true;
+            counts(name) && bases.iter().any(|base| is_protected(&path::join(base, name)))
+        };
+        let enough = if usage == Use::Read { 1 } else { usize::MAX };
+        let found = client.list(files, &mut Selection { pathspecs, wanted: &mut wanted, enough });
+        for file in self.answer(found) {
+            protected.extend(bases.iter().map(|base| self.keep(&path::join(base, &file.path))));
+        }
+        (protected, has_any)
+    }
+
+    /// Reports a use of one path. git acts on links themselves, and never through them.
+    pub fn report(&mut self, file: Arg<'a>, usage: Use) {
+        if matches!(usage, Use::Read | Use::PutAside) {
+            self.process.touch(file, Operation::Relink);
+        }
+        if usage == Use::Read {
+            return;
+        }
+        if file.listed && self.process.is_guard_file(self.process.absolute(file.text)) {
+            let top = self.top();
+            let name = path::relative_to(file.text, top).unwrap_or(file.text);
+            let reason = format!("`git {}` would change {name}, which the guard depends on", self.arguments.program.text);
+            self.process.unresolved(self.arguments.program, &reason);
+        } else if file.listed && file.text.ends_with('/') {
+            self.process.sweep(file, &Sweep::everything(Operation::Remove));
+        } else {
+            self.process.touch(file, Operation::Remove);
+        }
+    }
+}
+
+fn locate(process: &mut dyn Process<'_>) -> Option<Repository> {
+    let workspace = process.workspace();
+    let mut directory = |name| {
+        let value = process.env(name).filter(|value| !value.is_empty())?;
+        Some(workspace.resolve(process.absolute(value), true).path.into_owned())
+    };
+    let (git_dir, work_tree) = (directory("GIT_DIR"), directory("GIT_WORK_TREE"));
+    let cwd = workspace.resolve(process.cwd(), true).path;
+    let mut repository = match git_dir {
+        Some(git_dir) => Repository::named(workspace, &git_dir, &cwd),
+        None if is_known(&cwd) => Repository::discover(workspace, &cwd),
+        None => None,
+    }?;
+    repository.top = work_tree.unwrap_or(repository.top);
+    Some(repository)
+}
+
+fn connect<'a>(process: &mut dyn Process<'a>, repository: Option<Repository>) -> Client<'a> {
+    let workspace = process.workspace();
+    let variables = (Client::PASSED_VARIABLES.iter())
+        .filter_map(|&name| {
+            let value = process.env(name).filter(|value| !value.is_empty() && is_known(value))?;
+            Some((name, process.absolute(value).to_owned()))
+        })
+        .collect();
+    let settings = (config::for_command(process).into_iter())
+        .filter_map(|(key, value)| {
+            let key = Client::PASSED_SETTINGS.into_iter().find(|passed| *passed == key)?;
+            (!process.is_denied(value, Permission::Read)).then(|| (key, value.to_owned()))
+        })
+        .collect();
+    let rewritten = (workspace.earlier.changed_files_named(".gitignore").into_iter())
+        .map(|file| {
+            let text = Arg { text: process.arena().alloc_str(&file), ..Arg::default() };
+            let text = process.contents(text).filter(|content| content.exact && !workspace.earlier.may_be_gone(&file));
+            (file, text.map(|content| content.pieces.concat()).unwrap_or_default())
+        })
+        .collect();
+    Client { workspace, repository, variables, settings, rewritten }
+}

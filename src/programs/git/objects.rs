@@ -1,0 +1,144 @@
+//! Commands that read whole files, from the work tree, the index or a commit.
+
+use super::invocation::{Invocation, Use};
+use super::paths::{Naming, Scope};
+use super::{history, listings};
+use crate::access::Operation;
+use crate::programs::{Arguments, Process};
+use crate::value::{Arg, UNKNOWN};
+use crate::workspace::git::{Files, Ignored, Repository, Tracked, Untracked};
+use crate::workspace::path;
+
+const BELOW: Naming = Naming::new(Use::Read, Scope::Cwd);
+
+pub fn cat_file<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if arguments.has_any(&["--batch", "--batch-command"]) {
+        if arguments.has("--batch-all-objects") {
+            git.judge_all(&Files::INDEX, Use::Read);
+            return history::read_everything(git);
+        }
+        for line in git.records_of(arguments.program.with("-"), arguments.has_any(&["-z", "-Z"])) {
+            let name = if arguments.has("--batch") { Some(line.text) } else { line.text.strip_prefix("contents ") };
+            name.into_iter().for_each(|name| git.read_object(line.with(name)));
+        }
+    } else if !arguments.has_any(&["-t", "-s", "-e", "--batch-check"])
+        && let Some(&name) = arguments.operands.last()
+    {
+        git.read_object(name);
+    }
+}
+
+/// A command that would print an object, or give it a second name that escapes the policy.
+pub fn each_object<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let reused = arguments.values("-C").chain(arguments.values("-c"));
+    for name in arguments.operands.iter().copied().chain(reused) {
+        git.read_object(name);
+    }
+}
+
+/// `branch`, `tag` and `update-ref`: a name, and what it is to stand for.
+pub fn name_revision<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    match arguments.operands[..] {
+        _ if arguments.has_any(&["--delete", "--list"]) => {}
+        [old, new] if arguments.has_any(&["--move", "--copy"]) => git.earlier().note_name(new.text, old.text),
+        [name] => git.earlier().note_name(name.text, "HEAD"),
+        [name, revision, ..] => {
+            git.earlier().note_name(name.text, revision.text);
+            if arguments.program.text != "branch" {
+                git.read_object(revision);
+            }
+        }
+        [] => {}
+    }
+}
+
+/// `blame [REV] [--] FILE`, or `blame FILE REV`.
+pub fn blame<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let (_, paths) = git.revisions_and_paths(0);
+    if let Some(&file) = paths.first().or(arguments.operands.last()) {
+        git.report(file, Use::Read);
+    }
+}
+
+pub fn archive<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let Some((&tree, paths)) = arguments.operands.split_first() else { return };
+    if let Some(remote) = arguments.value("--remote") {
+        let Some(repository) = super::transfer::local_repository(git, remote) else { return };
+        git.process.set_cwd(git.keep(&repository.top));
+    }
+    let git = &mut Invocation::new(git.process, arguments);
+    if let Some(pathspecs) = git.select(paths, BELOW) {
+        git.read_tree(tree, &pathspecs);
+    }
+}
+
+/// The revisions and paths of a `git grep`, which follow its pattern.
+pub(super) fn searched<'p, 'a>(git: &Invocation<'p, 'a>) -> (&'p [Arg<'a>], &'p [Arg<'a>]) {
+    git.revisions_and_paths(usize::from(!git.arguments.has_any(&["-e", "-f"])))
+}
+
+/// The files that a `git grep` without revisions opens.
+pub(super) fn searched_files(git: &Invocation<'_, '_>) -> Files {
+    let arguments = git.arguments;
+    let skips_ignored = match arguments.has("--no-index") {
+        true => git.is_on("--exclude-standard", "--no-exclude-standard"),
+        false => !git.is_on("--no-exclude-standard", "--exclude-standard"),
+    };
+    let untracked = Untracked::with(if skips_ignored { Ignored::Skipped } else { Ignored::Included });
+    let tracked = if arguments.has("--recurse-submodules") { Tracked::Nested } else { Tracked::All };
+    Files::WorkTree(tracked, arguments.has_any(&["--untracked", "--no-index"]).then_some(untracked))
+}
+
+pub fn grep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if arguments.has("--no-index") {
+        // The same as in a repository with nothing tracked.
+        let here = git.process.workspace().resolve(git.process.cwd(), true).path;
+        let top = git.repository().map_or(here.into_owned(), |repository| repository.top);
+        search(&mut git.of(Repository { git_dir: None, home: top.clone(), top }));
+    } else {
+        search(git);
+        listings::print_later(git, listings::grep);
+    }
+    if let Some(pager) = arguments.value("--open-files-in-pager") {
+        super::run_configured(process, pager, &[pager.with(UNKNOWN)]);
+    }
+}
+
+fn search(git: &mut Invocation<'_, '_>) {
+    let (revisions, paths) = searched(git);
+    git.scan_named(paths);
+    let Some(pathspecs) = git.select(paths, BELOW) else { return };
+    for &revision in revisions {
+        git.read_tree(revision, &pathspecs);
+    }
+    if revisions.is_empty() {
+        let limit = git.arguments.value("--max-depth").and_then(|depth| depth.text.parse::<usize>().ok());
+        let limit = limit.or(git.arguments.has("--no-recursive").then_some(0)).filter(|_| paths.is_empty());
+        let prefix = git.prefix();
+        let is_reached = |file: &str| {
+            let below = path::relative_to(file, prefix).unwrap_or(file);
+            limit.is_none_or(|limit| below.matches('/').count() <= limit)
+        };
+        git.judge_where(&searched_files(git), &pathspecs, Use::Read, &is_reached);
+    }
+}
+
+pub fn hash_object<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if arguments.has("--stdin-paths") {
+        let git = &mut Invocation::new(process, arguments);
+        git.stdin_records().into_iter().for_each(|file| git.process.touch(file, Operation::Read));
+    }
+}
+
+/// `merge-file --object-id` takes blobs in place of files.
+pub fn merge_file<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if arguments.has("--object-id") {
+        each_object(process, arguments);
+    }
+}

@@ -1,0 +1,207 @@
+//! Commands that move files between the work tree and the index, or remove them.
+
+use super::invocation::{Invocation, Use};
+use super::paths::{Naming, Scope};
+use super::{diff, listings};
+use crate::programs::{Arguments, Process, table};
+use crate::value::Arg;
+use crate::workspace::git::{Files, Ignored, Pathspecs, Restaged, Tracked, Untracked};
+use crate::workspace::path;
+
+const STAGED: Naming = Naming { needs_files: true, ..Naming::new(Use::Read, Scope::Nothing).sparing_policy() };
+
+/// How a command that may take every file, or may show its changes first, treats its pathspecs.
+fn staging(takes_all: bool, shows: bool) -> (Naming, Tracked) {
+    let scope = if takes_all || shows { Scope::Whole } else { Scope::Nothing };
+    (Naming { scope, needs_files: !shows, ..STAGED }, if shows { Tracked::Changed } else { Tracked::Modified })
+}
+
+pub fn add<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if git.is_dry_run() || arguments.has("--refresh") {
+        return;
+    }
+    let shows = arguments.has_any(&["--patch", "--interactive", "--edit"]);
+    let (naming, mut tracked) = staging(arguments.has_any(&["--all", "--update"]), shows);
+    let paths = git.with_listed_paths(&arguments.operands);
+    let Some(pathspecs) = git.select(&paths, naming) else { return };
+    if arguments.has("--renormalize") {
+        tracked = Tracked::All;
+    }
+    let ignored = if arguments.has("--force") { Ignored::Included } else { Ignored::Skipped };
+    let only_tracked = arguments.has_any(&["--update", "--patch", "--edit", "--renormalize"]);
+    let untracked = (!only_tracked).then(|| Untracked::with(ignored));
+    git.judge(&Files::WorkTree(tracked, untracked), &pathspecs, Use::Read);
+}
+
+pub fn commit<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let is_dry_run = git.is_dry_run() || arguments.has_any(&["--short", "--porcelain", "--long"]);
+    // The diff of `--verbose` goes into the editor, or to the output of a dry run.
+    let edits = arguments.has("--edit") || !arguments.has_any(&["--message", "--file", "-C", "--no-edit", "--fixup"]);
+    let is_verbose = arguments.has("--verbose") && (edits || is_dry_run);
+    if is_verbose {
+        show_uncommitted(git, &Pathspecs::default());
+        if arguments.has("--amend") {
+            git.judge_all(&Files::between("HEAD^", "HEAD"), Use::Read);
+        }
+    }
+    if is_verbose || !is_dry_run {
+        let (mut naming, mut tracked) = staging(arguments.has("--all"), arguments.has_any(&["--patch", "--interactive"]));
+        if is_verbose {
+            (naming.needs_files, tracked) = (false, Tracked::Changed);
+        }
+        let paths = git.with_listed_paths(&arguments.operands);
+        if let Some(pathspecs) = git.select(&paths, naming) {
+            git.judge(&Files::WorkTree(tracked, None), &pathspecs, Use::Read);
+        }
+    }
+    git.earlier().note_commit();
+}
+
+pub fn status<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if arguments.has("--ignored") {
+        git.scan_named(&arguments.operands);
+    }
+    if arguments.has_any(&["--short", "--porcelain", "-z"]) {
+        listings::print_later(git, listings::status);
+    } else if arguments.has("--verbose") {
+        // The diff takes no notice of the pathspecs.
+        show_uncommitted(git, &Pathspecs::default());
+    }
+}
+
+/// What `--verbose` shows: the staged changes, and the others too if it is given twice.
+fn show_uncommitted(git: &mut Invocation<'_, '_>, pathspecs: &Pathspecs) {
+    git.read_staged(pathspecs);
+    if git.arguments.options.iter().filter(|given| given.name == "--verbose").count() > 1 {
+        git.judge(&Files::MODIFIED, pathspecs, Use::Read);
+    }
+}
+
+pub fn stash<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let command = arguments.program.text;
+    let usage = if command == "create" { Use::Read } else { Use::PutAside };
+    let paths = git.with_listed_paths(if matches!(command, "save" | "create") { &[] } else { &arguments.operands });
+    if let Some(pathspecs) = git.select(&paths, Naming::new(usage, Scope::Whole).sparing_policy()) {
+        let ignored = if arguments.has("--all") { Ignored::Included } else { Ignored::Skipped };
+        let untracked = arguments.has_any(&["--all", "--include-untracked"]).then(|| Untracked::with(ignored));
+        if !arguments.has("--staged") {
+            git.judge(&Files::WorkTree(Tracked::Changed, untracked), &pathspecs, usage);
+        }
+        git.judge(&Files::staged(), &pathspecs, usage);
+        git.read_restaged(&pathspecs);
+    }
+    git.earlier().note_stash();
+}
+
+/// `stash apply`, `stash pop`, and `stash branch NAME`.
+pub fn stash_apply<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let name = arguments.operands.get(usize::from(arguments.program.text == "branch"));
+    diff::use_stash(&mut Invocation::new(process, arguments), name, true, Use::Overwrite);
+}
+
+pub fn rm<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let paths = git.with_listed_paths(&arguments.operands);
+    if git.is_dry_run() || paths.is_empty() {
+        return;
+    }
+    if !git.is_on("--cached", "--no-cached") {
+        let naming = Naming { needs_files: true, ..Naming::new(Use::Overwrite, Scope::Nothing) };
+        if let Some(pathspecs) = git.select(&paths, naming) {
+            git.judge(&Files::INDEX, &pathspecs, Use::Overwrite);
+        }
+    }
+    note_restaged(git, Files::INDEX, &paths);
+}
+
+/// Notes that the index will no longer agree with `HEAD` and the work tree about `files`.
+pub(super) fn note_restaged<'a>(git: &mut Invocation<'_, 'a>, files: Files, paths: &[Arg<'a>]) {
+    if let Some(pathspecs) = git.pathspecs(paths, Scope::Whole) {
+        let top = git.top().to_owned();
+        git.earlier().note_restaged(Restaged { top, files, pathspecs });
+    }
+}
+
+pub fn mv<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if !Invocation::new(process, arguments).is_dry_run() {
+        let start = [arguments.program, arguments.program.with("--")];
+        let argv: Vec<_> = start.iter().chain(&arguments.operands).copied().collect();
+        let argv = process.arena().alloc_slice_copy(&argv);
+        table::run(process, "mv", argv);
+    }
+}
+
+pub fn clean<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if git.is_dry_run() {
+        return git.scan_named(&arguments.operands);
+    }
+    // Even a file that it names is safe if it is tracked or ignored.
+    let Some(pathspecs) = git.pathspecs(&arguments.operands, Scope::Cwd) else { return };
+    let untracked = Untracked {
+        ignored: match (arguments.has("-x"), arguments.has("-X")) {
+            (true, _) => Ignored::Included,
+            (_, true) => Ignored::Only,
+            _ => Ignored::Skipped,
+        },
+        by_directory: !arguments.has("-d") && arguments.operands.is_empty(),
+        excludes: arguments.values("--exclude").map(|pattern| pattern.text.to_owned()).collect(),
+    };
+    let forces = arguments.options.iter().filter(|given| given.name == "--force").count();
+    let removes_repositories = forces > 1 && !untracked.by_directory;
+    let is_removed = |file: &str| removes_repositories || !file.ends_with('/');
+    let files = Files::WorkTree(Tracked::None, Some(untracked));
+    // Unlike a checkout, this loses the files for good, so the guard's own are denied like others.
+    for file in git.protected(&files, &pathspecs, Use::Overwrite, &is_removed).0 {
+        git.report(Arg { text: file, listed: file.ends_with('/'), ..arguments.program }, Use::Overwrite);
+    }
+}
+
+pub fn update_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let mut paths = arguments.operands.to_vec();
+    if arguments.has_any(&["--cacheinfo", "--index-info"]) {
+        // An entry gives a blob a new name: `<mode>,<id>,<path>`, or the same with spaces.
+        paths.extend(arguments.values("--cacheinfo"));
+        paths.extend(if arguments.has("--index-info") { git.stdin_records() } else { Vec::new() });
+        for entry in paths {
+            let fields = entry.text.split([',', ' ', '\t']).take(3);
+            fields.filter(|field| field.len() > 6).for_each(|field| git.read_object(entry.with(field)));
+        }
+        return;
+    }
+    paths.extend(if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() });
+    if arguments.has("--again") {
+        git.judge_all(&Files::WorkTree(Tracked::Modified, None), Use::Read);
+    } else if arguments.has_any(&["--force-remove", "--no-assume-unchanged", "--no-skip-worktree"]) {
+        note_restaged(git, Files::INDEX, &paths);
+    } else if !arguments.has_any(&["--assume-unchanged", "--skip-worktree"]) {
+        paths.into_iter().for_each(|file| git.report(file.as_listed(), Use::Read));
+    }
+}
+
+/// `checkout-index`, which can also copy files out of the index to another place.
+pub fn checkout_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let mut paths = arguments.operands.to_vec();
+    paths.extend(if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() });
+    let scope = if arguments.has("--all") { Scope::Cwd } else { Scope::Nothing };
+    if !arguments.has_any(&["--prefix", "--temp"]) {
+        return super::checkout::restore_paths(git, None, &paths, scope);
+    }
+    if let Some(pathspecs) = git.select(&paths, Naming::new(Use::Read, scope)) {
+        git.judge(&Files::INDEX, &pathspecs, Use::Read);
+    }
+    if let Some((prefix, pathspecs)) = arguments.value("--prefix").zip(git.pathspecs(&paths, Scope::Cwd)) {
+        let start = path::join(git.top(), prefix.text);
+        let files = git.list(&Files::INDEX, &pathspecs);
+        for file in git.answer(files) {
+            let copy = prefix.with(git.keep(&[start.as_str(), &file.path].concat()));
+            git.process.touch(copy, crate::access::Operation::Write);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Which files commits and trees hold or change.
+
+use std::ops::ControlFlow;
+
+use rustc_hash::FxHashSet;
+
+use super::Word::Fixed;
+use super::{Client, Failure, File, Pathspecs, Selection, Word};
+
+const SUBMODULE_MODE: &str = "160000";
+/// Names, modes and ids, found by comparing ids alone.
+const RAW: [Word; 7] = [
+    Fixed("--raw"),
+    Fixed("-r"),
+    Fixed("-z"),
+    Fixed("--no-abbrev"),
+    Fixed("--no-renames"),
+    Fixed("--no-ext-diff"),
+    Fixed("--no-textconv"),
+];
+const QUIET_LOG: [Word; 4] = [Fixed("--format="), Fixed("--no-color"), Fixed("--no-notes"), Fixed("--no-decorate")];
+
+/// The two parts of `REV:path` or `:path`.
+pub fn split_object(name: &str) -> Option<(&str, &str)> {
+    if let Some(path) = name.strip_prefix(':') {
+        let staged = ["0:", "1:", "2:", "3:"].iter().find_map(|stage| path.strip_prefix(stage));
+        // `:/text` searches commit messages.
+        return (!path.starts_with('/')).then(|| ("", staged.unwrap_or(path)));
+    }
+    let mut braces = 0_usize;
+    name.split_once(|c| {
+        braces = braces.saturating_add_signed(isize::from(c == '{') - isize::from(c == '}'));
+        c == ':' && braces == 0
+    })
+}
+
+/// What goes before the names in the tree `name`, to make them start at the top.
+fn prefix_of(name: &str) -> String {
+    match split_object(name).map_or("", |(_, path)| path.trim_end_matches('/')) {
+        "" => String::new(),
+        directory => format!("{directory}/"),
+    }
+}
+
+impl Client<'_> {
+    pub(super) fn staged(&self, commit: &str, selection: &mut Selection<'_>, found: &mut Vec<File>) -> Result<(), Failure> {
+        let words = [Fixed("--cached"), Word::revision(commit)];
+        self.changes("diff-index", &words, &[String::new()], selection, found)
+    }
+
+    pub(super) fn between(
+        &self,
+        from: &str,
+        to: &str,
+        from_merge_base: bool,
+        selection: &mut Selection<'_>,
+        found: &mut Vec<File>,
+    ) -> Result<(), Failure> {
+        if from == to {
+            return Ok(());
+        }
+        let mut prefixes = vec![prefix_of(from), prefix_of(to)];
+        prefixes.dedup();
+        let words = [Fixed("--merge-base"), Word::revision(from), Word::revision(to)];
+        match self.changes("diff-tree", &words[usize::from(!from_merge_base)..], &prefixes, selection, found) {
+            // git declines to choose among several merge bases.
+            Err(Failure::Other(_)) if from_merge_base => {
+                self.history(&[Word::Revision(format!("{from}..{to}")), Fixed("-c")], selection, found)
+            }
+            outcome => outcome,
+        }
+    }
+
+    pub(super) fn history(&self, words: &[Word], selection: &mut Selection<'_>, found: &mut Vec<File>) -> Result<(), Failure> {
+        self.changes("log", &[&QUIET_LOG, words].concat(), &[String::new()], selection, found)
+    }
+
+    pub(super) fn tree(&self, tree: &str, selection: &mut Selection<'_>, found: &mut Vec<File>) -> Result<(), Failure> {
+        let prefix = prefix_of(tree);
+        // `ls-tree` knows neither wildcards nor magic.
+        let words = [Fixed("ls-tree"), Fixed("-r"), Fixed("-z"), Word::revision(tree)];
+        self.records(&words, None, &mut |record| {
+            if let Some((details, name)) = record.split_once('\t')
+                && !details.starts_with(SUBMODULE_MODE)
+                && selection.pathspecs.matches(name)
+            {
+                let path = [&prefix, name].concat();
+                found.extend((selection.wanted)(&path).then_some(File { path, status: ' ' }));
+            }
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// The paths that the blob `id` has: in the index if it is there, or else in history.
+    /// None for any other kind of object.
+    pub fn paths_of(&self, id: &str) -> Result<Vec<String>, Failure> {
+        let kind = [Fixed("cat-file"), Fixed("-t"), Word::revision(id)];
+        if Failure::unless_missing(self.text(&kind, None))?.trim() != "blob" {
+            return Ok(Vec::new());
+        }
+        let (id, mut paths) = (id.to_ascii_lowercase(), Vec::new());
+        self.records(&[Fixed("ls-files"), Fixed("-s"), Fixed("-z")], None, &mut |record| {
+            if let Some((details, path)) = record.split_once('\t')
+                && details.split(' ').nth(1).is_some_and(|whole| whole.starts_with(&id))
+            {
+                paths.push(path.to_owned());
+            }
+            ControlFlow::Continue(())
+        })?;
+        if paths.is_empty() {
+            let words = [Fixed("--all"), Fixed("--reflog"), Fixed("-m"), Fixed("-1"), Word::Valued("--find-object=", id)];
+            let mut all = Selection { pathspecs: &Pathspecs::default(), wanted: &mut |_| true, enough: usize::MAX };
+            let mut found = Vec::new();
+            self.history(&words, &mut all, &mut found)?;
+            paths.extend(found.into_iter().map(|file| file.path));
+        }
+        Ok(paths)
+    }
+
+    /// Runs a command that prints raw diffs, and keeps each file whose contents differ, once.
+    fn changes(
+        &self,
+        command: &'static str,
+        words: &[Word],
+        prefixes: &[String],
+        selection: &mut Selection<'_>,
+        found: &mut Vec<File>,
+    ) -> Result<(), Failure> {
+        let words = [&[Fixed(command)][..], &RAW, words].concat();
+        let mut seen = FxHashSet::default();
+        let mut change = Change::default();
+        self.records(&words, Some(selection.pathspecs), &mut |record| {
+            if change.names == 0 {
+                change = Change::parse(record).unwrap_or_default();
+                return ControlFlow::Continue(());
+            }
+            change.names -= 1;
+            if change.has_contents && !seen.contains(record) {
+                seen.insert(record.to_owned());
+                let paths = prefixes.iter().map(|prefix| [prefix, record].concat());
+                let wanted = paths.filter(|path| (selection.wanted)(path));
+                found.extend(wanted.map(|path| File { path, status: change.status }));
+            }
+            if command == "log" && found.len() >= selection.enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })
+    }
+}
+
+/// The record before a name in a raw diff: `:100644 100644 <id> <id> M`.
+#[derive(Default)]
+struct Change {
+    status: char,
+    /// How many names follow.
+    names: usize,
+    /// False for a submodule, and for a change of mode alone.
+    has_contents: bool,
+}
+
+impl Change {
+    fn parse(record: &str) -> Option<Self> {
+        let record = record.trim_start();
+        let fields = record.trim_start_matches(':');
+        let sides = Some(record.len() - fields.len()).filter(|&parents| parents > 0)? + 1;
+        let fields: smallvec::SmallVec<[&str; 7]> = fields.split(' ').collect();
+        let (modes, ids) = (fields.get(..sides)?, fields.get(sides..2 * sides)?);
+        let status = fields.get(2 * sides)?.chars().next()?;
+        let has_pair = sides == 2 && matches!(status, 'R' | 'C');
+        let is_file = modes.iter().any(|mode| !matches!(*mode, SUBMODULE_MODE | "000000"));
+        let differs = has_pair || status == 'U' || ids.iter().any(|id| *id != ids[0]);
+        Some(Self { status, names: 1 + usize::from(has_pair), has_contents: is_file && differs })
+    }
+}

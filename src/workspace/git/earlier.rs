@@ -1,0 +1,161 @@
+//! What the call has done so far that git, which is asked before any of it runs, cannot know.
+//!
+//! Any step may fail or sit in a branch that does not run, so each only adds possibilities.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+
+use super::{Files, Pathspecs, Repository, Word};
+use crate::workspace::path;
+
+/// How many meanings of one set of revisions are asked about, the most recent first.
+const MAX_READINGS: usize = 8;
+
+#[derive(Debug, Default)]
+pub struct Earlier {
+    /// Each path written or removed, and whether it may be gone.
+    changed: RefCell<BTreeMap<String, bool>>,
+    /// Repositories and work trees that the call makes, by their top.
+    repositories: RefCell<BTreeMap<String, Repository>>,
+    /// A name, and a revision that it may now stand for.
+    names: RefCell<Vec<(String, String)>>,
+    aliases: RefCell<Vec<(String, String)>>,
+    restaged: RefCell<Vec<Restaged>>,
+    has_committed: Cell<bool>,
+    has_stashed: Cell<bool>,
+}
+
+/// Files whose entries the call has changed in the index, so that a diff would show them.
+#[derive(Clone, Debug)]
+pub struct Restaged {
+    pub top: String,
+    pub files: Files,
+    pub pathspecs: Pathspecs,
+}
+
+impl Earlier {
+    /// Notes that the call writes or removes a resolved path.
+    pub fn note_change(&self, path: &str, removal: bool) {
+        *self.changed.borrow_mut().entry(path.to_owned()).or_default() |= removal;
+    }
+
+    pub fn may_be_gone(&self, path: &str) -> bool {
+        let changed = self.changed.borrow();
+        !changed.is_empty() && path::ancestors(path).any(|above| changed.get(above) == Some(&true))
+    }
+
+    pub fn is_changed(&self, path: &str) -> bool {
+        self.changed.borrow().contains_key(path) || self.may_be_gone(path)
+    }
+
+    pub fn changed_files_named(&self, name: &str) -> Vec<String> {
+        let changed = self.changed.borrow();
+        changed.keys().filter(|path| path::file_name(path) == name).cloned().collect()
+    }
+
+    pub fn note_repository(&self, top: &str, repository: Repository) {
+        self.repositories.borrow_mut().insert(top.to_owned(), repository);
+    }
+
+    pub(super) fn repository_at(&self, top: &str) -> Option<Repository> {
+        self.repositories.borrow().get(top).cloned()
+    }
+
+    /// Notes that `name`, which may be `HEAD`, is made to point at `revision`.
+    pub fn note_name(&self, name: &str, revision: &str) {
+        let name = ["refs/heads/", "refs/tags/"].iter().find_map(|kind| name.strip_prefix(kind)).unwrap_or(name);
+        push_new(&mut self.names.borrow_mut(), name, revision);
+    }
+
+    /// Whether `revision` may rest on a name or a commit that the call makes.
+    pub fn may_name(&self, revision: &str) -> bool {
+        self.readings(&Files::Tree(revision.to_owned())).len() > 1
+    }
+
+    pub fn note_alias(&self, name: &str, value: &str) {
+        push_new(&mut self.aliases.borrow_mut(), &name.to_lowercase(), value);
+    }
+
+    pub fn aliases(&self, name: &str) -> Vec<String> {
+        let aliases = self.aliases.borrow();
+        let named = aliases.iter().filter(|(alias, _)| alias.eq_ignore_ascii_case(name));
+        named.map(|(_, value)| value.clone()).collect()
+    }
+
+    pub fn note_restaged(&self, restaged: Restaged) {
+        self.restaged.borrow_mut().push(restaged);
+    }
+
+    pub fn restaged(&self) -> Vec<Restaged> {
+        self.restaged.borrow().clone()
+    }
+
+    pub fn note_commit(&self) {
+        self.has_committed.set(true);
+    }
+
+    pub fn has_committed(&self) -> bool {
+        self.has_committed.get()
+    }
+
+    pub fn note_stash(&self) {
+        self.has_stashed.set(true);
+    }
+
+    pub fn has_stashed(&self) -> bool {
+        self.has_stashed.get()
+    }
+
+    /// `files`, and what it may mean now that names have moved.
+    pub(super) fn readings(&self, files: &Files) -> Vec<Files> {
+        let mut readings = vec![files.clone()];
+        // The index moves along with `HEAD`.
+        if matches!(files, Files::Staged(commit) if commit == "HEAD") {
+            return readings;
+        }
+        let names = self.names.borrow();
+        let moved = names.iter().rev().map(|(name, target)| (name.as_str(), target.as_str()));
+        let shifts = [("HEAD~1", "HEAD"), ("HEAD~", "HEAD"), ("HEAD^", "HEAD"), ("HEAD~2", "HEAD~1"), ("HEAD~3", "HEAD~2")];
+        for (name, target) in shifts.into_iter().filter(|_| self.has_committed()).chain(moved) {
+            let renamed: Vec<_> = readings.iter().filter_map(|files| rename(files, name, target)).collect();
+            readings.extend(renamed);
+            readings.truncate(MAX_READINGS);
+        }
+        readings
+    }
+}
+
+fn push_new(pairs: &mut Vec<(String, String)>, name: &str, value: &str) {
+    let pair = (name.to_owned(), value.to_owned());
+    if name != value && !pairs.iter().rev().take(MAX_READINGS).any(|known| *known == pair) {
+        pairs.push(pair);
+    }
+}
+
+/// `files` with `target` in place of `name`, if that occurs.
+fn rename(files: &Files, name: &str, target: &str) -> Option<Files> {
+    let mut files = files.clone();
+    let revisions = match &mut files {
+        Files::WorkTree(..) => Vec::new(),
+        Files::Staged(revision) | Files::Tree(revision) => vec![revision],
+        Files::Between { from, to, .. } => vec![from, to],
+        Files::History(words) => (words.iter_mut())
+            .filter_map(|word| if let Word::Revision(revision) = word { Some(revision) } else { None })
+            .collect(),
+    };
+    let mut occurs = false;
+    for revision in revisions {
+        let sides = revision.split("..").map(|side| {
+            let start = side.len() - side.trim_start_matches(['.', '^']).len();
+            match side[start..].strip_prefix(name) {
+                Some(rest) if rest.is_empty() || rest.starts_with(['~', '^', ':']) => {
+                    occurs = true;
+                    [&side[..start], target, rest].concat()
+                }
+                _ => side.to_owned(),
+            }
+        });
+        *revision = sides.collect::<Vec<_>>().join("..");
+    }
+    occurs.then_some(files)
+}
