@@ -15,12 +15,14 @@ use crate::workspace::git::{Files, Pathspecs};
 use crate::workspace::path;
 
 /// Options that go on with, or give up, an operation that has been judged already.
-const RESUMES: &[&str] = &["--continue", "--skip", "--abort", "--quit", "--edit-todo", "--show-current-patch"];
+const RESUMES: &[&str] =
+    &["--continue", "--skip", "--abort", "--quit", "--edit-todo", "--show-current-patch"];
 
 impl Invocation<'_, '_> {
     /// Whether `revision` names anything, or may do by the time that the command runs.
     pub(super) fn exists(&mut self, revision: &str) -> bool {
-        let words = [Fixed("rev-parse"), Fixed("--quiet"), Fixed("--verify"), Word::revision(revision)];
+        let words =
+            [Fixed("rev-parse"), Fixed("--quiet"), Fixed("--verify"), Word::revision(revision)];
         let id = self.client().text(&words, None);
         !self.answer(id).is_empty() || self.earlier().may_name(revision)
     }
@@ -28,7 +30,8 @@ impl Invocation<'_, '_> {
     /// Reports a move from `HEAD` to `commit`. Returns whether any file differs.
     fn move_to(&mut self, commit: &str) -> bool {
         let commit = if commit == "-" { "@{-1}" } else { commit };
-        let differs = is_known(commit) && self.judge_all(&Files::between("HEAD", commit), Use::Move);
+        let differs =
+            is_known(commit) && self.judge_all(&Files::between("HEAD", commit), Use::Move);
         self.earlier().note_name("HEAD", commit);
         differs
     }
@@ -37,7 +40,10 @@ impl Invocation<'_, '_> {
     fn merge_in(&mut self, commit: &str) {
         let to = if commit == "-" { "@{-1}" } else { commit }.to_owned();
         if is_known(&to) {
-            self.judge_all(&Files::Between { from: "HEAD".to_owned(), to: to.clone(), from_merge_base: true }, Use::Move);
+            self.judge_all(
+                &Files::Between { from: "HEAD".to_owned(), to: to.clone(), from_merge_base: true },
+                Use::Move,
+            );
             self.earlier().note_name("HEAD", &to);
         }
     }
@@ -51,13 +57,22 @@ impl Invocation<'_, '_> {
     /// With another work tree, git copies committed files to where the policy does not reach.
     fn copy_elsewhere(&mut self, source: Option<&str>, pathspecs: &Pathspecs) {
         if self.repository().is_some_and(|repository| repository.top != repository.home) {
-            self.judge(&source.map_or(Files::INDEX, |tree| Files::Tree(tree.to_owned())), pathspecs, Use::Read);
+            self.judge(
+                &source.map_or(Files::INDEX, |tree| Files::Tree(tree.to_owned())),
+                pathspecs,
+                Use::Read,
+            );
         }
     }
 }
 
 /// Reports that `paths` are put back as they are in `source`, or else in the index.
-pub(super) fn restore_paths<'a>(git: &mut Invocation<'_, 'a>, source: Option<Arg<'a>>, paths: &[Arg<'a>], scope: Scope) {
+pub(super) fn restore_paths<'a>(
+    git: &mut Invocation<'_, 'a>,
+    source: Option<Arg<'a>>,
+    paths: &[Arg<'a>],
+    scope: Scope,
+) {
     let usage = if git.arguments.has("--patch") { Use::PutAside } else { Use::Overwrite };
     if git.process.env("GIT_WORK_TREE").is_some() || git.process.env("GIT_DIR").is_some() {
         let pathspecs = git.pathspecs(paths, Scope::Whole).unwrap_or_default();
@@ -101,9 +116,15 @@ pub fn checkout<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
     // Without `--`, a word may be a branch and a path at once, or the name of a deleted file.
     if let (None, Some(&first)) = (arguments.separator, arguments.operands.first()) {
-        if source.is_none() && paths.len() == 1 && git.process.workspace().is_directory(git.process.absolute(first.text)) {
+        if source.is_none()
+            && paths.len() == 1
+            && git.process.workspace().is_directory(git.process.absolute(first.text))
+        {
             git.move_to(first.text);
-        } else if let Some(pathspecs) = source.filter(|name| is_missing_and_protected(git, *name)).and_then(|name| git.pathspecs(&[name], Scope::Nothing)) {
+        } else if let Some(pathspecs) = source
+            .filter(|name| is_missing_and_protected(git, *name))
+            .and_then(|name| git.pathspecs(&[name], Scope::Nothing))
+        {
             git.judge(&Files::MODIFIED, &pathspecs, Use::Overwrite);
         }
     }
@@ -139,7 +160,12 @@ fn change_branch(git: &mut Invocation<'_, '_>) {
         && !arguments.has_any(&["--create", "--detach", "--no-guess"])
         && is_known(target)
     {
-        let words = [Fixed("for-each-ref"), Fixed("--format=%(refname)"), Word::Valued("refs/heads/", target.to_owned()), Word::Valued("refs/remotes/*/", target.to_owned())];
+        let words = [
+            Fixed("for-each-ref"),
+            Fixed("--format=%(refname)"),
+            Word::Valued("refs/heads/", target.to_owned()),
+            Word::Valued("refs/remotes/*/", target.to_owned()),
+        ];
         let names = git.client().text(&words, None);
         let names = git.answer(names);
         if !names.starts_with("refs/heads/") {
@@ -154,7 +180,9 @@ pub fn restore<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let is_staged = git.is_on("--staged", "--no-staged");
     let source = arguments.value("--source").or(is_staged.then(|| arguments.program.with("HEAD")));
     match source {
-        Some(source) if is_staged && !arguments.has("--worktree") => reset_index(git, source, &paths),
+        Some(source) if is_staged && !arguments.has("--worktree") => {
+            reset_index(git, source, &paths)
+        }
         _ => restore_paths(git, source, &paths, scope_of(arguments)),
     }
 }
@@ -163,7 +191,8 @@ pub fn restore<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 fn reset_index<'a>(git: &mut Invocation<'_, 'a>, source: Arg<'a>, paths: &[Arg<'a>]) {
     let files = Files::Staged(source.text.to_owned());
     if git.arguments.has("--patch")
-        && let Some(pathspecs) = git.select(paths, Naming::new(Use::Read, Scope::Whole).sparing_policy())
+        && let Some(pathspecs) =
+            git.select(paths, Naming::new(Use::Read, Scope::Whole).sparing_policy())
     {
         git.judge(&files, &pathspecs, Use::Read);
     }
@@ -204,8 +233,9 @@ pub fn read_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         git.read_tree(tree, &Pathspecs::default());
     }
     if let (Some(prefix), true) = (arguments.value("--prefix"), arguments.has("-u")) {
-        let directory = prefix.with(git.keep(&path::join(&git.repository().map(|at| at.top).unwrap_or_default(), prefix.text)));
-        git.process.touch(directory, crate::access::Operation::MakeDirectory);
+        let directory = path::join(git.top(), prefix.text);
+        git.process
+            .touch(prefix.with(git.keep(&directory)), crate::access::Operation::MakeDirectory);
     } else if arguments.has("-u") {
         if arguments.has("--reset") {
             git.discard_changes();
@@ -223,10 +253,16 @@ pub fn pick<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.operands.is_empty() {
         return;
     }
-    let commits = arguments.operands.iter().map(|name| if name.text == "-" { name.with("@{-1}") } else { *name });
+    let commits = arguments
+        .operands
+        .iter()
+        .map(|name| if name.text == "-" { name.with("@{-1}") } else { *name });
     let commits: Vec<_> = commits.collect();
     if let Some(words) = history::walk(git, 0, &commits) {
-        git.judge_all(&Files::History([&[Fixed("--no-walk"), Fixed("-m")], &words[..]].concat()), Use::Overwrite);
+        git.judge_all(
+            &Files::History([&[Fixed("--no-walk"), Fixed("-m")], &words[..]].concat()),
+            Use::Overwrite,
+        );
     }
     for commit in commits.iter().filter(|commit| revisions::range(commit.text).is_none()) {
         git.earlier().note_name("HEAD", commit.text);
@@ -251,8 +287,13 @@ pub fn pull<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         [] | [_] => git.merge_in("@{upstream}"),
         [remote, branches @ ..] => {
             for branch in branches {
-                let branch = branch.text.trim_start_matches('+').split(':').next().unwrap_or_default();
-                git.merge_in(&if remote.text == "." { branch.to_owned() } else { format!("refs/remotes/{}/{branch}", remote.text) });
+                let branch =
+                    branch.text.trim_start_matches('+').split(':').next().unwrap_or_default();
+                git.merge_in(&if remote.text == "." {
+                    branch.to_owned()
+                } else {
+                    format!("refs/remotes/{}/{branch}", remote.text)
+                });
             }
         }
     }
@@ -270,13 +311,19 @@ pub fn rebase<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         return;
     }
     let mut operands = arguments.operands.iter().map(|operand| operand.text);
-    let upstream = if arguments.has("--root") { None } else { Some(operands.next().unwrap_or("@{upstream}")) };
+    let upstream =
+        if arguments.has("--root") { None } else { Some(operands.next().unwrap_or("@{upstream}")) };
     if let Some(branch) = operands.next() {
         git.move_to(branch);
     }
-    if let Some(onto) = arguments.value("--onto").map(|onto| onto.text).filter(|onto| is_known(onto)) {
+    if let Some(onto) =
+        arguments.value("--onto").map(|onto| onto.text).filter(|onto| is_known(onto))
+    {
         // The commits between the two are dropped.
-        git.judge_all(&Files::between(upstream.filter(|name| is_known(name)).unwrap_or("HEAD"), onto), Use::Move);
+        git.judge_all(
+            &Files::between(upstream.filter(|name| is_known(name)).unwrap_or("HEAD"), onto),
+            Use::Move,
+        );
         git.merge_in(onto);
     } else if let Some(upstream) = upstream {
         git.merge_in(upstream);
@@ -292,8 +339,12 @@ pub fn bisect<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             git.process.set_cwd(top);
             git.process.spawn(rest);
         }
-        "replay" => rest.iter().for_each(|&log| git.process.touch(log, crate::access::Operation::Read)),
-        "visualize" | "view" => _ = crate::programs::table::run(git.process, "git-log", arguments.raw),
+        "replay" => {
+            rest.iter().for_each(|&log| git.process.touch(log, crate::access::Operation::Read))
+        }
+        "visualize" | "view" => {
+            _ = crate::programs::table::run(git.process, "git-log", arguments.raw)
+        }
         _ if rest.iter().any(|word| word.text == "--no-checkout") => {}
         // The search goes through the commits between those that it is given.
         _ => {
@@ -308,25 +359,37 @@ pub fn sparse_checkout<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<
     let git = &mut Invocation::new(process, arguments);
     let mut kept = arguments.operands.to_vec();
     kept.extend(if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() });
-    let patterns = crate::workspace::sweep::Globs::from_lines(kept.iter().map(|pattern| pattern.text));
+    let patterns =
+        crate::workspace::sweep::Globs::from_lines(kept.iter().map(|pattern| pattern.text));
     let is_removed = |file: &str| match arguments.has("--no-cone") {
         true => {
             let directories = file.rmatch_indices('/').map(|(slash, _)| (&file[..slash], true));
             let mut paths = [(file, false)].into_iter().chain(directories);
-            paths.find_map(|(path, is_directory)| patterns.matched(path, is_directory)) != Some(true)
+            paths.find_map(|(path, is_directory)| patterns.matched(path, is_directory))
+                != Some(true)
         }
-        false => file.contains('/') && !kept.iter().any(|directory| path::relative_to(file, directory.text).is_some()),
+        false => {
+            file.contains('/')
+                && !kept.iter().any(|directory| path::relative_to(file, directory.text).is_some())
+        }
     };
     git.judge_where(&Files::INDEX, &Pathspecs::default(), Use::Move, &is_removed);
 }
 
 /// `filter-branch` runs its scripts in a checkout of each commit.
 pub fn filter_branch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    for script in arguments.options.iter().filter(|given| given.name.ends_with("-filter") || given.name == "--setup") {
+    for script in arguments
+        .options
+        .iter()
+        .filter(|given| given.name.ends_with("-filter") || given.name == "--setup")
+    {
         match script.value {
             Some(directory) if script.name == "--subdirectory-filter" => {
                 let git = &mut Invocation::new(process, arguments);
-                git.read_tree(directory.with(git.keep(&format!("HEAD:{}", directory.text))), &Pathspecs::default());
+                git.read_tree(
+                    directory.with(git.keep(&format!("HEAD:{}", directory.text))),
+                    &Pathspecs::default(),
+                );
                 git.judge_all(&Files::INDEX, Use::Move);
             }
             Some(script) => process.shell(script, Dialect::Bash, &[]),

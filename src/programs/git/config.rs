@@ -13,7 +13,18 @@ const MAX_NUMBERED: usize = 1000;
 /// Settings that hold a command, by section and name. `*` is any name.
 const COMMANDS: &[(&str, &[&str])] = &[
     ("browser", &["cmd"]),
-    ("core", &["pager", "editor", "sshcommand", "fsmonitor", "askpass", "gitproxy", "alternaterefscommand"]),
+    (
+        "core",
+        &[
+            "pager",
+            "editor",
+            "sshcommand",
+            "fsmonitor",
+            "askpass",
+            "gitproxy",
+            "alternaterefscommand",
+        ],
+    ),
     ("credential", &["helper"]),
     ("diff", &["external", "command", "textconv"]),
     ("difftool", &["cmd"]),
@@ -48,11 +59,23 @@ const READ_FILES: &[(&str, &[&str])] = &[
 
 /// Variables that hold a command, with the subcommands that may run it.
 const COMMAND_VARIABLES: &[(&[&str], &[&str])] = &[
-    (&["GIT_PAGER", "PAGER"], &["log", "show", "diff", "grep", "blame", "branch", "tag", "reflog", "shortlog", "stash", "config", "help"]),
+    (
+        &["GIT_PAGER", "PAGER"],
+        &[
+            "log", "show", "diff", "grep", "blame", "branch", "tag", "reflog", "shortlog", "stash",
+            "config", "help",
+        ],
+    ),
     (&["GIT_EXTERNAL_DIFF"], &["diff", "log", "show"]),
-    (&["GIT_EDITOR", "VISUAL", "EDITOR"], &["commit", "rebase", "merge", "revert", "cherry-pick", "tag", "notes", "config"]),
+    (
+        &["GIT_EDITOR", "VISUAL", "EDITOR"],
+        &["commit", "rebase", "merge", "revert", "cherry-pick", "tag", "notes", "config"],
+    ),
     (&["GIT_SEQUENCE_EDITOR"], &["rebase"]),
-    (&["GIT_SSH_COMMAND", "GIT_ASKPASS"], &["clone", "fetch", "pull", "push", "ls-remote", "submodule"]),
+    (
+        &["GIT_SSH_COMMAND", "GIT_ASKPASS"],
+        &["clone", "fetch", "pull", "push", "ls-remote", "submodule"],
+    ),
 ];
 
 /// Variables that name a file.
@@ -65,7 +88,9 @@ const FILE_VARIABLES: [(&str, Operation); 4] = [
 
 fn is_among(key: &str, settings: &[(&str, &[&str])]) -> bool {
     let (section, name) = (key.split('.').next(), key.rsplit('.').next().unwrap_or(key));
-    settings.iter().any(|(known, names)| section == Some(known) && (names.contains(&name) || *names == ["*"]))
+    settings
+        .iter()
+        .any(|(known, names)| section == Some(known) && (names.contains(&name) || *names == ["*"]))
 }
 
 /// Takes the `KEY=VALUE` of a `-c` option.
@@ -80,10 +105,13 @@ pub(super) fn for_command<'a>(process: &mut dyn Process<'a>) -> Vec<(String, &'a
     let mut settings = Vec::new();
     let count = process.env("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
     for index in 0..MAX_NUMBERED.min(count) {
-        let [key, value] = ["KEY", "VALUE"].map(|part| process.env(&format!("GIT_CONFIG_{part}_{index}")));
+        let [key, value] =
+            ["KEY", "VALUE"].map(|part| process.env(&format!("GIT_CONFIG_{part}_{index}")));
         settings.extend(key.map(str::to_lowercase).zip(value));
     }
-    for setting in process.env(PARAMETERS).and_then(|all| shell_words::split(all).ok()).unwrap_or_default() {
+    for setting in
+        process.env(PARAMETERS).and_then(|all| shell_words::split(all).ok()).unwrap_or_default()
+    {
         let (key, value) = setting.split_once('=').unwrap_or((&setting, "true"));
         settings.push((key.to_lowercase(), process.arena().alloc_str(value)));
     }
@@ -91,11 +119,17 @@ pub(super) fn for_command<'a>(process: &mut dyn Process<'a>) -> Vec<(String, &'a
 }
 
 /// Follows what the settings and variables of one command make it run or open.
-pub(super) fn follow_for_command<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, command: Arg<'a>) {
+pub(super) fn follow_for_command<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+    command: Arg<'a>,
+) {
     let git = &mut Invocation::new(process, arguments);
     for (name, operation) in FILE_VARIABLES {
         // git's own hooks run with the index named.
-        if let Some(file) = git.process.env(name).filter(|file| !file.contains(".git/index") && !file.is_empty()) {
+        if let Some(file) =
+            git.process.env(name).filter(|file| !file.contains(".git/index") && !file.is_empty())
+        {
             git.process.touch(command.with(file), operation);
         }
     }
@@ -115,8 +149,12 @@ pub(super) fn follow_for_command<'a>(process: &mut dyn Process<'a>, arguments: &
 /// Follows one setting, whose `key` is in lower case.
 pub(super) fn follow<'a>(git: &mut Invocation<'_, 'a>, key: &str, value: Arg<'a>) {
     if is_among(key, READ_FILES) {
-        let in_home = value.text.strip_prefix("~/").and_then(|rest| Some(path::join(git.process.env("HOME")?, rest)));
-        git.process.touch(in_home.map_or(value, |file| value.with(git.keep(&file))), Operation::Read);
+        let in_home = value
+            .text
+            .strip_prefix("~/")
+            .and_then(|rest| Some(path::join(git.process.env("HOME")?, rest)));
+        git.process
+            .touch(in_home.map_or(value, |file| value.with(git.keep(&file))), Operation::Read);
     } else if is_among(key, COMMANDS) {
         run_aside(git, value.with(value.text.trim_start_matches('!')));
     }
@@ -126,7 +164,8 @@ pub(super) fn follow<'a>(git: &mut Invocation<'_, 'a>, key: &str, value: Arg<'a>
 fn run_aside<'a>(git: &mut Invocation<'_, 'a>, script: Arg<'a>) {
     // Most are a bare program with flags, such as `less -R`, and inherited by every command.
     let is_bare = script.text.split(' ').enumerate().all(|(at, word)| {
-        (at == 0 || word.starts_with('-')) && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_:".contains(&byte))
+        (at == 0 || word.starts_with('-'))
+            && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_:".contains(&byte))
     });
     if is_bare {
         return;
@@ -136,7 +175,10 @@ fn run_aside<'a>(git: &mut Invocation<'_, 'a>, script: Arg<'a>) {
         let mut inner: Vec<_> = for_command(process);
         inner.retain(|(key, _)| key.starts_with("alias."));
         // A git that the script starts would otherwise lead straight back here.
-        let names = COMMAND_VARIABLES.iter().flat_map(|(names, _)| *names).chain(&[PARAMETERS, "GIT_CONFIG_COUNT"]);
+        let names = COMMAND_VARIABLES
+            .iter()
+            .flat_map(|(names, _)| *names)
+            .chain(&[PARAMETERS, "GIT_CONFIG_COUNT"]);
         let saved: Vec<_> = names.map(|&name| (name, process.env(name))).collect();
         saved.iter().for_each(|(name, _)| process.set_env(name, None));
         inner.iter().for_each(|(key, value)| set_for_command(process, &format!("{key}={value}")));
@@ -157,8 +199,15 @@ pub(super) fn aliases(git: &mut Invocation<'_, '_>, name: &str) -> Vec<String> {
     let included = settings.iter().filter(|(key, _)| key == "include.path").map(|(_, file)| *file);
     let home = git.process.env("HOME").map(|home| git.keep(&path::join(home, ".gitconfig")));
     for file in included.chain(git.process.env("GIT_CONFIG_GLOBAL")).chain(home) {
-        if git.earlier().is_changed(&git.process.workspace().resolve(git.process.absolute(file), true).path) {
-            git.process.unresolved(git.arguments.program, &format!("`git {name}` may be an alias in a file that this call writes"));
+        if git
+            .process
+            .workspace()
+            .is_changed(&git.process.workspace().resolve(git.process.absolute(file), true).path)
+        {
+            git.process.unresolved(
+                git.arguments.program,
+                &format!("`git {name}` may be an alias in a file that this call writes"),
+            );
         }
     }
     let configured = git.client().alias(name);
@@ -171,12 +220,20 @@ pub(super) fn aliases(git: &mut Invocation<'_, '_>, name: &str) -> Vec<String> {
 pub fn config<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
     let (verb, operands) = match arguments.operands.split_first() {
-        Some((verb, rest)) if !verb.text.contains('.') && is_known(verb.text) && !arguments.has("--change") => (verb.text, rest),
+        Some((verb, rest))
+            if !verb.text.contains('.') && is_known(verb.text) && !arguments.has("--change") =>
+        {
+            (verb.text, rest)
+        }
         _ => ("", &arguments.operands[..]),
     };
-    let sets = operands.len() > 1 && matches!(verb, "" | "set") && !arguments.has_any(&["--get", "--change"]);
+    let sets = operands.len() > 1
+        && matches!(verb, "" | "set")
+        && !arguments.has_any(&["--get", "--change"]);
     let writes = sets || arguments.has("--change") || !matches!(verb, "" | "get" | "list");
-    let file = arguments.value("--file").or_else(|| Some(arguments.program.with(git.process.env("GIT_CONFIG")?)));
+    let file = arguments
+        .value("--file")
+        .or_else(|| Some(arguments.program.with(git.process.env("GIT_CONFIG")?)));
     if let Some(file) = file.filter(|file| file.text != "-") {
         let is_own = path::normalize(git.process.absolute(file.text)).ends_with("/.git/config");
         git.process.touch(file, if writes && !is_own { Operation::Edit } else { Operation::Read });

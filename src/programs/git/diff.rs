@@ -18,15 +18,20 @@ pub(super) fn shows_contents(arguments: &Arguments<'_>, by_default: bool) -> boo
     let (mut is_asked, mut is_implied, mut is_replaced) = (false, by_default, false);
     for given in &arguments.options {
         match given.name {
-            "--patch" | "--unified" | "--binary" | "--patch-with-stat" | "--patch-with-raw" | "--check" => is_asked = true,
+            "--patch" | "--unified" | "--binary" | "--patch-with-stat" | "--patch-with-raw"
+            | "--check" => is_asked = true,
             "--cc" | "-c" | "--dd" | "--remerge-diff" => is_implied = true,
-            "--diff-merges" => is_implied |= given.value.is_some_and(|value| !matches!(value.text, "off" | "none")),
+            "--diff-merges" => {
+                is_implied |= given.value.is_some_and(|value| !matches!(value.text, "off" | "none"))
+            }
             "--no-patch" => (is_asked, is_replaced) = (false, true),
-            "--quiet" | "--stat" | "--numstat" | "--shortstat" | "--dirstat" | "--summary" | "--raw" => is_replaced = true,
+            "--quiet" | "--stat" | "--numstat" | "--shortstat" | "--dirstat" | "--summary"
+            | "--raw" => is_replaced = true,
             _ => {}
         }
     }
-    !arguments.has_any(&["--name-only", "--name-status"]) && (is_asked || is_implied && !is_replaced)
+    !arguments.has_any(&["--name-only", "--name-status"])
+        && (is_asked || is_implied && !is_replaced)
 }
 
 /// The files that `git diff` compares for these revisions.
@@ -39,13 +44,23 @@ pub(super) fn compared(arguments: &Arguments<'_>, revisions: &[&str]) -> Vec<Fil
         [one] => match revisions::range(one) {
             Some(range) => return vec![range],
             None if from_merge_base => {
-                vec![Files::Between { from: (*one).to_owned(), to: "HEAD".to_owned(), from_merge_base }, Files::staged()]
+                vec![
+                    Files::Between {
+                        from: (*one).to_owned(),
+                        to: "HEAD".to_owned(),
+                        from_merge_base,
+                    },
+                    Files::staged(),
+                ]
             }
             None => vec![Files::Staged(one.replace("^@", "^"))],
         },
         [from, others @ ..] => {
             let plain = |revision: &str| revision.trim_start_matches('^').to_owned();
-            return others.iter().map(|to| Files::Between { from: plain(from), to: plain(to), from_merge_base }).collect();
+            return others
+                .iter()
+                .map(|to| Files::Between { from: plain(from), to: plain(to), from_merge_base })
+                .collect();
         }
     };
     sets.extend((!is_cached).then_some(Files::MODIFIED));
@@ -80,8 +95,14 @@ pub fn diff_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if revisions.len() > 1 || revisions.iter().any(|one| revisions::range(one.text).is_some()) {
         return read_compared(git);
     }
-    if let Some((pathspecs, words)) = git.select(paths, COMPARED).zip(history::walk(git, 0, revisions)) {
-        git.judge(&Files::History([&[Fixed("--no-walk")], &words[..]].concat()), &pathspecs, Use::Read);
+    if let Some((pathspecs, words)) =
+        git.select(paths, COMPARED).zip(history::walk(git, 0, revisions))
+    {
+        git.judge(
+            &Files::History([&[Fixed("--no-walk")], &words[..]].concat()),
+            &pathspecs,
+            Use::Read,
+        );
     }
 }
 
@@ -106,15 +127,21 @@ fn read_compared(git: &mut Invocation<'_, '_>) {
         for files in &sets {
             has_any |= git.judge(files, &pathspecs, Use::Read);
             // With a revision that does not exist, nothing is compared.
-            if !has_any && matches!(files, Files::Staged(name) if name != "HEAD" && !git.exists(name)) {
+            if !has_any
+                && matches!(files, Files::Staged(name) if name != "HEAD" && !git.exists(name))
+            {
                 break;
             }
         }
     }
     // A blob can be compared with another, or with one file.
-    let is_pair = revisions.len() + paths.len() == 2 && git.arguments.separator.is_none_or(|at| at == revisions.len());
+    let is_pair = revisions.len() + paths.len() == 2
+        && git.arguments.separator.is_none_or(|at| at == revisions.len());
     if is_pair && !has_any {
-        revisions.iter().filter(|name| split_object(name.text).is_none()).for_each(|&name| git.read_blob(name));
+        revisions
+            .iter()
+            .filter(|name| split_object(name.text).is_none())
+            .for_each(|&name| git.read_blob(name));
     }
 }
 
@@ -123,14 +150,15 @@ fn is_outside_git(git: &mut Invocation<'_, '_>) -> bool {
     let arguments = git.arguments;
     let could_be = arguments.operands.len() == 2 && git.revisions_and_paths(0).0.is_empty();
     arguments.has("--no-index")
-        || could_be && git.repository().is_none_or(|repository| {
-            let is_outside = |file: &Arg<'_>| {
-                let file = path::join(git.process.cwd(), file.text);
-                let file = git.process.workspace().resolve(&file, false).path;
-                path::relative_to(&file, &repository.top).is_none()
-            };
-            arguments.operands.iter().any(is_outside)
-        })
+        || could_be
+            && git.repository().is_none_or(|repository| {
+                let is_outside = |file: &Arg<'_>| {
+                    let file = path::join(git.process.cwd(), file.text);
+                    let file = git.process.workspace().resolve(&file, false).path;
+                    path::relative_to(&file, &repository.top).is_none()
+                };
+                arguments.operands.iter().any(is_outside)
+            })
 }
 
 fn compare_on_disk(git: &mut Invocation<'_, '_>) {
@@ -156,7 +184,12 @@ pub fn stash_show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
     let is_diff_option = |name| !matches!(name, "--include-untracked" | "--only-untracked");
     if shows_contents(arguments, arguments.options.iter().any(|given| is_diff_option(given.name))) {
         let git = &mut Invocation::new(process, arguments);
-        use_stash(git, arguments.operands.first(), arguments.has_any(&["--include-untracked", "--only-untracked"]), Use::Read);
+        use_stash(
+            git,
+            arguments.operands.first(),
+            arguments.has_any(&["--include-untracked", "--only-untracked"]),
+            Use::Read,
+        );
         listings::print_later(git, listings::stash);
     }
 }
@@ -164,11 +197,20 @@ pub fn stash_show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
 /// The files in the stash that `name` gives: a revision, a number, or nothing for the latest.
 pub(super) fn stashed(name: Option<&Arg<'_>>) -> [Files; 2] {
     let name = name.map_or("0", |name| name.text);
-    let stash = if name.parse::<u32>().is_ok() && name.len() < 4 { format!("refs/stash@{{{name}}}") } else { name.to_owned() };
+    let stash = if name.parse::<u32>().is_ok() && name.len() < 4 {
+        format!("refs/stash@{{{name}}}")
+    } else {
+        name.to_owned()
+    };
     [Files::between(&format!("{stash}^1"), &stash), Files::Tree(format!("{stash}^3"))]
 }
 
-pub(super) fn use_stash<'a>(git: &mut Invocation<'_, 'a>, name: Option<&Arg<'a>>, with_untracked: bool, usage: Use) {
+pub(super) fn use_stash<'a>(
+    git: &mut Invocation<'_, 'a>,
+    name: Option<&Arg<'a>>,
+    with_untracked: bool,
+    usage: Use,
+) {
     // The latest stash is then the call's own, which was judged when it was made.
     let is_own = name.is_none() && git.earlier().has_stashed();
     if !is_own && name.is_none_or(|&name| git.is_followed(name)) {

@@ -14,27 +14,78 @@ const SHOWN: Naming = Naming::new(Use::Read, Scope::Whole);
 
 /// Options that choose commits, and that are safe to give to our own `git log`.
 const PASSED_FLAGS: &[&str] = &[
-    "--all", "--branches", "--tags", "--remotes", "--reflog", "--walk-reflogs", "--not", "--bisect",
-    "--no-walk", "--do-walk", "--first-parent", "--merges", "--no-merges", "--ancestry-path",
-    "--full-history", "--full-diff", "--simplify-merges", "--simplify-by-decoration", "--sparse",
-    "--dense", "--show-pulls", "--topo-order", "--date-order", "--author-date-order", "--boundary",
-    "--left-only", "--right-only", "--all-match", "--invert-grep", "--regexp-ignore-case",
-    "--extended-regexp", "--fixed-strings", "--perl-regexp", "--basic-regexp", "--ignore-missing",
-    "--merge", "-m", "-c",
+    "--all",
+    "--branches",
+    "--tags",
+    "--remotes",
+    "--reflog",
+    "--walk-reflogs",
+    "--not",
+    "--bisect",
+    "--no-walk",
+    "--do-walk",
+    "--first-parent",
+    "--merges",
+    "--no-merges",
+    "--ancestry-path",
+    "--full-history",
+    "--full-diff",
+    "--simplify-merges",
+    "--simplify-by-decoration",
+    "--sparse",
+    "--dense",
+    "--show-pulls",
+    "--topo-order",
+    "--date-order",
+    "--author-date-order",
+    "--boundary",
+    "--left-only",
+    "--right-only",
+    "--all-match",
+    "--invert-grep",
+    "--regexp-ignore-case",
+    "--extended-regexp",
+    "--fixed-strings",
+    "--perl-regexp",
+    "--basic-regexp",
+    "--ignore-missing",
+    "--merge",
+    "-m",
+    "-c",
 ];
 const PASSED_VALUES: &[&str] = &[
-    "--branches=", "--tags=", "--remotes=", "--glob=", "--exclude=", "--since=", "--until=",
-    "--since-as-filter=", "--author=", "--committer=", "--grep=", "--grep-reflog=",
-    "--min-parents=", "--max-parents=", "--ancestry-path=", "--max-count=", "--skip=",
+    "--branches=",
+    "--tags=",
+    "--remotes=",
+    "--glob=",
+    "--exclude=",
+    "--since=",
+    "--until=",
+    "--since-as-filter=",
+    "--author=",
+    "--committer=",
+    "--grep=",
+    "--grep-reflog=",
+    "--min-parents=",
+    "--max-parents=",
+    "--ancestry-path=",
+    "--max-count=",
+    "--skip=",
 ];
 /// Options that choose commits by their contents, which our `git log` must not look at.
-const CONTENT_FILTERS: &[&str] = &["-S", "-G", "--find-object", "--cherry", "--cherry-pick", "--diff-filter"];
+const CONTENT_FILTERS: &[&str] =
+    &["-S", "-G", "--find-object", "--cherry", "--cherry-pick", "--diff-filter"];
 /// Options that say where a walk starts.
-const STARTS: &[&str] = &["--all", "--branches", "--tags", "--remotes", "--glob", "--reflog", "--bisect"];
+const STARTS: &[&str] =
+    &["--all", "--branches", "--tags", "--remotes", "--glob", "--reflog", "--bisect"];
 
 /// The arguments of a `git log` that lists at least the commits that the command would go through.
 /// `revisions` are the operands from `first` on. `None` if one of them is unknown.
-pub(super) fn walk<'a>(git: &mut Invocation<'_, 'a>, first: usize, revisions: &[Arg<'a>]) -> Option<Vec<Word>> {
+pub(super) fn walk<'a>(
+    git: &mut Invocation<'_, 'a>,
+    first: usize,
+    revisions: &[Arg<'a>],
+) -> Option<Vec<Word>> {
     let arguments = git.arguments;
     let piped = if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() };
     let mut pending = revisions.iter().enumerate().peekable();
@@ -62,11 +113,17 @@ pub(super) fn walk<'a>(git: &mut Invocation<'_, 'a>, first: usize, revisions: &[
                 .find(|option| option.strip_suffix('=') == Some(name))
                 .map(|option| Word::Valued(option, value.to_owned())),
         };
-        let filters = PASSED_VALUES.iter().any(|option| option.strip_suffix('=') == Some(given.name));
+        let filters =
+            PASSED_VALUES.iter().any(|option| option.strip_suffix('=') == Some(given.name));
         is_wider |= CONTENT_FILTERS.contains(&given.name) || filters && passed.is_none();
         words.extend(passed);
     }
-    words.extend(pending.map(|(_, revision)| revision).chain(&piped).map(|revision| Word::revision(revision.text)));
+    words.extend(
+        pending
+            .map(|(_, revision)| revision)
+            .chain(&piped)
+            .map(|revision| Word::revision(revision.text)),
+    );
     if is_wider {
         // Counting would stop at other commits than the command's own count does.
         words.retain(|word| !matches!(word, Word::Valued("--max-count=" | "--skip=", _)));
@@ -78,7 +135,13 @@ pub(super) fn walk<'a>(git: &mut Invocation<'_, 'a>, first: usize, revisions: &[
 }
 
 /// Reports a read of what the command's commits changed. Returns whether they changed anything.
-fn read_walk<'a>(git: &mut Invocation<'_, 'a>, start: &[Word], first: usize, revisions: &[Arg<'a>], paths: &[Arg<'a>]) -> bool {
+fn read_walk<'a>(
+    git: &mut Invocation<'_, 'a>,
+    start: &[Word],
+    first: usize,
+    revisions: &[Arg<'a>],
+    paths: &[Arg<'a>],
+) -> bool {
     let mut pathspecs = git.select(paths, SHOWN);
     if git.arguments.has_any(&["--full-diff", "--follow"]) {
         pathspecs = git.pathspecs(paths, Scope::Whole);
@@ -120,7 +183,8 @@ fn log_from(git: &mut Invocation<'_, '_>, start: &[Word], skipped: usize) {
 pub fn show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
     let (operands, paths) = git.revisions_and_paths(0);
-    let commits: Vec<_> = operands.iter().copied().filter(|&name| git.read_named_object(name).is_none()).collect();
+    let commits: Vec<_> =
+        operands.iter().copied().filter(|&name| git.read_named_object(name).is_none()).collect();
     if commits.is_empty() && !operands.is_empty() {
         return;
     }
@@ -146,7 +210,10 @@ pub fn format_patch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>
     let (revisions, paths) = git.revisions_and_paths(0);
     let since;
     let revisions = match revisions {
-        [base] if revisions::range(base.text).is_none() && !arguments.has_any(&["-NUM", "--max-count", "--root"]) => {
+        [base]
+            if revisions::range(base.text).is_none()
+                && !arguments.has_any(&["-NUM", "--max-count", "--root"]) =>
+        {
             since = [base.with(git.keep(&format!("{}..HEAD", base.text)))];
             &since
         }
@@ -174,7 +241,9 @@ pub fn fast_export<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>)
 pub fn pack_objects<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
     // A pack that goes into the repository's own store leaves nothing behind elsewhere.
-    if arguments.has("--stdout") || arguments.operands.iter().any(|base| !base.text.contains(".git/")) {
+    if arguments.has("--stdout")
+        || arguments.operands.iter().any(|base| !base.text.contains(".git/"))
+    {
         read_everything(git);
     }
 }
@@ -188,7 +257,9 @@ pub fn range_diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
     let (revisions, paths) = git.revisions_and_paths(0);
     let ranges = match revisions {
         _ if !shows_contents(arguments, true) => return,
-        [base, old, new] => [old, new].map(|tip| tip.with(git.keep(&format!("{}..{}", base.text, tip.text)))).to_vec(),
+        [base, old, new] => [old, new]
+            .map(|tip| tip.with(git.keep(&format!("{}..{}", base.text, tip.text))))
+            .to_vec(),
         ranges => ranges.to_vec(),
     };
     for range in ranges {
@@ -200,7 +271,9 @@ pub fn range_diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
 pub fn request_pull<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
     if let (true, [start, _, end @ ..]) = (arguments.has("-p"), &arguments.operands[..]) {
-        let end = end.first().map_or("HEAD", |end| split_object(end.text).map_or(end.text, |(local, _)| local));
+        let end = end
+            .first()
+            .map_or("HEAD", |end| split_object(end.text).map_or(end.text, |(local, _)| local));
         git.judge(&Files::between(start.text, end), &Pathspecs::default(), Use::Read);
     }
 }
@@ -208,6 +281,12 @@ pub fn request_pull<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>
 pub fn stash_list<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if shows_contents(arguments, false) {
         let start = [Fixed("--walk-reflogs"), Fixed("--first-parent"), Fixed("-m")];
-        read_walk(&mut Invocation::new(process, arguments), &start, 0, &[arguments.program.with("refs/stash")], &[]);
+        read_walk(
+            &mut Invocation::new(process, arguments),
+            &start,
+            0,
+            &[arguments.program.with("refs/stash")],
+            &[],
+        );
     }
 }

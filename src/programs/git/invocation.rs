@@ -4,21 +4,30 @@ use super::config;
 use crate::access::{Operation, Permission};
 use crate::programs::{Arguments, Process};
 use crate::value::{Arg, is_known};
-use crate::workspace::git::{Client, Earlier, Failure, File, Files, Pathspecs, Repository, Selection};
-use crate::workspace::path;
+use crate::workspace::git::{
+    Client, Earlier, Failure, File, Files, Pathspecs, Repository, Selection,
+};
 use crate::workspace::sweep::Sweep;
+use crate::workspace::{Kind, path};
 
 /// What a command does to the files that it selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
     /// Shows, copies or stages their contents.
     Read,
-    /// Replaces their contents, or removes them.
+    /// Replaces their contents.
     Overwrite,
-    /// Both, as a stash does.
+    Remove,
+    /// Reads and then replaces them, as a stash does.
     PutAside,
     /// Replaces them on the way to another commit, which matters only for the guard's own files.
     Move,
+}
+
+impl Use {
+    pub fn reads(self) -> bool {
+        matches!(self, Self::Read | Self::PutAside)
+    }
 }
 
 pub struct Invocation<'p, 'a> {
@@ -97,7 +106,8 @@ impl<'p, 'a> Invocation<'p, 'a> {
 
     /// Every selected member of `files`.
     pub fn list(&mut self, files: &Files, pathspecs: &Pathspecs) -> Result<Vec<File>, Failure> {
-        self.client().list(files, &mut Selection { pathspecs, wanted: &mut |_| true, enough: usize::MAX })
+        self.client()
+            .list(files, &mut Selection { pathspecs, wanted: &mut |_| true, enough: usize::MAX })
     }
 
     /// Reports a use of the selected members of `files`. Returns whether there are any.
@@ -110,7 +120,13 @@ impl<'p, 'a> Invocation<'p, 'a> {
     }
 
     /// The same, for the paths from the top that `counts`.
-    pub fn judge_where(&mut self, files: &Files, pathspecs: &Pathspecs, usage: Use, counts: &dyn Fn(&str) -> bool) -> bool {
+    pub fn judge_where(
+        &mut self,
+        files: &Files,
+        pathspecs: &Pathspecs,
+        usage: Use,
+        counts: &dyn Fn(&str) -> bool,
+    ) -> bool {
         let (protected, has_any) = self.protected(files, pathspecs, usage, counts);
         for path in protected {
             self.report(self.arguments.program.with(path).as_listed(), usage);
@@ -120,8 +136,16 @@ impl<'p, 'a> Invocation<'p, 'a> {
 
     /// The absolute paths of those members that may not be so used, and whether there are any
     /// members at all.
-    pub fn protected(&mut self, files: &Files, pathspecs: &Pathspecs, usage: Use, counts: &dyn Fn(&str) -> bool) -> (Vec<&'a str>, bool) {
-        let Some(Repository { top, home, .. }) = self.repository() else { return Default::default() };
+    pub fn protected(
+        &mut self,
+        files: &Files,
+        pathspecs: &Pathspecs,
+        usage: Use,
+        counts: &dyn Fn(&str) -> bool,
+    ) -> (Vec<&'a str>, bool) {
+        let Some(Repository { top, home, .. }) = self.repository() else {
+            return Default::default();
+        };
         if self.process.is_finished() {
             return (Vec::new(), true);
         }
@@ -130,13 +154,12 @@ impl<'p, 'a> Invocation<'p, 'a> {
         let (mut protected, mut has_any) = (Vec::new(), false);
         let Self { process, client: Some(client), .. } = self else { return Default::default() };
         let mut is_protected = |path: &str| {
-            let reads = matches!(usage, Use::Read | Use::PutAside);
             match usage {
                 Use::Move => process.is_guard_file(path),
                 // Another repository inside the work tree, which is removed whole or not at all.
-                _ if path.ends_with('/') => usage == Use::Overwrite,
+                _ if path.ends_with('/') => usage == Use::Remove,
                 _ => {
-                    reads && process.denies_entry(path, Permission::Read)
+                    usage.reads() && process.denies_entry(path, Permission::Read)
                         || usage != Use::Read && process.denies_entry(path, Permission::Write)
                 }
             }
@@ -155,21 +178,28 @@ impl<'p, 'a> Invocation<'p, 'a> {
 
     /// Reports a use of one path. git acts on links themselves, and never through them.
     pub fn report(&mut self, file: Arg<'a>, usage: Use) {
-        if matches!(usage, Use::Read | Use::PutAside) {
+        if usage.reads() {
             self.process.touch(file, Operation::Relink);
         }
         if usage == Use::Read {
             return;
         }
-        if file.listed && self.process.is_guard_file(self.process.absolute(file.text)) {
-            let top = self.top();
-            let name = path::relative_to(file.text, top).unwrap_or(file.text);
-            let reason = format!("`git {}` would change {name}, which the guard depends on", self.arguments.program.text);
+        let absolute = self.process.absolute(file.text);
+        if usage != Use::Remove && file.listed && self.process.is_guard_file(absolute) {
+            let name = path::relative_to(absolute, self.top()).unwrap_or(file.text);
+            let reason = format!(
+                "`git {}` would change {name}, which the guard depends on",
+                self.arguments.program.text
+            );
             self.process.unresolved(self.arguments.program, &reason);
         } else if file.listed && file.text.ends_with('/') {
             self.process.sweep(file, &Sweep::everything(Operation::Remove));
-        } else {
+        } else if usage == Use::Remove
+            || self.process.workspace().resolve(absolute, false).kind == Some(Kind::Link)
+        {
             self.process.touch(file, Operation::Remove);
+        } else {
+            self.process.touch(file, Operation::Write);
         }
     }
 }
@@ -205,10 +235,13 @@ fn connect<'a>(process: &mut dyn Process<'a>, repository: Option<Repository>) ->
             (!process.is_denied(value, Permission::Read)).then(|| (key, value.to_owned()))
         })
         .collect();
-    let rewritten = (workspace.earlier.changed_files_named(".gitignore").into_iter())
+    let rewritten = (workspace.changed().into_iter())
+        .filter(|file| path::file_name(file) == ".gitignore")
         .map(|file| {
             let text = Arg { text: process.arena().alloc_str(&file), ..Arg::default() };
-            let text = process.contents(text).filter(|content| content.exact && !workspace.earlier.may_be_gone(&file));
+            let text = process
+                .contents(text)
+                .filter(|content| content.exact && !workspace.may_be_gone(&file));
             (file, text.map(|content| content.pieces.concat()).unwrap_or_default())
         })
         .collect();

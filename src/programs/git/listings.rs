@@ -9,7 +9,9 @@ use crate::access::Permission;
 use crate::programs::{Arguments, Printer, Process};
 use crate::value::{Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
 use crate::workspace::git::Word::{self, Fixed};
-use crate::workspace::git::{Failure, File, Files, Ignored, Repository, Tracked, Untracked, split_object};
+use crate::workspace::git::{
+    Failure, File, Files, Ignored, Repository, Tracked, Untracked, split_object,
+};
 use crate::workspace::path;
 
 /// Each commit that a listing gives may cost a question of its own.
@@ -33,8 +35,15 @@ fn print_files<'a>(
     let end = if git.arguments.has("-z") { "\0" } else { "\n" };
     let mut lines = Vec::new();
     for files in sets {
-        let Ok(files) = git.list(files, &pathspecs) else { return Some(Content::exact(OBSCURED, Source::Call)) };
-        lines.extend(files.iter().filter_map(|file| line(file, &seen_from(prefix, &file.path))).map(|line| git.keep(&(line + end))));
+        let Ok(files) = git.list(files, &pathspecs) else {
+            return Some(Content::exact(OBSCURED, Source::Call));
+        };
+        lines.extend(
+            files
+                .iter()
+                .filter_map(|file| line(file, &seen_from(prefix, &file.path)))
+                .map(|line| git.keep(&(line + end))),
+        );
     }
     // The call may have made or changed more than git can know of, so the list is never exact.
     Some(Content::any_of(lines, Source::Listing))
@@ -71,7 +80,9 @@ pub fn ls_files<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             (false, true) => Ignored::Skipped,
             (_, false) => Ignored::Included,
         };
-        let excludes = arguments.values("--exclude").filter(|_| !arguments.has("--ignored") || ignored == Ignored::Only);
+        let excludes = arguments
+            .values("--exclude")
+            .filter(|_| !arguments.has("--ignored") || ignored == Ignored::Only);
         let excludes = excludes.map(|pattern| pattern.text.to_owned()).collect();
         let untracked = Untracked { ignored, by_directory: arguments.has("--directory"), excludes };
         let sets = [Files::WorkTree(tracked, has_others.then_some(untracked))];
@@ -80,17 +91,32 @@ pub fn ls_files<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         }
         let tag = if arguments.has("-t") { [UNKNOWN, " "].concat() } else { String::new() };
         let line = |_: &File, name: &str| Some([&tag, name].concat());
-        print_files(git, &sets, (&arguments.operands, Scope::Cwd), !arguments.has("--full-name"), &line)
+        print_files(
+            git,
+            &sets,
+            (&arguments.operands, Scope::Cwd),
+            !arguments.has("--full-name"),
+            &line,
+        )
     });
 }
 
 /// Lines with a mode, an id and a name, exactly as git gives them.
-fn print_entries<'a>(git: &mut Invocation<'_, 'a>, words: &[Word], paths: &[Arg<'a>]) -> Option<Content<'a>> {
+fn print_entries<'a>(
+    git: &mut Invocation<'_, 'a>,
+    words: &[Word],
+    paths: &[Arg<'a>],
+) -> Option<Content<'a>> {
     let (pathspecs, prefix) = (git.pathspecs(paths, Scope::Cwd)?, git.prefix());
     let words = [&words[..1], &[Fixed("-z")], &words[1..]].concat();
-    let Ok(text) = Failure::unless_missing(git.client().text(&words, None)) else { return Some(Content::exact(OBSCURED, Source::Call)) };
+    let Ok(text) = Failure::unless_missing(git.client().text(&words, None)) else {
+        return Some(Content::exact(OBSCURED, Source::Call));
+    };
     let end = if git.arguments.has("-z") { '\0' } else { '\n' };
-    let entries = text.split('\0').filter_map(|entry| entry.split_once('\t')).filter(|(_, name)| pathspecs.matches(name));
+    let entries = text
+        .split('\0')
+        .filter_map(|entry| entry.split_once('\t'))
+        .filter(|(_, name)| pathspecs.matches(name));
     let lines = entries.map(|(details, name)| match git.arguments.has("--object-only") {
         true => format!("{}{end}", details.rsplit(' ').next().unwrap_or_default()),
         false => format!("{details}\t{}{end}", seen_from(prefix, name)),
@@ -107,7 +133,8 @@ pub fn ls_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
     print_later(git, |process, arguments| {
         let git = &mut Invocation::new(process, arguments);
-        let (tree, paths) = arguments.operands.split_first().filter(|(tree, _)| is_known(tree.text))?;
+        let (tree, paths) =
+            arguments.operands.split_first().filter(|(tree, _)| is_known(tree.text))?;
         if arguments.has("--full-tree") {
             let top = git.top();
             git.process.set_cwd(top);
@@ -115,10 +142,15 @@ pub fn ls_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         let is_recursive = arguments.has("-r");
         if !arguments.has("--name-only") {
             let goes_down = (is_recursive || !paths.is_empty()).then_some(Fixed("-r"));
-            let words: Vec<_> = [Fixed("ls-tree")].into_iter().chain(goes_down).chain([Word::revision(tree.text)]).collect();
+            let words: Vec<_> = [Fixed("ls-tree")]
+                .into_iter()
+                .chain(goes_down)
+                .chain([Word::revision(tree.text)])
+                .collect();
             return print_entries(git, &words, paths);
         }
-        let subtree = split_object(tree.text).map_or("", |(_, directory)| directory.trim_end_matches('/'));
+        let subtree =
+            split_object(tree.text).map_or("", |(_, directory)| directory.trim_end_matches('/'));
         let depth = paths.iter().map(|path| path.text.matches('/').count()).max().unwrap_or(0);
         let line = |_: &File, name: &str| {
             let name = path::relative_to(name, subtree).unwrap_or(name);
@@ -126,17 +158,22 @@ pub fn ls_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             Some(name[..end.map_or(name.len(), |(slash, _)| slash)].to_owned())
         };
         let sets = [Files::Tree(tree.text.to_owned())];
-        let mut content = print_files(git, &sets, (paths, Scope::Cwd), !arguments.has("--full-name"), &line)?;
+        let mut content =
+            print_files(git, &sets, (paths, Scope::Cwd), !arguments.has("--full-name"), &line)?;
         content.pieces.dedup();
         Some(content)
     });
 }
 
-pub(super) fn status<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {
+pub(super) fn status<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
     let git = &mut Invocation::new(process, arguments);
     let mode = arguments.options.iter().rfind(|given| given.name == "--untracked-files");
     let mode = mode.map_or("normal", |given| given.value.map_or("all", |mode| mode.text));
-    let untracked = |ignored| Untracked { ignored, by_directory: mode != "all", excludes: Vec::new() };
+    let untracked =
+        |ignored| Untracked { ignored, by_directory: mode != "all", excludes: Vec::new() };
     let ignored = if arguments.has("--ignored") { Ignored::Included } else { Ignored::Skipped };
     let is_relative = !arguments.has_any(&["--porcelain", "-z"]);
     let selected = (&arguments.operands[..], Scope::Whole);
@@ -144,33 +181,51 @@ pub(super) fn status<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a
     let mut content = print_files(git, &unstaged, selected, is_relative, &|file, name| {
         Some(format!("{}{} {name}", if file.status == '?' { '?' } else { ' ' }, file.status))
     })?;
-    let staged = print_files(git, &[Files::staged()], selected, is_relative, &|file, name| Some(format!("{}  {name}", file.status)))?;
+    let staged = print_files(git, &[Files::staged()], selected, is_relative, &|file, name| {
+        Some(format!("{}  {name}", file.status))
+    })?;
     content.pieces.extend(staged.pieces);
     Some(content)
 }
 
 /// The names in a diff, or its headers, which is all that a program that applies it is judged by.
-fn print_changes<'a>(git: &mut Invocation<'_, 'a>, sets: &[Files], paths: &[Arg<'a>], shows_contents: bool) -> Option<Content<'a>> {
+fn print_changes<'a>(
+    git: &mut Invocation<'_, 'a>,
+    sets: &[Files],
+    paths: &[Arg<'a>],
+    shows_contents: bool,
+) -> Option<Content<'a>> {
     let arguments = git.arguments;
     let filter = arguments.value("--diff-filter").map_or("", |filter| filter.text);
     let passes = |status: char| {
         // Renames are not looked for, and so show as an addition and a removal.
         let is_kept = filter.contains(status) || filter.contains(['R', 'C']) && status == 'A';
-        !filter.contains(status.to_ascii_lowercase()) && (is_kept || !filter.contains(char::is_uppercase))
+        !filter.contains(status.to_ascii_lowercase())
+            && (is_kept || !filter.contains(char::is_uppercase))
     };
     let [old, new] = [("--src-prefix", "a/"), ("--dst-prefix", "b/")].map(|(option, usual)| {
-        arguments.value(option).map_or(if arguments.has("--no-prefix") { "" } else { usual }, |prefix| prefix.text)
+        arguments
+            .value(option)
+            .map_or(if arguments.has("--no-prefix") { "" } else { usual }, |prefix| prefix.text)
     });
     let line = |file: &File, name: &str| {
         passes(file.status).then(|| match () {
-            () if shows_contents => format!("diff --git {old}{name} {new}{name}\n--- {old}{name}\t\n+++ {new}{name}\t"),
+            () if shows_contents => {
+                format!("diff --git {old}{name} {new}{name}\n--- {old}{name}\t\n+++ {new}{name}\t")
+            }
             () if arguments.has("--name-status") => format!("{}\t{name}", file.status),
             () if arguments.has("--numstat") => format!("{UNKNOWN}\t{UNKNOWN}\t{name}"),
             () => name.to_owned(),
         })
     };
     let is_relative = arguments.has("--relative");
-    let mut content = print_files(git, sets, (paths, if is_relative { Scope::Cwd } else { Scope::Whole }), is_relative, &line)?;
+    let mut content = print_files(
+        git,
+        sets,
+        (paths, if is_relative { Scope::Cwd } else { Scope::Whole }),
+        is_relative,
+        &line,
+    )?;
     if shows_contents {
         content.pieces.push(git.keep(&[UNKNOWN, "\n"].concat()));
         content.source = Source::Outside;
@@ -184,20 +239,30 @@ fn prints_patch(arguments: &Arguments<'_>, by_default: bool) -> Option<bool> {
     (shows || arguments.has_any(&["--name-only", "--name-status", "--numstat"])).then_some(shows)
 }
 
-pub(super) fn diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {
+pub(super) fn diff<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
     let git = &mut Invocation::new(process, arguments);
     let shows = prints_patch(arguments, arguments.program.text == "diff")?;
     let (revisions, paths) = git.revisions_and_paths(0);
-    let names: Option<Vec<_>> = revisions.iter().map(|revision| is_known(revision.text).then_some(revision.text)).collect();
+    let names: Option<Vec<_>> =
+        revisions.iter().map(|revision| is_known(revision.text).then_some(revision.text)).collect();
     print_changes(git, &diff::compared(arguments, &names?), paths, shows)
 }
 
-pub(super) fn stash<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {
+pub(super) fn stash<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
     let sets = diff::stashed(arguments.operands.first());
     print_changes(&mut Invocation::new(process, arguments), &sets[..1], &[], true)
 }
 
-pub(super) fn show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {
+pub(super) fn show<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
     let git = &mut Invocation::new(process, arguments);
     let is_show = arguments.program.text == "show";
     let (revisions, paths) = git.revisions_and_paths(0);
@@ -209,11 +274,17 @@ pub(super) fn show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>)
     print_changes(git, &[Files::History(words)], paths, shows)
 }
 
-pub(super) fn log<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {
+pub(super) fn log<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
     let git = &mut Invocation::new(process, arguments);
     let command = arguments.program.text;
-    let format = arguments.value("--format").map(|format| format.text.rsplit("format:").next().unwrap_or_default());
-    let gives_ids = command == "rev-list" && !arguments.has_any(&["--count", "--objects"]) || matches!(format, Some("%H" | "%h"));
+    let format = arguments
+        .value("--format")
+        .map(|format| format.text.rsplit("format:").next().unwrap_or_default());
+    let gives_ids = command == "rev-list" && !arguments.has_any(&["--count", "--objects"])
+        || matches!(format, Some("%H" | "%h"));
     let shows = prints_patch(arguments, command == "format-patch");
     if !gives_ids && shows.is_none() {
         return None;
@@ -221,8 +292,11 @@ pub(super) fn log<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
     let (revisions, paths) = git.revisions_and_paths(0);
     let words = history::walk(git, 0, revisions)?;
     if let Some(shows) = shows {
-        let is_since = command == "format-patch" && !arguments.has("-NUM") && !revisions.iter().any(|one| one.text.contains(".."));
-        let since = revisions.first().filter(|_| is_since).map(|base| Files::between(base.text, "HEAD"));
+        let is_since = command == "format-patch"
+            && !arguments.has("-NUM")
+            && !revisions.iter().any(|one| one.text.contains(".."));
+        let since =
+            revisions.first().filter(|_| is_since).map(|base| Files::between(base.text, "HEAD"));
         return print_changes(git, &[since.unwrap_or(Files::History(words))], paths, shows);
     }
     let limit = Word::Valued("--max-count=", (MAX_COMMITS + 1).to_string());
@@ -233,7 +307,8 @@ pub(super) fn log<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
 }
 
 fn print_ids<'a>(git: &Invocation<'_, 'a>, ids: &str) -> Option<Content<'a>> {
-    let mut lines: Vec<_> = ids.split_inclusive('\n').take(MAX_COMMITS).map(|line| git.keep(line)).collect();
+    let mut lines: Vec<_> =
+        ids.split_inclusive('\n').take(MAX_COMMITS).map(|line| git.keep(line)).collect();
     // Commits that the call makes, or that are past the limit.
     lines.push(git.keep(&[UNKNOWN, "\n"].concat()));
     Some(Content::any_of(lines, Source::Outside))
@@ -263,12 +338,16 @@ pub fn rev_parse<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             let git = &mut Invocation::new(process, arguments);
             let Repository { git_dir, top, .. } = git.repository()?;
             let prefix = git.prefix();
-            let is_plain = |name| matches!(name, "--verify" | "--quiet" | "--short" | "--path-format");
-            let mut options = arguments.options.iter().map(|given| given.name).filter(|name| !is_plain(name));
+            let is_plain =
+                |name| matches!(name, "--verify" | "--quiet" | "--short" | "--path-format");
+            let mut options =
+                arguments.options.iter().map(|given| given.name).filter(|name| !is_plain(name));
             let git_dir = git_dir.filter(|git_dir| git.process.workspace().is_directory(git_dir));
             let line = match (options.next(), options.next(), &arguments.operands[..]) {
                 (Some("--show-toplevel"), None, []) => top,
-                (Some("--git-dir" | "--absolute-git-dir" | "--git-common-dir"), None, []) => git_dir?,
+                (Some("--git-dir" | "--absolute-git-dir" | "--git-common-dir"), None, []) => {
+                    git_dir?
+                }
                 (Some("--git-path"), None, [name]) => path::join(&git_dir?, name.text),
                 (Some("--show-prefix"), None, []) if prefix.is_empty() => String::new(),
                 (Some("--show-prefix"), None, []) => format!("{prefix}/"),
@@ -283,34 +362,55 @@ pub fn rev_parse<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 }
 
 /// For `git grep -l`, runs the search, provided that every file that it opens may be read.
-pub(super) fn grep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {
+pub(super) fn grep<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
     const PASSED: [&str; 9] = [
-        "--files-with-matches", "--files-without-match", "--ignore-case", "--word-regexp", "--invert-match",
-        "--extended-regexp", "--fixed-strings", "--perl-regexp", "--untracked",
+        "--files-with-matches",
+        "--files-without-match",
+        "--ignore-case",
+        "--word-regexp",
+        "--invert-match",
+        "--extended-regexp",
+        "--fixed-strings",
+        "--perl-regexp",
+        "--untracked",
     ];
     let git = &mut Invocation::new(process, arguments);
     let (revisions, paths) = objects::searched(git);
     if !revisions.is_empty() || !arguments.has_any(&PASSED[..2]) {
         return None;
     }
-    let (files, pathspecs, top) = (objects::searched_files(git), git.pathspecs(paths, Scope::Cwd)?, git.top());
+    let (files, pathspecs, top) =
+        (objects::searched_files(git), git.pathspecs(paths, Scope::Cwd)?, git.top());
     let mut patterns: Vec<_> = arguments.values("-e").collect();
     patterns.extend(arguments.operands.first().filter(|_| !arguments.has("-e")));
-    let is_plain = !arguments.has_any(&["-f", "--and", "--not", "--cached", "--no-exclude-standard", "--recurse-submodules"])
-        && patterns.iter().all(|pattern| is_known(pattern.text))
+    let is_plain = !arguments.has_any(&[
+        "-f",
+        "--and",
+        "--not",
+        "--cached",
+        "--no-exclude-standard",
+        "--recurse-submodules",
+    ]) && patterns.iter().all(|pattern| is_known(pattern.text))
         && git.list(&files, &pathspecs).is_ok_and(|files| {
-            files.iter().all(|file| !git.process.denies_entry(&path::join(top, &file.path), Permission::Read))
+            files.iter().all(|file| {
+                !git.process.denies_entry(&path::join(top, &file.path), Permission::Read)
+            })
         });
     let mut words = vec![Fixed("grep"), Fixed("-z"), Fixed("--no-textconv"), Fixed("--no-color")];
     words.extend(PASSED.into_iter().filter(|flag| arguments.has(flag)).map(Fixed));
     words.extend(patterns.iter().map(|pattern| Word::Valued("-e", pattern.text.to_owned())));
     let has_patterns = patterns.iter().all(|pattern| !pattern.text.is_empty());
-    let matches = (is_plain && has_patterns).then(|| git.client().text(&words, Some(&pathspecs)).ok()).flatten();
+    let matches = (is_plain && has_patterns)
+        .then(|| git.client().text(&words, Some(&pathspecs)).ok())
+        .flatten();
     let matches: Option<FxHashSet<_>> = matches.as_ref().map(|names| names.split('\0').collect());
-    let earlier = git.earlier();
+    let workspace = git.process.workspace();
     let line = |file: &File, name: &str| {
         let may_match = matches.as_ref().is_none_or(|matches| matches.contains(file.path.as_str()));
-        (may_match || earlier.is_changed(&path::join(top, &file.path))).then(|| name.to_owned())
+        (may_match || workspace.is_changed(&path::join(top, &file.path))).then(|| name.to_owned())
     };
     print_files(git, &[files], (paths, Scope::Cwd), !arguments.has("--full-name"), &line)
 }

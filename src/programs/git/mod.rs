@@ -45,7 +45,9 @@ pub fn main<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
                 config::set_for_command(process, &format!("{key}={value}"));
             }
             (name, value) => {
-                if let Some((_, variable, implied)) = VARIABLE_OPTIONS.iter().find(|(option, ..)| *option == name) {
+                if let Some((_, variable, implied)) =
+                    VARIABLE_OPTIONS.iter().find(|(option, ..)| *option == name)
+                {
                     process.set_env(variable, Some(value.map_or(implied, |value| value.text)));
                 }
             }
@@ -89,7 +91,8 @@ fn alias_or_program<'a>(git: &mut Invocation<'_, 'a>, command: Arg<'a>, rest: &[
         }
         let words = shell_words::split(&value).unwrap_or_default();
         let words = words.iter().map(|word| command.with(git.keep(word)));
-        let argv: Vec<_> = [command.with("git")].into_iter().chain(words).chain(rest.iter().copied()).collect();
+        let argv: Vec<_> =
+            [command.with("git")].into_iter().chain(words).chain(rest.iter().copied()).collect();
         git.process.set_env(marker, Some("1"));
         git.process.spawn(&argv);
     }
@@ -99,5 +102,9 @@ fn alias_or_program<'a>(git: &mut Invocation<'_, 'a>, command: Arg<'a>, rest: &[
 fn run_configured<'a>(process: &mut dyn Process<'a>, script: Arg<'a>, args: &[Arg<'a>]) {
     let with_args = bumpalo::format!(in process.arena(), "{} \"$@\"", script.text).into_bump_str();
     let argv: Vec<_> = [script.with("sh")].into_iter().chain(args.iter().copied()).collect();
-    process.shell(if args.is_empty() { script } else { script.with(with_args) }, Dialect::Bash, &argv);
+    process.shell(
+        if args.is_empty() { script } else { script.with(with_args) },
+        Dialect::Bash,
+        &argv,
+    );
 }

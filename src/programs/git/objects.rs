@@ -19,7 +19,11 @@ pub fn cat_file<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             return history::read_everything(git);
         }
         for line in git.records_of(arguments.program.with("-"), arguments.has_any(&["-z", "-Z"])) {
-            let name = if arguments.has("--batch") { Some(line.text) } else { line.text.strip_prefix("contents ") };
+            let name = if arguments.has("--batch") {
+                Some(line.text)
+            } else {
+                line.text.strip_prefix("contents ")
+            };
             name.into_iter().for_each(|name| git.read_object(line.with(name)));
         }
     } else if !arguments.has_any(&["-t", "-s", "-e", "--batch-check"])
@@ -43,7 +47,9 @@ pub fn name_revision<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a
     let git = &mut Invocation::new(process, arguments);
     match arguments.operands[..] {
         _ if arguments.has_any(&["--delete", "--list"]) => {}
-        [old, new] if arguments.has_any(&["--move", "--copy"]) => git.earlier().note_name(new.text, old.text),
+        [old, new] if arguments.has_any(&["--move", "--copy"]) => {
+            git.earlier().note_name(new.text, old.text)
+        }
         [name] => git.earlier().note_name(name.text, "HEAD"),
         [name, revision, ..] => {
             git.earlier().note_name(name.text, revision.text);
@@ -89,8 +95,10 @@ pub(super) fn searched_files(git: &Invocation<'_, '_>) -> Files {
         true => git.is_on("--exclude-standard", "--no-exclude-standard"),
         false => !git.is_on("--no-exclude-standard", "--exclude-standard"),
     };
-    let untracked = Untracked::with(if skips_ignored { Ignored::Skipped } else { Ignored::Included });
-    let tracked = if arguments.has("--recurse-submodules") { Tracked::Nested } else { Tracked::All };
+    let untracked =
+        Untracked::with(if skips_ignored { Ignored::Skipped } else { Ignored::Included });
+    let tracked =
+        if arguments.has("--recurse-submodules") { Tracked::Nested } else { Tracked::All };
     Files::WorkTree(tracked, arguments.has_any(&["--untracked", "--no-index"]).then_some(untracked))
 }
 
@@ -118,8 +126,10 @@ fn search(git: &mut Invocation<'_, '_>) {
         git.read_tree(revision, &pathspecs);
     }
     if revisions.is_empty() {
-        let limit = git.arguments.value("--max-depth").and_then(|depth| depth.text.parse::<usize>().ok());
-        let limit = limit.or(git.arguments.has("--no-recursive").then_some(0)).filter(|_| paths.is_empty());
+        let limit =
+            git.arguments.value("--max-depth").and_then(|depth| depth.text.parse::<usize>().ok());
+        let limit =
+            limit.or(git.arguments.has("--no-recursive").then_some(0)).filter(|_| paths.is_empty());
         let prefix = git.prefix();
         let is_reached = |file: &str| {
             let below = path::relative_to(file, prefix).unwrap_or(file);

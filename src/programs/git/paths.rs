@@ -51,11 +51,14 @@ impl<'a> Invocation<'_, 'a> {
 
     /// The lines of a file, or of standard input for `-`.
     pub fn records_of(&mut self, file: Arg<'a>, by_nul: bool) -> Vec<Arg<'a>> {
-        let content = if file.text == "-" { Some(self.process.stdin()) } else { self.process.contents(file) };
+        let content =
+            if file.text == "-" { Some(self.process.stdin()) } else { self.process.contents(file) };
         let Some(content) = content else { return Vec::new() };
         let listed = content.source == crate::value::Source::Listing;
         let records = content.records(if by_nul { '\0' } else { '\n' });
-        records.map(|record| Arg { text: record.strip_suffix('\r').unwrap_or(record), listed, ..file }).collect()
+        records
+            .map(|record| Arg { text: record.strip_suffix('\r').unwrap_or(record), listed, ..file })
+            .collect()
     }
 
     pub fn stdin_records(&mut self) -> Vec<Arg<'a>> {
@@ -97,16 +100,15 @@ impl<'a> Invocation<'_, 'a> {
         }
         // A glob comes upon ignored files too, which git may leave alone.
         if file.listed {
-            let permissions = [(Permission::Read, Use::Overwrite), (Permission::Write, Use::Read)];
-            let mut needed = permissions.iter().filter(|(_, unless)| naming.usage != *unless);
-            if needed.any(|(permission, _)| self.process.is_denied(absolute, *permission)) {
+            let mut lacks = |permission| self.process.is_denied(absolute, permission);
+            if naming.usage.reads() && lacks(Permission::Read)
+                || naming.usage != Use::Read && lacks(Permission::Write)
+            {
                 return false;
             }
         }
-        file.listed |= naming.spares_policy && kind != Some(Kind::Directory);
-        if !(naming.spares_policy && file.text.ends_with('/') && kind.is_none()) {
-            self.report(file, naming.usage);
-        }
+        file.listed |= naming.spares_policy && kind == Some(Kind::File);
+        self.report(file, naming.usage);
         match kind {
             Some(kind) => kind != Kind::Directory,
             None => naming.needs_files || !is_known(absolute),
@@ -164,6 +166,8 @@ impl<'a> Invocation<'_, 'a> {
     }
 
     fn is_set(&mut self, variable: &str) -> bool {
-        self.process.env(variable).is_some_and(|value| !matches!(value, "" | "0" | "false" | "no" | "off"))
+        self.process
+            .env(variable)
+            .is_some_and(|value| !matches!(value, "" | "0" | "false" | "no" | "off"))
     }
 }

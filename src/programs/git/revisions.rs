@@ -8,7 +8,10 @@ use crate::workspace::{Kind, path};
 
 /// The id in `name`, if it may be a blob's: a blob has no other name without a path in it.
 pub fn possible_blob(name: &str) -> Option<&str> {
-    let id = ["^{blob}", "^{}", "^{object}"].iter().find_map(|peel| name.strip_suffix(peel)).unwrap_or(name);
+    let id = ["^{blob}", "^{}", "^{object}"]
+        .iter()
+        .find_map(|peel| name.strip_suffix(peel))
+        .unwrap_or(name);
     ((4..=64).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(id)
 }
 
@@ -23,7 +26,10 @@ pub fn range(revision: &str) -> Option<Files> {
         let (from, to) = (or_head(from), or_head(after_third.unwrap_or(to)));
         return Some(Files::Between { from, to, from_merge_base: after_third.is_some() });
     }
-    let (commit, parent) = revision.strip_suffix("^!").map(|commit| (commit, "")).or_else(|| revision.split_once("^-"))?;
+    let (commit, parent) = revision
+        .strip_suffix("^!")
+        .map(|commit| (commit, ""))
+        .or_else(|| revision.split_once("^-"))?;
     Some(Files::between(&format!("{commit}^{parent}"), commit))
 }
 
@@ -50,20 +56,31 @@ impl<'p, 'a> Invocation<'p, 'a> {
         }
         if let Some(from_top) = text.strip_prefix(":/") {
             let mut bases = path::ancestors(self.process.cwd());
-            return from_top.contains('*') || bases.any(|base| self.process.workspace().kind(&path::join(base, from_top)).is_some());
+            return from_top.contains('*')
+                || bases.any(|base| {
+                    self.process.workspace().kind(&path::join(base, from_top)).is_some()
+                });
         }
         !text.contains([':', '{']) && text.contains(['*', '?', '['])
-            || !text.is_empty() && self.process.workspace().resolve(self.process.absolute(text), false).kind.is_some()
+            || !text.is_empty()
+                && self
+                    .process
+                    .workspace()
+                    .resolve(self.process.absolute(text), false)
+                    .kind
+                    .is_some()
     }
 
     /// Reports the file that `REV:path` names, if `name` has that form. Gives the name with its
     /// path from the top, and whether the work tree has a file there.
     pub fn read_named_object(&mut self, name: Arg<'a>) -> Option<(&'a str, bool)> {
         let (revision, file) = split_object(name.text)?;
-        let is_relative = file == "." || file == ".." || file.starts_with("./") || file.starts_with("../");
+        let is_relative =
+            file == "." || file == ".." || file.starts_with("./") || file.starts_with("../");
         let prefix = if is_relative { self.prefix() } else { "" };
         let from_top = path::normalize(&format!("/{prefix}/{file}"))[1..].to_owned();
-        let home = self.repository().map_or(self.process.cwd(), |repository| self.keep(&repository.home));
+        let home =
+            self.repository().map_or(self.process.cwd(), |repository| self.keep(&repository.home));
         let file = name.with(self.keep(path::join(home, &from_top).trim_end_matches('/')));
         let kind = self.process.workspace().resolve(file.text, false).kind;
         if kind == Some(Kind::Directory) {
@@ -71,15 +88,26 @@ impl<'p, 'a> Invocation<'p, 'a> {
         } else {
             self.report(file, Use::Read);
         }
-        Some((self.keep(&format!("{revision}:{from_top}")), kind.is_some_and(|kind| kind != Kind::Directory)))
+        Some((
+            self.keep(&format!("{revision}:{from_top}")),
+            kind.is_some_and(|kind| kind != Kind::Directory),
+        ))
     }
 
     /// Reports the file that `name` is a version of, if it is a blob's id. Contents that an
     /// allowed file also has are no secret.
     pub fn read_blob(&mut self, name: Arg<'a>) {
-        let Some((id, repository)) = possible_blob(name.text).and_then(|id| Some((id, self.repository()?))) else { return };
+        let Some((id, repository)) =
+            possible_blob(name.text).and_then(|id| Some((id, self.repository()?)))
+        else {
+            return;
+        };
         let paths = self.client().paths_of(id);
-        let paths: Vec<_> = self.answer(paths).iter().map(|file| self.keep(&path::join(&repository.home, file))).collect();
+        let paths: Vec<_> = self
+            .answer(paths)
+            .iter()
+            .map(|file| self.keep(&path::join(&repository.home, file)))
+            .collect();
         if paths.iter().all(|file| self.process.is_denied(file, Permission::Read)) {
             paths.into_iter().for_each(|file| self.report(name.with(file), Use::Read));
         }
@@ -103,7 +131,10 @@ impl<'p, 'a> Invocation<'p, 'a> {
     /// Reports a read of the selected files of a commit or a tree.
     pub fn read_tree(&mut self, tree: Arg<'a>, pathspecs: &Pathspecs) {
         let (name, is_file) = self.read_named_object(tree).unwrap_or((tree.text, false));
-        if !is_file && self.is_followed(tree.with(name)) && !self.judge(&Files::Tree(name.to_owned()), pathspecs, Use::Read) {
+        if !is_file
+            && self.is_followed(tree.with(name))
+            && !self.judge(&Files::Tree(name.to_owned()), pathspecs, Use::Read)
+        {
             self.read_blob(tree);
         }
     }
@@ -112,7 +143,9 @@ impl<'p, 'a> Invocation<'p, 'a> {
     pub fn read_restaged(&mut self, pathspecs: &Pathspecs) {
         for restaged in self.earlier().restaged() {
             if self.top() == restaged.top {
-                self.judge_where(&restaged.files, &restaged.pathspecs, Use::Read, &|file| pathspecs.matches(file));
+                self.judge_where(&restaged.files, &restaged.pathspecs, Use::Read, &|file| {
+                    pathspecs.matches(file)
+                });
             }
         }
     }
@@ -125,8 +158,12 @@ impl<'p, 'a> Invocation<'p, 'a> {
 
     /// Reports a read of the commits that the call itself makes, if `revisions` may reach them.
     pub fn read_new_commits(&mut self, revisions: &[Arg<'a>], pathspecs: &Pathspecs) {
-        let reaches_head = |revision: &Arg<'_>| revision.text.rsplit("..").next().is_some_and(|end| matches!(end, "" | "HEAD" | "@"));
-        if self.earlier().has_committed() && (revisions.is_empty() || revisions.iter().any(reaches_head)) {
+        let reaches_head = |revision: &Arg<'_>| {
+            revision.text.rsplit("..").next().is_some_and(|end| matches!(end, "" | "HEAD" | "@"))
+        };
+        if self.earlier().has_committed()
+            && (revisions.is_empty() || revisions.iter().any(reaches_head))
+        {
             self.read_staged(pathspecs);
         }
     }

@@ -8,12 +8,16 @@ use crate::value::Arg;
 use crate::workspace::git::{Files, Ignored, Pathspecs, Restaged, Tracked, Untracked};
 use crate::workspace::path;
 
-const STAGED: Naming = Naming { needs_files: true, ..Naming::new(Use::Read, Scope::Nothing).sparing_policy() };
+const STAGED: Naming =
+    Naming { needs_files: true, ..Naming::new(Use::Read, Scope::Nothing).sparing_policy() };
 
 /// How a command that may take every file, or may show its changes first, treats its pathspecs.
 fn staging(takes_all: bool, shows: bool) -> (Naming, Tracked) {
     let scope = if takes_all || shows { Scope::Whole } else { Scope::Nothing };
-    (Naming { scope, needs_files: !shows, ..STAGED }, if shows { Tracked::Changed } else { Tracked::Modified })
+    (
+        Naming { scope, needs_files: !shows, ..STAGED },
+        if shows { Tracked::Changed } else { Tracked::Modified },
+    )
 }
 
 pub fn add<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
@@ -38,7 +42,8 @@ pub fn commit<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
     let is_dry_run = git.is_dry_run() || arguments.has_any(&["--short", "--porcelain", "--long"]);
     // The diff of `--verbose` goes into the editor, or to the output of a dry run.
-    let edits = arguments.has("--edit") || !arguments.has_any(&["--message", "--file", "-C", "--no-edit", "--fixup"]);
+    let edits = arguments.has("--edit")
+        || !arguments.has_any(&["--message", "--file", "-C", "--no-edit", "--fixup"]);
     let is_verbose = arguments.has("--verbose") && (edits || is_dry_run);
     if is_verbose {
         show_uncommitted(git, &Pathspecs::default());
@@ -47,7 +52,8 @@ pub fn commit<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         }
     }
     if is_verbose || !is_dry_run {
-        let (mut naming, mut tracked) = staging(arguments.has("--all"), arguments.has_any(&["--patch", "--interactive"]));
+        let (mut naming, mut tracked) =
+            staging(arguments.has("--all"), arguments.has_any(&["--patch", "--interactive"]));
         if is_verbose {
             (naming.needs_files, tracked) = (false, Tracked::Changed);
         }
@@ -84,10 +90,15 @@ pub fn stash<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
     let command = arguments.program.text;
     let usage = if command == "create" { Use::Read } else { Use::PutAside };
-    let paths = git.with_listed_paths(if matches!(command, "save" | "create") { &[] } else { &arguments.operands });
+    let paths = git.with_listed_paths(if matches!(command, "save" | "create") {
+        &[]
+    } else {
+        &arguments.operands
+    });
     if let Some(pathspecs) = git.select(&paths, Naming::new(usage, Scope::Whole).sparing_policy()) {
         let ignored = if arguments.has("--all") { Ignored::Included } else { Ignored::Skipped };
-        let untracked = arguments.has_any(&["--all", "--include-untracked"]).then(|| Untracked::with(ignored));
+        let untracked =
+            arguments.has_any(&["--all", "--include-untracked"]).then(|| Untracked::with(ignored));
         if !arguments.has("--staged") {
             git.judge(&Files::WorkTree(Tracked::Changed, untracked), &pathspecs, usage);
         }
@@ -110,9 +121,9 @@ pub fn rm<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         return;
     }
     if !git.is_on("--cached", "--no-cached") {
-        let naming = Naming { needs_files: true, ..Naming::new(Use::Overwrite, Scope::Nothing) };
+        let naming = Naming { needs_files: true, ..Naming::new(Use::Remove, Scope::Nothing) };
         if let Some(pathspecs) = git.select(&paths, naming) {
-            git.judge(&Files::INDEX, &pathspecs, Use::Overwrite);
+            git.judge(&Files::INDEX, &pathspecs, Use::Remove);
         }
     }
     note_restaged(git, Files::INDEX, &paths);
@@ -155,10 +166,7 @@ pub fn clean<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let removes_repositories = forces > 1 && !untracked.by_directory;
     let is_removed = |file: &str| removes_repositories || !file.ends_with('/');
     let files = Files::WorkTree(Tracked::None, Some(untracked));
-    // Unlike a checkout, this loses the files for good, so the guard's own are denied like others.
-    for file in git.protected(&files, &pathspecs, Use::Overwrite, &is_removed).0 {
-        git.report(Arg { text: file, listed: file.ends_with('/'), ..arguments.program }, Use::Overwrite);
-    }
+    git.judge_where(&files, &pathspecs, Use::Remove, &is_removed);
 }
 
 pub fn update_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
@@ -170,14 +178,17 @@ pub fn update_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>
         paths.extend(if arguments.has("--index-info") { git.stdin_records() } else { Vec::new() });
         for entry in paths {
             let fields = entry.text.split([',', ' ', '\t']).take(3);
-            fields.filter(|field| field.len() > 6).for_each(|field| git.read_object(entry.with(field)));
+            fields
+                .filter(|field| field.len() > 6)
+                .for_each(|field| git.read_object(entry.with(field)));
         }
         return;
     }
     paths.extend(if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() });
     if arguments.has("--again") {
         git.judge_all(&Files::WorkTree(Tracked::Modified, None), Use::Read);
-    } else if arguments.has_any(&["--force-remove", "--no-assume-unchanged", "--no-skip-worktree"]) {
+    } else if arguments.has_any(&["--force-remove", "--no-assume-unchanged", "--no-skip-worktree"])
+    {
         note_restaged(git, Files::INDEX, &paths);
     } else if !arguments.has_any(&["--assume-unchanged", "--skip-worktree"]) {
         paths.into_iter().for_each(|file| git.report(file.as_listed(), Use::Read));
@@ -196,7 +207,9 @@ pub fn checkout_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'
     if let Some(pathspecs) = git.select(&paths, Naming::new(Use::Read, scope)) {
         git.judge(&Files::INDEX, &pathspecs, Use::Read);
     }
-    if let Some((prefix, pathspecs)) = arguments.value("--prefix").zip(git.pathspecs(&paths, Scope::Cwd)) {
+    if let Some((prefix, pathspecs)) =
+        arguments.value("--prefix").zip(git.pathspecs(&paths, Scope::Cwd))
+    {
         let start = path::join(git.top(), prefix.text);
         let files = git.list(&Files::INDEX, &pathspecs);
         for file in git.answer(files) {

@@ -20,7 +20,10 @@ fn local_path<'a>(git: &Invocation<'_, 'a>, remote: Arg<'a>) -> Option<String> {
 }
 
 /// The repository on this machine that `remote` names.
-pub(super) fn local_repository<'a>(git: &Invocation<'_, 'a>, remote: Arg<'a>) -> Option<Repository> {
+pub(super) fn local_repository<'a>(
+    git: &Invocation<'_, 'a>,
+    remote: Arg<'a>,
+) -> Option<Repository> {
     let path = local_path(git, remote)?;
     let repository = Repository::discover(git.process.workspace(), &path)?;
     (repository.top == path || repository.git_dir.as_ref() == Some(&path)).then_some(repository)
@@ -29,11 +32,16 @@ pub(super) fn local_repository<'a>(git: &Invocation<'_, 'a>, remote: Arg<'a>) ->
 /// Reports what is read from `remote`: a bundle, or another repository's history.
 fn read_remote<'a>(git: &mut Invocation<'_, 'a>, remote: Arg<'a>, into: Option<Repository>) {
     if let Some(command) = remote.text.strip_prefix("ext::") {
-        let words: Vec<_> = command.split(' ').map(|word| remote.with(git.keep(&word.replace("% ", " ")))).collect();
+        let words: Vec<_> = command
+            .split(' ')
+            .map(|word| remote.with(git.keep(&word.replace("% ", " "))))
+            .collect();
         return git.process.spawn(&words);
     }
     match local_repository(git, remote) {
-        Some(source) if Some(&source) != into.as_ref() => history::read_everything(&mut git.of(source)),
+        Some(source) if Some(&source) != into.as_ref() => {
+            history::read_everything(&mut git.of(source))
+        }
         None if local_path(git, remote).is_some() => git.process.touch(remote, Operation::Read),
         _ => {}
     }
@@ -41,7 +49,9 @@ fn read_remote<'a>(git: &mut Invocation<'_, 'a>, remote: Arg<'a>, into: Option<R
 
 pub fn fetch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
-    if let Some(&remote) = arguments.operands.first().filter(|remote| remote.text.contains(['/', '.', ':'])) {
+    if let Some(&remote) =
+        arguments.operands.first().filter(|remote| remote.text.contains(['/', '.', ':']))
+    {
         let into = git.repository();
         read_remote(git, remote, into);
     }
@@ -50,8 +60,13 @@ pub fn fetch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 /// A push to a remote sends what the user has committed. One to a path is a way to copy files.
 pub fn push<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
-    let Some(&remote) = arguments.operands.first().filter(|remote| remote.text.contains(['/', '.'])) else { return };
-    let is_elsewhere = local_path(git, remote).is_some() && local_repository(git, remote) != git.repository();
+    let Some(&remote) =
+        arguments.operands.first().filter(|remote| remote.text.contains(['/', '.']))
+    else {
+        return;
+    };
+    let is_elsewhere =
+        local_path(git, remote).is_some() && local_repository(git, remote) != git.repository();
     if is_elsewhere && !git.is_dry_run() && !arguments.has("--delete") {
         history::read_everything(git);
     }
@@ -84,7 +99,9 @@ pub fn init<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         Some(&directory) => make_directory(git, directory),
         None => git.process.workspace().resolve(git.process.cwd(), true).path.into_owned(),
     };
-    let template = arguments.value("--template").or_else(|| Some(arguments.program.with(git.process.env("GIT_TEMPLATE_DIR")?)));
+    let template = arguments
+        .value("--template")
+        .or_else(|| Some(arguments.program.with(git.process.env("GIT_TEMPLATE_DIR")?)));
     if let Some(template) = template.filter(|template| !template.text.is_empty()) {
         git.process.sweep(template, &Sweep::everything(Operation::Read));
         // It would add hooks of the command's choice to a repository that is already there.
@@ -93,7 +110,8 @@ pub fn init<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             git.process.touch(template.with(hooks), Operation::Write);
         }
     }
-    git.earlier().note_repository(&top, Repository { git_dir: None, top: top.clone(), home: top.clone() });
+    git.earlier()
+        .note_repository(&top, Repository { git_dir: None, top: top.clone(), home: top.clone() });
 }
 
 /// A linked work tree answers to its main checkout's policy. Until it exists, the files that may
@@ -117,10 +135,17 @@ pub fn submodule_foreach<'a>(process: &mut dyn Process<'a>, arguments: &Argument
     let git = &mut Invocation::new(process, arguments);
     let Some((&script, rest)) = arguments.operands.split_first() else { return };
     let top = git.top();
-    let words = [Fixed("config"), Fixed("-z"), Fixed("--file=.gitmodules"), Fixed("--get-regexp"), Word::Fixed(r"^submodule\..*\.path$")];
+    let words = [
+        Fixed("config"),
+        Fixed("-z"),
+        Fixed("--file=.gitmodules"),
+        Fixed("--get-regexp"),
+        Word::Fixed(r"^submodule\..*\.path$"),
+    ];
     let listing = Failure::unless_missing(git.client().text(&words, None));
     let listing = git.answer(listing);
-    let mut paths: Vec<_> = listing.split('\0').filter_map(|entry| Some(entry.split_once('\n')?.1)).collect();
+    let mut paths: Vec<_> =
+        listing.split('\0').filter_map(|entry| Some(entry.split_once('\n')?.1)).collect();
     if paths.is_empty() {
         // The call may add one first.
         paths.push(crate::value::UNKNOWN);

@@ -53,10 +53,13 @@ pub fn git_am<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
     let top = git::top(process, arguments);
     for mail in inputs(process, arguments) {
-        let is_encoded = mail.text.lines().filter_map(|line| line.split_once(':')).any(|(key, value)| {
-            key.eq_ignore_ascii_case("content-transfer-encoding")
-                && ["base64", "quoted-printable"].iter().any(|name| value.trim().eq_ignore_ascii_case(name))
-        });
+        let is_encoded =
+            mail.text.lines().filter_map(|line| line.split_once(':')).any(|(key, value)| {
+                key.eq_ignore_ascii_case("content-transfer-encoding")
+                    && ["base64", "quoted-printable"]
+                        .iter()
+                        .any(|name| value.trim().eq_ignore_ascii_case(name))
+            });
         apply(process, arguments, mail, false, &as_git_locates(arguments, top, top));
         if is_encoded {
             process.unresolved(mail, "this patch is in an encoded mail");
@@ -92,16 +95,21 @@ fn as_git_locates<'l>(
     let filters: Vec<_> = (arguments.options.iter())
         .filter(|given| matches!(given.name, "--include" | "--exclude"))
         .filter_map(|given| Some((given.name == "--include", given.value?.text)))
-        .map(|(includes, text)| (includes, is_known(text).then(|| Pattern::new(text, pattern::Options::default()))))
+        .map(|(includes, text)| {
+            (includes, is_known(text).then(|| Pattern::new(text, pattern::Options::default())))
+        })
         .collect();
     let is_wanted = move |path: &String| {
         let name = path::relative_to(path, top).unwrap_or(path);
-        let first = filters.iter().find(|(includes, pattern)| pattern.as_ref().map_or(*includes, |pattern| pattern.matches(name)));
+        let first = filters.iter().find(|(includes, pattern)| {
+            pattern.as_ref().map_or(*includes, |pattern| pattern.matches(name))
+        });
         first.map_or(!arguments.has("--include"), |(includes, _)| *includes)
     };
     move |file, name| {
         let has_prefix = name.contains('/') || matches!(file.change, Change::Rename | Change::Copy);
-        let count = arguments.value("-p").map_or(if has_prefix { "1" } else { "0" }, |count| count.text);
+        let count =
+            arguments.value("-p").map_or(if has_prefix { "1" } else { "0" }, |count| count.text);
         let directory = arguments.value("--directory").map_or("", |directory| directory.text);
         let place = |base: &str, name: &str| path::join(&path::join(base, directory), name);
         let mut paths: Vec<_> = stripped(file, name, count).map(|name| place(top, name)).collect();
@@ -116,13 +124,23 @@ fn as_git_locates<'l>(
     }
 }
 
-fn stripped<'n>(file: &FileDiff<'_>, name: &'n str, count: &str) -> impl Iterator<Item = &'n str> + use<'n> {
+fn stripped<'n>(
+    file: &FileDiff<'_>,
+    name: &'n str,
+    count: &str,
+) -> impl Iterator<Item = &'n str> + use<'n> {
     let counts = count.parse().map_or(USUAL_STRIPS, |count: usize| count..count.saturating_add(1));
     let missing_prefix = usize::from(matches!(file.change, Change::Rename | Change::Copy));
     counts.filter_map(move |count| name::strip(name, count.saturating_sub(missing_prefix)))
 }
 
-fn apply<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, patch: Arg<'a>, only_reads: bool, locate: &Locate<'_>) {
+fn apply<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+    patch: Arg<'a>,
+    only_reads: bool,
+    locate: &Locate<'_>,
+) {
     let (arena, workspace) = (process.arena(), process.workspace());
     for file in diff::files(patch.text) {
         if process.is_finished() {
@@ -148,7 +166,8 @@ fn apply<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, patch: Ar
         old.retain(|old| !new.contains(old));
         for &target in old.iter().chain(&new) {
             if workspace.kind(target.text).is_some() {
-                process.touch(target, if file.is_link { Operation::Relink } else { Operation::Read });
+                process
+                    .touch(target, if file.is_link { Operation::Relink } else { Operation::Read });
                 back_up(process, arguments, target);
             }
         }
@@ -158,7 +177,12 @@ fn apply<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, patch: Ar
     }
 }
 
-fn change<'a>(process: &mut dyn Process<'a>, file: &FileDiff<'_>, old: &[Arg<'a>], new: &[Arg<'a>]) {
+fn change<'a>(
+    process: &mut dyn Process<'a>,
+    file: &FileDiff<'_>,
+    old: &[Arg<'a>],
+    new: &[Arg<'a>],
+) {
     let removes = matches!(file.change, Change::Delete | Change::Rename);
     for &path in old {
         process.touch(path, if removes { Operation::Remove } else { Operation::Write });

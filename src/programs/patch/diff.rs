@@ -223,14 +223,16 @@ fn hunk_start(line: &str) -> Option<Hunk> {
             line_count(old).is_some() && (new.is_empty() || line_count(new).is_some())
         })
     };
-    context.map(Hunk::Context).or((line.starts_with("********") || is_normal()).then_some(Hunk::None))
+    context
+        .map(Hunk::Context)
+        .or((line.starts_with("********") || is_normal()).then_some(Hunk::None))
 }
 
 /// How many lines `3` or `3,7` spans.
 fn line_count(range: &str) -> Option<usize> {
     let (first, last) = range.split_once(',').unwrap_or((range, range));
     let (first, last): (usize, usize) = (first.parse().ok()?, last.parse().ok()?);
-    Some(last.saturating_sub(first).saturating_add(usize::from(last > 0)))
+    Some(last.saturating_add(1).saturating_sub(first.max(1)))
 }
 
 #[cfg(test)]
@@ -240,7 +242,10 @@ mod tests {
     use super::*;
 
     fn names(text: &str) -> Vec<String> {
-        files(text).iter().map(|file| format!("{}>{}", file.old.join("|"), file.new.join("|"))).collect()
+        files(text)
+            .iter()
+            .map(|file| format!("{}>{}", file.old.join("|"), file.new.join("|")))
+            .collect()
     }
 
     #[test]
@@ -254,7 +259,10 @@ mod tests {
 
     #[test]
     fn a_git_header_needs_no_hunk() {
-        assert_eq!(names("diff --git a/x y b/x y\nold mode 100644\nnew mode 100755\n"), ["a/x y>b/x y"]);
+        assert_eq!(
+            names("diff --git a/x y b/x y\nold mode 100644\nnew mode 100755\n"),
+            ["a/x y>b/x y"]
+        );
         assert_eq!(names("diff --git a/x b/y\nrename from x\nrename to y\n"), ["x>y"]);
         assert!(names("--- a\n+++ b\n").is_empty());
     }

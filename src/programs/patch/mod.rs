@@ -79,7 +79,8 @@ fn text_of<'a>(process: &mut dyn Process<'a>, at: Arg<'a>, file: Option<Arg<'a>>
     let text = match content.as_ref().map_or(&[][..], |content| &content.pieces) {
         [text] => *text,
         pieces => {
-            let lines = pieces.iter().flat_map(|piece| [piece.strip_suffix('\n').unwrap_or(piece), "\n"]);
+            let lines =
+                pieces.iter().flat_map(|piece| [piece.strip_suffix('\n').unwrap_or(piece), "\n"]);
             process.arena().alloc_str(&lines.collect::<String>())
         }
     };

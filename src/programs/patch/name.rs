@@ -95,6 +95,9 @@ mod tests {
 
     #[test]
     fn stripping_counts_runs_of_slashes() {
-        assert_eq!([0, 1, 2, 3].map(|count| strip("/a//b", count)), [Some("/a//b"), Some("a//b"), Some("b"), None]);
+        assert_eq!(
+            [0, 1, 2, 3].map(|count| strip("/a//b", count)),
+            [Some("/a//b"), Some("a//b"), Some("b"), None]
+        );
     }
 }

@@ -83,12 +83,15 @@ pub enum Failure {
 
 impl Failure {
     pub fn unless_missing<T: Default>(outcome: Result<T, Self>) -> Result<T, Self> {
-        outcome.or_else(|failure| if failure == Self::Missing { Ok(T::default()) } else { Err(failure) })
+        outcome.or_else(
+            |failure| if failure == Self::Missing { Ok(T::default()) } else { Err(failure) },
+        )
     }
 
     fn from_message(stderr: &str) -> Self {
         let lowered = stderr.to_lowercase();
-        if !lowered.contains("corrupt") && ABSENCES.iter().any(|absence| lowered.contains(absence)) {
+        if !lowered.contains("corrupt") && ABSENCES.iter().any(|absence| lowered.contains(absence))
+        {
             return Self::Missing;
         }
         Self::Other(stderr.lines().last().unwrap_or("it failed").to_owned())
@@ -119,7 +122,9 @@ impl Word {
         match self {
             Self::Fixed(text) => Ok((*text).to_owned()),
             Self::Valued(name, value) => Ok([name, value.as_str()].concat()),
-            Self::Revision(text) if text.is_empty() || text.starts_with('-') => Err(Failure::Missing),
+            Self::Revision(text) if text.is_empty() || text.starts_with('-') => {
+                Err(Failure::Missing)
+            }
             Self::Revision(text) => Ok(text.clone()),
         }
     }
@@ -158,7 +163,12 @@ impl Client<'_> {
 
     /// What `git NAME` stands for in the configuration files.
     pub fn alias(&self, name: &str) -> Result<Option<String>, Failure> {
-        let words = [Word::Fixed("config"), Word::Fixed("-z"), Word::Fixed("--get"), Word::Valued("alias.", name.to_owned())];
+        let words = [
+            Word::Fixed("config"),
+            Word::Fixed("-z"),
+            Word::Fixed("--get"),
+            Word::Valued("alias.", name.to_owned()),
+        ];
         Ok(Failure::unless_missing(self.text(&words, None))?.strip_suffix('\0').map(str::to_owned))
     }
 
@@ -191,7 +201,11 @@ impl Client<'_> {
                 start = end + 1;
             }
             pending.drain(..start);
-            if pending.len() > ANSWER_BYTES { Err(too_long()) } else { Ok(ControlFlow::Continue(())) }
+            if pending.len() > ANSWER_BYTES {
+                Err(too_long())
+            } else {
+                Ok(ControlFlow::Continue(()))
+            }
         })?;
         if !pending.is_empty() {
             let _ = take(&path::decode_bytes(&pending));
@@ -231,14 +245,18 @@ impl Client<'_> {
         // The hook's own git, and not one that a relative entry of PATH finds in the workspace.
         let mut installed = which::which_all_global("git").into_iter().flatten();
         let program = installed.find(|program| program.is_absolute());
-        let mut command = Command::new(program.ok_or_else(|| Failure::Other("it is not on the hook's PATH".into()))?);
+        let mut command = Command::new(
+            program.ok_or_else(|| Failure::Other("it is not on the hook's PATH".into()))?,
+        );
         for (name, _) in std::env::vars_os() {
             let text = path::decode(&name);
             if text.starts_with("GIT_") || Self::PASSED_VARIABLES.contains(&&*text) {
                 command.env_remove(&name);
             }
         }
-        command.envs(self.variables.iter().map(|(name, value)| (name, path::to_os(value).into_owned())));
+        command.envs(
+            self.variables.iter().map(|(name, value)| (name, path::to_os(value).into_owned())),
+        );
         command.envs(VARIABLES.iter().copied());
         let mut arguments = vec!["--no-pager".to_owned()];
         let passed = self.settings.iter().map(|(key, value)| format!("{key}={value}"));
@@ -261,7 +279,8 @@ impl Client<'_> {
             arguments.push("--".to_owned());
             arguments.extend(pathspecs.spelled());
         }
-        command.args(arguments.iter().map(|argument| path::encode_bytes(argument)).map(os_argument));
+        command
+            .args(arguments.iter().map(|argument| path::encode_bytes(argument)).map(os_argument));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Ok(command)
     }

@@ -18,7 +18,8 @@ const RAW: [Word; 7] = [
     Fixed("--no-ext-diff"),
     Fixed("--no-textconv"),
 ];
-const QUIET_LOG: [Word; 4] = [Fixed("--format="), Fixed("--no-color"), Fixed("--no-notes"), Fixed("--no-decorate")];
+const QUIET_LOG: [Word; 4] =
+    [Fixed("--format="), Fixed("--no-color"), Fixed("--no-notes"), Fixed("--no-decorate")];
 
 /// The two parts of `REV:path` or `:path`.
 pub fn split_object(name: &str) -> Option<(&str, &str)> {
@@ -29,7 +30,11 @@ pub fn split_object(name: &str) -> Option<(&str, &str)> {
     }
     let mut braces = 0_usize;
     name.split_once(|c| {
-        braces = braces.saturating_add_signed(isize::from(c == '{') - isize::from(c == '}'));
+        match c {
+            '{' => braces += 1,
+            '}' => braces = braces.saturating_sub(1),
+            _ => {}
+        }
         c == ':' && braces == 0
     })
 }
@@ -43,7 +48,12 @@ fn prefix_of(name: &str) -> String {
 }
 
 impl Client<'_> {
-    pub(super) fn staged(&self, commit: &str, selection: &mut Selection<'_>, found: &mut Vec<File>) -> Result<(), Failure> {
+    pub(super) fn staged(
+        &self,
+        commit: &str,
+        selection: &mut Selection<'_>,
+        found: &mut Vec<File>,
+    ) -> Result<(), Failure> {
         let words = [Fixed("--cached"), Word::revision(commit)];
         self.changes("diff-index", &words, &[String::new()], selection, found)
     }
@@ -62,20 +72,38 @@ impl Client<'_> {
         let mut prefixes = vec![prefix_of(from), prefix_of(to)];
         prefixes.dedup();
         let words = [Fixed("--merge-base"), Word::revision(from), Word::revision(to)];
-        match self.changes("diff-tree", &words[usize::from(!from_merge_base)..], &prefixes, selection, found) {
+        match self.changes(
+            "diff-tree",
+            &words[usize::from(!from_merge_base)..],
+            &prefixes,
+            selection,
+            found,
+        ) {
             // git declines to choose among several merge bases.
-            Err(Failure::Other(_)) if from_merge_base => {
-                self.history(&[Word::Revision(format!("{from}..{to}")), Fixed("-c")], selection, found)
-            }
+            Err(Failure::Other(_)) if from_merge_base => self.history(
+                &[Word::Revision(format!("{from}..{to}")), Fixed("-c")],
+                selection,
+                found,
+            ),
             outcome => outcome,
         }
     }
 
-    pub(super) fn history(&self, words: &[Word], selection: &mut Selection<'_>, found: &mut Vec<File>) -> Result<(), Failure> {
+    pub(super) fn history(
+        &self,
+        words: &[Word],
+        selection: &mut Selection<'_>,
+        found: &mut Vec<File>,
+    ) -> Result<(), Failure> {
         self.changes("log", &[&QUIET_LOG, words].concat(), &[String::new()], selection, found)
     }
 
-    pub(super) fn tree(&self, tree: &str, selection: &mut Selection<'_>, found: &mut Vec<File>) -> Result<(), Failure> {
+    pub(super) fn tree(
+        &self,
+        tree: &str,
+        selection: &mut Selection<'_>,
+        found: &mut Vec<File>,
+    ) -> Result<(), Failure> {
         let prefix = prefix_of(tree);
         // `ls-tree` knows neither wildcards nor magic.
         let words = [Fixed("ls-tree"), Fixed("-r"), Fixed("-z"), Word::revision(tree)];
@@ -108,8 +136,18 @@ impl Client<'_> {
             ControlFlow::Continue(())
         })?;
         if paths.is_empty() {
-            let words = [Fixed("--all"), Fixed("--reflog"), Fixed("-m"), Fixed("-1"), Word::Valued("--find-object=", id)];
-            let mut all = Selection { pathspecs: &Pathspecs::default(), wanted: &mut |_| true, enough: usize::MAX };
+            let words = [
+                Fixed("--all"),
+                Fixed("--reflog"),
+                Fixed("-m"),
+                Fixed("-1"),
+                Word::Valued("--find-object=", id),
+            ];
+            let mut all = Selection {
+                pathspecs: &Pathspecs::default(),
+                wanted: &mut |_| true,
+                enough: usize::MAX,
+            };
             let mut found = Vec::new();
             self.history(&words, &mut all, &mut found)?;
             paths.extend(found.into_iter().map(|file| file.path));
@@ -141,7 +179,11 @@ impl Client<'_> {
                 let wanted = paths.filter(|path| (selection.wanted)(path));
                 found.extend(wanted.map(|path| File { path, status: change.status }));
             }
-            if command == "log" && found.len() >= selection.enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if command == "log" && found.len() >= selection.enough {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         })
     }
 }
@@ -164,9 +206,9 @@ impl Change {
         let fields: smallvec::SmallVec<[&str; 7]> = fields.split(' ').collect();
         let (modes, ids) = (fields.get(..sides)?, fields.get(sides..2 * sides)?);
         let status = fields.get(2 * sides)?.chars().next()?;
-        let has_pair = sides == 2 && matches!(status, 'R' | 'C');
+        let names = if sides == 2 && matches!(status, 'R' | 'C') { 2 } else { 1 };
         let is_file = modes.iter().any(|mode| !matches!(*mode, SUBMODULE_MODE | "000000"));
-        let differs = has_pair || status == 'U' || ids.iter().any(|id| *id != ids[0]);
-        Some(Self { status, names: 1 + usize::from(has_pair), has_contents: is_file && differs })
+        let differs = names == 2 || status == 'U' || ids.iter().any(|id| *id != ids[0]);
+        Some(Self { status, names, has_contents: is_file && differs })
     }
 }

@@ -6,15 +6,12 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use super::{Files, Pathspecs, Repository, Word};
-use crate::workspace::path;
 
 /// How many meanings of one set of revisions are asked about, the most recent first.
 const MAX_READINGS: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct Earlier {
-    /// Each path written or removed, and whether it may be gone.
-    changed: RefCell<BTreeMap<String, bool>>,
     /// Repositories and work trees that the call makes, by their top.
     repositories: RefCell<BTreeMap<String, Repository>>,
     /// A name, and a revision that it may now stand for.
@@ -34,25 +31,6 @@ pub struct Restaged {
 }
 
 impl Earlier {
-    /// Notes that the call writes or removes a resolved path.
-    pub fn note_change(&self, path: &str, removal: bool) {
-        *self.changed.borrow_mut().entry(path.to_owned()).or_default() |= removal;
-    }
-
-    pub fn may_be_gone(&self, path: &str) -> bool {
-        let changed = self.changed.borrow();
-        !changed.is_empty() && path::ancestors(path).any(|above| changed.get(above) == Some(&true))
-    }
-
-    pub fn is_changed(&self, path: &str) -> bool {
-        self.changed.borrow().contains_key(path) || self.may_be_gone(path)
-    }
-
-    pub fn changed_files_named(&self, name: &str) -> Vec<String> {
-        let changed = self.changed.borrow();
-        changed.keys().filter(|path| path::file_name(path) == name).cloned().collect()
-    }
-
     pub fn note_repository(&self, top: &str, repository: Repository) {
         self.repositories.borrow_mut().insert(top.to_owned(), repository);
     }
@@ -63,7 +41,10 @@ impl Earlier {
 
     /// Notes that `name`, which may be `HEAD`, is made to point at `revision`.
     pub fn note_name(&self, name: &str, revision: &str) {
-        let name = ["refs/heads/", "refs/tags/"].iter().find_map(|kind| name.strip_prefix(kind)).unwrap_or(name);
+        let name = ["refs/heads/", "refs/tags/"]
+            .iter()
+            .find_map(|kind| name.strip_prefix(kind))
+            .unwrap_or(name);
         push_new(&mut self.names.borrow_mut(), name, revision);
     }
 
@@ -115,9 +96,16 @@ impl Earlier {
         }
         let names = self.names.borrow();
         let moved = names.iter().rev().map(|(name, target)| (name.as_str(), target.as_str()));
-        let shifts = [("HEAD~1", "HEAD"), ("HEAD~", "HEAD"), ("HEAD^", "HEAD"), ("HEAD~2", "HEAD~1"), ("HEAD~3", "HEAD~2")];
+        let shifts = [
+            ("HEAD~1", "HEAD"),
+            ("HEAD~", "HEAD"),
+            ("HEAD^", "HEAD"),
+            ("HEAD~2", "HEAD~1"),
+            ("HEAD~3", "HEAD~2"),
+        ];
         for (name, target) in shifts.into_iter().filter(|_| self.has_committed()).chain(moved) {
-            let renamed: Vec<_> = readings.iter().filter_map(|files| rename(files, name, target)).collect();
+            let renamed: Vec<_> =
+                readings.iter().filter_map(|files| rename(files, name, target)).collect();
             readings.extend(renamed);
             readings.truncate(MAX_READINGS);
         }
@@ -140,7 +128,9 @@ fn rename(files: &Files, name: &str, target: &str) -> Option<Files> {
         Files::Staged(revision) | Files::Tree(revision) => vec![revision],
         Files::Between { from, to, .. } => vec![from, to],
         Files::History(words) => (words.iter_mut())
-            .filter_map(|word| if let Word::Revision(revision) = word { Some(revision) } else { None })
+            .filter_map(
+                |word| if let Word::Revision(revision) = word { Some(revision) } else { None },
+            )
             .collect(),
     };
     let mut occurs = false;

@@ -35,12 +35,18 @@ impl Repository {
     /// The repository that git would find from the resolved directory `cwd`.
     pub fn discover(workspace: &Workspace, cwd: &str) -> Option<Self> {
         path::ancestors(cwd).find_map(|directory| {
-            let at = |git_dir| Self { git_dir: Some(git_dir), top: directory.to_owned(), home: directory.to_owned() };
+            let at = |git_dir| Self {
+                git_dir: Some(git_dir),
+                top: directory.to_owned(),
+                home: directory.to_owned(),
+            };
             let dot_git = workspace.original(&path::join(directory, ".git"));
             if is_git_dir(&dot_git) {
                 return Some(at(dot_git));
             }
-            let is_bare = path::file_name(directory).strip_suffix(".git").is_some_and(|name| !name.is_empty());
+            let is_bare = path::file_name(directory)
+                .strip_suffix(".git")
+                .is_some_and(|name| !name.is_empty());
             if is_bare && is_git_dir(directory) {
                 return Some(at(directory.to_owned()));
             }
@@ -51,7 +57,9 @@ impl Repository {
     /// The repository at `git_dir`, used with the work tree `top`.
     pub fn named(workspace: &Workspace, git_dir: &str, top: &str) -> Option<Self> {
         let git_dir = workspace.original(&workspace.resolve(git_dir, true).path);
-        let home = git_dir.rfind("/.git").filter(|&at| matches!(&git_dir[at..], "/.git") || git_dir[at..].starts_with("/.git/worktrees/"));
+        let home = git_dir.rfind("/.git").filter(|&at| {
+            matches!(&git_dir[at..], "/.git") || git_dir[at..].starts_with("/.git/worktrees/")
+        });
         let home = home.map_or(top, |at| &git_dir[..at.max(1)]).to_owned();
         is_git_dir(&git_dir).then(|| Self { git_dir: Some(git_dir), top: top.to_owned(), home })
     }
@@ -60,7 +68,8 @@ impl Repository {
 /// A directory with a `HEAD`, or the file that points to one from a linked work tree.
 fn is_git_dir(path: &str) -> bool {
     let path = path::to_os(path);
-    fs::metadata(&path).is_ok_and(|found| found.is_file() || path.join("HEAD").symlink_metadata().is_ok())
+    fs::metadata(&path)
+        .is_ok_and(|found| found.is_file() || path.join("HEAD").symlink_metadata().is_ok())
 }
 
 /// A set of files that a git command may show, stage or overwrite.
@@ -70,7 +79,11 @@ pub enum Files {
     /// Those that differ between the index and a commit.
     Staged(String),
     /// Those that differ between two commits, or from their merge base to the second.
-    Between { from: String, to: String, from_merge_base: bool },
+    Between {
+        from: String,
+        to: String,
+        from_merge_base: bool,
+    },
     Tree(String),
     /// Those changed by the commits that `git log` lists for these words.
     History(Vec<Word>),
@@ -113,13 +126,19 @@ impl Client<'_> {
         let mut found = Vec::new();
         for reading in self.workspace.earlier.readings(files) {
             let outcome = match &reading {
-                Files::WorkTree(tracked, untracked) => self.work_tree(*tracked, untracked.as_ref(), selection, &mut found),
+                Files::WorkTree(tracked, untracked) => {
+                    self.work_tree(*tracked, untracked.as_ref(), selection, &mut found)
+                }
                 Files::Staged(commit) => match self.staged(commit, selection, &mut found) {
                     // Before the first commit, everything in the index is new.
-                    Err(Failure::Missing) if commit == "HEAD" => self.work_tree(Tracked::All, None, selection, &mut found),
+                    Err(Failure::Missing) if commit == "HEAD" => {
+                        self.work_tree(Tracked::All, None, selection, &mut found)
+                    }
                     outcome => outcome,
                 },
-                Files::Between { from, to, from_merge_base } => self.between(from, to, *from_merge_base, selection, &mut found),
+                Files::Between { from, to, from_merge_base } => {
+                    self.between(from, to, *from_merge_base, selection, &mut found)
+                }
                 Files::Tree(tree) => self.tree(tree, selection, &mut found),
                 Files::History(words) => self.history(words, selection, &mut found),
             };

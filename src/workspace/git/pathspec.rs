@@ -75,14 +75,16 @@ impl Pathspec {
                 && (start.is_empty() || rest.is_empty() || rest.starts_with('/'))
         });
         let options = pattern::Options { ignore_case: icase, stop_at_slash: glob, extglob: false };
-        is_below || self.wildcard.as_ref().is_some_and(|wildcard| {
-            self.compiled.get_or_init(|| Pattern::new(wildcard, options)).matches(path)
-        })
+        is_below
+            || self.wildcard.as_ref().is_some_and(|wildcard| {
+                self.compiled.get_or_init(|| Pattern::new(wildcard, options)).matches(path)
+            })
     }
 
     fn spelled(&self) -> impl Iterator<Item = String> {
         let word = |is_set, word| if is_set { word } else { "" };
-        let shared = [word(self.magic.icase, ",icase"), word(self.magic.exclude, ",exclude")].concat();
+        let shared =
+            [word(self.magic.icase, ",icase"), word(self.magic.exclude, ",exclude")].concat();
         let glob = word(self.magic.glob, ",glob");
         // `:(top)` with nothing after it upsets some versions of git.
         let literal = match self.path.as_str() {

@@ -11,8 +11,8 @@ use rustc_hash::FxHashSet;
 
 use super::Word::Fixed;
 use super::{Client, Failure, File, Selection, Word};
-use crate::workspace::sweep::{Follow, Globs, IgnoreFiles, IgnoreSources, Walk};
 use crate::workspace::path;
+use crate::workspace::sweep::{Follow, Globs, IgnoreFiles, IgnoreSources, Walk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tracked {
@@ -52,7 +52,9 @@ impl Untracked {
         words.extend((self.ignored != Ignored::Included).then_some(Fixed("--exclude-standard")));
         words.extend((self.ignored == Ignored::Only).then_some(Fixed("--ignored")));
         words.extend(self.by_directory.then_some(Fixed("--directory")));
-        words.extend(self.excludes.iter().map(|pattern| Word::Valued("--exclude=", pattern.clone())));
+        words.extend(
+            self.excludes.iter().map(|pattern| Word::Valued("--exclude=", pattern.clone())),
+        );
         words
     }
 }
@@ -67,14 +69,17 @@ impl Client<'_> {
     ) -> Result<(), Failure> {
         let Some(repository) = &self.repository else { return Ok(()) };
         let top = &repository.top;
-        let Some(untracked) = untracked else { return self.ls_files(top, tracked, None, selection, found) };
+        let Some(untracked) = untracked else {
+            return self.ls_files(top, tracked, None, selection, found);
+        };
         // git sees only the disk, which will not do if the call has changed what matters.
         let made = self.workspace.made_below(top);
         let is_stale = repository.git_dir.is_none()
             || !self.rewritten.is_empty()
-            || made.iter().filter_map(|(made, _)| path::relative_to(made, top)).any(|made| {
-                selection.pathspecs.matches(made) && (selection.wanted)(made)
-            });
+            || made
+                .iter()
+                .filter_map(|(made, _)| path::relative_to(made, top))
+                .any(|made| selection.pathspecs.matches(made) && (selection.wanted)(made));
         if is_stale {
             Failure::unless_missing(self.ls_files(top, tracked, None, selection, found))?;
             self.walk(top, untracked, selection, found)
@@ -100,7 +105,9 @@ impl Client<'_> {
         match tracked {
             Tracked::None if untracked.is_none() => return Ok(()),
             Tracked::None => {}
-            Tracked::Nested if untracked.is_none() => words.extend([Fixed("--stage"), Fixed("--recurse-submodules")]),
+            Tracked::Nested if untracked.is_none() => {
+                words.extend([Fixed("--stage"), Fixed("--recurse-submodules")])
+            }
             _ => words.push(Fixed("--stage")),
         }
         words.extend(compares.then_some(Fixed("--debug")));
@@ -116,7 +123,9 @@ impl Client<'_> {
                 found.extend(counts.then_some(File { path, status }));
             }
             if let Some(path) = entry.strip_prefix("? ") {
-                found.extend((selection.wanted)(path).then(|| File { path: path.to_owned(), status: '?' }));
+                found.extend(
+                    (selection.wanted)(path).then(|| File { path: path.to_owned(), status: '?' }),
+                );
             } else if let Some((tag, path)) = entry.split_once('\t')
                 && !tag.contains(" 160000 ")
                 && (selection.wanted)(path)
@@ -134,7 +143,7 @@ impl Client<'_> {
 
     /// Compares a file with the lines of `--debug`. If they cannot be read, it counts as modified.
     fn status(&self, file: &str, details: &str) -> char {
-        if self.workspace.earlier.is_changed(file) {
+        if self.workspace.is_changed(file) || self.workspace.may_be_gone(file) {
             return 'M';
         }
         let Ok(metadata) = fs::symlink_metadata(path::to_os(file)) else { return 'D' };
@@ -155,11 +164,19 @@ impl Client<'_> {
     }
 
     /// Finds untracked files as git will, once the call has come this far.
-    fn walk(&self, top: &str, untracked: &Untracked, selection: &mut Selection<'_>, found: &mut Vec<File>) -> Result<(), Failure> {
+    fn walk(
+        &self,
+        top: &str,
+        untracked: &Untracked,
+        selection: &mut Selection<'_>,
+        found: &mut Vec<File>,
+    ) -> Result<(), Failure> {
         let tracked = self.tracked_with_directories(top)?;
-        let variable = |name| self.variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value);
+        let variable =
+            |name| self.variables.iter().find(|(known, _)| *known == name).map(|(_, value)| value);
         let home = variable("HOME").filter(|_| self.settings.is_empty());
-        let config = variable("XDG_CONFIG_HOME").cloned().or_else(|| Some(path::join(home?, ".config")));
+        let config =
+            variable("XDG_CONFIG_HOME").cloned().or_else(|| Some(path::join(home?, ".config")));
         let sources = IgnoreSources {
             git_names: vec![".gitignore", ".git/info/exclude"],
             outside_git: true,
@@ -178,8 +195,11 @@ impl Client<'_> {
                 continue;
             }
             if entry.depth <= ignored_from {
-                let by_files = || ignore_files.matched(&entry).filter(|_| untracked.ignored != Ignored::Included);
-                let is_ignored = excludes.matched(name, is_directory).or_else(by_files) == Some(true);
+                let by_files = || {
+                    ignore_files.matched(&entry).filter(|_| untracked.ignored != Ignored::Included)
+                };
+                let is_ignored =
+                    excludes.matched(name, is_directory).or_else(by_files) == Some(true);
                 ignored_from = if is_ignored { entry.depth } else { usize::MAX };
             }
             let is_ignored = entry.depth >= ignored_from;
@@ -189,7 +209,10 @@ impl Client<'_> {
                 && (untracked.by_directory || path::to_os(entry.path).join(".git").exists());
             let path = [name, if is_directory { "/" } else { "" }].concat();
             let is_git = entry.name == ".git";
-            if is_listed && !is_git && (is_whole || !is_directory) && !tracked.contains(name)
+            if is_listed
+                && !is_git
+                && (is_whole || !is_directory)
+                && !tracked.contains(name)
                 && selection.pathspecs.matches(name)
                 && (selection.wanted)(&path)
             {
@@ -209,7 +232,8 @@ impl Client<'_> {
             tracked.extend(directories.chain([file]).map(str::to_owned));
             false
         };
-        let mut all = Selection { pathspecs: &Default::default(), wanted: &mut note, enough: usize::MAX };
+        let mut all =
+            Selection { pathspecs: &Default::default(), wanted: &mut note, enough: usize::MAX };
         Failure::unless_missing(self.ls_files(top, Tracked::All, None, &mut all, &mut Vec::new()))?;
         Ok(tracked)
     }
