@@ -91,6 +91,7 @@ fn history() {
             "git log -p",
             "git log -u --all",
             "git log -s -p",
+            "git log -p --inter-hunk-context 2 --stat-width 80",
             "git log -U1 -- certs",
             "git log --cc -- '*.pem'",
             "git log -p --skip 1 -n1",
@@ -155,7 +156,7 @@ fn searches_and_archives() {
             "git grep --untracked --no-exclude-standard TOKEN services",
             "git archive HEAD",
             "git archive HEAD:certs",
-            "cd src && git archive --remote=.. HEAD",
+            "cd src && git archive --remote=. HEAD",
         ],
         &[
             "git grep .env -- src",
@@ -205,8 +206,8 @@ fn uncommitted_changes() {
     sample.git(&["stash", "-q"]);
     confirm(
         &sample,
-        &["git stash show -p", "git stash list -p", "git show stash"],
-        &["git stash show", "git stash list"],
+        &["git stash show -p", "git stash list -p"],
+        &["git stash show", "git stash list", "git show stash"],
     );
 }
 
@@ -371,4 +372,32 @@ fn a_directory_name_with_wildcard_characters_is_plain_text() {
         ],
         &["cd 'app/[id]' && git grep TOKEN '*.js'"],
     );
+}
+
+#[test]
+fn a_denial_offers_the_same_command_without_the_file() {
+    let sample = with_change("certs/server.pem");
+    for command in [
+        "git diff",
+        "git log -p",
+        "git -C src diff ..",
+        "git grep TOKEN",
+        "git stash",
+        "git add -A",
+    ] {
+        let message = sample.decide(command).message("it").unwrap();
+        let (_, narrower) = message.split_once("This passes: ").expect(&message);
+        sample.allows(&[narrower]);
+        let mut bash = Command::new("bash");
+        let output = bash
+            .args(["-c", narrower])
+            .current_dir(&sample.root)
+            .env("HOME", &sample.home)
+            .output();
+        let output = output.unwrap();
+        assert!(
+            output.status.success() && !String::from_utf8_lossy(&output.stdout).contains("hidden"),
+            "{narrower}: {output:?}"
+        );
+    }
 }

@@ -3,7 +3,7 @@
 //! Restoring a path, or applying one commit's changes, is an edit. Moving to another commit is
 //! not, unless it would change the guard's own files.
 
-use super::invocation::{Invocation, Use};
+use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::staging::note_restaged;
 use super::{history, revisions};
@@ -19,21 +19,15 @@ const RESUMES: &[&str] =
     &["--continue", "--skip", "--abort", "--quit", "--edit-todo", "--show-current-patch"];
 
 impl Invocation<'_, '_> {
-    /// Whether `revision` names anything, or may do by the time that the command runs.
-    pub(super) fn exists(&mut self, revision: &str) -> bool {
-        let words =
-            [Fixed("rev-parse"), Fixed("--quiet"), Fixed("--verify"), Word::revision(revision)];
-        let id = self.client().text(&words, None);
-        !self.answer(id).is_empty() || self.earlier().may_name(revision)
-    }
-
-    /// Reports a move from `HEAD` to `commit`. Returns whether any file differs.
+    /// Reports a move from `HEAD` to `commit`. Returns false if there is no such commit.
     fn move_to(&mut self, commit: &str) -> bool {
         let commit = if commit == "-" { "@{-1}" } else { commit };
-        let differs =
-            is_known(commit) && self.judge_all(&Files::between("HEAD", commit), Use::Move);
-        self.earlier().note_name("HEAD", commit);
-        differs
+        let is_missing = is_known(commit)
+            && self.judge_all(&Files::between("HEAD", commit), Use::Move) == Found::Missing;
+        if !is_missing {
+            self.earlier().note_name("HEAD", commit);
+        }
+        !is_missing
     }
 
     /// Reports the changes that merging `commit` brings in.
@@ -158,18 +152,15 @@ fn change_branch(git: &mut Invocation<'_, '_>) {
     if let Some(target) = target
         && !git.move_to(target)
         && !arguments.has_any(&["--create", "--detach", "--no-guess"])
-        && is_known(target)
     {
         let words = [
             Fixed("for-each-ref"),
             Fixed("--format=%(refname)"),
-            Word::Valued("refs/heads/", target.to_owned()),
             Word::Valued("refs/remotes/*/", target.to_owned()),
         ];
         let names = git.client().text(&words, None);
-        let names = git.answer(names);
-        if !names.starts_with("refs/heads/") {
-            names.lines().for_each(|remote| _ = git.move_to(remote));
+        for remote in git.answer(names).lines() {
+            git.move_to(remote);
         }
     }
 }

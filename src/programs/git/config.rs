@@ -183,7 +183,8 @@ fn run_aside<'a>(git: &mut Invocation<'_, 'a>, script: Arg<'a>) {
         saved.iter().for_each(|(name, _)| process.set_env(name, None));
         inner.iter().for_each(|(key, value)| set_for_command(process, &format!("{key}={value}")));
         process.set_cwd(top);
-        super::run_configured(process, script, &[]);
+        // It stands for the file that an editor or a filter is given.
+        super::run_configured(process, script, &[script.with("/dev/null")]);
         process.set_cwd(cwd);
         saved.into_iter().for_each(|(name, value)| process.set_env(name, value));
     });
@@ -229,7 +230,10 @@ pub fn config<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     };
     let sets = operands.len() > 1
         && matches!(verb, "" | "set")
-        && !arguments.has_any(&["--get", "--change"]);
+        && !arguments
+            .options
+            .iter()
+            .any(|given| given.position == 0 && matches!(given.name, "--get" | "--change"));
     let writes = sets || arguments.has("--change") || !matches!(verb, "" | "get" | "list");
     let file = arguments
         .value("--file")

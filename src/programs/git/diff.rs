@@ -1,6 +1,6 @@
 //! `git diff` and its plumbing.
 
-use super::invocation::{Invocation, Use};
+use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::{history, listings, revisions};
 use crate::access::Operation;
@@ -25,8 +25,8 @@ pub(super) fn shows_contents(arguments: &Arguments<'_>, by_default: bool) -> boo
                 is_implied |= given.value.is_some_and(|value| !matches!(value.text, "off" | "none"))
             }
             "--no-patch" => (is_asked, is_replaced) = (false, true),
-            "--quiet" | "--stat" | "--numstat" | "--shortstat" | "--dirstat" | "--summary"
-            | "--raw" => is_replaced = true,
+            "--quiet" | "--stat" | "--stat-width" | "--numstat" | "--shortstat" | "--dirstat"
+            | "--summary" | "--raw" => is_replaced = true,
             _ => {}
         }
     }
@@ -116,7 +116,7 @@ fn read_compared(git: &mut Invocation<'_, '_>) {
         names.push(name);
     }
     let pathspecs = git.select(paths, COMPARED);
-    let mut has_any = false;
+    let mut is_missing = false;
     if let Some(pathspecs) = pathspecs.filter(|_| !is_settled) {
         let sets = compared(git.arguments, &names);
         if sets.iter().all(|files| matches!(files, Files::Between { .. })) {
@@ -124,20 +124,13 @@ fn read_compared(git: &mut Invocation<'_, '_>) {
         } else {
             git.read_restaged(&pathspecs);
         }
-        for files in &sets {
-            has_any |= git.judge(files, &pathspecs, Use::Read);
-            // With a revision that does not exist, nothing is compared.
-            if !has_any
-                && matches!(files, Files::Staged(name) if name != "HEAD" && !git.exists(name))
-            {
-                break;
-            }
-        }
+        is_missing =
+            sets.iter().any(|files| git.judge(files, &pathspecs, Use::Read) == Found::Missing);
     }
     // A blob can be compared with another, or with one file.
     let is_pair = revisions.len() + paths.len() == 2
         && git.arguments.separator.is_none_or(|at| at == revisions.len());
-    if is_pair && !has_any {
+    if is_pair && (is_missing || revisions.len() == 1 || is_settled) {
         revisions
             .iter()
             .filter(|name| split_object(name.text).is_none())

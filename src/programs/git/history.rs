@@ -1,7 +1,7 @@
 //! Commands that show or copy what commits changed.
 
 use super::diff::shows_contents;
-use super::invocation::{Invocation, Use};
+use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::{listings, revisions};
 use crate::access::Operation;
@@ -134,20 +134,20 @@ pub(super) fn walk<'a>(
     revisions.iter().chain(&piped).all(|&revision| git.is_followed(revision)).then_some(words)
 }
 
-/// Reports a read of what the command's commits changed. Returns whether they changed anything.
+/// Reports a read of what the command's commits changed.
 fn read_walk<'a>(
     git: &mut Invocation<'_, 'a>,
     start: &[Word],
     first: usize,
     revisions: &[Arg<'a>],
     paths: &[Arg<'a>],
-) -> bool {
+) -> Found {
     let mut pathspecs = git.select(paths, SHOWN);
     if git.arguments.has_any(&["--full-diff", "--follow"]) {
         pathspecs = git.pathspecs(paths, Scope::Whole);
     }
-    let Some(pathspecs) = pathspecs else { return false };
-    let Some(words) = walk(git, first, revisions) else { return false };
+    let Some(pathspecs) = pathspecs else { return Found::Nothing };
+    let Some(words) = walk(git, first, revisions) else { return Found::Nothing };
     git.read_new_commits(revisions, &pathspecs);
     git.judge(&Files::History([start, &words].concat()), &pathspecs, Use::Read)
 }
@@ -188,9 +188,13 @@ pub fn show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if commits.is_empty() && !operands.is_empty() {
         return;
     }
-    let has_changes = shows_contents(arguments, true) && read_walk(git, &SHOW, 0, &commits, paths);
+    let found = if shows_contents(arguments, true) {
+        read_walk(git, &SHOW, 0, &commits, paths)
+    } else {
+        Found::Nothing
+    };
     // A blob is printed whatever the options say.
-    if !(has_changes && commits.len() == 1) && paths.is_empty() {
+    if found == Found::Nothing || found == Found::Files && commits.len() > 1 {
         commits.into_iter().for_each(|name| git.read_blob(name));
     }
     listings::print_later(git, listings::show);
@@ -204,7 +208,7 @@ pub fn format_patch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>
     if !arguments.has_any(&["--stdout", "--output"]) && arguments.program.text != "send-email" {
         let directory = arguments.value("-o").unwrap_or(arguments.program.with("."));
         let suffix = arguments.value("--suffix").map_or(".patch", |suffix| suffix.text);
-        let patch = git.keep(&format!("{}/0001-{}{suffix}", directory.text, crate::value::UNKNOWN));
+        let patch = git.keep(&format!("{}/0001{suffix}", directory.text));
         git.process.touch(directory.with(patch), Operation::Write);
     }
     let (revisions, paths) = git.revisions_and_paths(0);

@@ -5,10 +5,13 @@ use crate::access::{Operation, Permission};
 use crate::programs::{Arguments, Process};
 use crate::value::{Arg, is_known};
 use crate::workspace::git::{
-    Client, Earlier, Failure, File, Files, Pathspecs, Repository, Selection,
+    Client, Earlier, Failure, File, Files, Magic, Pathspecs, Repository, Selection,
 };
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Kind, path};
+
+/// The most files that a suggested command leaves out by name.
+const MAX_EXCLUSIONS: usize = 8;
 
 /// What a command does to the files that it selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +31,27 @@ impl Use {
     pub fn reads(self) -> bool {
         matches!(self, Self::Read | Self::PutAside)
     }
+
+    fn is_refused(self, process: &mut dyn Process<'_>, path: &str) -> bool {
+        match self {
+            Self::Move => process.is_guard_file(path),
+            // Another repository inside the work tree, which is removed whole or not at all.
+            _ if path.ends_with('/') => self == Self::Remove,
+            _ => {
+                self.reads() && process.denies_entry(path, Permission::Read)
+                    || self != Self::Read && process.denies_entry(path, Permission::Write)
+            }
+        }
+    }
+}
+
+/// What a set of files turned out to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Found {
+    /// A revision that it rests on does not exist.
+    Missing,
+    Nothing,
+    Files,
 }
 
 pub struct Invocation<'p, 'a> {
@@ -106,16 +130,16 @@ impl<'p, 'a> Invocation<'p, 'a> {
 
     /// Every selected member of `files`.
     pub fn list(&mut self, files: &Files, pathspecs: &Pathspecs) -> Result<Vec<File>, Failure> {
-        self.client()
-            .list(files, &mut Selection { pathspecs, wanted: &mut |_| true, enough: usize::MAX })
+        let mut all = Selection { pathspecs, wanted: &mut |_| true, enough: usize::MAX };
+        Failure::unless_missing(self.client().list(files, &mut all))
     }
 
-    /// Reports a use of the selected members of `files`. Returns whether there are any.
-    pub fn judge(&mut self, files: &Files, pathspecs: &Pathspecs, usage: Use) -> bool {
+    /// Reports a use of the selected members of `files`.
+    pub fn judge(&mut self, files: &Files, pathspecs: &Pathspecs, usage: Use) -> Found {
         self.judge_where(files, pathspecs, usage, &|_| true)
     }
 
-    pub fn judge_all(&mut self, files: &Files, usage: Use) -> bool {
+    pub fn judge_all(&mut self, files: &Files, usage: Use) -> Found {
         self.judge(files, &Pathspecs::default(), usage)
     }
 
@@ -126,54 +150,63 @@ impl<'p, 'a> Invocation<'p, 'a> {
         pathspecs: &Pathspecs,
         usage: Use,
         counts: &dyn Fn(&str) -> bool,
-    ) -> bool {
-        let (protected, has_any) = self.protected(files, pathspecs, usage, counts);
-        for path in protected {
+    ) -> Found {
+        let (protected, found) = self.protected(files, pathspecs, usage, counts);
+        for path in &protected {
             self.report(self.arguments.program.with(path).as_listed(), usage);
         }
-        has_any
+        if (1..=MAX_EXCLUSIONS).contains(&protected.len()) {
+            self.suggest_without(&protected);
+        }
+        found
     }
 
-    /// The absolute paths of those members that may not be so used, and whether there are any
-    /// members at all.
+    /// Offers the same command with pathspecs that leave `files` out.
+    fn suggest_without(&mut self, files: &[&str]) {
+        let separator = match self.arguments.program.text {
+            "stash" if self.arguments.separator.is_none() => Some("--".to_owned()),
+            "add" | "archive" | "clean" | "diff" | "grep" | "log" | "restore" | "rm" | "show"
+            | "stash" => None,
+            _ => return,
+        };
+        let top = self.top();
+        let names = files.iter().filter_map(|file| path::relative_to(file, top));
+        let exclusions = names.map(|name| {
+            let literal = if Magic::default().finds_wildcard(name) { ",literal" } else { "" };
+            format!(":(top,exclude{literal}){name}")
+        });
+        self.process.suggest(&shell_words::join(separator.into_iter().chain(exclusions)));
+    }
+
+    /// The absolute paths of those members that may not be so used.
     pub fn protected(
         &mut self,
         files: &Files,
         pathspecs: &Pathspecs,
         usage: Use,
         counts: &dyn Fn(&str) -> bool,
-    ) -> (Vec<&'a str>, bool) {
-        let Some(Repository { top, home, .. }) = self.repository() else {
-            return Default::default();
+    ) -> (Vec<&'a str>, Found) {
+        let repository = self.repository().filter(|_| !self.process.is_finished());
+        let (Some(Repository { top, home, .. }), Some(client)) = (repository, &self.client) else {
+            return (Vec::new(), Found::Nothing);
         };
-        if self.process.is_finished() {
-            return (Vec::new(), true);
-        }
         // With another work tree, a name stands for a file there and for what is committed.
         let bases = if usage == Use::Read && top != home { vec![top, home] } else { vec![top] };
-        let (mut protected, mut has_any) = (Vec::new(), false);
-        let Self { process, client: Some(client), .. } = self else { return Default::default() };
-        let mut is_protected = |path: &str| {
-            match usage {
-                Use::Move => process.is_guard_file(path),
-                // Another repository inside the work tree, which is removed whole or not at all.
-                _ if path.ends_with('/') => usage == Use::Remove,
-                _ => {
-                    usage.reads() && process.denies_entry(path, Permission::Read)
-                        || usage != Use::Read && process.denies_entry(path, Permission::Write)
-                }
-            }
-        };
+        let mut found = Found::Nothing;
         let mut wanted = |name: &str| {
-            has_any = true;
-            counts(name) && bases.iter().any(|base| is_protected(&path::join(base, name)))
+            found = Found::Files;
+            counts(name)
+                && bases.iter().any(|base| usage.is_refused(self.process, &path::join(base, name)))
         };
         let enough = if usage == Use::Read { 1 } else { usize::MAX };
-        let found = client.list(files, &mut Selection { pathspecs, wanted: &mut wanted, enough });
-        for file in self.answer(found) {
-            protected.extend(bases.iter().map(|base| self.keep(&path::join(base, &file.path))));
+        let answer = client.list(files, &mut Selection { pathspecs, wanted: &mut wanted, enough });
+        if answer == Err(Failure::Missing) {
+            found = Found::Missing;
         }
-        (protected, has_any)
+        let files = self.answer(answer);
+        let paths =
+            files.iter().flat_map(|file| bases.iter().map(|base| path::join(base, &file.path)));
+        (paths.map(|path| self.keep(&path)).collect(), found)
     }
 
     /// Reports a use of one path. git acts on links themselves, and never through them.

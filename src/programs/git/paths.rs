@@ -87,8 +87,10 @@ impl<'a> Invocation<'_, 'a> {
         if magic.icase || magic.finds_wildcard(word.text) && is_known(word.text) {
             return false;
         }
-        let base = if magic.top { self.top() } else { self.process.cwd() };
-        let mut file = word.with(if magic.top || word.text.contains("..") {
+        let is_elsewhere = self.process.env("GIT_WORK_TREE").is_some() && self.prefix().is_empty();
+        let is_from_top = magic.top || is_elsewhere;
+        let base = if is_from_top { self.top() } else { self.process.cwd() };
+        let mut file = word.with(if is_from_top || word.text.contains("..") {
             self.keep(&path::normalize(&path::join(base, word.text)))
         } else {
             word.text

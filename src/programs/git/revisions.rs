@@ -1,6 +1,6 @@
 //! Revisions: telling them from paths, and the objects that they name.
 
-use super::invocation::{Invocation, Use};
+use super::invocation::{Found, Invocation, Use};
 use crate::access::{Operation, Permission};
 use crate::value::{Arg, is_known};
 use crate::workspace::git::{Files, Pathspecs, split_object};
@@ -133,7 +133,7 @@ impl<'p, 'a> Invocation<'p, 'a> {
         let (name, is_file) = self.read_named_object(tree).unwrap_or((tree.text, false));
         if !is_file
             && self.is_followed(tree.with(name))
-            && !self.judge(&Files::Tree(name.to_owned()), pathspecs, Use::Read)
+            && self.judge(&Files::Tree(name.to_owned()), pathspecs, Use::Read) == Found::Missing
         {
             self.read_blob(tree);
         }

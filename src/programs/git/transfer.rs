@@ -12,16 +12,19 @@ use crate::workspace::sweep::Sweep;
 use crate::workspace::{Made, path};
 
 /// The resolved path that `remote` names, unless it is a URL or a configured name.
-fn local_path<'a>(git: &Invocation<'_, 'a>, remote: Arg<'a>) -> Option<String> {
+fn local_path<'a>(git: &mut Invocation<'_, 'a>, remote: Arg<'a>) -> Option<String> {
     let text = remote.text.strip_prefix("file://").unwrap_or(remote.text);
-    let found = git.process.workspace().resolve(git.process.absolute(text), true);
+    // In a repository, git has gone to the top before it looks.
+    let base = if git.arguments.program.text == "clone" { git.process.cwd() } else { git.top() };
+    let whole = path::join(base, text);
+    let found = git.process.workspace().resolve(&whole, true);
     let is_path = text.starts_with(['/', '.']) || found.kind.is_some();
     (is_path && is_known(&found.path)).then(|| found.path.into_owned())
 }
 
 /// The repository on this machine that `remote` names.
 pub(super) fn local_repository<'a>(
-    git: &Invocation<'_, 'a>,
+    git: &mut Invocation<'_, 'a>,
     remote: Arg<'a>,
 ) -> Option<Repository> {
     let path = local_path(git, remote)?;

@@ -158,7 +158,11 @@ fn apply<'a>(
         // Without git's headers, the program picks whichever of the names exists.
         old.extend(paths(&file.index));
         if !file.is_git && !new.is_empty() {
-            old.retain(|old| workspace.kind(old.text).is_some());
+            let exists = |path: &Arg<'_>| workspace.kind(path.text).is_some();
+            old.retain(exists);
+            if !old.is_empty() && !file.removed.is_empty() {
+                new.retain(exists);
+            }
         }
         if file.change == Change::Delete {
             old.append(&mut new);

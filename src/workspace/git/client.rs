@@ -44,6 +44,7 @@ const ABSENCES: &[&str] = &[
     "bad default revision",
     "bad object",
     "bad revision",
+    "could not get object info",
     "does not have any commits",
     "does not point to a branch",
     "invalid object name",

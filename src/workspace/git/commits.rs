@@ -95,7 +95,11 @@ impl Client<'_> {
         selection: &mut Selection<'_>,
         found: &mut Vec<File>,
     ) -> Result<(), Failure> {
-        self.changes("log", &[&QUIET_LOG, words].concat(), &[String::new()], selection, found)
+        // git follows one path or refuses.
+        let can_follow = selection.pathspecs.spelled().count() == 1;
+        let mut words = [&QUIET_LOG, words].concat();
+        words.retain(|word| can_follow || *word != Fixed("--follow"));
+        self.changes("log", &words, &[String::new()], selection, found)
     }
 
     pub(super) fn tree(

@@ -48,11 +48,6 @@ impl Earlier {
         push_new(&mut self.names.borrow_mut(), name, revision);
     }
 
-    /// Whether `revision` may rest on a name or a commit that the call makes.
-    pub fn may_name(&self, revision: &str) -> bool {
-        self.readings(&Files::Tree(revision.to_owned())).len() > 1
-    }
-
     pub fn note_alias(&self, name: &str, value: &str) {
         push_new(&mut self.aliases.borrow_mut(), &name.to_lowercase(), value);
     }

@@ -121,9 +121,9 @@ pub struct Selection<'s> {
 }
 
 impl Client<'_> {
-    /// The selected members of `files`, as the call will find them. A missing revision has none.
+    /// The selected members of `files`, as the call will find them.
     pub fn list(&self, files: &Files, selection: &mut Selection<'_>) -> Result<Vec<File>, Failure> {
-        let mut found = Vec::new();
+        let (mut found, mut exists) = (Vec::new(), false);
         for reading in self.workspace.earlier.readings(files) {
             let outcome = match &reading {
                 Files::WorkTree(tracked, untracked) => {
@@ -142,8 +142,9 @@ impl Client<'_> {
                 Files::Tree(tree) => self.tree(tree, selection, &mut found),
                 Files::History(words) => self.history(words, selection, &mut found),
             };
+            exists |= outcome.is_ok();
             Failure::unless_missing(outcome)?;
         }
-        Ok(found)
+        if exists { Ok(found) } else { Err(Failure::Missing) }
     }
 }
