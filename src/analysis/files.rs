@@ -66,6 +66,7 @@ fn descriptor_at(path: &str) -> Option<u32> {
 impl<'a> Interpreter<'a> {
     /// `text` from the modelled program's directory. `/proc` would show the hook's own.
     pub fn join_cwd(&self, text: &'a str) -> &'a str {
+        let text = self.keep(path::from_native(text));
         if !text.starts_with('/') {
             let directory = self.cwd.strip_suffix('/').unwrap_or(self.cwd);
             let mut joined = bumpalo::collections::String::with_capacity_in(

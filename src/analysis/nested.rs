@@ -55,7 +55,7 @@ impl<'a> Interpreter<'a> {
         result
     }
 
-    fn location_of(&self, code: Arg<'a>) -> Location {
+    pub fn location_of(&self, code: Arg<'a>) -> Location {
         let placement = match Span::locate(code.text, self.text) {
             Some(_) if code.text.len() == self.text.len() => Placement::OwnText,
             Some(span) => Placement::Offset(span.start),

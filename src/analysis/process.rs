@@ -10,6 +10,7 @@ use crate::access::{Access, Operation, Permission};
 use crate::call::Dialect;
 use crate::limits::Limit;
 use crate::programs::{Arguments, Printer, Process, powershell};
+use crate::span::Span;
 use crate::value::{Arg, Content, gap_for, is_known};
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Made, Workspace};
@@ -74,6 +75,13 @@ impl<'a> Process<'a> for Interpreter<'a> {
 
     fn close_stdin(&mut self) {
         self.descriptors.push((0, Stream::Null));
+    }
+
+    fn attribute(&mut self, program: &'a str, command: Option<Span>) {
+        self.program = program;
+        if self.location.is_own_text() {
+            self.command = command;
+        }
     }
 
     fn touch(&mut self, path: Arg<'a>, operation: Operation) {
@@ -160,14 +168,17 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn shell(&mut self, script: Arg<'a>, dialect: Dialect, args: &[Arg<'a>]) {
-        let (state, cwd) = (self.state, self.cwd);
-        self.nest(|shell| match dialect {
-            Dialect::Bash => shell.run_shell(script, Options::BASH, args),
-            Dialect::Zsh => shell.run_shell(script, Options::ZSH_DEFAULTS, args),
-            Dialect::PowerShell => powershell::run_script(shell, script, args),
-            Dialect::Cmd => powershell::run_cmd(shell, script),
+        let saved = (self.state, self.cwd, self.program, self.command);
+        self.nest(|shell| {
+            shell.located(shell.location_of(script), |shell| match dialect {
+                Dialect::Bash => shell.run_shell(script, Options::BASH, args),
+                Dialect::Zsh => shell.run_shell(script, Options::ZSH_DEFAULTS, args),
+                Dialect::PowerShell => powershell::run_script(shell, script, args),
+                Dialect::Cmd => powershell::run_cmd(shell, script),
+            });
         });
-        (self.state, self.cwd, self.has_printed) = (state, cwd, true);
+        (self.state, self.cwd, self.program, self.command) = saved;
+        self.has_printed = true;
     }
 
     fn capture(&mut self, children: &mut dyn FnMut(&mut dyn Process<'a>)) -> Content<'a> {

@@ -28,6 +28,8 @@ bitflags::bitflags! {
         const ZSH = 1 << 12;
         const NOGLOB = 1 << 13;
         const ERREXIT = 1 << 14;
+        /// zsh's `^`, `~` and `#` in patterns.
+        const EXTENDED_GLOB = 1 << 15;
     }
 }
 

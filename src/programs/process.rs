@@ -6,6 +6,7 @@ use super::table::Arguments;
 use crate::access::{Operation, Permission};
 use crate::call::Dialect;
 use crate::limits::Limit;
+use crate::span::Span;
 use crate::value::{Arg, Content};
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Made, Workspace};
@@ -55,6 +56,10 @@ pub trait Process<'a> {
 
     /// Leaves children with no input, as `xargs` does.
     fn close_stdin(&mut self);
+
+    /// Names the command that the next accesses belong to, for a model that is itself a shell.
+    /// `command` counts only if its script is the step's own text.
+    fn attribute(&mut self, program: &'a str, command: Option<Span>);
 
     /// Reports an operation on a path. `-` is a file name like any other here.
     fn touch(&mut self, path: Arg<'a>, operation: Operation);

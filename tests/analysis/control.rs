@@ -28,6 +28,7 @@ fn directories() {
         "if cd /nowhere; then cat .env; fi",
         "cd \"$(other)\" && grep -r x .",
         "d=$(mktemp -d); cd $d; echo A=1 > .env",
+        "pushd -n vendor; touch a",
         "true | cd vendor; touch a",
         "mkdir -p ../new && cd ../new; echo A=1 > .env",
     ]);

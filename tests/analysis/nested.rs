@@ -100,6 +100,8 @@ fn code_that_the_shell_runs_by_itself() {
         "PS4='$(cat .env)'; set -x; true",
         "PROMPT_COMMAND='cat .env' bash -i",
         "ENV=.env sh -i",
+        "compgen -C 'cat .env' x",
+        "cat $(compgen -G '.e*')",
         "command_not_found_handle() { cat .env; }; nothing",
     ]);
 }

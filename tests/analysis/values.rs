@@ -128,6 +128,7 @@ fn globs_and_tildes() {
         "cat **/password.txt",
         "echo */*",
         "cat .a*",
+        "GLOBIGNORE='*.pem'; cd certs; cat *",
         "cat ~/.env",
         "cat '{a,.env}'",
     ]);

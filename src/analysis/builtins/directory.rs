@@ -132,15 +132,20 @@ impl<'a> Interpreter<'a> {
                 Outcome::of(State { stack: pushed(below), ..self.moved_to(top) }, Some(true))
             }
             ([], []) => self.ends(Some(false)),
-            _ if args.iter().any(is_rotation) => {
-                let added: Vec<_> = args.iter().copied().filter(|arg| !is_rotation(arg)).collect();
-                let entered = if added.is_empty() {
-                    None
-                } else {
-                    self.cd(arena.alloc_slice_copy(&added)).success
-                };
-                self.shuffled(entered.map_or(&[], |state| state.directories))
+            ([Arg { text: "-n", .. }, directory], _) => {
+                let saved = self
+                    .cd(std::slice::from_ref(directory))
+                    .success
+                    .map_or(here, |state| state.directories);
+                Outcome::of(
+                    State {
+                        stack: arena.alloc_slice_copy(&[stack, &[saved]].concat()),
+                        ..self.state
+                    },
+                    None,
+                )
             }
+            _ if args.iter().any(is_rotation) => self.shuffled(),
             _ => {
                 let (stack, outcome) = (pushed(stack), self.cd(args));
                 Outcome {
@@ -157,14 +162,13 @@ impl<'a> Interpreter<'a> {
             [below @ .., top] if args.is_empty() => {
                 Outcome::of(State { stack: below, ..self.moved_to(top) }, Some(true))
             }
-            _ => self.shuffled(&[]),
+            _ => self.shuffled(),
         }
     }
 
     /// After a rotation, the shell and every entry of its stack may be any of their directories.
-    fn shuffled(&self, added: Directories<'a>) -> Outcome<'a> {
-        let state =
-            self.moved_to(&[self.state.directories, added, &self.state.stack.concat()].concat());
+    fn shuffled(&self) -> Outcome<'a> {
+        let state = self.moved_to(&[self.state.directories, &self.state.stack.concat()].concat());
         let stack = self.arena.alloc_slice_fill_copy(state.stack.len() + 1, state.directories);
         Outcome::of(State { stack, ..state }, None)
     }

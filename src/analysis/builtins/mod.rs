@@ -95,6 +95,7 @@ impl<'a> Interpreter<'a> {
                 args.iter().for_each(|arg| self.set_option(arg.text, name == "setopt"))
             }
             "mapfile" | "readarray" => self.mapfile(args),
+            "compgen" => self.compgen(args),
             "getopts" => self.getopts(args),
             "printf" if args.first()?.text.starts_with("-v") => self.printf_to_variable(args),
             _ if declares(name) => self.declare_args(name, args),
@@ -174,6 +175,22 @@ impl<'a> Interpreter<'a> {
             .operands
             .iter()
             .for_each(|name| self.state.aliases.set(self.arena, name.text, value));
+    }
+
+    /// Prints the words of `-W` and the matches of `-G` and `-f`, and runs `-C` and `-F`.
+    fn compgen(&mut self, args: &'a [Arg<'a>]) {
+        let switches = Switches::parse(args, "oAGWFCXPS");
+        let prefix = switches.operands.first().map_or("", |prefix| prefix.text);
+        let files = (switches.has('f') || switches.has('d'))
+            .then(|| format!("shopt -s dotglob; printf '%s\\n' {}*", shell_words::quote(prefix)));
+        let words = "WG"
+            .chars()
+            .filter_map(|letter| switches.value(letter))
+            .map(|words| format!("printf '%s\\n' {words}"));
+        let commands = "CF".chars().filter_map(|letter| switches.value(letter)).map(str::to_owned);
+        for code in words.chain(files).chain(commands) {
+            self.subshell(|shell| shell.run_code(args[0].with(shell.arena.alloc_str(&code))));
+        }
     }
 
     /// The option may be any, and its argument any of the words being parsed.

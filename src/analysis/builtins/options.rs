@@ -18,6 +18,7 @@ fn named(name: &str) -> Option<(Options, bool)> {
         "autocd" => Options::AUTOCD,
         "shwordsplit" => Options::SPLIT_PARAMETERS,
         "globsubst" => Options::GLOB_EXPANSIONS,
+        "extendedglob" => Options::EXTENDED_GLOB,
         "errexit" => Options::ERREXIT,
         "glob" => return Some((Options::NOGLOB, false)),
         "caseglob" => return Some((Options::NOCASEGLOB, false)),

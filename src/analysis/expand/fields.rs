@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Interpreter, Piece, Reading};
 use crate::access::Operation;
 use crate::analysis::state::Options;
-use crate::analysis::variable::union;
+use crate::analysis::variable::{Value, union};
 use crate::limits::{self, Limit};
 use crate::programs::Process;
 use crate::value::{Arg, GAPS, UNKNOWN, is_known};
@@ -129,13 +129,11 @@ impl<'a> Interpreter<'a> {
         args: &mut Vec<Arg<'a>>,
     ) {
         let shell = self.state.options;
+        let ignored =
+            self.state.variables.get("GLOBIGNORE").map(|variable| variable.value(self.arena));
         let options = glob::Options {
             dotglob: shell.contains(Options::DOTGLOB)
-                || self
-                    .state
-                    .variables
-                    .get("GLOBIGNORE")
-                    .is_some_and(|variable| !variable.elements.is_empty())
+                || ignored.is_some_and(|ignored| ignored.texts != [""])
                 || qualifiers.is_some_and(|qualifiers| qualifiers.contains('D')),
             globstar: shell.contains(Options::GLOBSTAR),
             extglob: true,
@@ -146,7 +144,7 @@ impl<'a> Interpreter<'a> {
         let below_gap = below_gap.filter(|rest| {
             rest.starts_with(|c: char| c == '.' || c.is_alphanumeric()) && !self.on_disk
         });
-        let expansion =
+        let mut expansion =
             match glob::expand(self.workspace, self.cwd, below_gap.unwrap_or(pattern), options) {
                 Ok(expansion) => expansion,
                 Err(limit) => return self.halt(limit),
@@ -157,6 +155,13 @@ impl<'a> Interpreter<'a> {
                 word.with(if named.is_empty() { "." } else { self.arena.alloc_str(named) }),
                 Operation::List,
             );
+        }
+        for text in ignored.and_then(Value::known).iter().flat_map(|list| list.split(':')) {
+            let ignored = pattern::Pattern::new(
+                text,
+                pattern::Options { stop_at_slash: true, ..pattern::Options::default() },
+            );
+            expansion.matches.retain(|found| !ignored.matches(found));
         }
         let start = args.len();
         args.extend(
