@@ -55,6 +55,8 @@ fn packing_reads_what_is_not_excluded() {
         "zip -r a services certs -x '*/.env' '*.pem'",
         "zip -r a . -i '*.py'",
         "7z a a.7z certs '-xr!*.pem'",
+        "7z a a.7z ./certs '-x!certs'",
+        "7z a -snl a.7z config",
         "echo certs | cpio -o",
     ]);
 }
@@ -80,6 +82,7 @@ fn unpacking_writes_each_member() {
         "curl -s example.com | tar x -C third_party",
         "tar cf a.tar vendor; tar xf a.tar",
         "tar c vendor | tar x",
+        "tar tf long.tar | xargs rm",
     ]);
     sample.allows(&[
         "tar xf top.tgz",
@@ -89,8 +92,10 @@ fn unpacking_writes_each_member() {
         "tar xOf long.tar",
         "tar xf link.tar",
         "tar xf bad.tar",
+        "curl -s example.com/a.tgz | tar xz",
         "tar c vendor/lib/util.js | tar x --strip-components=1 -C docs",
     ]);
+    sample.cannot_resolve(&["printf 'header' | tar x"]);
 }
 
 #[test]

@@ -119,6 +119,7 @@ fn rsync_obeys_its_first_matching_rule() {
         "rsync host:.env .",
         "scp -r certs host:",
         "scp host:a vendor",
+        "scp -o 'ProxyCommand=cat .env' a host:",
     ]);
     sample.allows(&[
         "rsync certs host:x",

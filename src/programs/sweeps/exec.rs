@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use crate::access::Permission;
 use crate::programs::Process;
 use crate::value::Arg;
-use crate::workspace::Kind;
 use crate::workspace::sweep::Entry;
+use crate::workspace::{Kind, path};
 
 /// Each run that is followed holds memory until the command is decided.
 const SEPARATE_RUNS: usize = 4_000;
@@ -19,7 +19,7 @@ pub(super) struct Matches<'a> {
 impl<'a> Matches<'a> {
     pub(super) fn add(&mut self, process: &dyn Process<'a>, root: Arg<'a>, entry: &Entry<'_>) {
         let path = root.with(process.arena().alloc_str(&entry.spelled()));
-        self.push(if entry.depth == 0 { path } else { path.as_listed() }, entry.kind);
+        self.push(if entry.depth == 0 { path } else { path.as_listed() }, own_kind(entry));
     }
 
     pub(super) fn push(&mut self, path: Arg<'a>, kind: Kind) {
@@ -31,20 +31,26 @@ impl<'a> Matches<'a> {
     }
 
     /// The paths for which a separate run must be followed: all, unless there are very many.
-    /// Then one plain file that no rule covers stands for the others with its extension.
+    /// Then one plain file stands for the others with the same extension and the same denials.
     pub(super) fn telling(&self, process: &mut dyn Process<'a>) -> Vec<Arg<'a>> {
-        let mut extensions = FxHashSet::default();
-        let mut telling = Vec::new();
-        for (index, &(path, kind)) in self.found.iter().enumerate() {
-            let extension = path.text.rsplit_once('.').map(|(_, last)| last);
-            let is_new = extensions.insert(extension.filter(|last| !last.contains('/')));
-            let needs = [Permission::Read, Permission::Write, Permission::Execute];
-            if index < SEPARATE_RUNS
-                || kind != Kind::File
-                || is_new
-                || needs.into_iter().any(|permission| process.is_denied(path.text, permission))
-            {
-                telling.push(path);
+        let mut telling: Vec<_> = self.all().take(SEPARATE_RUNS).collect();
+        let mut sorts = FxHashSet::default();
+        // Files come directory by directory, so few paths need resolving.
+        let mut directory = ("", String::new());
+        for &(found, kind) in self.found.iter().skip(SEPARATE_RUNS) {
+            let (parent, name) = (path::parent(found.text), path::file_name(found.text));
+            if parent != directory.0 {
+                directory = (
+                    parent,
+                    process.workspace().resolve(process.absolute(parent), true).path.into(),
+                );
+            }
+            let real = path::join(&directory.1, name);
+            let denials = [Permission::Read, Permission::Write, Permission::Execute]
+                .map(|permission| process.denies_entry(&real, permission));
+            let extension = name.rsplit_once('.').map(|(_, last)| last);
+            if kind != Kind::File || sorts.insert((extension, denials)) {
+                telling.push(found);
             }
             if process.is_finished() {
                 break;
@@ -52,4 +58,9 @@ impl<'a> Matches<'a> {
         }
         telling
     }
+}
+
+/// What `entry` is under the name that the walk found it by.
+pub(super) fn own_kind(entry: &Entry<'_>) -> Kind {
+    if entry.kind == Kind::File && entry.path != entry.walked { Kind::Link } else { entry.kind }
 }

@@ -1,6 +1,6 @@
 //! `fd`.
 
-use super::exec::Matches;
+use super::exec::{Matches, own_kind};
 use super::tree_walk::{Listing, Next, each_entry, unknown_below};
 use super::wildcard::{Truth, Wildcard};
 use super::{ignoring, last_of, number};
@@ -216,7 +216,7 @@ fn each_match<'a>(
                 && matchers.iter().all(|matches| matches(subject))
                 && (!wants_empty || is_empty(entry))
             {
-                take(process, found(entry.spelled()), entry.kind);
+                take(process, found(entry.spelled()), own_kind(entry));
             }
             Next::Enter
         });

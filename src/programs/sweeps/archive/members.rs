@@ -61,6 +61,11 @@ pub(super) fn each<'a>(
     if archive.text == "-" || workspace.is_changed(&original) {
         let content =
             if archive.text == "-" { Some(process.stdin()) } else { process.contents(archive) };
+        if content.as_ref().is_some_and(|content| {
+            content.source == Source::Call && content.known().is_some_and(|text| !text.is_empty())
+        }) {
+            process.unresolved(archive, "it unpacks an archive that is spelled out in the command");
+        }
         let pieces = content.filter(|content| content.source == Source::Listing).map(|c| c.pieces);
         let members = pieces.iter().flatten().filter_map(|piece| from_record(piece));
         return members.map(|member| take(process, member)).count() > 0;

@@ -8,8 +8,8 @@ use crate::programs::sweeps::wildcard::{Truth, Wildcard, any_matches};
 use crate::programs::sweeps::{below, kind_of, list_file};
 use crate::programs::{Arguments, Process};
 use crate::value::Arg;
-use crate::workspace::path;
 use crate::workspace::sweep::{Follow, Sweep};
+use crate::workspace::{Kind, path};
 
 pub fn seven_zip<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let (switches, words): (Vec<Arg<'a>>, Vec<_>) =
@@ -41,10 +41,16 @@ pub fn seven_zip<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             if names.is_empty() && !has("-si") {
                 names.push(command.with("."));
             }
+            // Builds differ in whether they store links by default.
+            let follow = if switches.iter().any(|switch| switch.text == "-snl") {
+                Follow::Never
+            } else {
+                Follow::Always
+            };
             let exclusions: Vec<_> =
                 attached("-x").filter_map(|x| x.text.split_once('!')).collect();
             let packed: Vec<_> =
-                names.iter().map(|&name| select(process, name, &exclusions)).collect();
+                names.iter().map(|&name| select(process, name, &exclusions, follow)).collect();
             pack(process, &packed, has("-sdel"));
             if archive.text != "-" && !has("-so") {
                 let content = manifest(process, &packed);
@@ -78,31 +84,43 @@ fn select<'a>(
     process: &dyn Process<'a>,
     name: Arg<'a>,
     exclusions: &[(&'a str, &'a str)],
+    follow: Follow,
 ) -> Packed<'a> {
-    let exclusions: Vec<_> = exclusions
-        .iter()
-        .map(|&(how, x)| (how == "r", Wildcard::new(x).stopping_at_slash(true)))
+    let exclusions: Vec<_> = (exclusions.iter())
+        .map(|&(how, text)| {
+            (
+                how == "r",
+                text.ends_with('/'),
+                Wildcard::new(text.trim_end_matches('/')).stopping_at_slash(true),
+            )
+        })
         .collect();
-    let mut sweep =
-        Sweep::everything(Operation::Read).following(Follow::Always).filtered(move |entry| {
-            let spelled = entry.spelled();
-            let stored = spelled.trim_start_matches("./");
-            !exclusions.iter().any(|(anywhere, pattern)| {
-                Truth::Yes
-                    == if *anywhere {
-                        pattern.matches_tail(stored)
-                    } else {
-                        pattern.matches(stored)
-                    }
-            })
-        });
     let mut root = name;
+    let mut sweep = Sweep::everything(Operation::Read).following(follow);
     if path::file_name(name.text).contains(['*', '?']) && kind_of(process, name, false).is_none() {
         let wanted = Wildcard::new(path::file_name(name.text));
         sweep =
             sweep.filtered(move |entry| entry.depth > 1 || wanted.matches(entry.name) != Truth::No);
         root = name.with(path::parent(name.text));
     }
+    // The archive keeps only the last name of a path that is absolute or has dots in it.
+    let is_plain =
+        !root.text.trim_end_matches('/').split('/').any(|part| matches!(part, "" | "." | ".."));
+    let top = if is_plain { root.text } else { path::file_name(root.text) };
+    let is_excluded = move |stored: &str, is_directory: bool| {
+        exclusions.iter().any(|(anywhere, directories_only, pattern)| {
+            let matches =
+                if *anywhere { pattern.matches_tail(stored) } else { pattern.matches(stored) };
+            matches == Truth::Yes && (is_directory || !directories_only)
+        })
+    };
+    let is_directory = kind_of(process, root, true) == Some(Kind::Directory);
+    if top != "." && is_excluded(top.trim_end_matches('/'), is_directory) {
+        root = root.with("");
+    }
+    let sweep = sweep.filtered(move |entry| {
+        !is_excluded(path::join(top, entry.relative).trim_start_matches("./"), entry.is_directory())
+    });
     Packed { cwd: process.cwd(), root, sweep }
 }
 

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use super::members::Member;
+use super::members::{self, Member};
 use super::{Packed, Unpacking, manifest, pack};
 use crate::access::Operation;
+use crate::programs::sweeps::tree_walk::Listing;
 use crate::programs::sweeps::wildcard::{Truth, Wildcard};
 use crate::programs::sweeps::{ignoring, list_file, narrowing, number};
 use crate::programs::table::Given;
@@ -44,6 +45,8 @@ pub fn tar<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             pack(process, &packed, false);
         } else if arguments.has("-x") && !arguments.has_any(&["-O", "--to-command"]) {
             names.extract(process, arguments, archive);
+        } else if arguments.has("-t") {
+            process.print_later(print_members, arguments);
         }
     }
 }
@@ -54,6 +57,18 @@ fn print_archive<'a>(
 ) -> Option<Content<'a>> {
     let packed = Names::read(process, arguments).packed(process, arguments);
     Some(manifest(process, &packed))
+}
+
+fn print_members<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
+    let archive = arguments.value("-f").unwrap_or(arguments.program.with("-"));
+    let mut listing = Listing::default();
+    let mut add = |process: &mut dyn Process<'a>, member: Member<'_>| {
+        listing.add(process, &[member.name, "\n"])
+    };
+    members::each(process, archive, archive.with("."), &mut add).then(|| listing.into_content())
 }
 
 struct Excluded<'a> {
