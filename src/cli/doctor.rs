@@ -45,7 +45,7 @@ pub fn run(_: Args) -> anyhow::Result<ExitCode> {
             let advice = format!("run `shellfence init --host {}`", host.name());
             vec![(
                 Level::Note,
-                format!("seems to be in use, but the hook is not registered; {advice}"),
+                format!("seems to be in use, but has no hook from `init`; {advice}"),
             )]
         } else {
             continue;

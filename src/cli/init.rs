@@ -89,14 +89,15 @@ pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
     let file = installation.base.join(RGIGNORE);
     if !args.global
         && !Host::ALL.iter().any(stays)
+        && !file.is_symlink()
         && let Some(before) = read(&file)?.filter(|text| rgignore::has_block(text))
     {
-        let after = Some(rgignore::without_block(&before))
-            .filter(|text| !text.is_empty() || file.is_symlink());
+        let after = Some(rgignore::without_block(&before)).filter(|text| !text.is_empty());
         changes.extend(Change::between(file, Some(before), after));
     }
     if changes.is_empty() {
-        say(format_args!("Nothing of shellfence's is in {}.", shown(&installation.base)))?;
+        let hint = if args.global { "" } else { " For the user's own settings, add --global." };
+        say(format_args!("Nothing to remove in {}.{hint}", shown(&installation.base)))?;
     } else if Planner::new(&installation, args.yes, Consent::Given)
         .offer("Remove the hook?", &changes)?
     {
@@ -141,10 +142,11 @@ fn policy_change(installation: &Installation) -> anyhow::Result<Option<(&'static
 
 fn mirror_change(installation: &Installation) -> anyhow::Result<Option<Change>> {
     let policies = policies_of(installation)?;
-    if policies.roots().next().is_none() {
+    let file = installation.base.join(RGIGNORE);
+    // Through a link, a stranger's project could have its policy lines written into any file.
+    if policies.roots().next().is_none() || file.is_symlink() {
         return Ok(None);
     }
-    let file = installation.base.join(RGIGNORE);
     let before = read(&file)?;
     let after = rgignore::mirrored(
         before.as_deref().unwrap_or_default(),

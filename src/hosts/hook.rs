@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::json::Object;
 use super::lowering::Lowering;
 use super::sender::Sender;
@@ -102,12 +104,25 @@ impl Hook {
     ) -> Result<Result<(), Refusal>, Refusal> {
         let mut bytes = Vec::with_capacity(FIRST_READ_BYTES);
         payload.take(limits::PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
+        let whole = match bytes.len() {
+            ..=limits::PAYLOAD_BYTES => encoding
+                .decode_without_bom_handling_and_without_replacement(&bytes[mark..])
+                .ok_or(Refusal::NotText),
+            _ => Err(Limit::Payload.into()),
+        };
+        // The start of a payload that cannot be used still shows whose reply to give.
+        let (text, refusal) = match whole {
+            Ok(text) => (text, None),
+            Err(refusal) => {
+                (encoding.decode(&bytes[..bytes.len().min(FIRST_READ_BYTES)]).0, Some(refusal))
+            }
+        };
         let mut fields = Object::default();
         let parsed = fields.read(&text);
         *sender = Sender::detect(&fields, self.host);
+        refusal.map_or(Ok(()), Err)?;
         match parsed {
-            _ if bytes.len() > limits::PAYLOAD_BYTES => Err(Limit::Payload.into()),
             Err(_) if text.trim().is_empty() => Err(Refusal::Empty),
             Err(error) if error.is_eof() => Err(Refusal::Truncated),
             // serde's message would quote a stray string, which may be a file's contents.

@@ -96,6 +96,8 @@ impl clap::ValueEnum for Host {
 pub enum Refusal {
     #[error("the payload cannot be read ({0})")]
     Unreadable(#[from] std::io::Error),
+    #[error("the payload is not UTF-8 or UTF-16 text")]
+    NotText,
     #[error("the payload is empty")]
     Empty,
     #[error("the payload is truncated: its JSON ends early")]

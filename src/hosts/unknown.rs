@@ -5,9 +5,10 @@
 
 use std::borrow::Cow;
 
+use super::Refusal;
 use super::dialect::Shell;
 use super::json::Json;
-use super::lowering::{Lowered, Lowering, PATH_BYTES, file_url_path};
+use super::lowering::{Lowered, Lowering, PATH_BYTES, WITH_HIDDEN, file_url_path, ripgrep};
 use crate::access::Operation;
 use crate::workspace::{Kind, path};
 
@@ -17,7 +18,10 @@ enum Effect {
     Remove,
     /// The arguments of `mv` or `cp`.
     Transfer(&'static [&'static str]),
+    /// Of names or of contents.
     Search,
+    /// Of contents.
+    Grep,
     Run,
 }
 
@@ -33,7 +37,8 @@ const VERBS: &[(&[&str], Effect)] = &[
     (&["delete", "remove", "rm", "unlink", "trash"], Effect::Remove),
     (&["move", "rename", "mv"], Effect::Transfer(&["mv"])),
     (&["copy", "cp"], Effect::Transfer(&["cp", "-r"])),
-    (&["search", "grep"], Effect::Search),
+    (&["search"], Effect::Search),
+    (&["grep", "ripgrep", "rg"], Effect::Grep),
     (&["run", "exec", "execute", "shell", "bash", "terminal", "process"], Effect::Run),
 ];
 
@@ -108,6 +113,7 @@ pub(super) fn lower(tool: &str, input: Json<'_>, to: &mut Lowering<'_>) -> Lower
             Effect::Search => to
                 .file_or_home(&path, Operation::Search)
                 .and_then(|()| to.file_or_home(&path, Operation::Read)),
+            Effect::Grep => to.search(&ripgrep(WITH_HIDDEN, &[""; 0]), ".", &[path]),
             Effect::Run => to.file_or_home(&path, Operation::Read),
         }
     };
@@ -159,7 +165,7 @@ fn as_path<'t>(
     text: &'t str,
     expected: bool,
     to: &Lowering<'_>,
-) -> Result<Option<Cow<'t, str>>, super::Refusal> {
+) -> Result<Option<Cow<'t, str>>, Refusal> {
     if text.is_empty() || text.len() > PATH_BYTES && !expected {
         return Ok(None);
     }

@@ -11,11 +11,12 @@ use crate::{claude, cli, extension, reply, text};
 
 #[test]
 fn a_payload_that_is_no_call_is_denied_with_exit_0() {
-    let causes: [(&[u8], &str); 7] = [
+    let causes: [(&[u8], &str); 8] = [
         (b"", "empty"),
         (b" \n", "empty"),
         (b"{\"hookName\":\"tool_call\",\"tool_", "truncated"),
-        (b"\xff\x00garbage", "not valid JSON"),
+        (b"\xff\x00", "not UTF-8"),
+        (b"garbage", "not valid JSON"),
         (b"{} {}", "not valid JSON"),
         (b"\"hidden\"", "names no tool"),
         (b"{\"hookName\":\"PreToolUse\"}", "names no tool"),

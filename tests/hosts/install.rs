@@ -246,6 +246,22 @@ fn linked_settings_stay_linked() {
 }
 
 #[test]
+fn policy_lines_are_not_written_through_a_link() {
+    let sample = Sample::new();
+    sample.write(sample.home.join(".profile"), "mine\n").link(".rgignore", "../home/.profile");
+    sample.runs("init --yes --host cline", 0);
+    assert_eq!(sample.read(".rgignore"), "mine\n");
+}
+
+#[test]
+fn comments_are_kept_and_reported_where_the_host_rejects_them() {
+    let sample = Sample::new();
+    sample.write(".claude/settings.json", "// Mine.\n{}\n");
+    assert!(sample.runs("init --yes --host claude", 1).contains("not plain JSON"));
+    assert!(sample.read(".claude/settings.json").starts_with("// Mine."));
+}
+
+#[test]
 fn a_host_whose_directory_is_moved_is_followed() {
     let sample = Sample::empty();
     let moved = sample.home.join("elsewhere");

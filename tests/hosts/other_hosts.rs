@@ -179,6 +179,7 @@ fn copilot_cli() {
     for envelope in [copilot, older_copilot] {
         table(envelope, rows(["bash", "view", "create", "edit", "grep", "glob"]));
     }
+    table(copilot_as_claude, json!([["Edit", "*** Delete File: .env", "*** Delete File: a"]]));
     table(copilot_as_claude, rows(["Bash", "Read", "Write", "Edit", "Grep", "Glob"]));
     table(
         copilot,

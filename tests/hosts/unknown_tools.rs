@@ -30,6 +30,7 @@ fn the_name_says_what_is_done() {
         ["fs__editFile", {"filePath": "private/notes.txt"}, {"filePath": "README.md"}],
         ["fs__list_directory", {"path": "coverage"}, {"path": "."}],
         ["fs__search_files", {"path": "coverage"}, {"path": "src", "pattern": ".env"}],
+        ["fs__grep", {"path": "certs"}, {"path": "src"}],
         ["fs__delete", {"path": "services"}, {"path": "docs"}],
         ["fs__move_file", {"source": "services", "destination": "a"}, {"source": "docs", "destination": "a"}],
         ["fs__copy_file", {"from": "README.md", "to": "vendor/a"}, {"from": "vendor/lib/util.js", "to": "a"}],

@@ -12,7 +12,8 @@ use crate::hosts::setup::TIMEOUT;
 pub(in crate::hosts) const MARKER: &str =
     "Written by `shellfence init`, and removed by `shellfence uninstall`.";
 
-/// Marks a command line as ours too. It has nothing that any of the languages would need quoted.
+/// Every launcher holds this, and is recognised by it, so rewording it would strand those already
+/// installed. It has nothing that any of their languages would need quoted.
 pub(super) const NO_ANSWER: &str = "Blocked: the shellfence binary is missing or failed, so the call \
     was not checked. Nothing was run. Tell the user, who can install it and run: shellfence init";
 
