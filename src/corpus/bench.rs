@@ -42,6 +42,10 @@ impl Measurement {
         case: &Case,
         contest: Option<&Contest>,
     ) -> Result<Self, String> {
+        if contest.is_some() {
+            // The last case's processes have left the processor's caches cold.
+            examiner.examine(case)?;
+        }
         let mut stages = Stages::default();
         let outcome = examiner.examine_with(case, |guard, call| {
             let (decision, spent) = guard.profile(call);

@@ -13,11 +13,11 @@ use crate::workspace::path;
 /// Stands for the workspace's absolute path in a case's `command`, `input` and `cwd`.
 pub const ROOT_MARK: &str = "@ROOT@";
 
+/// A call is stopped if it is denied or unresolved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Expectation {
     Allow,
-    /// Denied or unresolved.
     Stop,
 }
 

@@ -27,6 +27,7 @@ pub struct Args {
     /// How many slow commands to list, and how many disagreements
     #[arg(long, value_name = "N", default_value_t = 10)]
     show: usize,
+    /// How to write the report
     #[arg(long, value_enum, default_value_t = Format::Table)]
     format: Format,
     /// Also write a report with charts, as one self-contained page

@@ -29,6 +29,7 @@ pub struct Args {
     /// How many changes to list
     #[arg(long, value_name = "N", default_value_t = 100)]
     show: usize,
+    /// How to write the report
     #[arg(long, value_enum, default_value_t = Format::Table)]
     format: Format,
     #[command(flatten)]

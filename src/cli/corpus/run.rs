@@ -24,6 +24,7 @@ pub struct Args {
     /// How many wrong verdicts to list, and how many stops of cases with no label
     #[arg(long, value_name = "N", default_value_t = 30)]
     show: usize,
+    /// How to write the report
     #[arg(long, value_enum, default_value_t = Format::Table)]
     format: Format,
     /// Also write every verdict here, for `corpus diff`
