@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use common::Sample;
 use examples::Example;
 use shellfence::workspace::path;
-use shellfence::{Dialect, Permission, Verdict};
+use shellfence::{Dialect, Permission, Stop, Verdict};
 
 fn pairs(example: &Example) -> BTreeSet<String> {
     let sample = Sample::empty();
@@ -43,4 +43,24 @@ fn examples_give_their_pairs() {
         })
         .collect();
     assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n"));
+}
+
+#[test]
+fn no_argument_list_breaks_an_entry() {
+    let words = [
+        "", "-", "--", "=", "-=", "--=", "-é", "-oé", "+", "+é", "@", "é=@", "{", "{a,b}", ":",
+        "s", "sé", "s/(/$/", "/", "'", "\"", "!", "-c", "-e", "-f", "-o", "-v", "-T", "-O", "-5",
+        "run", "exec", "file:", "?é", "a b",
+    ];
+    let sample = Sample::new();
+    let guard = sample.guard();
+    let mut random = fastrand::Rng::with_seed(4);
+    let programs: BTreeSet<_> =
+        examples::all().into_iter().map(|example| example.program).collect();
+    for program in programs.iter().flat_map(|program| [program; 8]) {
+        let args = (0..random.usize(..6)).filter_map(|_| random.choice(words));
+        let command = shell_words::join(std::iter::once(program.as_str()).chain(args));
+        let decision = guard.decide(&sample.call(&command, Dialect::Bash));
+        assert!(!matches!(decision.stop, Some(Stop::Failure { .. })), "{command}: {decision:?}");
+    }
 }

@@ -94,14 +94,15 @@ fn apply_operands<'a>(process: &mut dyn Process<'a>, invocation: &Invocation<'_,
         if let Some(verb) = role.command() {
             let words = &operands[position..];
             start(process, verb, words);
-            // If a word before was an unlisted option's value, the command starts one later.
-            let is_program = |word: &Arg| super::knows(word.text);
-            if (0..=position).any(is_doubtful)
-                && !is_program(&operand)
-                && words.get(1).is_some_and(is_program)
+            // If a word before was an unlisted option's value, the command starts at a later one.
+            let next = (1..words.len()).find(|&at| !words[at].text.starts_with('-'));
+            if let Some(next) = next
+                && (0..=position).any(is_doubtful)
+                && !super::knows(operand.text)
+                && super::knows(words[next].text)
             {
                 mention(process, operand);
-                start(process, verb, &words[1..]);
+                start(process, verb, &words[next..]);
             }
             return true;
         }

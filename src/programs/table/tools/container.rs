@@ -1,7 +1,7 @@
 //! `docker run`: a container sees this machine's files only through its mounts.
 
 use crate::access::Operation;
-use crate::programs::{Arguments, Process};
+use crate::programs::{Arguments, Process, table};
 use crate::value::{Arg, GAPS};
 
 struct Mount<'a> {
@@ -37,6 +37,8 @@ pub fn run<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             .find(|source| process.workspace().is_directory(source)),
     };
     process.set_cwd(directory.filter(|directory| directory.starts_with('/')).unwrap_or("/"));
+    // The image may have an entry point, which takes the first word as an argument.
+    table::mention_all(process, &argv[..argv.len().min(1)]);
     process.spawn(&argv);
 }
 
