@@ -6,6 +6,7 @@ use crate::workspace::path;
 
 /// How a host chooses the shell behind one of its tools.
 #[derive(Clone, Copy, Debug)]
+#[expect(clippy::enum_variant_names, reason = "PowerShell is a name")]
 pub(super) enum Shell {
     Bash,
     PowerShell,
