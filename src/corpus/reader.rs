@@ -97,6 +97,9 @@ impl Line {
         if self.bytes.contains(&0) {
             return Err("the line holds a NUL byte; save the file as UTF-8".to_owned());
         }
+        if self.bytes.trim_ascii_end().contains(&b'\r') {
+            return Err("the line holds a carriage return; end lines with LF or CRLF".to_owned());
+        }
         match self.format {
             Format::JsonLines => Case::from_json(&self.bytes),
             Format::Commands => Ok(Case::of_command(path::decode_bytes(&self.bytes))),
