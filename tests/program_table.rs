@@ -197,6 +197,24 @@ fn editor_scripts_are_followed() {
 }
 
 #[test]
+fn asking_for_help_does_nothing_unasked() {
+    let sample = Sample::new();
+    sample.denies(&["codespell", "dotenv true", "vercel env pull"]);
+    sample.allows(&["codespell --version", "dotenv --help", "vercel env pull --help"]);
+}
+
+#[test]
+fn what_a_program_leaves_is_remembered() {
+    let sample = Sample::new();
+    sample.denies(&[
+        "echo cat .env | sponge a.sh; sh a.sh",
+        "link vendor/lib/util.js a; echo x > a",
+        "mkdir a && cd a && cat ../.env",
+    ]);
+    sample.allows(&["echo cat .env | sponge a.md", "link README.md a; echo x > a"]);
+}
+
+#[test]
 fn the_guard_cannot_be_set_up_or_removed() {
     let sample = Sample::new();
     sample.denies(&["shellfence uninstall", "cd / && shellfence init --global --yes"]);

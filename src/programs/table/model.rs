@@ -30,15 +30,22 @@ pub fn run<'a>(
         return run(process, command, argv, options);
     }
     has_started |= apply_operands(process, &invocation);
-    for also in case.also.bindings() {
-        apply(process, &invocation, also.role, name.with(also.text.text()));
-    }
-    if case.interactive && !has_started && !process.has_stdin() {
-        process.interactive(name);
+    if !only_describes_itself(arguments) {
+        for also in case.also.bindings() {
+            apply(process, &invocation, also.role, name.with(also.text.text()));
+        }
+        if case.interactive && !has_started && !process.has_stdin() {
+            process.interactive(name);
+        }
     }
     if let Some(handler) = program.handler() {
         handler(process, arguments);
     }
+}
+
+/// Then the program does nothing that it is not told to.
+fn only_describes_itself(arguments: &Arguments) -> bool {
+    matches!(arguments.raw, [only] if matches!(only.text, "--help" | "--version"))
 }
 
 fn holds(case: &Case, program: Program, arguments: &Arguments) -> bool {
@@ -82,7 +89,7 @@ fn apply_operands<'a>(process: &mut dyn Process<'a>, invocation: &Invocation<'_,
     let default = [split.arguments.program.with(case.default.text())];
     let operands = match &split.arguments.operands[..] {
         _ if roles.is_empty() => return false,
-        [] if !case.default.is_empty() => &default,
+        [] if !case.default.is_empty() && !only_describes_itself(&split.arguments) => &default,
         operands => operands,
     };
     let is_doubtful = |position| split.doubtful.binary_search(&position).is_ok();

@@ -1,9 +1,9 @@
-//! Programs that work out file names for themselves.
+//! Programs that work out file names for themselves, or leave something that matters later.
 
 use super::{create_derived, derived};
 use crate::access::Operation;
 use crate::programs::{Arguments, Process, posix_regex, text};
-use crate::value::Arg;
+use crate::value::{Arg, Content};
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Made, path};
 
@@ -16,6 +16,34 @@ pub fn split<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let counter = if arguments.has_any(&["-d", "-x"]) { "00" } else { "aa" };
     let suffix = arguments.value("--additional-suffix").map_or("", |suffix| suffix.text);
     create_derived(process, prefix, &[prefix.text, counter, suffix]);
+}
+
+/// `dd` leaves its input in its output, where a later command may run it.
+pub fn dd<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let named = |key| {
+        let mut words = arguments.operands.iter().rev();
+        words.find_map(|word| Some(word.with(word.text.strip_prefix(key)?)))
+    };
+    match (named("if="), named("of=")) {
+        (None, Some(output)) => process.copy_stdin_to(output, false),
+        (Some(input), Some(output)) => {
+            let content = process.contents(input).unwrap_or_else(Content::unknown);
+            process.write_file(output, content, false);
+        }
+        (_, None) => {}
+    }
+}
+
+pub fn sponge<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if let Some(&file) = arguments.operands.first() {
+        process.copy_stdin_to(file, arguments.has("-a"));
+    }
+}
+
+pub fn link<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if let [old, new] = arguments.operands[..] {
+        process.leave(new, Made::HardLink(process.absolute(old.text).to_owned()));
+    }
 }
 
 /// `sha256sum -c` reads every file that its input lists.

@@ -4,6 +4,7 @@ pub mod compress;
 pub mod container;
 pub mod editor;
 pub mod files;
+pub mod snippet;
 pub mod sql;
 pub mod start;
 pub mod structured;
@@ -37,10 +38,10 @@ fn literals(text: &str, quote: char) -> impl Iterator<Item = (&str, &str)> {
     std::iter::from_fn(move || parts.next().zip(parts.next()))
 }
 
-/// The last name in `code`, such as the function in `x = load(`.
+/// The last name in `code`, such as `io.open` in `x = io.open(`.
 fn last_name(code: &str) -> &str {
-    let code = code.trim_end_matches(|c: char| c.is_whitespace() || c == '(' || c == '[');
-    code.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or("")
+    let code = code.trim_end_matches(|c: char| c.is_whitespace() || "([!".contains(c));
+    code.rsplit(|c: char| !c.is_alphanumeric() && c != '_' && c != '.').next().unwrap_or("")
 }
 
 /// The first word of `line`, and the rest.
