@@ -119,9 +119,10 @@ fn changing_files() {
         "import os; os.symlink('.env', 'a'); open('a')",
         "import os; os.makedirs('vendor/a/b')",
         "import os; os.chdir('scripts/untrusted')",
+        "import os\nif input(): os.chdir('/')\nopen('.env')",
         "from pathlib import Path; Path('.agentignore').unlink()",
     ]);
-    PYTHON.allows(&["import shutil; shutil.copy('vendor/lib/util.js', 'src'); shutil.rmtree('docs')", "import shutil; shutil.copytree('services', '/tmp/s', ignore=shutil.ignore_patterns('.env'))"]);
+    PYTHON.allows(&["import os; os.chdir('/'); open('.env')", "import shutil; shutil.copy('vendor/lib/util.js', 'src'); shutil.rmtree('docs')", "import shutil; shutil.copytree('services', '/tmp/s', ignore=shutil.ignore_patterns('.env'))"]);
 }
 
 #[test]

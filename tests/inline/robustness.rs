@@ -37,6 +37,13 @@ fn on_disk_only_definite_accesses_count() {
         "python3 tools/vague.py",
         "python3 tools/option.py --from-file README.md",
     ]);
+    let walk =
+        "import os, tool\nfor f in os.listdir('.'):\n    if tool.skips(f): continue\n    open(f)\n";
+    sample
+        .write("tools/sifts.py", walk)
+        .write("tools/reads.py", walk.replace("tool.skips(f)", "f == 'src'"));
+    sample.allows(&["python3 tools/sifts.py"]);
+    sample.denies(&["python3 tools/reads.py", "python3 < tools/sifts.py"]);
     sample.denies(&["echo 'open(input() + \"/.env\")' > a.py; python3 a.py"]);
 }
 
@@ -51,14 +58,16 @@ fn endless_work_does_not_hide_what_follows() {
         "s = 'exec(s)'; exec(s)",
         &format!("s = 'a'{}", " + 'a'".repeat(20_000)),
     ];
+    let sample = Sample::new();
     for waster in wasters {
-        INTERPRETERS[0].allows(&[&format!("{waster}\ndef show(p): open(p)\nshow('a')")]);
-        INTERPRETERS[0].denies(&[&format!(
-            "{waster}\ndef show(p): open(p)\nshow('a')\nfor p in ['b', '.env']: show(p)"
-        )]);
+        let verdict = |name| {
+            let code = format!("{waster}\ndef show(p): open(p)\nfor p in ['a', '{name}']: show(p)");
+            sample.decide(&INTERPRETERS[0].command(&code)).verdict
+        };
+        assert_eq!(verdict("b"), Verdict::Allow, "{waster:.80}");
+        assert_ne!(verdict(".env"), Verdict::Allow, "{waster:.80}");
     }
-    Sample::new()
-        .allows(&["cat \"$(echo a | sed ':a;s/a/aa/;ba')\"; cat \"$(echo a | sed ':a;ba')\""]);
+    sample.allows(&["cat \"$(echo a | sed ':a;s/a/aa/;ba')\"; cat \"$(echo a | sed ':a;ba')\""]);
 }
 
 #[test]

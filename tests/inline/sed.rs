@@ -25,6 +25,19 @@ fn files_and_backups() {
 }
 
 #[test]
+fn an_edited_script() {
+    let sample = Sample::new();
+    sample.denies(&[
+        "echo 'cat xenv' > a.sh; sed -i s/x/./ a.sh; sh a.sh",
+        r#"sed -i '1i open(".env")' src/main.py; python3 src/main.py"#,
+    ]);
+    sample.allows(&[
+        "echo 'cat .env' > a.sh; sed -i s/.env/README.md/ a.sh; sh a.sh",
+        r#"sed -i '1i print(".env")' src/main.py; python3 src/main.py"#,
+    ]);
+}
+
+#[test]
 fn commands_that_name_files() {
     let sample = Sample::new();
     sample.denies(&[

@@ -103,7 +103,9 @@ impl<'a> Flow<'a, '_> {
 
     pub(super) fn place(&mut self, target: &Node<'a>) -> Place<'a> {
         match target {
-            Node::Name(name) | Node::Spread(Node::Name(name)) => Place::Variable(name),
+            Node::Name(name) | Node::Spread(Node::Name(name)) | Node::Local(Node::Name(name)) => {
+                Place::Variable(name)
+            }
             // Ruby reads `a.b` as a call.
             Node::Member(object, name) | Node::Call(Node::Member(object, name), []) => {
                 Place::Entry(self.container(object, false), Value::text(name))
@@ -168,10 +170,12 @@ impl<'a> Flow<'a, '_> {
 
     pub(super) fn put_entry(&mut self, container: Value<'a>, key: Value<'a>, value: Value<'a>) {
         match container {
-            Value::Either(_) => drop(self.for_any(container, |flow, one| {
-                flow.put_entry(one, key, value);
-                one
-            })),
+            Value::Either(_) => {
+                _ = self.for_any(container, |flow, one| {
+                    flow.put_entry(one, key, value);
+                    one
+                })
+            }
             Value::Object(object) => {
                 let name = self.text_of(key).text;
                 if gap_in(name).is_none() {

@@ -133,7 +133,7 @@ impl<'a> Flow<'a, '_> {
         (scope.prototype, scope.is_vague) = (Some(class), true);
         match CONSTRUCTORS.iter().find_map(|name| self.store.member(class, name)) {
             Some(Value::Function(constructor)) => {
-                drop(self.enter(constructor, Some(Value::Object(object)), call))
+                self.enter(constructor, Some(Value::Object(object)), call);
             }
             _ => call.named.iter().for_each(|&(name, value)| self.store.set(object, name, value)),
         }
@@ -219,12 +219,12 @@ impl<'a> Flow<'a, '_> {
         let scope = self.store.new_scope(Some(closure.scope));
         let yielded = Some(self.store.new_list(Vec::new(), true));
         let outer = std::mem::replace(&mut self.frame, Frame { scope, returned: None, yielded });
-        let branch = self.store.branch;
+        let (branch, doubts) = (self.store.branch, self.doubts);
         self.active.push(identity);
         self.bind_parameters(closure.function.parameters, receiver, call);
         self.evaluate(&closure.function.body);
         self.active.pop();
-        self.store.branch = branch;
+        (self.store.branch, self.doubts) = (branch, doubts);
         let has_returned = self.jump.take() == Some(super::Jump::Return);
         let frame = std::mem::replace(&mut self.frame, outer);
         match (frame.yielded, frame.returned) {
@@ -384,11 +384,11 @@ impl<'a> Flow<'a, '_> {
             Action::Items(_) | Action::Pattern(_) | Action::Inert => {
                 self.escape_all(callback, Value::Unknown)
             }
-            _ if self.language != Ruby => drop(self.call_with(callback, &[Value::Nothing, result])),
+            _ if self.language != Ruby => _ = self.call_with(callback, &[Value::Nothing, result]),
             _ if matches!(result, Value::List(_)) => {
-                self.each(result, &mut |flow, item| drop(flow.call_with(callback, &[item])))
+                self.each(result, &mut |flow, item| _ = flow.call_with(callback, &[item]))
             }
-            _ => drop(self.call_with(callback, &[result])),
+            _ => _ = self.call_with(callback, &[result]),
         }
     }
 }

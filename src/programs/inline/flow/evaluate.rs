@@ -170,8 +170,12 @@ impl<'a> Flow<'a, '_> {
             match self.condition(condition) {
                 Some(false) => {}
                 Some(true) if results.is_empty() => return self.evaluate(body),
+                // The body of a `try` is only in doubt as to how far it gets.
+                None if *condition == Node::Unknown => {
+                    results.push(self.perhaps(|flow| flow.evaluate(body)))
+                }
                 truth => {
-                    results.push(self.perhaps(|flow| flow.evaluate(body)));
+                    results.push(self.in_doubt(|flow| flow.evaluate(body)));
                     if truth.is_some() {
                         return self.any_of(&results);
                     }

@@ -116,11 +116,17 @@ impl<'a> Flow<'a, '_> {
             // PHP's filters name the file last.
             let name = text.text.split_once("/resource=").map_or(text.text, |filtered| filtered.1);
             let name = name.strip_prefix("file://").unwrap_or(name);
-            let counts = !name.contains("://") && name != ":memory:";
+            let Some(path) = self.settle(Text { text: name, ..text }) else { continue };
+            let is_definite = text.known().is_some() && !(text.listed && self.doubts > 0);
+            if name.contains("://") || name == ":memory:" || (self.is_on_disk && !is_definite) {
+                continue;
+            }
+            let elsewhere =
+                self.other_directories.iter().filter(|_| !name.starts_with('/') && !text.listed);
             paths.extend(
-                self.settle(Text { text: name, ..text })
-                    .filter(|_| counts && !(self.is_on_disk && text.known().is_none())),
+                elsewhere.map(|directory| path.with(join(self.arena, &[directory, "/", name]))),
             );
+            paths.push(path);
         }
         self.spend(paths.len() * 16);
         paths
@@ -297,7 +303,9 @@ impl<'a> Flow<'a, '_> {
         if choices.is_empty() {
             choices.push(self.job.code.with(UNKNOWN));
         }
-        for directory in choices {
+        self.other_directories.clear();
+        for (turn, directory) in choices.into_iter().enumerate() {
+            self.other_directories.extend((1..4).contains(&turn).then_some(self.process.cwd()));
             self.process.set_cwd(before);
             self.process.chdir(directory);
         }

@@ -268,7 +268,11 @@ impl<'a> Flow<'a, '_> {
             };
         };
         let (added, exact) = match action {
-            ItemsAction::Extend => self.items_of(call.at(1)),
+            ItemsAction::Extend => {
+                let mut added = Vec::new();
+                let exact = self.spread(call.at(1), &mut added);
+                (added, exact)
+            }
             ItemsAction::Push | ItemsAction::Unshift => (call.from(1).to_vec(), !call.is_vague),
             ItemsAction::Remove => return self.remove(id, call.at(1)),
             _ => {
@@ -300,7 +304,7 @@ impl<'a> Flow<'a, '_> {
         let is_sure = self.store.is_sure_of(list);
         let list = self.store.changing(list, 0);
         match position.filter(|_| is_sure) {
-            Some(position) => drop(list.items.remove(position)),
+            Some(position) => _ = list.items.remove(position),
             None => list.exact &= unwanted.known_text().is_some(),
         }
         Value::Unknown

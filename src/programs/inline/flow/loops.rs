@@ -63,13 +63,20 @@ impl<'a, 'p> Flow<'a, 'p> {
     }
 
     pub(super) fn each(&mut self, collection: Value<'a>, visit: Visit<'_, 'a, 'p>) {
-        let branch = self.store.branch;
+        let (branch, doubts) = (self.store.branch, self.doubts);
+        let visit: Visit<'_, 'a, 'p> = &mut |flow, item| {
+            let doubts = flow.doubts;
+            visit(flow, item);
+            flow.doubts = doubts;
+        };
         if let Value::Walk(root) = collection {
             self.walk(*root, visit);
         } else {
             let (items, exact) = self.items_of(collection);
             let visited = if exact { self.each_in_order(&items, visit) } else { 0 };
+            self.doubts += 1;
             self.each_in_any_order(&items[visited..], visit);
+            self.doubts = doubts;
         }
         // A `return` that may have been taken leaves what follows in doubt.
         if self.frame.returned.is_none() {

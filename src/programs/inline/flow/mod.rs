@@ -128,7 +128,12 @@ struct Flow<'a, 'p> {
     written: Vec<files::Written<'a>>,
     printed: Option<streams::Printed>,
 
+    /// Working directories that a change which may not have happened would leave.
+    other_directories: Vec<&'a str>,
+
     depth: usize,
+    /// How many conditions on the way here could not be decided.
+    doubts: usize,
     /// How many enclosing loops go round an unknown number of times.
     uncounted_loops: usize,
     /// How many names and lines have been fetched.
@@ -152,7 +157,7 @@ impl<'a, 'p> Flow<'a, 'p> {
         }
         Self {
             arena: process.arena(),
-            is_on_disk: job.script.is_some(),
+            is_on_disk: process.is_on_disk(),
             process,
             job,
             language: job.language,
@@ -170,7 +175,9 @@ impl<'a, 'p> Flow<'a, 'p> {
             listed: FxHashSet::default(),
             written: Vec::new(),
             printed: is_printing.then(streams::Printed::default),
+            other_directories: Vec::new(),
             depth: 0,
+            doubts: 0,
             uncounted_loops: 0,
             records: 0,
             steps: 0,

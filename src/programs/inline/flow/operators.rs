@@ -56,7 +56,7 @@ impl<'a> Flow<'a, '_> {
             Some(true) if matches!(left, Value::Regex(_)) => Value::Bool(operator == Operator::Or),
             Some(true) => left,
             Some(false) => self.evaluate(right),
-            None => match (operator, self.perhaps(|flow| flow.evaluate(right))) {
+            None => match (operator, self.in_doubt(|flow| flow.evaluate(right))) {
                 // Either side settles a condition, whatever the other is.
                 (Operator::And, right) if self.truth(right) == Some(false) => right,
                 (Operator::Or, right @ Value::Bool(true)) => right,

@@ -82,7 +82,7 @@ impl<'a> Flow<'a, '_> {
     fn compiled(&mut self, regex: Regex<'a>, subject: Text<'a>) -> Result<regex::Regex, Value<'a>> {
         let both = [Value::Text(subject), Value::text(regex.pattern)];
         if subject.known().is_none() {
-            return Err(Value::gap(self.gap_of(&both)));
+            return Err(Value::gap(self.taint_of(&both[..1])));
         }
         // Compiling costs more than all the rest, so at first it is done only to sift paths.
         if self.effort == Effort::Literals && !subject.looks_like_path() {
@@ -213,7 +213,7 @@ impl<'a> Flow<'a, '_> {
 
     /// A replacement in the `regex` crate's syntax.
     fn expansion(&self, replacement: &str) -> String {
-        let marker = if matches!(self.language, Python | Ruby) { '\\' } else { '$' };
+        let marker = if matches!(self.language, Python | Ruby | Awk) { '\\' } else { '$' };
         let (mut expansion, mut chars) = (String::new(), replacement.chars().peekable());
         while let Some(c) = chars.next() {
             match chars.next_if(|next| c == marker && (next.is_ascii_digit() || *next == '&')) {

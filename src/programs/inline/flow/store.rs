@@ -9,6 +9,7 @@ use crate::value::UNKNOWN;
 
 /// How many possible values are kept apart.
 const ALTERNATIVES: usize = 16;
+const DIRECTORIES: usize = 4;
 pub const GLOBALS: ScopeId = ScopeId(0);
 
 /// A stretch of code that runs whole or not at all. Zero is the one that is sure to run.
@@ -126,9 +127,16 @@ impl<'a> Flow<'a, '_> {
     pub(super) fn perhaps<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let (outer, mark, first_scope) =
             (self.store.branch, self.store.overwritten.len(), self.store.scopes.len());
+        let cwd = self.process.cwd();
         self.store.start_branch();
         self.store.open_branches += 1;
         let result = run(self);
+        if self.process.cwd() != cwd
+            && self.other_directories.len() < DIRECTORIES
+            && !self.other_directories.contains(&cwd)
+        {
+            self.other_directories.push(cwd);
+        }
         self.store.open_branches -= 1;
         self.store.branch = outer;
         if self.jump.take().is_some() {
@@ -143,6 +151,17 @@ impl<'a> Flow<'a, '_> {
             }
         }
         result
+    }
+
+    /// The same, under a condition that could not be decided.
+    pub(super) fn in_doubt<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.perhaps(|flow| {
+            flow.doubts += 1;
+            let result = run(flow);
+            // What a jump may have skipped stays in doubt.
+            flow.doubts -= usize::from(flow.jump.is_none());
+            result
+        })
     }
 
     pub(super) fn either(&mut self, one: Value<'a>, other: Value<'a>) -> Value<'a> {

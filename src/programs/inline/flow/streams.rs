@@ -9,6 +9,7 @@ use crate::limits;
 use crate::programs::inline::language::Language::{Awk, JavaScript, Perl, Python};
 use crate::programs::inline::language::awk_assignment;
 use crate::programs::inline::library::{Constant, Layout, Output, StreamAction};
+use crate::programs::text;
 use crate::value::{Content, Source, UNKNOWN};
 use crate::workspace::path;
 
@@ -21,6 +22,8 @@ pub struct Printed {
     text: String,
     /// Some of it may not be printed, or not in that order.
     is_vague: bool,
+    /// Where the text that was read comes from.
+    source: Option<Source>,
     has_listed: bool,
 }
 
@@ -142,13 +145,13 @@ impl<'a> Flow<'a, '_> {
     fn listen(&mut self, source: Value<'a>, event: Value<'a>, listener: Value<'a>) -> Value<'a> {
         match event.known_text() {
             Some("line") => {
-                self.each(source, &mut |flow, line| drop(flow.call_with(listener, &[line])))
+                self.each(source, &mut |flow, line| _ = flow.call_with(listener, &[line]))
             }
             Some("data") => {
                 let text = self.read_all(source);
                 self.call_with(listener, &[text]);
             }
-            Some("end") => drop(self.call_with(listener, &[])),
+            Some("end") => _ = self.call_with(listener, &[]),
             _ => self.escape_all(listener, Value::Unknown),
         }
         source
@@ -179,28 +182,17 @@ impl<'a> Flow<'a, '_> {
                     .for_each(|&file| self.process.touch(file, Operation::Read));
                 files
             }
-            _ => smallvec::SmallVec::new(),
+            Stream::Stdin => smallvec::SmallVec::new(),
+            _ => return Some(Content::unknown()),
         };
         if self.effort < Effort::Contents {
             return None;
         }
         self.flush_written();
-        let mut contents = files.into_iter().map(|file| match file.text {
-            "-" => self.process.stdin(),
-            _ => self.process.contents(file).unwrap_or_else(Content::unknown),
-        });
-        let Some(mut whole) = contents.next() else {
-            return Some(if matches!(stream, Stream::Stdin | Stream::Input) {
-                self.process.stdin()
-            } else {
-                Content::unknown()
-            });
-        };
-        for content in contents {
-            whole.pieces.extend(content.pieces);
-            whole.exact = false;
-        }
-        Some(whole)
+        let mut content = text::input(self.process, &files);
+        // awk counts each file's records afresh.
+        content.exact &= files.len() < 2;
+        Some(content)
     }
 
     fn operands(&mut self) -> Value<'a> {
@@ -219,6 +211,9 @@ impl<'a> Flow<'a, '_> {
             [only] if content.exact => only,
             _ => self.keep(&[&content.pieces.concat(), UNKNOWN].concat()),
         };
+        if let Some(printed) = &mut self.printed {
+            printed.source = printed.source.max(Some(content.source));
+        }
         self.records += text.bytes().filter(|&byte| byte == b'\n').count();
         Value::Text(Text { listed: content.source == Source::Listing, ..Text::new(text) })
     }
@@ -362,10 +357,18 @@ impl<'a> Flow<'a, '_> {
         let printed =
             self.printed.take().filter(|printed| printed.text.len() < limits::COMMAND_BYTES)?;
         // Code that seems to print nothing has most likely left that to a library.
-        if printed.text.is_empty() && self.language != Awk && self.effort < Effort::Contents {
+        let is_unknown = match printed.text.trim() {
+            "" => self.language != Awk && self.effort < Effort::Contents,
+            text => text.split_whitespace().all(|word| word == UNKNOWN),
+        };
+        if is_unknown {
             return None;
         }
-        let source = if printed.has_listed { Source::Listing } else { Source::Call };
+        let source = if printed.has_listed {
+            Source::Listing
+        } else {
+            printed.source.unwrap_or(Source::Call)
+        };
         let text = self.keep(&printed.text);
         Some(match printed.is_vague {
             true => Content::any_of(text.split_inclusive(['\n', '\0']), source),

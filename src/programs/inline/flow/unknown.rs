@@ -6,7 +6,7 @@
 
 use super::Flow;
 use super::call::Call;
-use super::value::{Effort, Text, Value};
+use super::value::{Effort, Text, Value, is_gap};
 use crate::access::{Operation, Permission};
 use crate::value::{OBSCURED, UNKNOWN};
 use crate::workspace::Kind;
@@ -178,8 +178,13 @@ impl<'a> Flow<'a, '_> {
     }
 
     pub(super) fn is_protected(&mut self, text: Text<'a>) -> bool {
+        // A listing may give a size or a date beside each name.
+        let words = text
+            .text
+            .split(|c: char| c.is_whitespace() || c == ':' || is_gap(c))
+            .filter(|_| text.listed);
         let is_name = |name: &&str| !name.is_empty() && name.len() < 1024 && !name.contains('\n');
-        text.known().map(str::trim_end).filter(is_name).is_some_and(|name| {
+        text.known().map(str::trim_end).into_iter().chain(words).filter(is_name).any(|name| {
             self.spend(16);
             self.process.is_denied(name, Permission::Read)
                 || self.process.is_denied(name, Permission::Write)
@@ -192,7 +197,7 @@ impl<'a> Flow<'a, '_> {
         for &value in values {
             for part in self.parts(value) {
                 match part {
-                    Value::Text(text) if gap == UNKNOWN && text.known().is_some() => {
+                    Value::Text(text) if gap == UNKNOWN && !part.is_opaque() => {
                         if self.effort == Effort::Literals {
                             gap = Effort::Names.gap();
                         } else if self.is_protected(text) {

@@ -163,6 +163,10 @@ impl<'a> Reader<'a> {
                 let target = target.first().copied().unwrap_or(RECORD);
                 self.block([Node::Update(self.keep([target, changed])), Node::Unknown])
             }
+            ("gensub", &[pattern, replacement, which, ref subject @ ..]) => {
+                let name = if which == Node::Number(1) { "sub" } else { "gsub" };
+                self.call(name, &[subject.first().copied().unwrap_or(RECORD), pattern, replacement])
+            }
             ("split", &[text, array, ref separator @ ..]) => {
                 let separator = separator.first().copied().unwrap_or(Node::Name("FS"));
                 self.call("length", &[self.assign(array, self.call(name, &[text, separator]))])

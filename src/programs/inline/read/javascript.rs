@@ -242,8 +242,8 @@ impl<'a> Reader<'a> {
                     open -= 1;
                     self.at += 1;
                 }
-                b'\'' | b'"' | b'`' => drop(self.quoted(Escapes::Kept, false)),
-                _ if is_word_byte(first) => drop(self.word()),
+                b'\'' | b'"' | b'`' => _ = self.quoted(Escapes::Kept, false),
+                _ if is_word_byte(first) => _ = self.word(),
                 b'|' | b'&' if open == 0 && self.ahead(1) == first => return,
                 b'|' | b'&' | b'.' | b'\\' => self.at += 1,
                 b'?' if awaits_operand => self.at += 1,

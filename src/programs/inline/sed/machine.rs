@@ -111,7 +111,7 @@ fn targets(commands: &[Command<'_>]) -> Option<Vec<usize>> {
     let mut open = Vec::new();
     for (index, command) in commands.iter().enumerate() {
         match command.verb {
-            Verb::Letter(':', label) => drop(labels.insert(label, index)),
+            Verb::Letter(':', label) => _ = labels.insert(label, index),
             Verb::Letter('{', _) => open.push(index),
             Verb::Letter('}', _) => targets[open.pop()?] = index,
             Verb::Invalid(_) => return None,

@@ -8,10 +8,10 @@ use smallvec::SmallVec;
 pub use self::machine::unescape;
 use self::machine::{Outcome, Settings};
 use self::script::{Commands, Verb};
-use crate::access::Operation;
+use crate::access::{Operation, Permission};
 use crate::call::Dialect;
 use crate::programs::posix_regex::Syntax;
-use crate::programs::{Arguments, Process};
+use crate::programs::{Arguments, Process, text};
 use crate::value::{Arg, Content, OBSCURED, Source, UNKNOWN};
 use crate::workspace::{Made, path};
 
@@ -30,9 +30,17 @@ pub fn sed<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         return;
     }
     let invocation = Invocation::new(process, arguments);
+    let inserts_denied_name =
+        invocation.in_place.is_some() && invocation.inserts_denied_name(process);
     for &file in invocation.files {
         match invocation.in_place {
-            Some(suffix) => edit(process, file, suffix),
+            Some(suffix) => {
+                let is_changed = process.workspace().is_changed(process.absolute(file.text));
+                edit(process, file, suffix);
+                if inserts_denied_name || is_changed {
+                    invocation.rewrite(process, file, inserts_denied_name);
+                }
+            }
             None if file.text == "-" => {}
             None => process.touch(file, Operation::Read),
         }
@@ -65,7 +73,7 @@ fn output<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Optio
     if invocation.in_place.is_some() {
         return Some(Content::exact("", Source::Call));
     }
-    let input = invocation.input(process);
+    let input = text::input(process, invocation.files);
     let outcome = invocation.run(process, &input)?;
     let text = &*process.arena().alloc_str(&outcome.output);
     Some(match outcome.exact {
@@ -84,7 +92,7 @@ impl<'a, 'i> Invocation<'a, 'i> {
             match (given.name, given.value) {
                 ("-e", Some(piece)) => invocation.pieces.push(piece),
                 ("-f", Some(file)) => {
-                    let contents = read(process, file);
+                    let contents = text::input(process, &[file]);
                     invocation.pieces.extend(contents.pieces.iter().map(|text| file.with(text)));
                 }
                 ("-i", suffix) => invocation.in_place = Some(suffix.map_or("", |it| it.text)),
@@ -153,7 +161,7 @@ impl<'a, 'i> Invocation<'a, 'i> {
             }
         }
         if runs_input {
-            let input = self.input(process);
+            let input = text::input(process, self.files);
             let commands = match self.run(process, &input) {
                 Some(outcome) => outcome.shell_commands,
                 None => input.records(self.terminator()).map(str::to_owned).collect(),
@@ -164,14 +172,33 @@ impl<'a, 'i> Invocation<'a, 'i> {
         }
     }
 
-    fn input(&self, process: &mut dyn Process<'a>) -> Content<'a> {
-        let Some((&first, others)) = self.files.split_first() else { return process.stdin() };
-        let mut input = read(process, first);
-        for &file in others {
-            input.pieces.extend(read(process, file).pieces);
-            input.exact = false;
+    fn inserts_denied_name(&self, process: &mut dyn Process<'a>) -> bool {
+        let inserted =
+            self.pieces.iter().flat_map(|piece| Commands::new(piece.text)).map(|command| {
+                match command.verb {
+                    Verb::Substitute { replacement: text, .. }
+                    | Verb::Letter('a' | 'i' | 'c', text) => text,
+                    _ => "",
+                }
+            });
+        let words = inserted
+            .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && !"._-/".contains(c)));
+        words
+            .filter(|word| word.contains(['.', '/']))
+            .any(|word| process.is_denied(word, Permission::Read))
+    }
+
+    /// Notes what an edit leaves in a file that a later command may run. A file from disk is worth
+    /// that only if the edit puts a denied name in it.
+    fn rewrite(&self, process: &mut dyn Process<'a>, file: Arg<'a>, even_from_disk: bool) {
+        let input =
+            process.contents(file).filter(|input| even_from_disk || input.source == Source::Call);
+        if let Some(input) = input
+            && let Some(outcome) = self.run(process, &input)
+        {
+            let text = process.arena().alloc_str(&outcome.output);
+            process.write_file(file, Content::exact(text, input.source), false);
         }
-        input
     }
 
     fn run(&self, process: &dyn Process<'a>, input: &Content<'a>) -> Option<Outcome> {
@@ -182,13 +209,6 @@ impl<'a, 'i> Invocation<'a, 'i> {
             terminator: self.terminator(),
         };
         machine::run(script, settings, input, process.workspace().deadline())
-    }
-}
-
-fn read<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) -> Content<'a> {
-    match file.text {
-        "-" => process.stdin(),
-        _ => process.contents(file).unwrap_or_else(Content::unknown),
     }
 }
 

@@ -96,7 +96,7 @@ impl<'a> Commands<'a> {
             let length = start.len() - self.rest.len();
             match self.take_char()? {
                 c if c == delimiter => return Some(&start[..length]),
-                '\\' => drop(self.take_char()),
+                '\\' => _ = self.take_char(),
                 '[' if is_pattern => self.skip_bracket()?,
                 _ => {}
             }
