@@ -67,7 +67,9 @@ fn endless_work_does_not_hide_what_follows() {
         assert_eq!(verdict("b"), Verdict::Allow, "{waster:.80}");
         assert_ne!(verdict(".env"), Verdict::Allow, "{waster:.80}");
     }
-    sample.allows(&["cat \"$(echo a | sed ':a;s/a/aa/;ba')\"; cat \"$(echo a | sed ':a;ba')\""]);
+    sample.cannot_resolve(&[
+        "cat \"$(echo a | sed ':a;s/a/aa/;ba')\"; cat \"$(echo a | sed ':a;ba')\"",
+    ]);
 }
 
 #[test]

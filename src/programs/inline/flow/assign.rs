@@ -19,9 +19,10 @@ pub enum Place<'a> {
 impl<'a> Flow<'a, '_> {
     /// Assigns to a target or a pattern of them.
     pub(super) fn bind(&mut self, target: &Node<'a>, value: Value<'a>, is_new: bool) {
-        self.depth += 1;
-        crate::limits::with_stack(self.depth / 2, || self.bind_level(target, value, is_new));
-        self.depth -= 1;
+        self.nested(|flow| {
+            flow.bind_level(target, value, is_new);
+            value
+        });
     }
 
     fn bind_level(&mut self, target: &Node<'a>, value: Value<'a>, is_new: bool) {

@@ -344,6 +344,10 @@ impl<'a> Flow<'a, '_> {
                 flow.perform(action, &each)
             });
         }
+        self.nested(|flow| flow.perform_once(action, call))
+    }
+
+    fn perform_once(&mut self, action: Action, call: &Call<'a>) -> Value<'a> {
         self.spend(1);
         let result = match action {
             Action::Constant(constant) => self.constant(constant),

@@ -81,7 +81,7 @@ impl<'a> Flow<'a, '_> {
         self.touch(path, Operation::Run);
         self.flush_written();
         for file in self.paths(path) {
-            let is_new = self.listed.insert(self.process.absolute(file.text));
+            let is_new = self.fetched.insert(self.process.absolute(file.text));
             let Some(content) = self.process.contents(file).filter(|_| is_new) else { continue };
             let was_on_disk = self.is_on_disk;
             self.is_on_disk |= content.source != crate::value::Source::Call;

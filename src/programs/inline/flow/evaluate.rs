@@ -22,18 +22,22 @@ impl<'a> Flow<'a, '_> {
             Node::Bool(truth) => Value::Bool(truth),
             Node::Number(number) => Value::Number(number),
             Node::Text(text) => Value::text(text),
-            _ if self.is_halted => Value::Unknown,
-            _ if self.depth >= DEPTH => {
-                self.exceed(Limit::Nesting);
-                Value::Unknown
-            }
-            _ => {
-                self.depth += 1;
-                let value = limits::with_stack(self.depth / 2, || self.evaluate_compound(node));
-                self.depth -= 1;
-                value
-            }
+            _ => self.nested(|flow| flow.evaluate_compound(node)),
         }
+    }
+
+    /// Every cycle of calls in the evaluator passes through here.
+    pub(super) fn nested(&mut self, level: impl FnOnce(&mut Self) -> Value<'a>) -> Value<'a> {
+        if self.depth >= DEPTH {
+            self.exceed(Limit::Nesting);
+        }
+        if self.is_halted {
+            return Value::Unknown;
+        }
+        self.depth += 1;
+        let value = limits::with_stack(self.depth / 2, || level(self));
+        self.depth -= 1;
+        value
     }
 
     fn evaluate_compound(&mut self, node: &Node<'a>) -> Value<'a> {
@@ -108,13 +112,20 @@ impl<'a> Flow<'a, '_> {
             Node::If(arms) => self.choose(arms),
             Node::For([target, collection, body]) => {
                 let collection = self.evaluate(collection);
+                self.loops += 1;
                 self.each(collection, &mut |flow, item| {
                     flow.bind(target, item, false);
                     flow.evaluate(body);
                 });
+                self.loops -= 1;
                 Value::Nothing
             }
-            Node::While(parts) => self.repeat(parts),
+            Node::While(parts) => {
+                self.loops += 1;
+                self.repeat(parts);
+                self.loops -= 1;
+                Value::Nothing
+            }
             Node::Function(function) => {
                 let closure = Closure { function, scope: self.frame.scope };
                 // Code in the call itself was written to be run.
@@ -154,8 +165,10 @@ impl<'a> Flow<'a, '_> {
         }
     }
 
+    /// A jump with nothing to leave has been misread, and must not hide the rest.
     fn leave(&mut self, jump: Jump) -> Value<'a> {
-        self.jump = Some(jump);
+        let can_leave = !self.active.is_empty() || (jump != Jump::Return && self.loops > 0);
+        self.jump = can_leave.then_some(jump);
         Value::Nothing
     }
 

@@ -232,7 +232,10 @@ impl<'a> Flow<'a, '_> {
             _ if exact || items.iter().all(|item| item.is_opaque()) => {}
             // Words and lines stay apart whichever of them are there.
             Some(" " | "\n" | "\0") => parts.extend([separator, Value::Unknown]),
-            _ => return self.garbled(&[collection]),
+            _ => {
+                let (whole, some) = (self.concatenate(&parts), self.taint_of(&[collection]));
+                return self.either(whole, Value::gap(some));
+            }
         }
         self.concatenate(&parts)
     }
@@ -245,7 +248,8 @@ impl<'a> Flow<'a, '_> {
                 self.spend(text.text.len() / 16);
                 match text.known().and_then(|known| select(known.chars().collect(), bounds)) {
                     Some(selected) => text.with(self.keep(&String::from_iter(selected))),
-                    None => self.garbled(&[whole]),
+                    None if text.known().is_some() => self.garbled(&[whole]),
+                    None => Value::gap(self.taint_of(&[whole])),
                 }
             }
             _ => {

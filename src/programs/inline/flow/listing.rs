@@ -86,21 +86,16 @@ impl<'a, 'p> Flow<'a, 'p> {
         self.flush_written();
         match glob::expand(self.process.workspace(), root, pattern, options) {
             Ok(expansion) => {
-                self.count_listed(join(self.arena, &[root, "/", pattern]), expansion.matches.len());
+                self.count_records(
+                    join(self.arena, &[root, "/", pattern]),
+                    expansion.matches.len(),
+                );
                 (expansion.matches.iter().map(|name| self.keep(name)).collect(), true)
             }
             Err(limit) => {
                 self.exceed(limit);
                 (Vec::new(), true)
             }
-        }
-    }
-
-    /// Listing the same thing again earns no further allowance.
-    fn count_listed(&mut self, what: &'a str, names: usize) {
-        self.spend(64 + names);
-        if self.listed.insert(what) {
-            self.records += names;
         }
     }
 
@@ -155,7 +150,7 @@ impl<'a, 'p> Flow<'a, 'p> {
     fn entries(&mut self, directory: &'a str) -> [Vec<Value<'a>>; 2] {
         let (absolute, workspace) = (self.process.absolute(directory), self.process.workspace());
         let children = workspace.children(absolute);
-        self.count_listed(absolute, children.len());
+        self.count_records(absolute, children.len());
         let mut entries = [Vec::new(), Vec::new()];
         for (name, kind) in children {
             let is_directory = kind == Kind::Directory

@@ -130,14 +130,14 @@ impl<'a, 'p> Flow<'a, 'p> {
         matches!(jump, None | Some(Jump::Continue)) && !self.is_halted
     }
 
-    pub(super) fn repeat(&mut self, [condition, body, step]: &[Node<'a>; 3]) -> Value<'a> {
+    pub(super) fn repeat(&mut self, [condition, body, step]: &[Node<'a>; 3]) {
         let branch = self.store.branch;
         let (mut rounds, mut truth) = (0, self.condition(condition));
         while truth == Some(true) && rounds < ROUNDS + self.records && !self.is_tired() {
             let before = self.store.branch;
             self.evaluate(body);
             if !self.goes_on() {
-                return Value::Nothing;
+                return;
             }
             self.evaluate(step);
             // `while True` with a `break` that cannot be decided would never end.
@@ -159,6 +159,5 @@ impl<'a, 'p> Flow<'a, 'p> {
         if self.frame.returned.is_none() {
             self.store.branch = branch;
         }
-        Value::Nothing
     }
 }

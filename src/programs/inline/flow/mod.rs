@@ -124,7 +124,7 @@ struct Flow<'a, 'p> {
     /// The modules of `from module import *`.
     wildcards: Vec<&'a str>,
     regexes: FxHashMap<(&'a str, bool), Option<regex::Regex>>,
-    listed: FxHashSet<&'a str>,
+    fetched: FxHashSet<&'a str>,
     written: Vec<files::Written<'a>>,
     printed: Option<streams::Printed>,
 
@@ -134,7 +134,8 @@ struct Flow<'a, 'p> {
     depth: usize,
     /// How many conditions on the way here could not be decided.
     doubts: usize,
-    /// How many enclosing loops go round an unknown number of times.
+    loops: usize,
+    /// How many of the enclosing loops go round an unknown number of times.
     uncounted_loops: usize,
     /// How many names and lines have been fetched.
     records: usize,
@@ -172,12 +173,13 @@ impl<'a, 'p> Flow<'a, 'p> {
             globals: FxHashSet::default(),
             wildcards: Vec::new(),
             regexes: FxHashMap::default(),
-            listed: FxHashSet::default(),
+            fetched: FxHashSet::default(),
             written: Vec::new(),
             printed: is_printing.then(streams::Printed::default),
             other_directories: Vec::new(),
             depth: 0,
             doubts: 0,
+            loops: 0,
             uncounted_loops: 0,
             records: 0,
             steps: 0,
@@ -222,6 +224,14 @@ impl<'a, 'p> Flow<'a, 'p> {
     fn is_tired(&self) -> bool {
         self.steps
             > STEPS + self.job.code.text.len() * STEPS_PER_BYTE + self.records * STEPS_PER_RECORD
+    }
+
+    /// Adds to the allowance for names or lines from `source`, the first time that they are fetched.
+    fn count_records(&mut self, source: &'a str, records: usize) {
+        self.spend(64 + records + source.len() / 64);
+        if self.fetched.insert(source) {
+            self.records += records;
+        }
     }
 
     /// `text` as the rest of the analysis takes it. `None` if it has to wait for more effort.

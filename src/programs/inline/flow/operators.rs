@@ -6,11 +6,12 @@ use smallvec::SmallVec;
 
 use super::Flow;
 use super::value::{Text, Value, gap_in};
+use crate::limits;
 use crate::programs::inline::join;
 use crate::programs::inline::language::Language::{Awk, JavaScript, Perl, Php, Python, Ruby};
 use crate::programs::inline::library::{Action, ItemsAction, PathAction, PatternAction};
 use crate::programs::inline::tree::{Node, Operator};
-use crate::value::UNKNOWN;
+use crate::value::{OBSCURED, UNKNOWN};
 
 /// Longer text than this is not built. No path is so long, and few commands are.
 pub const TEXT_BYTES: usize = 32 << 10;
@@ -234,12 +235,25 @@ impl<'a> Flow<'a, '_> {
             Value::Nothing if !matches!(self.language, Python | JavaScript) => "",
             Value::Regex(regex) => regex.pattern,
             Value::List(_) if self.language == Perl => {
-                let joined = self.join_items(value, Value::text(" "));
+                let (mut items, exact) = self.items_of(value);
+                // A list inside it is a reference, perhaps to itself.
+                for item in items.iter_mut().filter(|item| {
+                    item.alternatives().iter().any(|one| matches!(one, Value::List(_)))
+                }) {
+                    *item = Value::Unknown;
+                }
+                let flat = self.store.new_list(items, exact);
+                let joined = self.join_items(flat, Value::text(" "));
                 return self.text_of(joined);
             }
             Value::List(_) | Value::Object(_) | Value::Either(_) => self.taint_of(&[value]),
             _ => UNKNOWN,
         })
+    }
+
+    /// Text that grows step by step would otherwise fill the memory with its earlier forms.
+    pub(super) fn text_limit(&self) -> usize {
+        if self.arena.allocated_bytes() < limits::MEMORY_BYTES / 8 { TEXT_BYTES } else { 256 }
     }
 
     /// The texts of `parts`, one after another.
@@ -262,13 +276,9 @@ impl<'a> Flow<'a, '_> {
         let texts: SmallVec<[&str; 8]> = texts.collect();
         let length = texts.iter().map(|text| text.len()).sum::<usize>();
         self.spend(length.min(TEXT_BYTES) / 64);
-        if length > TEXT_BYTES {
+        if length > self.text_limit() {
             return Value::text(
-                texts
-                    .iter()
-                    .filter_map(|text| gap_in(text))
-                    .max()
-                    .unwrap_or(crate::value::OBSCURED),
+                texts.iter().filter_map(|text| gap_in(text)).max().unwrap_or(OBSCURED),
             );
         }
         Value::Text(Text { text: join(self.arena, &texts), listed, is_path: false })
@@ -281,6 +291,7 @@ fn calculate(operator: Operator, left: i64, right: i64) -> Option<i64> {
         Operator::Subtract => left.checked_sub(right),
         Operator::Multiply => left.checked_mul(right),
         Operator::Modulo if left >= 0 => left.checked_rem(right),
+        Operator::Divide if left.checked_rem(right)? == 0 => left.checked_div(right),
         Operator::Union => Some(left | right),
         Operator::Toggle => Some(left ^ right),
         _ => None,

@@ -58,6 +58,30 @@ impl<'a> Flow<'a, '_> {
                 Value::Object(object)
             }
             PatternAction::SplitAtPattern => self.split_fields(subject, pattern),
+            PatternAction::Partition
+            | PatternAction::PartitionAtLast
+            | PatternAction::SplitFromEnd => {
+                let from_end = action != PatternAction::Partition;
+                let (text, separator) =
+                    (self.text_of(subject), pattern.known_text().unwrap_or(" "));
+                let halves = if from_end {
+                    text.text.rsplit_once(separator)
+                } else {
+                    text.text.split_once(separator)
+                };
+                let pieces = match (action, halves) {
+                    (PatternAction::SplitFromEnd, _) if call.at(2) != Value::Number(1) => {
+                        return self.split(subject, pattern, Value::Nothing);
+                    }
+                    (PatternAction::SplitFromEnd, _) => {
+                        halves.map_or(vec![text.text], |(start, end)| vec![start, end])
+                    }
+                    (_, Some((start, end))) => vec![start, separator, end],
+                    (_, None) if from_end => vec!["", "", text.text],
+                    (_, None) => vec![text.text, "", ""],
+                };
+                self.pieces(text, pieces)
+            }
             PatternAction::SplitLines => {
                 let text = self.text_of(subject);
                 self.pieces(text, text.text.lines().collect())
@@ -185,7 +209,7 @@ impl<'a> Flow<'a, '_> {
             return Value::gap(self.gap_of(&[subject]));
         }
         self.spend(text.text.len() / 64);
-        if text.text.len() > TEXT_BYTES
+        if text.text.len() > self.text_limit()
             || new.len().saturating_mul(text.text.len()) > TEXT_BYTES << 8
             || !matches!(replacement, Value::Text(_) | Value::Number(_))
         {

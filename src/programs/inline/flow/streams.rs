@@ -214,7 +214,7 @@ impl<'a> Flow<'a, '_> {
         if let Some(printed) = &mut self.printed {
             printed.source = printed.source.max(Some(content.source));
         }
-        self.records += text.bytes().filter(|&byte| byte == b'\n').count();
+        self.count_records(text, text.bytes().filter(|&byte| byte == b'\n' || byte == 0).count());
         Value::Text(Text { listed: content.source == Source::Listing, ..Text::new(text) })
     }
 

@@ -130,8 +130,18 @@ impl<'a> Flow<'a, '_> {
             _ => {}
         }
         let decodes = || DECODING.iter().any(|word| call.name.to_ascii_lowercase().contains(word));
-        let is_string_method =
-            is_own_data && !matches!(receiver, Value::Text(text) if text.is_path);
+        // Any method of a word, or of a list of its letters, may spell another.
+        let is_word = |text: Text<'_>| {
+            !text.is_path && text.known().is_some_and(|text| !text.contains(char::is_whitespace))
+        };
+        let is_string_method = match receiver {
+            Value::Text(text) => is_word(text),
+            Value::List(_) => self
+                .parts(receiver)
+                .iter()
+                .all(|part| part.known_text().is_some_and(|text| text.len() == 1)),
+            _ => false,
+        };
         if is_string_method || (self.effort > Effort::Literals && decodes()) {
             return self.garbled(&given);
         }

@@ -69,6 +69,9 @@ pub fn method(language: Language, name: &str, is_path: bool) -> Option<Action> {
         "sub" if language == Python => Reordered(&[2, 0, 1], &Pattern(R::Substitute { all: true })),
         "sub" => Pattern(R::Replace { all: false }),
         "split" => Pattern(R::Split),
+        "rsplit" => Pattern(R::SplitFromEnd),
+        "partition" => Pattern(R::Partition),
+        "rpartition" => Pattern(R::PartitionAtLast),
         "splitlines" => Pattern(R::SplitLines),
 
         "copy" | "dup" | "to_a" | "chars" | "uniq" | "compact" => Items(I::List),
@@ -108,9 +111,11 @@ pub fn method(language: Language, name: &str, is_path: bool) -> Option<Action> {
         "add_argument" => Code(C::AddOption),
         "parse_args" => Code(C::Options),
 
-        "encode" | "freeze" | "valueOf" | "force_encoding" | "setEncoding" | "fileno" | "bind" => {
-            Same
-        }
+        // Rules ignore case, and padding makes no protected name.
+        "title" | "capitalize" | "swapcase" | "zfill" | "ljust" | "rjust" | "padStart"
+        | "padEnd" => Same,
+        "encode" | "to_sym" | "normalize" | "freeze" | "valueOf" | "force_encoding"
+        | "setEncoding" | "fileno" | "bind" => Same,
         "count" | "index" | "rfind" | "lastIndexOf" | "close" | "flush" | "seek" | "stat"
         | "writerow" | "isdigit" | "empty?" | "nil?" => Inert,
         _ => return None,

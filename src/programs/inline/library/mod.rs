@@ -228,6 +228,9 @@ pub enum PatternAction {
     },
     Split,
     SplitAtPattern,
+    SplitFromEnd,
+    Partition,
+    PartitionAtLast,
     SplitLines,
 }
 

@@ -289,13 +289,12 @@ impl<'a> Reader<'a> {
 
     /// A modifier is read as a field without a value.
     fn class_member(&mut self) -> Node<'a> {
-        match self.peek() {
+        let name = match self.peek() {
             b'{' => return self.braced(),
-            b'[' | b'(' => return self.group(),
-            b'\'' | b'"' => return self.primary(),
-            _ => {}
-        }
-        let name = Node::Name(self.word());
+            b'[' => self.group(),
+            b'\'' | b'"' => self.primary(),
+            _ => Node::Name(self.word()),
+        };
         if matches!(self.peek(), b'(' | b'<') {
             let method = self.parameters_and_body();
             return self.declare(name, method);

@@ -129,6 +129,9 @@ impl<'a> Reader<'a> {
                 false => self.skip_past(")"),
             }
         }
+        while self.eat(":") {
+            self.word();
+        }
         let body = self.braced();
         self.lambda(parameters, body)
     }
@@ -189,7 +192,7 @@ impl<'a> Reader<'a> {
                 [item] if self.peek() != b'=' || matches!(self.ahead(1), b'=' | b'~') => *item,
                 items => Self::collection(items),
             },
-            b'-' => {
+            b'-' if self.ahead(1).is_ascii_alphabetic() => {
                 let test = &self.rest()[..2];
                 self.at += 2;
                 let file = if self.starts_argument() { self.binary(level::BITS) } else { TOPIC };
@@ -316,6 +319,7 @@ impl<'a> Reader<'a> {
         );
         match self.peek() {
             b'(' if function != "return" => self.bracketed(),
+            b'/' if function == "split" => self.bare_items(),
             _ if !self.starts_argument() => &[],
             _ if takes_one => self.arena.alloc([self.binary(level::BITS)]),
             _ => self.bare_items(),

@@ -280,14 +280,24 @@ impl<'a> Reader<'a> {
 
     pub(super) fn sees_heredoc(&self) -> bool {
         self.rest().starts_with("<<")
-            && (is_word_byte(self.ahead(2)) || b"<~-'\"`".contains(&self.ahead(2)))
+            && (is_word_byte(self.ahead(2))
+                || b"<~-'\"`".contains(&self.ahead(2))
+                || (self.language == Perl && self.rest().starts_with("<< \"")))
     }
 
     pub(super) fn heredoc(&mut self) -> Node<'a> {
         self.take_while(|byte| b"<~- ".contains(&byte));
-        let quote = self.take_while(|byte| b"'\"`".contains(&byte));
-        let tag = self.take_while(is_word_byte);
-        self.at += usize::from(!quote.is_empty() && self.rest().starts_with(quote));
+        let quote = self.ahead(0);
+        let tag = match b"'\"`".contains(&quote) {
+            true => {
+                if let Node::Text(tag) = self.quoted(Escapes::Kept, false) {
+                    tag.trim()
+                } else {
+                    ""
+                }
+            }
+            false => self.take_while(is_word_byte),
+        };
         let (resume, whole) = (self.at, self.source);
         if self.heredocs.0 == usize::MAX || self.heredocs.0 < resume {
             self.skip_line();
@@ -312,14 +322,14 @@ impl<'a> Reader<'a> {
             end += line.len();
         }
         (self.source, self.at) = (&whole[..end], start);
-        let is_raw = quote == "'";
+        let is_raw = quote == b'\'';
         let escapes = if is_raw { Escapes::Kept } else { Escapes::All };
         let text = self.string(Quoting { close: "", open: None, escapes, interpolates: !is_raw });
         self.source = whole;
         self.heredocs = (newline, end + tag_length);
         self.at = if self.language == Php { end + tag_length } else { resume };
         match quote {
-            "`" => self.call("`", &[text]),
+            b'`' => self.call("`", &[text]),
             _ if self.language == Php => self.call("trim", &[text]),
             _ => text,
         }
