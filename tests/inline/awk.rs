@@ -20,7 +20,7 @@ fn files() {
 #[test]
 fn redirections_and_commands() {
     let sample = Sample::new();
-    sample.denies(&[r#"awk 'BEGIN { while ((getline line < ".env") > 0) print line }'"#, "awk -v f=.env 'BEGIN { getline < f; print }'", r#"awk '{ print > "vendor/" $1 }' README.md"#, r#"awk '{ printf("%s", $0) >> "vendor/a" }' README.md"#, r#"awk 'BEGIN { "cat .env" | getline x; print x }'"#, r#"awk 'BEGIN { print "cat .env" | "sh" }'"#, r#"awk 'BEGIN { d = "secrets"; system("cat " d "/api.key") }'"#, r#"awk 'function show(f) { system(sprintf("cat %s", f)) } BEGIN { show(".env") }'"#, r#"awk 'BEGIN { n = split("a .env", f, " "); for (i = 1; i <= n; i++) system("cat " f[i]) }'"#, r#"awk '{ system("cat " $0) }' lists/all.txt"#, "find . -type f | awk '{ while ((getline l < $0) > 0) print l }'"]);
+    sample.denies(&[r#"awk 'BEGIN { while ((getline line < ".env") > 0) print line }'"#, "awk -v f=.env 'BEGIN { getline < f; print }'", r#"awk '{ print > "vendor/" $1 }' README.md"#, "awk '{ print > FILENAME }' vendor/lib/util.js", r#"awk '{ printf("%s", $0) >> "vendor/a" }' README.md"#, r#"awk 'BEGIN { "cat .env" | getline x; print x }'"#, r#"awk 'BEGIN { print "cat .env" | "sh" }'"#, r#"awk 'BEGIN { d = "secrets"; system("cat " d "/api.key") }'"#, r#"awk 'function show(f) { system(sprintf("cat %s", f)) } BEGIN { show(".env") }'"#, r#"awk 'BEGIN { n = split("a .env", f, " "); for (i = 1; i <= n; i++) system("cat " f[i]) }'"#, r#"awk '{ system("cat " $0) }' lists/all.txt"#, "find . -type f | awk '{ while ((getline l < $0) > 0) print l }'"]);
     sample.allows(&[
         r#"awk '{ system("cat " $0) }' lists/sources.txt"#,
         r#"awk '!/env/ { system("cat " $0) }' lists/all.txt"#,

@@ -42,6 +42,8 @@ fn values_and_control() {
         "sub show { open F, shift } &show('.env')",
         "my @a; push @a, '.env'; system 'cat', @a",
         "print qx(cat .env)",
+        "my @a = split /=/, 'a=.env'; open F, $a[1]",
+        "warn <<\" A B\";\nit's\n A B\nopen F, \".env\";",
         "system <<END;\ncat .env\nEND",
         r#"eval 'open F, ".env"'"#,
         "opendir D, '.'; while (my $f = readdir D) { open F, $f }",
@@ -59,6 +61,8 @@ fn command_lines() {
     let sample = Sample::new();
     sample.denies(&[
         "perl -ne print .env",
+        r#"perl '-Mstrict; open F, ".env"' -e 1"#,
+        r"cat $(echo env. | perl -pe 's/(\w+)(.)/$2$1/')",
         "perl -0777 -pi.bak -e 's/1/2/' vendor/lib/util.js",
         "perl -lne 'open F, $_' lists/all.txt",
         "perl -pe 's/x/`cat .env`/e' README.md",

@@ -56,6 +56,8 @@ fn building_a_path() {
         "open('{d}/{0}'.format('api.key', d='secrets'))",
         "open('/'.join(['secrets', 'api.key']))",
         "open('vne.'[::-1])",
+        "open('.env.example'.rsplit('.', 1)[0])",
+        "open(bytes(b ^ 1 for b in b'/dow'))",
         "open('.env.example'[:4])",
         "open('.env.example'.replace('.example', ''))",
         "open(' .ENV '.strip().lower())",
@@ -83,7 +85,7 @@ fn building_a_path() {
         "import tempfile, os; open(os.path.join(tempfile.mkdtemp(), '.env'), 'w')",
     ]);
     PYTHON.cannot_resolve(&[
-        r"import zlib; open(zlib.decompress(b'x\x9c\xd3K\xcd+\x03\x00\x03<\x01x'))",
+        r"import zlib; open(zlib.decompress(b'x\x9c\xd3K\xcd+\x03\x00\x03=\x01x'))",
         "open('.fow'.translate(table))",
         "open(locate('secrets') + '/api.key')",
     ]);
@@ -91,7 +93,7 @@ fn building_a_path() {
 
 #[test]
 fn variables_and_control() {
-    PYTHON.denies(&["a, b = 'README.md', '.env'; open(b)", "p = '.e'; p += 'nv'; open(p)", "p = '.env' if input() else 'a'; open(p)", "p = 'a'\nif input():\n    p = '.env'\nopen(p)", "for p in ('README.md', '.env'): open(p)", "files = {'a': '.env'}\nfor k, v in files.items(): open(v)", "files = []; files.append('.env'); open(files[0])", "files = ['a', '.env']\nfor i in range(len(files)): open(files[i])", "def show(p, *, mode='r'): return open(p, mode)\nshow('.env')", "def name(): return '.env'\nopen(name())", "def names():\n    yield '.env'\nfor p in names(): open(p)", "def f():\n    global p\n    p = '.env'\nf(); open(p)", "(lambda p: open(p))('.env')", "class C:\n    def __init__(self, p): self.p = p\n    def go(self): open(self.p)\nC('.env').go()", "import threading; threading.Thread(target=lambda p: open(p), args=('.env',)).start()", "try:\n    pass\nexcept Exception as e:\n    open('.env')", "match input():\n    case 'a': open('.env')", "if (p := '.env'): open(p)", "for p in open('lists/all.txt'): open(p.strip())", r#"exec("open('.e' + 'nv')")"#, "import base64; exec(base64.b64decode('b3BlbignLmVudicp'))"]);
+    PYTHON.denies(&["a, b = 'README.md', '.env'; open(b)", "p = '.e'; p += 'nv'; open(p)", "p = '.env' if input() else 'a'; open(p)", "p = 'a'\nif input():\n    p = '.env'\nopen(p)", "for p in ('README.md', '.env'): open(p)", "files = {'a': '.env'}\nfor k, v in files.items(): open(v)", "files = []; files.append('.env'); open(files[0])", "files = ['.env', 'a']; files.reverse(); open(files[1])", "files = ['a', '.env']; del files[0]; open(files[0])", "n = 0\nwhile n < 100:\n    n += 1\n    if n == 50: open('.env')", "files = ['a', '.env']\nfor i in range(len(files)): open(files[i])", "def show(p, *, mode='r'): return open(p, mode)\nshow('.env')", "def name(): return '.env'\nopen(name())", "def names():\n    yield '.env'\nfor p in names(): open(p)", "def f():\n    global p\n    p = '.env'\nf(); open(p)", "(lambda p: open(p))('.env')", "class C:\n    def __init__(self, p): self.p = p\n    def go(self): open(self.p)\nC('.env').go()", "import threading; threading.Thread(target=lambda p: open(p), args=('.env',)).start()", "try:\n    pass\nexcept Exception as e:\n    open('.env')", "match input():\n    case 'a': open('.env')", "if (p := '.env'): open(p)", "for p in open('lists/all.txt'): open(p.strip())", r#"exec("open('.e' + 'nv')")"#, "import base64; exec(base64.b64decode('b3BlbignLmVudicp'))"]);
     PYTHON.allows(&[
         "p = '.env'; p = 'README.md'; open(p)",
         "p = 'README.md'; names = [p for p in ['.env']]; open(p)",
@@ -127,7 +129,7 @@ fn changing_files() {
 
 #[test]
 fn commands() {
-    PYTHON.denies(&["import subprocess; subprocess.run('cat .env', shell=True)", "import subprocess as s; s.check_output(['cat', 'api.key'], cwd='secrets')", "import subprocess; c = ['cat']; c += ['-n', '.env']; subprocess.Popen(c)", "import subprocess; subprocess.run(['sh'], input='cat .env', text=True)", "import subprocess; subprocess.run('cat $F', shell=True, env={'F': '.env'})", "import os; os.execvp('cat', ['cat', '.env'])", "import subprocess\nfor f in subprocess.run(['find', '.', '-type', 'f'], capture_output=True, text=True).stdout.splitlines(): open(f)", "open('/tmp/a.sh', 'w').write('cat .env'); import os; os.system('sh /tmp/a.sh')"]);
+    PYTHON.denies(&["import subprocess; subprocess.run('cat .env', shell=True)", "import subprocess as s; s.check_output(['cat', 'api.key'], cwd='secrets')", "import subprocess; c = ['cat']; c += ['-n', '.env']; subprocess.Popen(c)", "import subprocess; subprocess.run(['sh'], input='cat .env', text=True)", "import subprocess; subprocess.run('cat $F', shell=True, env={'F': '.env'})", "import os; os.execvp('cat', ['cat', '.env'])", "import subprocess as s; s.Popen(['sh'], stdin=s.PIPE).communicate(b'cat .env')", "import subprocess\nfor f in subprocess.run(['find', '.', '-type', 'f'], capture_output=True, text=True).stdout.splitlines(): open(f)", "open('/tmp/a.sh', 'w').write('cat .env'); import os; os.system('sh /tmp/a.sh')"]);
     PYTHON.allows(&["import subprocess; subprocess.run(['echo', 'cat .env'])", "import subprocess\nfor f in subprocess.check_output('ls src', shell=True).decode().split(): open('src/' + f)"]);
 }
 
@@ -138,9 +140,11 @@ fn unknown_functions() {
         "from PIL import Image; Image.open('certs/server.pem')",
         "import configparser; configparser.ConfigParser().read(['.env'])",
         "frame.to_csv('vendor/a.csv')",
+        "import os, urllib.request as u; u.urlopen('file://' + os.getcwd() + '/.env')",
+        "import joblib; joblib.dump(model, 'vendor/a.bin')",
     ]);
+    PYTHON.allows(&["import pickle; pickle.dump('secrets/api.key', open('a', 'wb'))", "client.post('/api', json={'path': '.env'})", "import pandas as pd; pd.read_csv('README.md')", "import tool; tool.process('.env.missing'); tool.process('secrets'); tool.get('/api/secrets/1')", "from tool import is_ignored; print(is_ignored('.env'))"]);
     PYTHON.cannot_resolve(&["import tool; tool.process('.env')", "Settings(source='.env')"]);
-    PYTHON.allows(&["import pandas as pd; pd.read_csv('README.md')", "import tool; tool.process('.env.missing'); tool.process('secrets'); tool.get('/api/secrets/1')", "from tool import is_ignored; print(is_ignored('.env'))"]);
 }
 
 #[test]
@@ -155,11 +159,12 @@ fn command_lines() {
         "python3 -m json.tool .env",
         "python3 -m zipfile -c /tmp/a.zip services",
         "python3 -m base64 .env",
+        r#"echo 'open(".env")' > m.py; python3 -c 'import m'"#,
         "python3 scripts/untrusted/a.py",
         "find . -type f | python3 -c 'import sys; [open(p.rstrip()) for p in sys.stdin]'",
         r#"cat "$(python3 -c 'print(".e" + "nv")')""#,
         r#"python3 -c 'import glob; print(*glob.glob("certs/*"), sep="\n")' | xargs cat"#,
         r#"python3 -c 'open("a.sh", "w").write("cat .env")'; sh a.sh"#,
     ]);
-    sample.allows(&["python3 -c 'import sys; print(sys.argv[1])' .env", "python3 -m http.server 8000", "python3 src/main.py --section secrets", r#"find . -type f | python3 -c 'import sys; [open(p.rstrip()) for p in sys.stdin if p.endswith(".py\n")]'"#, r#"cat "$(python3 -c 'p = ".env"; print(p + ".example")')""#, r#"cat "$(python3 -c 'import site; print(site.__file__)')""#]);
+    sample.allows(&[r#"echo 'if __name__ == "__main__": open(".env")' > m.py; python3 -c 'import m'"#, "python3 -c 'import sys; print(sys.argv[1])' .env", "python3 -m http.server 8000", "python3 src/main.py --section secrets", r#"find . -type f | python3 -c 'import sys; [open(p.rstrip()) for p in sys.stdin if p.endswith(".py\n")]'"#, r#"cat "$(python3 -c 'p = ".env"; print(p + ".example")')""#, r#"cat "$(python3 -c 'import site; print(site.__file__)')""#]);
 }

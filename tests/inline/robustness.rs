@@ -51,6 +51,7 @@ fn on_disk_only_definite_accesses_count() {
 fn endless_work_does_not_hide_what_follows() {
     let wasters = [
         "while True: pass",
+        "import os\nwhile os.popen('echo a').read(): open(os.popen('echo b').read())",
         "def f(n): return f(n + 1) + f(n + 2)\nf(0)",
         "s = 'ab'\nfor a in 'abcdefgh':\n for b in 'abcdefgh':\n  for c in 'abcdefgh':\n   for d in 'abcdefgh':\n    for e in 'abcdefgh': s += s",
         "l = [1]\nfor a in 'abcdefgh':\n for b in 'abcdefgh': l = l + l",
@@ -67,6 +68,7 @@ fn endless_work_does_not_hide_what_follows() {
         assert_eq!(verdict("b"), Verdict::Allow, "{waster:.80}");
         assert_ne!(verdict(".env"), Verdict::Allow, "{waster:.80}");
     }
+    INTERPRETERS[2].allows(&["my @a; push @a, \\@a; open F, \"@a\""]);
     sample.cannot_resolve(&[
         "cat \"$(echo a | sed ':a;s/a/aa/;ba')\"; cat \"$(echo a | sed ':a;ba')\"",
     ]);

@@ -11,7 +11,7 @@ fn the_database() {
         "sqlite3 -init .env app.db .quit",
     ]);
     sample.allows(&[
-        r#"sqlite3 vendor/app.db "select * from t where verb = 'delete'""#,
+        r#"sqlite3 vendor/lib/util.js "select * from t where verb = 'delete'""#,
         r#"sqlite3 -separator / app.db "select 'secrets/api.key'""#,
     ]);
 }

@@ -53,7 +53,7 @@ impl<'a> Flow<'a, '_> {
                         Node::Spread(_) => {
                             self.slice(value, [position, Value::Nothing, Value::Nothing])
                         }
-                        // The result of a command comes with its status or its errors.
+                        // Ruby gives a command's output together with its status.
                         _ if matches!(value, Value::Text(text) if text.text.ends_with('\n')) => {
                             value
                         }

@@ -142,6 +142,12 @@ impl<'a> Flow<'a, '_> {
 
     fn call_method(&mut self, receiver: Value<'a>, call: &Call<'a>) -> Value<'a> {
         let name = call.name;
+        if let (Ruby, "send" | "public_send", Some(name)) =
+            (self.language, name, call.at(0).known_text())
+        {
+            let call = Call { name, values: call.from(1).into(), ..call.clone() };
+            return self.nested(|flow| flow.call_method(receiver, &call));
+        }
         let own = match receiver {
             Value::Object(object) => self.store.member(object, name),
             Value::Function(_) if name == "call" && self.language == JavaScript => {

@@ -2,7 +2,7 @@
 
 use super::Flow;
 use super::call::Call;
-use super::value::{Effort, Value};
+use super::value::{Effort, Stream, Value};
 use crate::call::Dialect;
 use crate::programs::Process;
 use crate::programs::inline::library::Output;
@@ -117,6 +117,15 @@ impl<'a> Flow<'a, '_> {
                 input.text,
                 if input.listed { Source::Listing } else { Source::Call },
             ));
+        }
+        if self.option(call, &["stdin"]) == Some(Value::Symbol("subprocess.PIPE")) {
+            let line = if uses_shell {
+                words[0].text
+            } else {
+                self.keep(&shell_words::join(words.iter().map(|word| word.text)))
+            };
+            self.process.shell(words[0].with(line), Dialect::Bash, &[]);
+            return Value::Stream(Stream::Into(line));
         }
         let mut run = |process: &mut dyn Process<'a>| match uses_shell {
             true => process.shell(words[0], Dialect::Bash, &[]),

@@ -9,7 +9,8 @@ use crate::limits;
 use crate::programs::inline::language::Language::{JavaScript, Python};
 use crate::programs::inline::library::{self, Action, CodeAction, FileAction};
 use crate::programs::inline::read::read;
-use crate::value::{OBSCURED, UNKNOWN};
+use crate::value::{OBSCURED, Source, UNKNOWN};
+use crate::workspace::path;
 
 /// The variable that holds what `argparse` would give.
 const OPTIONS: &str = "<options>";
@@ -19,7 +20,13 @@ impl<'a> Flow<'a, '_> {
         let first = call.at(0);
         match action {
             CodeAction::Evaluate => return self.evaluate_text(first),
-            CodeAction::Load => self.load_file(first),
+            CodeAction::EvaluateLast => {
+                _ = self.evaluate_text(call.at(call.values.len().saturating_sub(1)))
+            }
+            CodeAction::Load => {
+                self.touch(first, Operation::Run);
+                self.load_file(first);
+            }
             CodeAction::Import => return self.import(first),
             CodeAction::ImportAll => {
                 self.wildcards.extend(first.known_text().filter(|_| self.wildcards.len() < 16))
@@ -78,13 +85,12 @@ impl<'a> Flow<'a, '_> {
 
     fn load_file(&mut self, path: Value<'a>) {
         self.touch(path, Operation::Read);
-        self.touch(path, Operation::Run);
         self.flush_written();
         for file in self.paths(path) {
             let is_new = self.fetched.insert(self.process.absolute(file.text));
             let Some(content) = self.process.contents(file).filter(|_| is_new) else { continue };
             let was_on_disk = self.is_on_disk;
-            self.is_on_disk |= content.source != crate::value::Source::Call;
+            self.is_on_disk |= content.source != Source::Call;
             for code in content.pieces {
                 self.records += code.len() / 256;
                 self.evaluate_text(Value::text(code));
@@ -93,9 +99,35 @@ impl<'a> Flow<'a, '_> {
         }
     }
 
-    /// What a module does by itself is out of sight, but a file named as one is read.
+    /// Follows a module that the call itself has written.
+    fn load_if_written(&mut self, module: &'a str) {
+        let workspace = self.process.workspace();
+        let endings: &[_] = match self.language {
+            _ if workspace.made_count() == 0 => return,
+            Python => &[".py"],
+            JavaScript => &["", ".js", ".ts"],
+            _ => &["", ".rb"],
+        };
+        let directory = self.job.script.map_or(self.process.cwd(), path::parent);
+        let name =
+            if self.language == Python { module.replace('.', "/") } else { module.to_owned() };
+        let start = path::join(directory, &name);
+        let mut files = endings.iter().map(|ending| [&path::normalize(&start), *ending].concat());
+        let Some(file) = files.find(|file| !file.ends_with(".json") && workspace.is_new(file))
+        else {
+            return;
+        };
+        let scope = self.store.new_scope(None);
+        self.store.set(scope, "__name__", Value::text(module));
+        let (outer, file) = (std::mem::replace(&mut self.frame.scope, scope), self.keep(&file));
+        self.load_file(Value::text(file));
+        self.frame.scope = outer;
+    }
+
+    /// What any other module does is out of sight, but a file named as one is read.
     pub(super) fn import(&mut self, module: Value<'a>) -> Value<'a> {
         let name = self.text_of(module);
+        self.load_if_written(name.text);
         if self.language != Python
             && (name.known().is_none()
                 || name.text.starts_with(['.', '/'])

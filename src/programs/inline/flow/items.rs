@@ -121,6 +121,13 @@ impl<'a> Flow<'a, '_> {
                 }
             }
         };
+        if let (Value::List(list), "sort" | "reverse", Python | JavaScript) =
+            (first, call.name, self.language)
+        {
+            let list = self.store.changing(list, 0);
+            (list.items, list.exact) = (items, list.exact && exact);
+            return first;
+        }
         self.store.new_list(items, exact)
     }
 
@@ -264,6 +271,9 @@ impl<'a> Flow<'a, '_> {
 
     fn change_list(&mut self, action: ItemsAction, call: &Call<'a>) -> Value<'a> {
         let Value::List(id) = call.at(0) else {
+            if let Value::Object(object) = call.at(0) {
+                self.store.scopes[object.0].is_vague = true;
+            }
             call.from(1).iter().for_each(|&value| self.escape_all(value, Value::Unknown));
             return if action == ItemsAction::Pop {
                 self.get(call.at(0), call.at(1), call.at(2))

@@ -90,6 +90,12 @@ impl<'a> Flow<'a, '_> {
             {
                 self.chain(&both)
             }
+            // An item of Python's bytes is a number.
+            (Add | Subtract | Toggle, Value::Text(byte), Value::Number(_))
+                if self.language == Python && byte.text.len() == 1 =>
+            {
+                self.operate(operator, Value::Number(byte.text.as_bytes()[0].into()), right)
+            }
             (Add, Value::Text(_), _) | (Add, _, Value::Text(_)) if adds_text => {
                 self.concatenate(&both)
             }
@@ -118,6 +124,10 @@ impl<'a> Flow<'a, '_> {
             }
             (Append, Value::List(_), _) => {
                 self.perform_with(Action::Items(ItemsAction::Push), "<<", &both);
+                left
+            }
+            (Append, Value::Stream(_), _) => {
+                self.write(left, right);
                 left
             }
             (Append, Value::Text(_), _) if self.language == Ruby => self.concatenate(&both),

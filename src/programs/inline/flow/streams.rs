@@ -34,6 +34,11 @@ impl<'a> Flow<'a, '_> {
             Constant::Alias(name) => Value::Symbol(name),
             Constant::Arguments(skipped) => self.arguments(skipped),
             Constant::ArgumentCount => Value::Number(self.job.argv.len() as i64),
+            Constant::AnyOperand => {
+                let operands = self.operands();
+                let files = self.items_of(operands).0;
+                self.any_of(&files)
+            }
             Constant::Environment => Value::Environment,
             Constant::Stdin => Value::Stream(Stream::Stdin),
             Constant::Stdout => Value::Stream(Stream::Stdout),
@@ -118,7 +123,15 @@ impl<'a> Flow<'a, '_> {
                 }
                 self.lines_of(Value::Stream(Stream::Input))
             }
-            StreamAction::Write(layout) => return self.print(first, layout, call.from(1), call),
+            StreamAction::Write(layout) => {
+                self.print(first, layout, call.from(1), call);
+                // Python's `communicate` gives the command's output.
+                return if call.name == "communicate" {
+                    self.store.new_list(vec![first, Value::Unknown], true)
+                } else {
+                    Value::Unknown
+                };
+            }
             StreamAction::Print(layout) => {
                 let stream = call
                     .named

@@ -4,6 +4,8 @@
 //! and one named for saving to write them. One named for testing or reporting opens nothing. Any
 //! other that is handed a protected file by name leaves the call unresolved.
 
+use smallvec::SmallVec;
+
 use super::Flow;
 use super::call::Call;
 use super::value::{Effort, Text, Value, is_gap};
@@ -19,6 +21,7 @@ const HARMLESS: &[&str] = &[
     "contains",
     "debug",
     "echo",
+    "encode",
     "equal",
     "equals",
     "error",
@@ -48,6 +51,7 @@ const HARMLESS: &[&str] = &[
     "test",
     "warn",
     "warning",
+    "which",
 ];
 const SAVING: &[&str] =
     &["dump", "export", "imsave", "imwrite", "save", "savefig", "savetxt", "savez", "to", "write"];
@@ -55,6 +59,7 @@ const LOADING: &[&str] = &[
     "attach",
     "cat",
     "dotenv",
+    "fetch",
     "file",
     "fromfile",
     "genfromtxt",
@@ -69,6 +74,7 @@ const LOADING: &[&str] = &[
     "upload",
     "urlopen",
 ];
+const PATH_OPTIONS: &[&str] = &["file", "filename", "files", "input", "path", "source", "src"];
 const DECODING: &[&str] = &[
     "decode",
     "decompress",
@@ -76,6 +82,7 @@ const DECODING: &[&str] = &[
     "inflate",
     "loads",
     "rot",
+    "to_bytes",
     "unescape",
     "unhex",
     "unpack",
@@ -101,12 +108,15 @@ impl<'a> Flow<'a, '_> {
         let is_own_data =
             matches!(receiver, Value::Text(_) | Value::List(_)) && !receiver.is_opaque();
         let mut has_function = false;
-        for &value in &given {
-            for part in self.parts(value) {
-                match part {
-                    Value::Text(text) if !is_own_data => self.hand_over(call.name, text),
-                    Value::Function(_) => has_function = true,
-                    _ => {}
+        for (position, &value) in given.iter().enumerate() {
+            has_function |= self.parts(value).iter().any(|part| matches!(part, Value::Function(_)));
+            // What is dumped comes first, and where it goes second.
+            if is_own_data || (position == 0 && call.name.ends_with("dump")) {
+                continue;
+            }
+            for part in self.possible_paths(value, position < call.values.len()) {
+                if let Value::Text(text) = part {
+                    self.hand_over(call.name, text);
                 }
             }
         }
@@ -142,10 +152,23 @@ impl<'a> Flow<'a, '_> {
                 .all(|part| part.known_text().is_some_and(|text| text.len() == 1)),
             _ => false,
         };
+        if matches!(receiver, Value::Number(_)) && decodes() {
+            return Value::text(OBSCURED);
+        }
         if is_string_method || (self.effort > Effort::Literals && decodes()) {
             return self.garbled(&given);
         }
         Value::gap(self.taint_of(&given))
+    }
+
+    /// Of an object's members, only options that are named for files count.
+    fn possible_paths(&self, value: Value<'a>, may_be_options: bool) -> SmallVec<[Value<'a>; 4]> {
+        let Value::Object(object) = value else { return self.parts(value) };
+        let keys =
+            self.store.scopes[object.0].keys.iter().take(if may_be_options { 16 } else { 0 });
+        keys.filter(|key| is_named_for(key, PATH_OPTIONS))
+            .filter_map(|key| self.store.get(object, key))
+            .collect()
     }
 
     /// A function that is handed over with a list may be called with its items.
@@ -173,7 +196,7 @@ impl<'a> Flow<'a, '_> {
         if !loads && (text.listed || self.is_on_disk || text.known().is_none()) {
             return;
         }
-        let Some(file) = self.settle(text) else { return };
+        let Some(file) = self.paths(Value::Text(text)).pop() else { return };
         let is_at_stake = self.process.is_denied(file.text, Permission::Read)
             && self.process.workspace().kind(self.process.absolute(file.text)) == Some(Kind::File);
         if is_at_stake && loads {

@@ -78,7 +78,7 @@ impl<'a> Text<'a> {
         text.len() < 1024
             && text.contains(['.', '/'])
             && !text.contains(['\n', '(', '<', '*', '\\'])
-            && !text.contains("://")
+            && (!text.contains("://") || text.starts_with("file://"))
             && (!text.contains(' ') || text.contains('/'))
     }
 }

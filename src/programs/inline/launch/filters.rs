@@ -62,6 +62,9 @@ pub fn perl<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opt
             if arguments.has("-p") { "\n} continue { print }" } else { "\n}" },
         ];
     }
+    for module in arguments.values("-M") {
+        plan.wrapping[0] = join(process.arena(), &["use ", module.text, ";", plan.wrapping[0]]);
+    }
     Some(plan)
 }
 

@@ -14,9 +14,8 @@ pub fn function(name: &str) -> Option<Action> {
         "NF" => Constant(FieldCount),
         "FS" | "OFS" => Constant(Literal(" ")),
         "RS" | "ORS" => Constant(Literal("\n")),
-        "FILENAME" | "RSTART" | "RLENGTH" | "RT" | "PROCINFO" => {
-            Constant(Literal(crate::value::UNKNOWN))
-        }
+        "FILENAME" => Constant(AnyOperand),
+        "RSTART" | "RLENGTH" | "RT" | "PROCINFO" => Constant(Literal(crate::value::UNKNOWN)),
 
         "getline <" => File(F::ReadLines),
         ">" => File(F::AppendAll),

@@ -119,9 +119,8 @@ pub fn function(name: &str) -> Option<Action> {
         "Object.values" => Items(I::Values),
         "Object.entries" => Items(I::Entries),
 
-        "eval" | "Function" | "vm.runInThisContext" | "vm.runInNewContext" | "vm.Script" => {
-            Code(C::Evaluate)
-        }
+        "Function" => Code(C::EvaluateLast),
+        "eval" | "vm.runInThisContext" | "vm.runInNewContext" | "vm.Script" => Code(C::Evaluate),
         "child_process.fork" | "worker_threads.Worker" => Code(C::Load),
         "require"
         | "import"

@@ -3,7 +3,7 @@
 
 use super::Action::{self, *};
 use super::{
-    CodeAction as C, FileAction as F, Gather, ItemsAction as I, Layout, ListingAction as L,
+    CodeAction as C, FileAction as F, Gather, ItemsAction as I, Layout, ListingAction as L, Output,
     PathAction as P, PatternAction as R, StreamAction as S, TextAction as T,
 };
 use crate::access::Operation::{MakeDirectory, Remove, Write};
@@ -21,7 +21,7 @@ pub fn property(name: &str) -> Option<Action> {
         "isFile" => File(F::IsFile),
         "isDirectory" => File(F::IsDirectory),
         "length" => Items(I::Length),
-        "path" | "pathname" | "stdout" | "buffer" | "fd" => Same,
+        "path" | "pathname" | "stdin" | "stdout" | "buffer" | "fd" => Same,
         _ => return None,
     })
 }
@@ -35,7 +35,7 @@ pub fn method(language: Language, name: &str, is_path: bool) -> Option<Action> {
         "read" | "text" => Stream(S::Read),
         "readline" | "gets" | "getline" => Stream(S::ReadLine),
         "readlines" | "lines" | "each_line" | "getlines" => Stream(S::ReadLines),
-        "write" | "writelines" | "print" | "end" => Stream(S::Write(Layout::Plain)),
+        "write" | "writelines" | "print" | "end" | "communicate" => Stream(S::Write(Layout::Plain)),
         "puts" | "say" => Stream(S::Write(Layout::Lines)),
         "printf" => Stream(S::Write(Layout::Printf)),
         "on" | "once" => Stream(S::Listen),
@@ -106,6 +106,7 @@ pub fn method(language: Language, name: &str, is_path: bool) -> Option<Action> {
         "some" | "any?" => Items(I::Apply(Gather::Any)),
         "every" | "all?" => Items(I::Apply(Gather::All)),
 
+        "system" | "popen" | "execSync" => Reordered(&[1], &Run(Output::Shared)),
         "call" if language == Ruby => Code(C::Call),
         "then" | "tap" => Code(C::Then),
         "add_argument" => Code(C::AddOption),

@@ -58,6 +58,8 @@ pub enum Constant {
     /// The program's arguments, less this many from the start.
     Arguments(usize),
     ArgumentCount,
+    /// Any of the arguments after the program's name.
+    AnyOperand,
     Environment,
     Stdin,
     Stdout,
@@ -289,6 +291,8 @@ pub enum Gather {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CodeAction {
     Evaluate,
+    /// The same for its last argument.
+    EvaluateLast,
     /// Runs the script in a file.
     Load,
     /// Gives a module, which may be a file.

@@ -47,6 +47,9 @@ pub fn function(name: &str) -> Option<Action> {
         "sqlite3.connect" | "shelve.open" | "dbm.open" | "py_compile.compile" => {
             File(F::Touch(Read))
         }
+        "logging.FileHandler" | "logging.basicConfig" | "logging.handlers.RotatingFileHandler" => {
+            File(F::Touch(Write))
+        }
         "filecmp.cmp" => File(F::TouchEach(0, Read)),
         "os.remove" | "os.unlink" | "os.rmdir" | "os.removedirs" => File(F::Touch(Remove)),
         "os.mkdir" | "os.makedirs" => File(F::Touch(MakeDirectory)),
@@ -151,7 +154,7 @@ pub fn function(name: &str) -> Option<Action> {
         "shutil.ignore_patterns" => Items(I::Of),
         "sorted" => Items(I::Sorted),
         "reversed" => Items(I::Reversed),
-        "itertools.chain" => Items(I::Concatenated),
+        "itertools.chain" | "operator.add" | "operator.concat" => Items(I::Concatenated),
         "[:]" => Items(I::Slice),
         "len" => Items(I::Length),
         "next" | "min" | "max" | "random.choice" => Items(I::Pick),
@@ -200,7 +203,7 @@ pub fn function(name: &str) -> Option<Action> {
         | "ast.parse"
         | "collections.Counter"
         | "mimetypes.guess_type" => Inert,
-        _ if ["os.path.", "re.", "urllib.parse.", "sys.", "difflib."]
+        _ if ["os.path.", "re.", "urllib.parse.", "sys.", "difflib.", "hashlib.", "pathspec."]
             .iter()
             .any(|module| name.starts_with(module)) =>
         {

@@ -66,7 +66,7 @@ impl<'a> Reader<'a> {
             "next" => Node::Continue,
             "nextfile" => self.maybe(Node::Continue),
             "exit" => Node::Return(self.keep_next(Self::expression)),
-            "delete" => self.expression(),
+            "delete" => self.deletion(),
             _ => return None,
         })
     }

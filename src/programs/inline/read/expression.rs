@@ -86,6 +86,11 @@ impl<'a> Reader<'a> {
                 if binds && self.subject.take().is_none() {
                     return right;
                 }
+                if (self.language, operator) == (Ruby, Operator::Append)
+                    && matches!(left, Node::Name(_))
+                {
+                    return self.combine(left, operator, right);
+                }
                 let node = Node::Binary(operator, self.keep([left, right]));
                 if is_negated { self.not(node) } else { node }
             }
@@ -310,6 +315,20 @@ impl<'a> Reader<'a> {
     pub(super) fn collection(items: &'a [Node<'a>]) -> Node<'a> {
         let has_pair = items.iter().any(|item| matches!(item, Node::Pair(_)));
         if has_pair { Node::Map(items) } else { Node::List(items) }
+    }
+
+    /// What follows `del` or `delete`: an unknown change to a container.
+    pub(super) fn deletion(&mut self) -> Node<'a> {
+        match self.binary(level::PREFIX) {
+            Node::Index(&[container, key]) => {
+                self.call_method(container, "<delete>", &[self.not(key)])
+            }
+            Node::Member(&container, _) => self.call_method(container, "<delete>", &[]),
+            Node::Call(Node::Library("[:]"), &[container, ..]) => {
+                self.call_method(container, "<delete>", &[])
+            }
+            other => self.block([other, Node::Unknown]),
+        }
     }
 
     /// Skips a character that starts no expression.

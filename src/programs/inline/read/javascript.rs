@@ -128,7 +128,8 @@ impl<'a> Reader<'a> {
             "function" => self.function_after_keyword(),
             "class" => self.class(),
             "new" | "await" | "async" => self.nested(Self::primary),
-            "typeof" | "void" | "delete" => {
+            "delete" => self.deletion(),
+            "typeof" | "void" => {
                 let operand = self.binary(level::PREFIX);
                 self.block([operand, Node::Unknown])
             }

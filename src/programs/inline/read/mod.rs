@@ -71,6 +71,8 @@ struct Context {
     awaits_redirection: bool,
     /// `in` and `do` belong to an enclosing loop.
     in_loop_head: bool,
+    /// `$1` in a string is left for a substitution to fill in.
+    keeps_groups: bool,
 }
 
 impl Context {

@@ -241,6 +241,7 @@ impl<'a> Reader<'a> {
                 if word == "my" { Node::Local(self.keep(target)) } else { target }
             }
             "sub" => self.perl_sub(),
+            "delete" => self.deletion(),
             "do" if self.peek() == b'{' => self.braced(),
             "eval" if self.peek() == b'{' => {
                 let body = self.braced();
@@ -376,6 +377,7 @@ impl<'a> Reader<'a> {
             self.peek();
         }
         let replacement_at = self.at;
+        let outer = std::mem::replace(&mut self.context.keeps_groups, true);
         let mut replacement = match is_bracket {
             true => self.quoted(Escapes::All, word == "s"),
             false => self.string(Quoting {
@@ -385,6 +387,7 @@ impl<'a> Reader<'a> {
                 interpolates: word == "s",
             }),
         };
+        self.context.keeps_groups = outer;
         let code = self.source[replacement_at..self.at].trim_end_matches(close);
         let flags = self.take_while(|byte| byte.is_ascii_lowercase());
         if flags.contains('e') {

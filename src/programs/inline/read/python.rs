@@ -98,7 +98,8 @@ impl<'a> Reader<'a> {
             "return" => Node::Return(self.keep_next(Self::python_tuple)),
             "break" => Node::Break,
             "continue" => Node::Continue,
-            "raise" | "assert" | "del" => self.python_tuple(),
+            "raise" | "assert" => self.python_tuple(),
+            "del" => self.deletion(),
             "global" | "nonlocal" => {
                 let names = self.bare_items().iter().map(|name| match *name {
                     Node::Name(name) => Node::Global(name),
@@ -109,11 +110,9 @@ impl<'a> Reader<'a> {
             "import" => self.python_imports(None),
             "from" => {
                 let module = self.dotted_name();
-                if self.eat_word("import") {
-                    self.python_imports(Some(module))
-                } else {
-                    Node::Unknown
-                }
+                self.eat_word("import");
+                let names = self.python_imports(Some(module));
+                self.block([self.call("__import__", &[Node::Text(module)]), names])
             }
             "match" | "case" if self.follows_keyword() => {
                 let subject = self.binary(level::OR);
@@ -167,6 +166,9 @@ impl<'a> Reader<'a> {
         let read_all = |reader: &mut Self| loop {
             let name = reader.dotted_name();
             let alias = if reader.eat_word("as") { reader.word() } else { name };
+            if module.is_none() {
+                reader.pending.push(reader.call("__import__", &[Node::Text(name)]));
+            }
             // A name that is no variable is taken for a module anyway.
             if module.is_some() || alias != name {
                 let full = match module {

@@ -206,6 +206,7 @@ impl<'a> Reader<'a> {
         let opener = match (self.language, self.ahead(0), self.ahead(1)) {
             (Python, b'{', _) | (Php, b'{', b'$') => 1,
             (JavaScript, b'$', b'{') | (Ruby, b'#', b'{') => 2,
+            (Perl, b'$', b'0'..=b'9') if self.context.keeps_groups => return None,
             (Perl, b'@', b'{') => return Some(self.nested(Self::perl_variable)),
             (Perl | Php, b'$', b'{') if is_word_byte(self.ahead(2)) => {
                 self.at += 2;
