@@ -237,6 +237,7 @@ fn style(word: &str) -> Result<Style, String> {
         "global" => Style::Global,
         "complete" => Style::Complete,
         "dash-is-file" => Style::DashIsFile,
+        "sequence" => Style::Sequence,
         "versioned" => Style::Versioned,
         _ => return Err(format!("unknown style `{word}`")),
     })

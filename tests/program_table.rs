@@ -215,6 +215,14 @@ fn what_a_program_leaves_is_remembered() {
 }
 
 #[test]
+fn a_bundle_past_the_limit_is_refused() {
+    let sample = Sample::new();
+    sample.allows(&[&format!("nl -{}", "p".repeat(1000))]);
+    let decision = sample.decide(&format!("nl -{}", "p".repeat(shellfence::limits::WORDS + 1)));
+    assert!(decision.message("it").unwrap().contains("limit"));
+}
+
+#[test]
 fn the_guard_cannot_be_set_up_or_removed() {
     let sample = Sample::new();
     sample.denies(&["shellfence uninstall", "cd / && shellfence init --global --yes"]);

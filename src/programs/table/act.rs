@@ -1,5 +1,7 @@
 //! Does to one word what its role says.
 
+use std::cell::Cell;
+
 use super::compiled::Program;
 use super::extract::extract;
 use super::schema::{Action, Case, List, Role, Style, Verb};
@@ -9,6 +11,7 @@ use crate::access::Operation;
 use crate::call::Dialect;
 use crate::programs::Process;
 use crate::value::{self, Arg};
+use crate::workspace::sweep::Sweep;
 use crate::workspace::{Made, glob, path, pattern};
 
 /// One run of a table entry.
@@ -16,6 +19,8 @@ pub struct Invocation<'s, 'a> {
     pub program: Program,
     pub case: &'static Case,
     pub split: &'s Split<'a>,
+    /// Kept for the next operand, which then reads no ignore file again.
+    pub last_sweep: Cell<Option<Sweep<'a>>>,
 }
 
 impl<'a> Invocation<'_, 'a> {
@@ -139,7 +144,10 @@ fn perform<'a>(
         }
     };
     if action.tree {
-        process.sweep(word, &tree::sweep(process, invocation, operation));
+        let last = invocation.last_sweep.take().filter(|sweep| sweep.operation == operation);
+        let sweep = last.unwrap_or_else(|| tree::sweep(process, invocation, operation));
+        process.sweep(word, &sweep);
+        invocation.last_sweep.set(Some(sweep));
     } else if operation == Operation::Write {
         create(process, word);
     } else if operation == Operation::MakeDirectory {

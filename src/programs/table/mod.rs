@@ -71,7 +71,7 @@ impl<'a> Arguments<'a> {
 /// Models `argv` by the entry for `name`, a program's bare name. Returns false, having done
 /// nothing, if the table has no such entry.
 pub fn run<'a>(process: &mut dyn Process<'a>, name: &str, argv: &'a [Arg<'a>]) -> bool {
-    Program::named(name).map(|program| model::run(process, program, argv, &[])).is_some()
+    Program::named(name).map(|program| model::run_all(process, program, argv)).is_some()
 }
 
 /// Whether the table has an entry for `name`, a program's bare name.

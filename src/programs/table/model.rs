@@ -2,13 +2,26 @@
 
 use super::act::{Invocation, apply, mention, start};
 use super::compiled::Program;
-use super::schema::{Case, NONE, Role, Run, Verb};
+use super::schema::{Case, NONE, Role, Run, Style, Verb};
 use super::split::split;
 use super::{Arguments, Given};
+use crate::limits::{self, Limit};
 use crate::programs::Process;
 use crate::value::Arg;
 
-pub fn run<'a>(
+pub fn run_all<'a>(process: &mut dyn Process<'a>, program: Program, argv: &'a [Arg<'a>]) {
+    let Some((name, raw)) = argv.split_at_checked(1).filter(|_| program.is(Style::Sequence)) else {
+        return run(process, program, argv, &[]);
+    };
+    let cwd = process.cwd();
+    for words in raw.split(|word| word.text == ";") {
+        process.set_cwd(cwd);
+        let argv = process.arena().alloc_slice_copy(&[name, words].concat());
+        run(process, program, argv, &[]);
+    }
+}
+
+fn run<'a>(
     process: &mut dyn Process<'a>,
     program: Program,
     argv: &'a [Arg<'a>],
@@ -17,10 +30,13 @@ pub fn run<'a>(
     let Some((&name, raw)) = argv.split_first() else { return };
     let split = split(process.arena(), program, name, raw, parent_options);
     let arguments = &split.arguments;
+    if arguments.options.len() > limits::WORDS {
+        return process.exceed(Limit::Words);
+    }
     let Some(case) = program.cases().iter().find(|case| holds(case, program, arguments)) else {
         return;
     };
-    let invocation = Invocation { program, case, split: &split };
+    let invocation = Invocation { program, case, split: &split, last_sweep: Default::default() };
 
     let mut has_started = apply_options(process, &invocation);
     if let Some((command, argv)) = split.subcommand {

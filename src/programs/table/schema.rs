@@ -40,6 +40,7 @@ pub enum Style {
     Complete,
     DashIsFile,
     Versioned,
+    Sequence,
 }
 
 impl Style {

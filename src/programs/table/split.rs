@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::compiled::Program;
 use super::schema::{NONE, Role, Spelling, Style, Takes};
 use super::{Arguments, Given};
+use crate::limits;
 use crate::value::Arg;
 
 /// An argument list, with what applying its roles needs to know besides.
@@ -102,6 +103,11 @@ impl<'a> Splitter<'a> {
         self.rest.split_off_first().copied()
     }
 
+    /// One word can hold millions of short options. The caller refuses such a list.
+    fn is_over_limit(&self) -> bool {
+        self.split.arguments.options.len() > limits::WORDS
+    }
+
     fn is_option(&self, text: &str) -> bool {
         text.len() > 1
             && (text.starts_with('-') || text.starts_with('+') && self.program.is(Style::Plus))
@@ -161,6 +167,9 @@ impl<'a> Splitter<'a> {
         let (sign, letters) = word.text.split_at(1);
         let mut is_in_doubt = false;
         for (at, letter) in letters.char_indices() {
+            if self.is_over_limit() {
+                return;
+            }
             let tail = &letters[at + letter.len_utf8()..];
             match self.letter(sign, letter) {
                 Some(spelling) if spelling.takes == Takes::Nothing => self.listed(spelling, None),
@@ -188,7 +197,9 @@ impl<'a> Splitter<'a> {
     /// Takes a first word of letters whose values follow in order, as in `tar cfC a.tar src`.
     fn dashless(&mut self) {
         for letter in self.next().map_or("", |word| word.text).chars() {
-            if let Some(spelling) = self.letter("-", letter) {
+            if !self.is_over_limit()
+                && let Some(spelling) = self.letter("-", letter)
+            {
                 self.listed(spelling, None);
             }
         }

@@ -31,6 +31,7 @@ pub fn replace<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let suffix = arguments.value("-S").map_or(suffix, |suffix| suffix.text);
     let expands = arguments.has("-d") || name.contains("un") && !arguments.has("-z");
     let only_reads = arguments.has_any(&["-c", "-t", "-l"]);
+    let descends = arguments.has("-r");
     let removes = if keeps { arguments.has("--rm") } else { !arguments.has("-k") };
 
     let (inputs, output) = match arguments.operands[..] {
@@ -44,7 +45,7 @@ pub fn replace<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     };
     for &input in inputs.iter().filter(|input| input.text != "-") {
         if process.workspace().is_directory(process.absolute(input.text)) {
-            if arguments.has("-r") {
+            if descends {
                 let operation = if only_reads { Operation::Read } else { Operation::Edit };
                 process.sweep(input, &Sweep::everything(operation));
             }

@@ -68,19 +68,20 @@ pub fn rename<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has("-n") {
         return;
     }
-    match (arguments.value("-e").or(arguments.value("-E")), &arguments.operands[..]) {
+    let given = arguments.value("-e").or(arguments.value("-E"));
+    let (expression, files) = match (given, &arguments.operands[..]) {
+        (Some(expression), files) => (expression, files),
         (None, [from, to, files @ ..]) if !is_perl(from.text) => {
-            move_all(process, files, |name| Some(name.replacen(from.text, to.text, 1)));
+            return move_all(process, files, |name| Some(name.replacen(from.text, to.text, 1)));
         }
-        (Some(expression), &[ref files @ ..]) | (None, &[expression, ref files @ ..]) => {
-            let substitution = substitution(expression.text);
-            move_all(process, files, |name| {
-                let (pattern, replacement, limit) = substitution.as_ref()?;
-                Some(pattern.replacen(name, *limit, *replacement).into_owned())
-            });
-        }
-        (None, []) => {}
-    }
+        (None, [expression, files @ ..]) => (*expression, files),
+        (None, []) => return,
+    };
+    let substitution = substitution(expression.text);
+    move_all(process, files, |name| {
+        let (pattern, replacement, limit) = substitution.as_ref()?;
+        Some(pattern.replacen(name, *limit, *replacement).into_owned())
+    });
 }
 
 fn is_perl(word: &str) -> bool {

@@ -1,14 +1,22 @@
 //! Programs that start a command in a way of their own.
 
-use super::derived;
+use super::{derived, first_word};
 use crate::call::Dialect;
 use crate::programs::table::act::start;
 use crate::programs::table::schema::Verb;
-use crate::programs::{Arguments, Process};
+use crate::programs::{Arguments, Process, table};
 
 /// `mise exec TOOL… -- COMMAND`.
 pub fn after_separator<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     process.spawn(&arguments.operands[arguments.separator.unwrap_or(0)..]);
+}
+
+/// `setarch` and `chrt` can do without the operand that comes before the command.
+pub fn without_first_operand<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let program = arguments.operands.first().filter(|first| table::knows(first.text));
+    if let Some(at) = arguments.raw.iter().position(|word| Some(word) == program) {
+        process.spawn(&arguments.raw[at..]);
+    }
 }
 
 /// `uv run` and `coverage run` take a Python script or module as well as a program.
@@ -42,13 +50,26 @@ pub fn ssh<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 /// `tmux send-keys` types into what is most likely a shell.
 pub fn send_keys<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let Some(&first) = arguments.operands.first() else { return };
+    let is_literal = arguments.has("-l");
     let typed = arguments.operands.iter().map(|key| match key.text {
-        text if arguments.has("-l") => text,
-        "Enter" | "ENTER" | "C-m" | "C-j" | "C-c" | "C-u" | "Escape" | ";" => "\n",
+        text if is_literal => text,
+        "Enter" | "ENTER" | "C-m" | "C-j" | "C-c" | "C-u" | "Escape" => "\n",
         "Space" => " ",
         text => text,
     });
-    process.shell(derived(process, first, &typed.collect::<Vec<_>>()), Dialect::Bash, &[]);
+    // A sentence is meant for another agent. A shell would find no program by its first word.
+    let prefix = starts_sentence(first.text).then_some("echo ");
+    let parts: Vec<_> = prefix.into_iter().chain(typed).collect();
+    process.shell(derived(process, first, &parts), Dialect::Bash, &[]);
+}
+
+fn starts_sentence(text: &str) -> bool {
+    let (word, _) = first_word(text);
+    let mut letters = word.chars();
+    letters.next().is_some_and(|first| first.is_ascii_uppercase())
+        && letters.all(|letter| letter.is_ascii_lowercase())
+        && !table::knows(word)
+        && !table::knows(&word.to_ascii_lowercase())
 }
 
 /// So does `screen -X stuff`.

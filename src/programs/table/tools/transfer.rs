@@ -22,14 +22,15 @@ pub fn curl<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             process.touch(file, Operation::Read);
         }
     }
+    let (saves, uploads) = (arguments.has("-O"), arguments.has("-T"));
     for url in arguments.operands.iter().copied().chain(arguments.values("--url")) {
-        if arguments.has("-O") {
+        if saves {
             download(process, directory, url.with(remote_name(url.text)));
         }
         let Some(local) = local_path(url.text) else { continue };
         let decoded = percent_decode_str(local).decode_utf8_lossy();
         for file in alternatives(process, url, &decoded) {
-            if arguments.has("-T") {
+            if uploads {
                 create(process, file);
             } else {
                 process.touch(file, Operation::Read);
@@ -42,9 +43,10 @@ pub fn wget<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has_any(&["-O", "--spider"]) {
         return;
     }
+    let directory = arguments.value("-P");
     for &url in &arguments.operands {
         let name = Some(remote_name(url.text)).filter(|name| !name.is_empty());
-        download(process, arguments.value("-P"), url.with(name.unwrap_or("index.html")));
+        download(process, directory, url.with(name.unwrap_or("index.html")));
     }
 }
 
