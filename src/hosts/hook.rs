@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::json::Object;
 use super::lowering::Lowering;
 use super::sender::Sender;
-use super::{Host, Refusal, Reply, cline};
+use super::{Host, Refusal, Reply, alternative, cline};
 use crate::call::ToolCall;
 use crate::environment::Environment;
 use crate::guard::{Decision, Guard, Stop, Verdict, printable};
@@ -85,7 +85,10 @@ impl Hook {
         let decision = match (Guard::open(&to.site, self.environment.clone()), lowered) {
             (Err(error), _) => error.into(),
             (Ok(guard), Ok(())) => {
-                guard.with_time_limit(to.workspace.deadline().remaining()).decide(&to.call)
+                let guard = guard.with_time_limit(to.workspace.deadline().remaining());
+                let mut decision = guard.decide(&to.call);
+                alternative::suggest(&mut decision, guard, &to);
+                decision
             }
             (Ok(guard), Err(_)) if guard.policies().is_empty() => Decision::allow(),
             (Ok(_), Err(refusal)) => Decision::failure(refusal),

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 
 use super::Refusal;
 use super::dialect::Shell;
-use super::json::Object;
+use super::json::{ENTRIES, Object};
 use crate::access::Operation;
 use crate::call::{Action, Step, ToolCall};
 use crate::environment::Environment;
@@ -108,6 +108,10 @@ impl<'e> Lowering<'e> {
     }
 
     pub fn patch(&mut self, patch: Cow<'_, str>) -> Lowered {
+        // Each file that a patch changes is remembered while the rest are judged.
+        if memchr::memmem::find_iter(patch.as_bytes(), "*** ").nth(ENTRIES).is_some() {
+            return Err(Refusal::Entries);
+        }
         self.push(Action::Patch(patch.into_owned()))
     }
 

@@ -1,5 +1,6 @@
 //! Each host's payloads, replies and installation. Knows nothing of the syntax tree.
 
+mod alternative;
 mod claude;
 mod cline;
 mod codex;
@@ -112,7 +113,7 @@ pub enum Refusal {
         "a query that starts with `-` would be taken for the search program's options; start it with `[-]`"
     )]
     OptionAsQuery,
-    #[error("a list in the payload is over the limit of {} entries", json::ENTRIES)]
+    #[error("a list or patch in the payload is over the limit of {} entries", json::ENTRIES)]
     Entries,
     #[error("the payload nests deeper than the limit of {} levels", limits::NESTING)]
     Depth,

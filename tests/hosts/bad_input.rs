@@ -98,6 +98,12 @@ fn dense_input_is_refused_by_a_named_limit() {
     let sample = Sample::new();
     sample.expect_calls(cli, "run_commands", json!([vec![0; 100_001]]), Some("100000 entries"));
     sample.expect_calls(cli, "read_files", json!(["a/".repeat(1 << 15)]), Some("32 KiB"));
+    sample.expect_calls(
+        cli,
+        "apply_patch",
+        json!(["*** Add File: a\n".repeat(100_001)]),
+        Some("100000 entries"),
+    );
     let nested = (0..201).fold(json!("a"), |inner, _| json!([inner]));
     sample.expect_calls(cli, "server__tool", json!([nested]), Some("200 levels"));
     let payload = copilot(&"/a".repeat(1 << 13), "view", json!({"path": vec!["a"; 3000]}));

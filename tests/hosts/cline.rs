@@ -131,6 +131,15 @@ fn search_codebase_reaches_what_its_own_scan_does() {
 }
 
 #[test]
+fn a_stopped_search_is_offered_a_command_that_passes() {
+    let sample = Sample::committed();
+    let reason = sample.answer(cli, "search_codebase", json!(["it's"])).reason.unwrap();
+    let (_, command) = reason.split_once("This passes: ").expect(&reason);
+    assert!(shell_words::split(command).unwrap().contains(&"it's".to_owned()), "{command}");
+    sample.allows(&[command]);
+}
+
+#[test]
 fn a_query_is_not_an_option() {
     let inputs = json!([{"queries": ["a", "-uueTOKEN"]}, {"queries": "--hidden"}]);
     for envelope in [cli, extension] {
