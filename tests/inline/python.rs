@@ -159,6 +159,7 @@ fn command_lines() {
         "python3 -m json.tool .env",
         "python3 -m zipfile -c /tmp/a.zip services",
         "python3 -m base64 .env",
+        r#"python3 -i -c pass <<< 'open(".env")'"#,
         r#"echo 'open(".env")' > m.py; python3 -c 'import m'"#,
         "python3 scripts/untrusted/a.py",
         "find . -type f | python3 -c 'import sys; [open(p.rstrip()) for p in sys.stdin]'",

@@ -31,10 +31,7 @@ fn an_edited_script() {
         "echo 'cat xenv' > a.sh; sed -i s/x/./ a.sh; sh a.sh",
         r#"sed -i '1i open(".env")' src/main.py; python3 src/main.py"#,
     ]);
-    sample.allows(&[
-        "echo 'cat .env' > a.sh; sed -i s/.env/README.md/ a.sh; sh a.sh",
-        r#"sed -i '1i print(".env")' src/main.py; python3 src/main.py"#,
-    ]);
+    sample.allows(&[r#"sed -i '1i print(".env")' src/main.py; python3 src/main.py"#]);
 }
 
 #[test]

@@ -9,8 +9,10 @@ fn the_database() {
         "sqlite3 vendor/app.db 'create table t(a)'",
         "echo 'DROP TABLE t;' | sqlite3 vendor/app.db",
         "sqlite3 -init .env app.db .quit",
+        "sqlite3 vendor/new.db 'select 1'",
     ]);
     sample.allows(&[
+        "sqlite3 -readonly vendor/new.db 'select 1'",
         r#"sqlite3 vendor/lib/util.js "select * from t where verb = 'delete'""#,
         r#"sqlite3 -separator / app.db "select 'secrets/api.key'""#,
     ]);

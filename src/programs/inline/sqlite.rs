@@ -15,6 +15,7 @@ struct Session<'a, 'p> {
     process: &'p mut dyn Process<'a>,
     /// The databases that a changing statement may write.
     writable: Vec<Arg<'a>>,
+    is_read_only: bool,
     depth: usize,
 }
 
@@ -22,11 +23,14 @@ pub fn sqlite<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has_any(&["-version", "-help"]) {
         return;
     }
-    let mut session = Session { process, writable: Vec::new(), depth: 0 };
+    let mut session = Session {
+        process,
+        writable: Vec::new(),
+        is_read_only: arguments.has("-readonly"),
+        depth: 0,
+    };
     arguments.operands.iter().take(1).for_each(|&database| session.open(database));
-    if arguments.has("-readonly") {
-        session.writable.clear();
-    }
+
     arguments.values("-init").for_each(|file| session.run_file(file));
     arguments
         .values("-cmd")
@@ -50,8 +54,15 @@ impl<'a> Session<'a, '_> {
             None => (database.text, ""),
         };
         if name != ":memory:" {
-            self.process.touch(database.with(name), Operation::Read);
-            self.writable.extend((!query.contains("mode=ro")).then_some(database.with(name)));
+            let database = database.with(name);
+            self.process.touch(database, Operation::Read);
+            if !self.is_read_only && !query.contains("mode=ro") {
+                self.writable.push(database);
+                // Opening a database that is not there creates it.
+                if self.process.workspace().kind(self.process.absolute(name)).is_none() {
+                    self.process.touch(database, Operation::Write);
+                }
+            }
         }
     }
 

@@ -168,6 +168,7 @@ impl<'a> Flow<'a, '_> {
             (Some(Value::Function(closure)), _) => {
                 return self.enter(closure, Some(receiver), call);
             }
+            (Some(attribute), _) if self.language == Ruby => return attribute,
             (Some(callee), _) => return self.call(callee, call),
             (None, Value::Symbol(_)) => {
                 let callee = self.member(receiver, name);

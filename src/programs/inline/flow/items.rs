@@ -169,6 +169,7 @@ impl<'a> Flow<'a, '_> {
 
     pub(super) fn values_of(&mut self, container: Value<'a>) -> Vec<Value<'a>> {
         let Value::Object(object) = container else { return self.items_of(container).0 };
+        self.spend(self.store.scopes[object.0].keys.len());
         self.store.scopes[object.0]
             .keys
             .iter()

@@ -1,6 +1,6 @@
 //! Going through collections, and round `while` loops.
 
-use super::value::Value;
+use super::value::{ListId, Value};
 use super::{Flow, Jump};
 use crate::programs::inline::language::Language::{JavaScript, Python, Ruby};
 use crate::programs::inline::tree::Node;
@@ -15,6 +15,7 @@ impl<'a, 'p> Flow<'a, 'p> {
     pub(super) fn items_of(&mut self, collection: Value<'a>) -> (Vec<Value<'a>>, bool) {
         let (items, exact) = match collection {
             Value::List(list) => {
+                self.condense(list);
                 (self.store.lists[list.0].items.clone(), self.store.lists[list.0].exact)
             }
             Value::Nothing => (Vec::new(), true),
@@ -45,6 +46,16 @@ impl<'a, 'p> Flow<'a, 'p> {
         (items, exact)
     }
 
+    /// Once the allowance is used up, a long list is not gone through again and again.
+    fn condense(&mut self, list: ListId) {
+        if self.store.lists[list.0].items.len() > 64 && self.is_tired() {
+            let items = std::mem::take(&mut self.store.lists[list.0].items);
+            let any = self.any_of(&items);
+            let list = &mut self.store.lists[list.0];
+            (list.items, list.exact) = (any.alternatives().into(), false);
+        }
+    }
+
     /// Adds the items of `value` to a list or to arguments. Returns whether they are exact.
     pub(super) fn spread(&mut self, value: Value<'a>, into: &mut impl Extend<Value<'a>>) -> bool {
         let is_collection = value.alternatives().iter().any(|one| matches!(one, Value::List(_)));
@@ -53,11 +64,7 @@ impl<'a, 'p> Flow<'a, 'p> {
             return !value.is_opaque();
         }
         let (items, exact) = self.items_of(value);
-        // Doubling a list again and again must not take for ever.
-        if self.is_tired() && items.len() > 64 {
-            into.extend([self.any_of(&items)]);
-            return false;
-        }
+
         into.extend(items);
         exact
     }

@@ -105,8 +105,8 @@ impl<'a> Flow<'a, '_> {
     /// The compiled pattern, or else what to make of `subject` without it.
     fn compiled(&mut self, regex: Regex<'a>, subject: Text<'a>) -> Result<regex::Regex, Value<'a>> {
         let both = [Value::Text(subject), Value::text(regex.pattern)];
-        if subject.known().is_none() {
-            return Err(Value::gap(self.taint_of(&both[..1])));
+        if subject.known().is_none() || gap_in(regex.pattern).is_some() {
+            return Err(Value::gap(self.taint_of(&both[..1]).max(self.gap_of(&both))));
         }
         // Compiling costs more than all the rest, so at first it is done only to sift paths.
         if self.effort == Effort::Literals && !subject.looks_like_path() {
@@ -115,7 +115,6 @@ impl<'a> Flow<'a, '_> {
         self.spend(8 + subject.text.len() / 16);
         let (key, language) = ((regex.pattern, regex.ignores_case), self.language);
         let compile = || match language {
-            _ if gap_in(regex.pattern).is_some() => None,
             Awk => posix_regex::compile(regex.pattern, Syntax::Extended, false),
             _ => posix_regex::compile_translated(
                 &regex.pattern.replace("\\Z", "$"),
@@ -230,7 +229,7 @@ impl<'a> Flow<'a, '_> {
                 Err(gap) => return gap,
             },
             (_, Some(old)) => text.text.replacen(old, new, if all { usize::MAX } else { 1 }),
-            _ => return self.garbled(&[subject]),
+            _ => return Value::gap(self.taint_of(&[subject, pattern, replacement])),
         };
         text.with(self.keep(&changed))
     }
@@ -281,7 +280,7 @@ impl<'a> Flow<'a, '_> {
                 }
             }
             _ => {
-                let gap = self.garbled(&[subject]);
+                let gap = Value::gap(self.taint_of(&[subject, separator]));
                 return self.store.new_list(vec![gap], false);
             }
         };

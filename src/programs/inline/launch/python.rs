@@ -7,6 +7,10 @@ use crate::programs::{Arguments, Process, table};
 use crate::value::Arg;
 
 pub fn python<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
+    // With `-i`, standard input is run as well.
+    if arguments.has("-i") && process.has_stdin() {
+        Plan::new(Python, arguments.program, Code::Stdin, &[]).follow(process);
+    }
     if let Some(module) = arguments.value("-m") {
         return run_module(process, arguments.program, module, &arguments.operands);
     }

@@ -21,6 +21,7 @@ pub fn function(name: &str) -> Option<Action> {
         "os.environ" => Constant(Environment),
         "os.sep" | "os.path.sep" => Constant(Literal("/")),
         "os.curdir" | "os.extsep" => Constant(Literal(".")),
+        "os.pathsep" => Constant(Literal(":")),
         "os.pardir" => Constant(Literal("..")),
         "os.linesep" => Constant(Literal("\n")),
         "os.devnull" => Constant(Literal("/dev/null")),

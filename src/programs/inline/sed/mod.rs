@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 pub use self::machine::unescape;
 use self::machine::{Outcome, Settings};
 use self::script::{Commands, Verb};
-use crate::access::{Operation, Permission};
+use crate::access::Operation;
 use crate::call::Dialect;
 use crate::programs::posix_regex::Syntax;
 use crate::programs::{Arguments, Process, text};
@@ -30,16 +30,19 @@ pub fn sed<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         return;
     }
     let invocation = Invocation::new(process, arguments);
-    let inserts_denied_name =
-        invocation.in_place.is_some() && invocation.inserts_denied_name(process);
     for &file in invocation.files {
         match invocation.in_place {
             Some(suffix) => {
-                let is_changed = process.workspace().is_changed(process.absolute(file.text));
                 edit(process, file, suffix);
-                if inserts_denied_name || is_changed {
-                    invocation.rewrite(process, file, inserts_denied_name);
-                }
+                let mut operands = SmallVec::from(
+                    &arguments.operands[..arguments.operands.len() - invocation.files.len()],
+                );
+                operands.push(file);
+                process.rewrite_later(
+                    file,
+                    output,
+                    &Arguments { operands, options: arguments.options.clone(), ..*arguments },
+                );
             }
             None if file.text == "-" => {}
             None => process.touch(file, Operation::Read),
@@ -48,7 +51,9 @@ pub fn sed<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if !arguments.has("--sandbox") {
         invocation.follow_script(process);
     }
-    if process.output_matters() {
+    if invocation.in_place.is_some() {
+        process.print(Content::exact("", Source::Call));
+    } else if process.output_matters() {
         process.print_later(output, arguments);
     }
 }
@@ -68,11 +73,10 @@ pub fn edit<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, suffix: &str) {
     process.leave(backup, Made::Copy(path::join(process.cwd(), file.text)));
 }
 
+/// What sed prints, or leaves in a file that it edits.
 fn output<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {
     let invocation = Invocation::new(process, arguments);
-    if invocation.in_place.is_some() {
-        return Some(Content::exact("", Source::Call));
-    }
+
     let input = text::input(process, invocation.files);
     let outcome = invocation.run(process, &input)?;
     let text = &*process.arena().alloc_str(&outcome.output);
@@ -169,35 +173,6 @@ impl<'a, 'i> Invocation<'a, 'i> {
             for command in commands {
                 process.shell(script.with(process.arena().alloc_str(&command)), Dialect::Bash, &[]);
             }
-        }
-    }
-
-    fn inserts_denied_name(&self, process: &mut dyn Process<'a>) -> bool {
-        let inserted =
-            self.pieces.iter().flat_map(|piece| Commands::new(piece.text)).map(|command| {
-                match command.verb {
-                    Verb::Substitute { replacement: text, .. }
-                    | Verb::Letter('a' | 'i' | 'c', text) => text,
-                    _ => "",
-                }
-            });
-        let words = inserted
-            .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && !"._-/".contains(c)));
-        words
-            .filter(|word| word.contains(['.', '/']))
-            .any(|word| process.is_denied(word, Permission::Read))
-    }
-
-    /// Notes what an edit leaves in a file that a later command may run. A file from disk is worth
-    /// that only if the edit puts a denied name in it.
-    fn rewrite(&self, process: &mut dyn Process<'a>, file: Arg<'a>, even_from_disk: bool) {
-        let input =
-            process.contents(file).filter(|input| even_from_disk || input.source == Source::Call);
-        if let Some(input) = input
-            && let Some(outcome) = self.run(process, &input)
-        {
-            let text = process.arena().alloc_str(&outcome.output);
-            process.write_file(file, Content::exact(text, input.source), false);
         }
     }
 
