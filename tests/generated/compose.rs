@@ -145,7 +145,9 @@ impl Composer<'_> {
             "given" => Some(self.given.clone()),
             "cwd" => Some(self.cwd.clone()),
             "here" => Some(relative(text, &self.cwd)),
-            "settle" => Some(self.setup.drain(..).map(|line| line + "; ").collect::<String>() + text),
+            "settle" => {
+                Some(self.setup.drain(..).map(|line| line + "; ").collect::<String>() + text)
+            }
             "enter" if self.cwd == "." => only_if(true),
             "posix" => only_if(!self.needs_bash),
             "relative" => only_if(!text.starts_with('/')),

@@ -53,9 +53,11 @@ impl<'t> Examiner<'t> {
 
     /// The plainest variant with the same fault, as a line for `corpus/found.jsonl` and its evidence.
     fn report(&mut self, command: Command, forms: &Forms, fault: Outcome) -> String {
-        let fails = |text: &str| self.is_stopped(text) == fault.stopped && self.outcome(text) == fault;
+        let fails =
+            |text: &str| self.is_stopped(text) == fault.stopped && self.outcome(text) == fault;
         let text = command.shrunk(forms, fails).text;
-        let evidence = self.reason(&text).unwrap_or_else(|| format!("{:?}", self.violations(&text)));
+        let evidence =
+            self.reason(&text).unwrap_or_else(|| format!("{:?}", self.violations(&text)));
         let case = Case {
             kind: "generated".to_owned(),
             expect: Some(if fault == MISS { Expectation::Stop } else { Expectation::Allow }),

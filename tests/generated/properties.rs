@@ -101,7 +101,8 @@ fn adding_a_deny_rule_never_lifts_a_stop() {
     let policy = std::fs::read_to_string(file).unwrap();
     let rules = ["*.md", "src/ -w", "certs/ -s", ".env -x", "secrets -r", "/*/ -s", "vendor/lib/"];
     for (rule, seed) in rules.into_iter().zip(10..) {
-        let text = if seed % 2 == 0 { format!("{policy}{rule}\n") } else { format!("{rule}\n{policy}") };
+        let text =
+            if seed % 2 == 0 { format!("{policy}{rule}\n") } else { format!("{rule}\n{policy}") };
         let case = Case { files: [(".agentignore".into(), Some(text))].into(), ..Case::default() };
         let after = Subject::of(before.testbed.copy_for(&case).unwrap());
         holds(seed, |command| {

@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
         let mut decoded = String::new_in(self.arena);
         let (mut start, mut open, mut in_class) = (self.at, 0_usize, false);
         let (end, inserted) = loop {
-            let is_plain = |byte: &u8| !marks.contains(byte) && !(one_line && *byte == b'\n');
+            let is_plain = |byte: &u8| !(marks.contains(byte) || one_line && *byte == b'\n');
             self.at += self.rest().as_bytes().iter().take_while(|byte| is_plain(byte)).count();
             let (here, byte) = (self.at, self.ahead(0));
             if self.is_done() || (one_line && byte == b'\n') {
