@@ -12,10 +12,11 @@ pub fn after_separator<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<
 }
 
 /// `setarch` and `chrt` can do without the operand that comes before the command.
-pub fn without_first_operand<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+pub fn after_optional_operand<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let program = arguments.operands.first().filter(|first| table::knows(first.text));
-    if let Some(at) = arguments.raw.iter().position(|word| Some(word) == program) {
-        process.spawn(&arguments.raw[at..]);
+    match arguments.raw.iter().position(|word| Some(word) == program) {
+        Some(at) => process.spawn(&arguments.raw[at..]),
+        None => process.spawn(arguments.operands.get(1..).unwrap_or_default()),
     }
 }
 
