@@ -109,6 +109,8 @@ struct Flow<'a, 'p> {
     effort: Effort,
     /// The effort that a gap which reached a path or a command asks for.
     needed: Effort,
+    /// A pattern that was not compiled may have ruled a path out.
+    has_unsifted_paths: bool,
     /// The code is from disk, where only definite accesses count.
     is_on_disk: bool,
 
@@ -164,6 +166,7 @@ impl<'a, 'p> Flow<'a, 'p> {
             language: job.language,
             effort,
             needed: Effort::Literals,
+            has_unsifted_paths: false,
             store,
             frame: Frame { scope: GLOBALS, returned: None, yielded: None },
             jump: None,
@@ -236,7 +239,8 @@ impl<'a, 'p> Flow<'a, 'p> {
 
     /// `text` as the rest of the analysis takes it. `None` if it has to wait for more effort.
     fn settle(&mut self, text: Text<'a>) -> Option<Arg<'a>> {
-        let needed = gap_in(text.text).map_or(Effort::Literals, Effort::needed_for);
+        let least = if self.has_unsifted_paths { Effort::Names } else { Effort::Literals };
+        let needed = gap_in(text.text).map_or(least, Effort::needed_for).max(least);
         self.needed = self.needed.max(needed);
         (needed == Effort::Literals).then_some(Arg {
             text: text.text,

@@ -108,8 +108,9 @@ impl<'a> Flow<'a, '_> {
         if subject.known().is_none() || gap_in(regex.pattern).is_some() {
             return Err(Value::gap(self.taint_of(&both[..1]).max(self.gap_of(&both))));
         }
-        // Compiling costs more than all the rest, so at first it is done only to sift paths.
-        if self.effort == Effort::Literals && !subject.looks_like_path() {
+        // Compiling costs more than all the rest.
+        if self.effort == Effort::Literals {
+            self.has_unsifted_paths |= subject.looks_like_path();
             return Err(Value::gap(self.gap_of(&both).max(Effort::Names.gap())));
         }
         self.spend(8 + subject.text.len() / 16);
