@@ -80,6 +80,7 @@ fn building_a_path() {
     PYTHON.allows(&[
         "open('.env' + '.example')",
         "open(input())",
+        "import os; os.rmdir(os.path.split(input())[0])",
         "import os; open(os.path.join('secrets', '/etc/hostname'))",
         r"import re; open(re.sub(r'\W+', '_', 'Some title') + '.md', 'w')",
         "import tempfile, os; open(os.path.join(tempfile.mkdtemp(), '.env'), 'w')",

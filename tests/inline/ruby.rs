@@ -29,7 +29,7 @@ fn files() {
 
 #[test]
 fn values_and_control() {
-    RUBY.denies(&["%w[README.md .env].each { |f| puts File.read(f) }", "a, b = 'x', '.env'; File.read b", "File.read('vne.'.reverse)", "File.send(:read, '.env')", "f = '.e'; f << 'nv'; File.read f", "File.read(Base64.decode64('LmVudg=='))", "File.read([46, 101, 110, 118].map(&:chr).join)", "h = { f: '.env' }; File.read h[:f]", "def show(f)\n  File.read(f) unless f.empty?\nend\nshow '.env'", "def name; yield '.env'; end; name { |f| File.read f }", "class A\n  def initialize(f) @f = f end\n  def go; File.read @f end\nend\nA.new('.env').go", "begin\n  1\nrescue => e\n  File.read '.env'\nend", "Dir['certs/*'].each { |f| File.read f }", "Find.find('services') { |f| File.read f if File.file? f }"]);
+    RUBY.denies(&["%w[README.md .env].each { |f| puts File.read(f) }", "a, b = 'x', '.env'; File.read b", "File.read('vne.'.reverse)", "def go(d) Dir.chdir('/') end\nalias move go\nFile.read '.env'", "File.send(:read, '.env')", "f = '.e'; f << 'nv'; File.read f", "File.read(Base64.decode64('LmVudg=='))", "File.read([46, 101, 110, 118].map(&:chr).join)", "h = { f: '.env' }; File.read h[:f]", "def show(f)\n  File.read(f) unless f.empty?\nend\nshow '.env'", "def name; yield '.env'; end; name { |f| File.read f }", "class A\n  def initialize(f) @f = f end\n  def go; File.read @f end\nend\nA.new('.env').go", "begin\n  1\nrescue => e\n  File.read '.env'\nend", "Dir['certs/*'].each { |f| File.read f }", "Find.find('services') { |f| File.read f if File.file? f }"]);
     RUBY.allows(&[
         "Dir.glob('**/*').select { |f| f.end_with? '.md' }.each { |f| File.read f }",
         "Find.find('.') do |f|\n  next unless f =~ /\\.py$/\n  File.read f\nend",

@@ -2,7 +2,7 @@
 
 use super::Flow;
 use super::call::Call;
-use super::value::{Text, Value};
+use super::value::{Text, Value, gap_in};
 use crate::programs::inline::join;
 use crate::programs::inline::language::Language::{Python, Ruby};
 use crate::programs::inline::library::PathAction;
@@ -64,6 +64,7 @@ impl<'a> Flow<'a, '_> {
                 ),
                 None => Value::text(TEMPORARY),
             },
+            PathAction::Relative if first.known().is_none() => call.at(0),
             PathAction::Relative => {
                 let base =
                     if call.at(1) == Value::Nothing { "." } else { self.text_of(call.at(1)).text };
@@ -73,9 +74,8 @@ impl<'a> Flow<'a, '_> {
                     first.with(self.keep(if rest.is_empty() { "." } else { rest }))
                 })
             }
-            // A gap may hold slashes of its own.
             PathAction::Parent | PathAction::Parents if Text::new(name).known().is_none() => {
-                first.with(self.gap_of(&[call.at(0)]))
+                self.parent(first)
             }
             PathAction::Parent => first.with(
                 (0..call.at(1).number().unwrap_or(1).min(64))
@@ -97,14 +97,16 @@ impl<'a> Flow<'a, '_> {
             PathAction::Stem => plain.with(&name[..suffix_start(name)]),
             PathAction::Suffix => self.suffix(plain),
             PathAction::SplitName => {
-                self.store.new_list(vec![first.with(path::parent(text)), plain.with(name)], true)
+                let parts = vec![self.parent(first), plain.with(name)];
+                self.store.new_list(parts, true)
             }
             PathAction::SplitSuffix => {
                 let parts = vec![plain.with(&text[..suffix_start(text)]), self.suffix(plain)];
                 self.store.new_list(parts, true)
             }
             PathAction::WithName => {
-                self.join_paths(&[first.with(path::parent(text)), call.at(1)], true, Value::Text)
+                let parent = self.parent(first);
+                self.join_paths(&[parent, call.at(1)], true, Value::Text)
             }
             PathAction::WithSuffix => first.with(join(
                 self.arena,
@@ -116,6 +118,16 @@ impl<'a> Flow<'a, '_> {
                 self.store
                     .new_list(parts.map(|part| plain.with(part)).collect(), first.known().is_some())
             }
+        }
+    }
+
+    /// A gap in the last name may hold slashes of its own.
+    fn parent(&self, path: Text<'a>) -> Value<'a> {
+        match gap_in(path::file_name(path.text)) {
+            Some(gap) => {
+                path.with(&path.text[..path.text.rfind(gap).map_or(0, |at| at + gap.len())])
+            }
+            None => path.with(path::parent(path.text)),
         }
     }
 

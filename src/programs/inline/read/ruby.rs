@@ -209,6 +209,11 @@ impl<'a> Reader<'a> {
                 self.ruby_body()
             }
             "def" => self.ruby_definition(),
+            // Naming a method here does not call it.
+            "alias" | "undef" => {
+                self.take_while(|byte| byte != b'\n' && byte != b';');
+                Node::Nothing
+            }
             "break" => Node::Break,
             "next" => Node::Continue,
             "return" => {
