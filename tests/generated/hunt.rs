@@ -11,7 +11,7 @@ use crate::forms::Forms;
 use crate::{call, oracle};
 
 /// How many faults of each kind are shrunk and shown. Shrinking one takes some tens of runs.
-const SHOWN: usize = 40;
+const SHOWN: usize = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Outcome {
