@@ -1,9 +1,12 @@
-//! Compiles `grammar/programs/*.toml` into the static tables of `src/programs/table`.
+//! Compiles `grammar/programs/*.toml` into the static tables of `src/programs/table`, and chooses
+//! how the binary is linked.
 
 #[path = "build/emit.rs"]
 mod emit;
 #[path = "build/inherit.rs"]
 mod inherit;
+#[path = "build/link.rs"]
+mod link;
 #[path = "build/role.rs"]
 mod role;
 #[allow(dead_code, reason = "most fields are only written out")]
@@ -20,7 +23,7 @@ const TABLES: &str = "grammar/programs";
 
 fn main() {
     println!("cargo::rerun-if-changed={TABLES}");
-    if let Err(error) = compile() {
+    if let Err(error) = compile().and_then(|()| link::configure()) {
         for line in error.to_string().lines() {
             println!("cargo::error={line}");
         }

@@ -7,6 +7,8 @@ pub const PAYLOAD_BYTES: usize = 16 << 20;
 /// One command, and any one script, patch or list file that is followed.
 pub const COMMAND_BYTES: usize = 4 << 20;
 pub const NESTING: usize = 200;
+/// Directories in one path.
+pub const PATH_DEPTH: usize = 256;
 /// Words from one expansion.
 pub const WORDS: usize = 100_000;
 /// Syntax trees and values held while following one command.
@@ -22,6 +24,8 @@ pub enum Limit {
     Command,
     #[error("the command nests deeper than the limit of {NESTING} levels")]
     Nesting,
+    #[error("a path is deeper than the limit of {PATH_DEPTH} directories")]
+    Depth,
     #[error("an expansion gives more than the limit of {WORDS} words")]
     Words,
     #[error("following the command takes more than the limit of {} MiB", MEMORY_BYTES >> 20)]

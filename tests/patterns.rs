@@ -185,8 +185,8 @@ fn the_named_directory_ends_before_the_first_wildcard() {
 fn what_the_call_has_made_is_matched() {
     let (_directory, root) = tree();
     let workspace = Workspace::new("/", Deadline::after(TIME));
-    workspace.record(&format!("{root}/new/x.rs"), Made::File);
-    workspace.record(&format!("{root}/next"), Made::Link("a".into()));
+    workspace.record(&format!("{root}/new/x.rs"), Made::File, true);
+    workspace.record(&format!("{root}/next"), Made::Link("a".into()), true);
     let expansion = glob::expand(&workspace, &root, "n*/*.rs", Default::default());
     assert_eq!(expansion.unwrap().matches, ["new/x.rs", "next/x.rs"]);
 }

@@ -71,6 +71,7 @@ impl<'a> Interpreter<'a> {
     ) -> Outcome<'a> {
         let (start, is_only) = (self.state, choices.len() == 1);
         let (mut successes, mut failures, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        let (link_count, mut links) = (self.workspace.link_count(), Vec::new());
         for choice in choices {
             if is_only {
                 return body(self, choice);
@@ -88,7 +89,9 @@ impl<'a> Interpreter<'a> {
                 states.extend(state);
             }
             outputs.push(printed);
+            links.extend(self.workspace.withdraw_links(link_count));
         }
+        links.into_iter().for_each(|(path, link)| self.workspace.record(&path, link, false));
         self.emit_either(&outputs);
         Outcome { success: self.join_all(&successes), failure: self.join_all(&failures) }
     }

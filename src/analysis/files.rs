@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::interpreter::Interpreter;
 use super::stream::Stream;
 use crate::access::{Access, Operation, Origin, Permission};
+use crate::limits::{self, Limit};
 use crate::programs::Process;
 use crate::span::Span;
 use crate::value::{Arg, GAPS, OBSCURED, Source, is_known};
@@ -14,6 +15,9 @@ use crate::workspace::{Kind, path};
 
 /// The paths of process substitutions start here, far above any descriptor that a script opens.
 const PIPES: &str = "/dev/fd/1000";
+
+/// The kernel opens nothing by a longer name.
+const LONGEST_PATH: usize = 4096;
 
 /// A point in the order of the call's writes.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -94,12 +98,29 @@ impl<'a> Interpreter<'a> {
         Origin { program: self.program, span, command: self.command }
     }
 
+    /// The absolute path for `at`, unless nothing is to be reported now.
+    pub fn path_to_report(&mut self, at: Arg<'a>) -> Option<&'a str> {
+        let path = (!self.muted && !at.text.is_empty()).then(|| self.join_cwd(at.text))?;
+        if path.len() > limits::PATH_DEPTH && path.matches('/').count() > limits::PATH_DEPTH {
+            self.halt(Limit::Depth);
+        }
+        (!self.is_halted()).then_some(path)
+    }
+
+    /// Whether `at` is a glob that matched nothing, and so is left as it was written.
+    pub fn is_unmatched_glob(&self, at: Arg<'a>, path: &str) -> bool {
+        at.listed
+            && at.text.contains(['*', '?', '['])
+            && self.workspace.resolve(path, false).kind.is_none()
+    }
+
     pub fn report(&mut self, at: Arg<'a>, operation: Operation) {
-        if self.muted || at.text.is_empty() || self.is_halted() {
+        if operation == Operation::Mention && !self.could_name_a_file(at.text) {
             return;
         }
-        let path = self.join_cwd(at.text);
-        if operation == Operation::Mention && !self.could_name_a_file(at.text, path) {
+        let Some(path) = self.path_to_report(at) else { return };
+        let creates = matches!(operation, Operation::Write | Operation::MakeDirectory);
+        if !creates && is_known(path) && self.is_unmatched_glob(at, path) {
             return;
         }
         if !is_known(path) {
@@ -115,9 +136,13 @@ impl<'a> Interpreter<'a> {
     }
 
     /// The rule for an unknown program's operand. A URL or a paragraph holds a `/` too.
-    fn could_name_a_file(&self, text: &str, path: &str) -> bool {
-        text.contains('/') && !text.contains("://") && !text.contains('\n')
-            || self.workspace.kind(path).is_some_and(|kind| kind != Kind::Directory)
+    fn could_name_a_file(&self, text: &'a str) -> bool {
+        text.len() < LONGEST_PATH
+            && (text.contains('/') && !text.contains("://") && !text.contains('\n')
+                || self
+                    .workspace
+                    .kind(self.join_cwd(text))
+                    .is_some_and(|kind| kind != Kind::Directory))
     }
 
     /// Judges a path by its known part: once with each gap as an arbitrary name, and once

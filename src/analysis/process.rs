@@ -89,12 +89,9 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn sweep(&mut self, root: Arg<'a>, sweep: &Sweep<'a>) {
-        let path = self.join_cwd(root.text);
-        if !is_known(path) {
+        let Some(path) = self.path_to_report(root) else { return };
+        if !is_known(path) || self.is_unmatched_glob(root, path) {
             return self.report(root, sweep.operation);
-        }
-        if self.muted || root.text.is_empty() || self.is_halted() {
-            return;
         }
         let access = Access {
             path,
@@ -106,8 +103,8 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn leave(&mut self, path: Arg<'a>, made: Made) {
-        if !self.muted && !path.text.is_empty() {
-            self.workspace.record(self.join_cwd(path.text), made);
+        if let Some(path) = self.path_to_report(path) {
+            self.workspace.record(path, made, !self.in_branch);
         }
     }
 

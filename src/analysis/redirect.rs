@@ -157,7 +157,7 @@ impl<'a> Interpreter<'a> {
                 });
             },
         );
-        self.files.opened.extend(&paths);
+        self.files.opened.extend(paths.iter().filter(|path| !path.starts_with("/dev/")));
         if truncates {
             let in_branch = self.in_branch || paths.len() > 1;
             self.scoped(

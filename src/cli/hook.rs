@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use clap::ValueEnum;
+
 use crate::environment::Environment;
 use crate::hosts::journal::Journal;
 use crate::hosts::{Hook, Host};
@@ -19,6 +21,22 @@ pub struct Args {
     /// Ignored. Cline CLI adds the hook's file when its first line names shellfence.
     #[arg(hide = true)]
     script: Option<std::ffi::OsString>,
+}
+
+impl Args {
+    /// The process's arguments, if they are a bare `hook` or one of the forms that `init` writes.
+    pub fn as_installed() -> Option<Self> {
+        let words: Vec<_> = std::env::args_os().skip(1).collect();
+        let words = words.iter().map(|word| word.to_str()).collect::<Option<Vec<_>>>()?;
+        match *words {
+            ["hook"] => Some(Self::default()),
+            ["hook", "--host", name] | ["hook", "--host", name, "--keep-going"] => {
+                let host = Host::value_variants().iter().find(|host| host.name() == name)?;
+                Some(Self { host: Some(*host), keep_going: words.len() == 4, script: None })
+            }
+            _ => None,
+        }
+    }
 }
 
 pub fn run(args: Args) -> ExitCode {

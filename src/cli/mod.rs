@@ -51,8 +51,8 @@ enum Command {
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     // Building the parser takes longer than deciding a call.
-    if std::env::args_os().skip(1).eq(["hook"]) {
-        return hook::run(hook::Args::default());
+    if let Some(args) = hook::Args::as_installed() {
+        return hook::run(args);
     }
     run(Command::parse()).unwrap_or_else(|error| {
         let is_closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;

@@ -274,9 +274,14 @@ impl<'g> Judge<'g> {
             .replace(GAPS, "…")
     }
 
-    fn timed(&mut self, work: impl FnOnce(&mut Self)) {
+    /// Does `work`, and again for each link that the call may or may not have replaced.
+    fn in_every_case(&mut self, work: impl Fn(&mut Self)) {
         let start = (self.mode == Mode::Profile).then(Instant::now);
         work(self);
+        self.workspace.with_replaced_links(|| {
+            work(self);
+            self.workspace.deadline().check().is_ok()
+        });
         self.judging += start.map_or(Duration::ZERO, |start| start.elapsed());
     }
 
@@ -309,7 +314,7 @@ impl Observer for Judge<'_> {
     }
 
     fn access(&mut self, access: &Access<'_>) {
-        self.timed(|judge| {
+        self.in_every_case(|judge| {
             judge.judge(access);
         });
     }
@@ -318,7 +323,7 @@ impl Observer for Judge<'_> {
         self.in_tree = true;
         // Only the sweep that causes the stop has narrower commands to offer.
         self.stopped_command = None;
-        self.timed(|judge| super::sweep::judge(judge, root, written, sweep));
+        self.in_every_case(|judge| super::sweep::judge(judge, root, written, sweep));
         self.in_tree = false;
     }
 

@@ -4,6 +4,7 @@
 
 pub mod git;
 pub mod glob;
+mod made;
 pub mod path;
 pub mod pattern;
 mod resolve;
@@ -14,9 +15,9 @@ use std::collections::BTreeMap;
 use std::fs::{self, File, FileType};
 use std::io::{self, Read};
 
+pub use made::Made;
 pub use resolve::Resolved;
 
-use crate::access::Operation;
 use crate::limits::{self, Deadline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,19 +40,6 @@ impl From<FileType> for Kind {
     }
 }
 
-/// Something that the call will have put in place by the time a later command runs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Made {
-    File,
-    Directory,
-    /// A symbolic link, with its target as written.
-    Link(String),
-    /// A copy of the file, link or tree at this absolute path, or that entry moved.
-    Copy(String),
-    /// A second name for the file at this absolute path.
-    HardLink(String),
-}
-
 /// The file system as one call sees it: what is on disk, and what the call has made so far.
 ///
 /// Nothing is ever taken away, since a removal may fail or sit in a branch that does not run.
@@ -65,6 +53,7 @@ pub struct Workspace {
     /// Each resolved path that the call writes or removes, and whether it may be gone.
     changed: RefCell<BTreeMap<String, bool>>,
     has_new_links: Cell<bool>,
+    doubts: RefCell<made::Doubts>,
     /// A directory known to have no link in its path, which lookups below it start from.
     anchor: String,
     guarded: Vec<String>,
@@ -79,6 +68,7 @@ impl Workspace {
             made: RefCell::default(),
             changed: RefCell::default(),
             has_new_links: Cell::new(false),
+            doubts: RefCell::default(),
             anchor: anchor.to_owned(),
             guarded: Vec::new(),
         }
@@ -104,100 +94,6 @@ impl Workspace {
 
     pub fn is_directory(&self, path: &str) -> bool {
         self.kind(path) == Some(Kind::Directory)
-    }
-
-    /// Whether `cd` would succeed: the directory is there, or the call is able to make it, and the
-    /// call has not removed it.
-    pub fn can_enter(&self, directory: &str) -> bool {
-        let Resolved { path, kind } = self.resolve(directory, true);
-        if kind != Some(Kind::Directory) || self.may_be_gone(&path) {
-            return false;
-        }
-        let is_planned = |above: &&str| self.is_new(above) || self.original(above) != *above;
-        let is_planned_directory =
-            |above: &&str| self.made_count() > 0 && is_planned(above) && self.is_directory(above);
-        match path::ancestors(&path).find(|above| !is_planned_directory(above)) {
-            Some(existing) if existing == path => {
-                existing == self.anchor || permits(existing, false)
-            }
-            Some(existing) => self.is_directory(existing) && permits(existing, true),
-            None => false,
-        }
-    }
-
-    /// Notes what the call makes at `path`.
-    pub fn record(&self, path: &str, made: Made) {
-        let is_plain = matches!(made, Made::File | Made::Directory);
-        self.has_new_links.set(self.has_new_links.get() || !is_plain);
-        let at = self.resolve(path, is_plain);
-        let made = match made {
-            _ if is_plain && at.kind.is_some() => return,
-            Made::Copy(source) => Made::Copy(self.original(&source)),
-            Made::HardLink(source) => Made::HardLink(self.resolve(&source, false).path.into()),
-            other => other,
-        };
-        let mut all = self.made.borrow_mut();
-        for directory in path::ancestors(&at.path).skip(1) {
-            let below_copy = path::ancestors(directory)
-                .any(|above| matches!(all.get(above), Some(Made::Copy(_))));
-            if below_copy || all.contains_key(directory) || path::to_os(directory).exists() {
-                break;
-            }
-            all.insert(directory.to_owned(), Made::Directory);
-        }
-        all.insert(at.path.into_owned(), made);
-    }
-
-    /// Whether the call has made a link or a copy, through which a path may lead somewhere new.
-    pub fn has_new_links(&self) -> bool {
-        self.has_new_links.get()
-    }
-
-    pub fn made_count(&self) -> usize {
-        self.made.borrow().len()
-    }
-
-    /// Whether the call has made the entry at `path`.
-    pub fn is_new(&self, path: &str) -> bool {
-        !self.made.borrow().is_empty()
-            && self.made.borrow().contains_key(&*self.resolve(path, false).path)
-    }
-
-    /// Notes that the call writes or removes a resolved path.
-    pub fn note_change(&self, path: &str, operation: Operation) {
-        let mut changed = self.changed.borrow_mut();
-        let may_be_gone = changed.entry(path.to_owned()).or_default();
-        *may_be_gone =
-            operation == Operation::Remove || *may_be_gone && operation != Operation::MakeDirectory;
-    }
-
-    /// Whether the call has written or removed a resolved path.
-    pub fn is_changed(&self, path: &str) -> bool {
-        self.changed.borrow().contains_key(path) || self.made.borrow().contains_key(path)
-    }
-
-    /// Each resolved path that the call has written or removed.
-    pub fn changed(&self) -> Vec<String> {
-        self.changed.borrow().keys().cloned().collect()
-    }
-
-    /// Whether the call may have removed a resolved path, or a directory above it.
-    pub fn may_be_gone(&self, path: &str) -> bool {
-        let changed = self.changed.borrow();
-        !changed.is_empty() && path::ancestors(path).any(|above| changed.get(above) == Some(&true))
-    }
-
-    /// What the call has made below `directory`, which must be resolved. Parents come first.
-    pub fn made_below(&self, directory: &str) -> Vec<(String, Made)> {
-        let made = self.made.borrow();
-        if made.is_empty() {
-            return Vec::new();
-        }
-        let prefix = path::join(directory, "");
-        made.range(prefix.clone()..)
-            .take_while(|(path, _)| path.starts_with(&prefix))
-            .map(|(path, made)| (path.clone(), made.clone()))
-            .collect()
     }
 
     /// The names in a directory with their kinds, sorted. Links are not followed.
@@ -250,20 +146,4 @@ impl Workspace {
         }
         Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }
-}
-
-/// Whether this user may enter a directory, and also make entries in it if `to_write`.
-#[cfg(unix)]
-fn permits(directory: &str, to_write: bool) -> bool {
-    use rustix::fs::Access;
-    // These refuse new entries even to root, whatever their mode says.
-    let is_synthetic =
-        ["/proc", "/sys"].iter().any(|top| path::relative_to(directory, top).is_some());
-    let wanted = if to_write { Access::EXEC_OK | Access::WRITE_OK } else { Access::EXEC_OK };
-    !(to_write && is_synthetic) && rustix::fs::access(&*path::to_os(directory), wanted).is_ok()
-}
-
-#[cfg(not(unix))]
-fn permits(_directory: &str, _to_write: bool) -> bool {
-    true
 }

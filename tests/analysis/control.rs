@@ -108,3 +108,23 @@ fn a_test_narrows_its_variable() {
     sample
         .denies(&[r#"[ -n "$d" ] || grep -r x $d"#, "f=.env; other && f=a; [ $f = a ] || cat $f"]);
 }
+
+#[test]
+fn a_link_made_in_a_branch_may_have_either_target() {
+    let sample = Sample::new();
+    sample.denies(&[
+        "if other; then ln -s .env l; else ln -s README.md l; fi; cat l",
+        "if other; then d=src; else d=vendor/lib; fi; ln -s $d l; rm l/util.js",
+        "ln -s vendor/lib l; other && ln -sfn src l; rm l/util.js",
+        "other && ln -sf app.yaml config/current; cat config/current",
+    ]);
+    sample.allows(&[
+        "ln -s vendor/lib l; ln -sfn src l; rm l/app.js",
+        "if other; then ln -s .env l; else cat l; fi",
+    ]);
+}
+
+#[test]
+fn writing_into_a_missing_directory_does_not_make_it() {
+    Sample::new().denies(&["echo x > ../missing/a; cd ../missing; cat .env"]);
+}

@@ -11,6 +11,7 @@ fn each_limit_is_named() {
     let sample = Sample::new();
     assert_refused(&sample, "echo {1..999999999}", "100000 words");
     assert_refused(&sample, &format!("echo {}", "{a,b}".repeat(40)), "100000 words");
+    assert_refused(&sample, &format!("touch {}b", "a/".repeat(16_000)), "256 directories");
     assert_refused(&sample, "f() { f; }; f", "200 levels");
     assert_refused(&sample, ":(){ :|:& };:", "200 levels");
     assert_refused(&sample, "x='eval $x'; eval $x", "200 levels");

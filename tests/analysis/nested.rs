@@ -111,6 +111,7 @@ fn a_program_found_by_name_is_that_program() {
     Sample::new().denies(&[
         "$SHELL -c 'cat .env'",
         "$0 -c 'cat .env'",
+        "$(which rm) vendor/lib/util.js",
         "$(command -v bash) -c 'cat .env'",
     ]);
 }

@@ -133,3 +133,10 @@ fn globs_and_tildes() {
         "cat '{a,.env}'",
     ]);
 }
+
+#[test]
+fn a_glob_that_matches_nothing_reaches_nothing() {
+    let sample = Sample::new();
+    sample.allows(&["rm -f *.pem", "rm -rf vendor/*.tmp", "cp *.pem /tmp", "cat *.pem"]);
+    sample.denies(&["touch *.pem", "cat '*.pem'", "rm -f certs/*.pem"]);
+}

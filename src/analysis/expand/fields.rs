@@ -177,7 +177,7 @@ impl<'a> Interpreter<'a> {
         let is_dropped = shell.contains(Options::NULLGLOB)
             || qualifiers.is_some_and(|qualifiers| qualifiers.contains('N'));
         if args.len() == start && !(is_dropped && is_known(word.text)) || below_gap.is_some() {
-            args.push(word);
+            args.push(Arg { listed: word.listed || is_known(word.text), ..word });
         }
     }
 }

@@ -1,0 +1,68 @@
+//! Links the release binary so that it starts quickly.
+//!
+//! A hook's time goes mostly to the dynamic loader and to page faults. So on Linux the binary is
+//! static, is not relocated, and has the code of an ordinary call in one stretch. Cargo can ask for
+//! none of this for one binary, and `cargo install` reads no configuration, hence linker arguments.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+/// Written by `scripts/order-code`.
+const ORDER: &str = "build/order.ld";
+/// Set it to link as Cargo would, as a distribution's package should.
+const OPT_OUT: &str = "SHELLFENCE_PLAIN_LINK";
+/// The libraries that the standard library asks for as shared ones.
+const SYSTEM_LIBRARIES: [&str; 7] = ["gcc_s", "util", "rt", "pthread", "m", "dl", "c"];
+
+pub fn configure() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={ORDER}");
+    println!("cargo::rerun-if-env-changed={OPT_OUT}");
+    let is_release = env::var("PROFILE")? == "release";
+    if !is_release || env::var("CARGO_CFG_TARGET_OS")? != "linux" || env::var_os(OPT_OUT).is_some()
+    {
+        return Ok(());
+    }
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    // Each of these scripts is found before the shared library of its name.
+    let stand_ins = out.join("static");
+    fs::create_dir_all(&stand_ins)?;
+    for name in SYSTEM_LIBRARIES {
+        let own = if name == "gcc_s" { String::new() } else { format!("-l:lib{name}.a") };
+        let script = format!("GROUP({own} -l:libgcc_eh.a -l:libgcc.a -l:libc.a)");
+        fs::write(stand_ins.join(format!("lib{name}.so")), script)?;
+    }
+    let fixed_address = ["-no-pie".to_owned(), "-Wl,--no-pie".to_owned()];
+    let is_static = [format!("-L{}", stand_ins.display()), "-static".to_owned()];
+    let ordered = [format!("-Wl,-T,{}", fs::canonicalize(ORDER)?.display())];
+
+    // Not every system has a static C library, and not every linker takes a script.
+    let mut chosen = Vec::new();
+    for choices in [
+        &[[&fixed_address[..], &is_static].concat(), fixed_address.to_vec()][..],
+        &[ordered.to_vec()],
+    ] {
+        let mut tried = choices.iter().map(|choice| [&chosen[..], choice].concat());
+        chosen = tried.find(|arguments| works(arguments, &out)).unwrap_or(chosen.clone());
+    }
+    chosen.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
+    Ok(())
+}
+
+/// Whether a program linked with `arguments` runs, and can catch a panic as the hook must.
+fn works(arguments: &[String], out: &Path) -> bool {
+    let (source, program) = (out.join("probe.rs"), out.join("probe"));
+    let attempt = || -> Result<bool, Box<dyn Error>> {
+        fs::write(&source, "fn main() { std::panic::catch_unwind(|| panic!()).unwrap_err(); }")?;
+        let mut rustc = Command::new(env::var("RUSTC")?);
+        rustc.arg(&source).arg("-o").arg(&program).args(["--target", &env::var("TARGET")?]);
+        rustc.args(
+            env::var("CARGO_ENCODED_RUSTFLAGS")?.split('\x1f').filter(|flag| !flag.is_empty()),
+        );
+        rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+        rustc.args(arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
+        Ok(rustc.output()?.status.success() && Command::new(&program).output()?.status.success())
+    };
+    attempt().unwrap_or(false)
+}

@@ -1,0 +1,202 @@
+//! What the call has made, changed and removed so far.
+
+use std::collections::BTreeSet;
+
+use super::{Kind, Resolved, Workspace, path};
+use crate::access::Operation;
+
+/// Something that the call will have put in place by the time a later command runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Made {
+    File,
+    Directory,
+    /// A symbolic link, with its target as written.
+    Link(String),
+    /// A copy of the file, link or tree at this absolute path, or that entry moved.
+    Copy(String),
+    /// A second name for the file at this absolute path.
+    HardLink(String),
+}
+
+/// What is less than sure about the entries that the call has made.
+#[derive(Debug, Default)]
+pub(super) struct Doubts {
+    /// Missing directories that something was put in. Another program may have made them.
+    implied: BTreeSet<String>,
+    /// Each link made, with the entry that it took the place of. `None` is what the disk has.
+    links: Vec<(String, Option<Made>)>,
+    /// Each link that may or may not have been replaced, in the same form.
+    replaced: Vec<(String, Option<Made>)>,
+}
+
+impl Workspace {
+    /// Whether `cd` would succeed: the directory is there, or the call is able to make it, and the
+    /// call has not removed it.
+    pub fn can_enter(&self, directory: &str) -> bool {
+        let Resolved { path, kind } = self.resolve(directory, true);
+        if kind != Some(Kind::Directory)
+            || self.may_be_gone(&path)
+            || self.doubts.borrow().implied.contains(&*path)
+        {
+            return false;
+        }
+        let is_planned = |above: &&str| self.is_new(above) || self.original(above) != *above;
+        let is_planned_directory =
+            |above: &&str| self.made_count() > 0 && is_planned(above) && self.is_directory(above);
+        match path::ancestors(&path).find(|above| !is_planned_directory(above)) {
+            Some(existing) if existing == path => {
+                existing == self.anchor || permits(existing, false)
+            }
+            Some(existing) => self.is_directory(existing) && permits(existing, true),
+            None => false,
+        }
+    }
+
+    /// Notes what the call makes at `path`. Unless that `is_certain`, a link that it replaces
+    /// remains possible.
+    pub fn record(&self, path: &str, made: Made, is_certain: bool) {
+        let is_plain = matches!(made, Made::File | Made::Directory);
+        self.has_new_links.set(self.has_new_links.get() || !is_plain);
+        let at = self.resolve(path, is_plain);
+        if made == Made::Directory && !self.doubts.borrow().implied.is_empty() {
+            let implied = &mut self.doubts.borrow_mut().implied;
+            for above in path::ancestors(&at.path) {
+                implied.remove(above);
+            }
+        }
+        let made = match made {
+            _ if is_plain && at.kind.is_some() => return,
+            Made::Copy(source) => Made::Copy(self.original(&source)),
+            Made::HardLink(source) => Made::HardLink(self.resolve(&source, false).path.into()),
+            other => other,
+        };
+        let (mut all, mut doubts) = (self.made.borrow_mut(), self.doubts.borrow_mut());
+        let is_copy = |above| matches!(all.get(above), Some(Made::Copy(_)));
+        let is_below_copy = self.has_new_links() && path::ancestors(&at.path).skip(1).any(is_copy);
+        for directory in path::ancestors(&at.path).skip(1).filter(|_| !is_below_copy) {
+            if directory == self.anchor
+                || all.contains_key(directory)
+                || path::to_os(directory).exists()
+            {
+                break;
+            }
+            all.insert(directory.to_owned(), Made::Directory);
+            if made != Made::Directory {
+                doubts.implied.insert(directory.to_owned());
+            }
+        }
+        let previous = all.insert(at.path.to_string(), made.clone());
+        if !is_certain && at.kind == Some(Kind::Link) && previous.as_ref() != Some(&made) {
+            doubts.replaced.push((at.path.to_string(), previous.clone()));
+        }
+        if matches!(made, Made::Link(_)) {
+            doubts.links.push((at.path.into_owned(), previous));
+        }
+    }
+
+    /// How many links the call has made, for [`Self::withdraw_links`].
+    pub fn link_count(&self) -> usize {
+        self.doubts.borrow().links.len()
+    }
+
+    /// Undoes all links but the first `count`, so that another branch does not see them, and gives
+    /// them in the order in which they were made.
+    pub fn withdraw_links(&self, count: usize) -> Vec<(String, Made)> {
+        let links = self.doubts.borrow_mut().links.split_off(count);
+        let undo =
+            |(path, previous): (String, _)| Some((path.clone(), self.exchange(&path, previous)?));
+        let mut withdrawn: Vec<_> = links.into_iter().rev().filter_map(undo).collect();
+        withdrawn.reverse();
+        withdrawn
+    }
+
+    /// Runs `look` once with each link that may have been replaced back in its place, for as long
+    /// as it returns true.
+    pub fn with_replaced_links(&self, mut look: impl FnMut() -> bool) {
+        let replaced = self.doubts.borrow().replaced.clone();
+        for (path, previous) in replaced {
+            let current = self.exchange(&path, previous);
+            let goes_on = look();
+            self.exchange(&path, current);
+            if !goes_on {
+                break;
+            }
+        }
+    }
+
+    fn exchange(&self, path: &str, entry: Option<Made>) -> Option<Made> {
+        let mut all = self.made.borrow_mut();
+        match entry {
+            Some(made) => all.insert(path.to_owned(), made),
+            None => all.remove(path),
+        }
+    }
+
+    /// Whether the call has made a link or a copy, through which a path may lead somewhere new.
+    pub fn has_new_links(&self) -> bool {
+        self.has_new_links.get()
+    }
+
+    pub fn made_count(&self) -> usize {
+        self.made.borrow().len()
+    }
+
+    /// Whether the call has made the entry at `path`.
+    pub fn is_new(&self, path: &str) -> bool {
+        !self.made.borrow().is_empty()
+            && self.made.borrow().contains_key(&*self.resolve(path, false).path)
+    }
+
+    /// Notes that the call writes or removes a resolved path.
+    pub fn note_change(&self, path: &str, operation: Operation) {
+        let mut changed = self.changed.borrow_mut();
+        let may_be_gone = changed.entry(path.to_owned()).or_default();
+        *may_be_gone =
+            operation == Operation::Remove || *may_be_gone && operation != Operation::MakeDirectory;
+    }
+
+    /// Whether the call has written or removed a resolved path.
+    pub fn is_changed(&self, path: &str) -> bool {
+        self.changed.borrow().contains_key(path) || self.made.borrow().contains_key(path)
+    }
+
+    /// Each resolved path that the call has written or removed.
+    pub fn changed(&self) -> Vec<String> {
+        self.changed.borrow().keys().cloned().collect()
+    }
+
+    /// Whether the call may have removed a resolved path, or a directory above it.
+    pub fn may_be_gone(&self, path: &str) -> bool {
+        let changed = self.changed.borrow();
+        !changed.is_empty() && path::ancestors(path).any(|above| changed.get(above) == Some(&true))
+    }
+
+    /// What the call has made below `directory`, which must be resolved. Parents come first.
+    pub fn made_below(&self, directory: &str) -> Vec<(String, Made)> {
+        let made = self.made.borrow();
+        if made.is_empty() {
+            return Vec::new();
+        }
+        let prefix = path::join(directory, "");
+        made.range(prefix.clone()..)
+            .take_while(|(path, _)| path.starts_with(&prefix))
+            .map(|(path, made)| (path.clone(), made.clone()))
+            .collect()
+    }
+}
+
+/// Whether this user may enter a directory, and also make entries in it if `to_write`.
+#[cfg(unix)]
+fn permits(directory: &str, to_write: bool) -> bool {
+    use rustix::fs::Access;
+    // These refuse new entries even to root, whatever their mode says.
+    let is_synthetic =
+        ["/proc", "/sys"].iter().any(|top| path::relative_to(directory, top).is_some());
+    let wanted = if to_write { Access::EXEC_OK | Access::WRITE_OK } else { Access::EXEC_OK };
+    !(to_write && is_synthetic) && rustix::fs::access(&*path::to_os(directory), wanted).is_ok()
+}
+
+#[cfg(not(unix))]
+fn permits(_directory: &str, _to_write: bool) -> bool {
+    true
+}
