@@ -2,10 +2,15 @@
 //!
 //! Inside the crate a path is a `str` with `/` between its names, on every system. A byte that
 //! is not UTF-8 is carried as a private-use character, so every name survives the round trip.
+//! An absolute path starts with `/` on Windows too; see [`WindowsPath`].
+
+mod windows;
 
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::path::Path;
+
+pub use windows::WindowsPath;
 
 /// Byte `b` that is not UTF-8 is the character `RAW_BYTES + b`.
 const RAW_BYTES: u32 = 0x10_FF00;
@@ -47,15 +52,23 @@ pub fn decode(name: &OsStr) -> Cow<'_, str> {
 
 /// The crate's form of a path that the system gave.
 pub fn from_os(path: &Path) -> String {
-    decode(path.as_os_str()).into_owned()
+    let text = decode(path.as_os_str());
+    if cfg!(windows) { from_native(&text).into_owned() } else { text.into_owned() }
 }
 
 /// The crate's form of a path that a host or a user wrote.
 pub fn from_native(path: &str) -> Cow<'_, str> {
-    Cow::Borrowed(path)
+    if cfg!(windows) { WindowsPath::parse(path).to_string().into() } else { path.into() }
 }
 
 /// The system's form of a path.
+#[cfg(windows)]
+pub fn to_os(path: &str) -> Cow<'_, Path> {
+    Cow::Owned(WindowsPath::parse(path).to_native().into())
+}
+
+/// The system's form of a path.
+#[cfg(unix)]
 pub fn to_os(path: &str) -> Cow<'_, Path> {
     use std::os::unix::ffi::OsStringExt;
     match encode_bytes(path) {

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::zsh::Extended;
 use super::{Interpreter, Piece, Reading};
 use crate::access::Operation;
 use crate::analysis::state::Options;
@@ -100,8 +101,12 @@ impl<'a> Interpreter<'a> {
 
     /// The field as a pattern, if it has an active wildcard.
     fn pattern_of(&self, field: &[Piece<'a>], qualifiers: Option<&str>) -> Option<String> {
-        let may_be_active =
-            |piece: &Piece<'a>| piece.globs && piece.text.contains(['*', '?', '[', '(', '<']);
+        let is_extended = self.state.options.contains(Options::ZSH | Options::EXTENDED_GLOB);
+        let has_operator =
+            |piece: &Piece<'a>| is_extended && piece.globs && piece.text.contains(['^', '#']);
+        let may_be_active = |piece: &Piece<'a>| {
+            piece.globs && piece.text.contains(['*', '?', '[', '(', '<']) || has_operator(piece)
+        };
         if self.state.options.contains(Options::NOGLOB)
             || qualifiers.is_none() && !field.iter().any(may_be_active)
         {
@@ -114,10 +119,14 @@ impl<'a> Interpreter<'a> {
                     super::zsh::push_pattern(&mut text, piece.text)
                 }
                 true => text.push_str(piece.text),
+                false if is_extended => super::zsh::push_quoted(&mut text, piece.text),
                 false => pattern::push_escaped(&mut text, piece.text),
             }
         }
-        (qualifiers.is_some() || pattern::has_wildcard(&text, true)).then_some(text)
+        (qualifiers.is_some()
+            || pattern::has_wildcard(&text, true)
+            || field.iter().any(has_operator))
+        .then_some(text)
     }
 
     /// Appends the matches of `pattern`, or `word` itself if there are none.
@@ -129,6 +138,9 @@ impl<'a> Interpreter<'a> {
         args: &mut Vec<Arg<'a>>,
     ) {
         let shell = self.state.options;
+        let extended =
+            shell.contains(Options::ZSH | Options::EXTENDED_GLOB).then(|| Extended::parse(pattern));
+        let pattern = extended.as_ref().map_or(pattern, |extended| &extended.pattern);
         let ignored =
             self.state.variables.get("GLOBIGNORE").map(|variable| variable.value(self.arena));
         let options = glob::Options {
@@ -137,7 +149,8 @@ impl<'a> Interpreter<'a> {
                 || qualifiers.is_some_and(|qualifiers| qualifiers.contains('D')),
             globstar: shell.contains(Options::GLOBSTAR),
             extglob: true,
-            nocaseglob: shell.contains(Options::NOCASEGLOB),
+            nocaseglob: shell.contains(Options::NOCASEGLOB)
+                || extended.as_ref().is_some_and(|extended| extended.ignores_case),
         };
         // An unknown directory may be this one, and `"$dir"/.env*` says enough by itself.
         let below_gap = pattern.strip_prefix(UNKNOWN).and_then(|rest| rest.strip_prefix('/'));
@@ -163,6 +176,9 @@ impl<'a> Interpreter<'a> {
             );
             expansion.matches.retain(|found| !ignored.matches(found));
         }
+        expansion
+            .matches
+            .retain(|found| extended.as_ref().is_none_or(|extended| extended.keeps(found)));
         let start = args.len();
         args.extend(
             expansion

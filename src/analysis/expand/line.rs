@@ -71,7 +71,8 @@ impl<'a> Line<'a> {
 
 /// The text of a word in which nothing can expand.
 fn plain_text<'a>(word: &Word<'a>) -> Option<&'a str> {
-    let is_active = |byte| matches!(byte, b'*' | b'?' | b'[' | b'(' | b'<' | b'{' | b'~');
+    let is_active =
+        |byte| matches!(byte, b'*' | b'?' | b'[' | b'(' | b'<' | b'{' | b'~' | b'^' | b'#');
     match *word.parts {
         [Part::Literal(text)]
             if !text.bytes().fold(false, |found, byte| found | is_active(byte)) =>

@@ -5,6 +5,7 @@ use super::parameter::{Found, Spread};
 use crate::analysis::variable::{Value, Variable};
 use crate::programs::Process;
 use crate::value::Arg;
+use crate::workspace::pattern::{self, Pattern};
 use crate::workspace::{Kind, path};
 
 /// Appends unquoted text to a pattern, with zsh's `(a|b)` as `@(a|b)` and `<1-9>` as any number.
@@ -21,6 +22,95 @@ pub fn push_pattern(pattern: &mut String, text: &str) {
             _ => pattern.push(c),
         }
     }
+}
+
+/// Appends a pattern that matches only `text`, with `extendedglob` set.
+pub fn push_quoted(pattern: &mut String, text: &str) {
+    let mut escaped = String::new();
+    pattern::push_escaped(&mut escaped, text);
+    pattern.push_str(&escaped.replace('~', r"\~").replace('#', r"\#"));
+}
+
+/// A pattern with `extendedglob`'s `^a`, `a~b`, `a#` and `(#i)`, in terms of bash's.
+#[derive(Default)]
+pub struct Extended {
+    pub pattern: String,
+    pub ignores_case: bool,
+    excluded: Vec<Pattern>,
+}
+
+impl Extended {
+    /// `text` is what [`push_pattern`] has made.
+    pub fn parse(text: &str) -> Self {
+        let (mut parts, mut ignores_case) = (vec![String::new()], false);
+        // Where each open group starts, and whether it is one that `^` has opened.
+        let mut groups = Vec::<(usize, bool)>::new();
+        let (mut atom, mut rest) = (0, text);
+        while let Some(c) = rest.chars().next() {
+            let out = parts.last_mut().expect("there is always a part");
+            let length = match c {
+                '\\' => 1 + rest[1..].chars().next().map_or(0, char::len_utf8),
+                '[' => {
+                    rest.match_indices(']').map(|(at, _)| at + 1).find(|&end| end > 2).unwrap_or(1)
+                }
+                '@' if rest.starts_with("@(#") => rest.find(')').map_or(rest.len(), |at| at + 1),
+                '@' | '+' if rest[1..].starts_with('(') => 2,
+                '#' if rest.starts_with("##") => 2,
+                _ => c.len_utf8(),
+            };
+            let token;
+            (token, rest) = rest.split_at(length);
+            while matches!(token, "/" | "|" | ")" | "~") && groups.pop_if(|group| group.1).is_some()
+            {
+                out.push(')');
+            }
+            let start = out.len();
+            match token {
+                "^" | "@(" | "+(" => {
+                    groups.push((start, token == "^"));
+                    out.push_str(if token == "^" { "!(" } else { token });
+                }
+                // `(a/)#` is any number of directories.
+                "#" | "##" if out.ends_with("/)") => out.replace_range(atom.., "**/"),
+                "#" | "##" => {
+                    out.insert_str(atom, if token == "#" { "*(" } else { "+(" });
+                    out.push(')');
+                    continue;
+                }
+                "~" if groups.is_empty() && start > 0 && !rest.is_empty() => {
+                    parts.push(String::new())
+                }
+                // Inside a group, what is left out is let in.
+                "~" if !groups.is_empty() => out.push('|'),
+                _ if token.starts_with("@(#") => ignores_case |= token.contains(['i', 'l']),
+                _ => out.push_str(token),
+            }
+            let group = if token == ")" { groups.pop() } else { None };
+            atom = group.map_or(start, |group| group.0).min(parts[parts.len() - 1].len());
+        }
+        let unclosed = groups.iter().filter(|group| group.1).count();
+        parts.last_mut().expect("there is always a part").push_str(&")".repeat(unclosed));
+        let options = pattern::Options { extglob: true, ..pattern::Options::default() };
+        let excluded = parts[1..].iter().map(|part| Pattern::new(part, options)).collect();
+        Self { pattern: parts.swap_remove(0), ignores_case, excluded }
+    }
+
+    pub fn keeps(&self, path: &str) -> bool {
+        !self.excluded.iter().any(|excluded| excluded.matches(path))
+    }
+}
+
+/// `text` after the modifier `s/old/new/` or `gs/old/new/`.
+fn substituted(text: &str, modifier: &str) -> Option<String> {
+    let (old, rest) = delimited(modifier.trim_start_matches('g').strip_prefix('s')?)?;
+    let new = rest.strip_suffix('/').unwrap_or(rest);
+    let is_plain = !old.is_empty()
+        && !modifier.contains(['\\', '$', '&'])
+        && !new.contains('/')
+        && modifier.contains("s/");
+    let count = if modifier.starts_with('g') { usize::MAX } else { 1 };
+    (is_plain && text.len() * new.len() < crate::limits::COMMAND_BYTES)
+        .then(|| text.replacen(old, new, count))
 }
 
 /// The argument of a flag or qualifier such as `s:,:`, which starts `text`, and what follows it.
@@ -44,7 +134,9 @@ impl<'a> Interpreter<'a> {
         qualifiers: &'a str,
         word: Arg<'a>,
     ) -> Vec<Arg<'a>> {
-        let code = qualifiers.split_once('e').and_then(|(_, rest)| Some(delimited(rest)?.0));
+        let qualifiers = qualifiers.strip_prefix("#q").unwrap_or(qualifiers);
+        let code = qualifiers.split_once('e').filter(|(before, _)| !before.contains(':'));
+        let code = code.and_then(|(_, rest)| Some(delimited(rest)?.0));
         if let Some(code) = code.or(qualifiers.strip_prefix('+')) {
             let names: Vec<_> = matches.iter().map(|found| found.text).collect();
             self.subshell(|shell| {
@@ -54,13 +146,15 @@ impl<'a> Interpreter<'a> {
             return matches;
         }
         let (tests, modifiers) = qualifiers.split_once(':').unwrap_or((qualifiers, ""));
+        let (tests, is_negated) =
+            tests.strip_prefix('^').map_or((tests, false), |rest| (rest, true));
         if tests.chars().all(|c| "./@DN-".contains(c)) {
             for (sign, kind) in [('.', Kind::File), ('/', Kind::Directory), ('@', Kind::Link)] {
                 let is_kind = |found: &Arg<'a>| {
                     self.workspace.resolve(self.absolute(found.text), tests.contains('-')).kind
                         == Some(kind)
                 };
-                matches.retain(|found| !tests.contains(sign) || is_kind(found));
+                matches.retain(|found| !tests.contains(sign) || is_kind(found) != is_negated);
             }
         }
         matches.into_iter().map(|found| found.with(self.modify(found.text, modifiers))).collect()
@@ -80,6 +174,9 @@ impl<'a> Interpreter<'a> {
                 "a" | "A" | "P" => self
                     .arena
                     .alloc_str(&path::normalize(&path::join(self.state.directories[0], text))),
+                _ if let Some(changed) = substituted(text, modifier) => {
+                    self.arena.alloc_str(&changed)
+                }
                 _ => self.blur(text),
             };
         }

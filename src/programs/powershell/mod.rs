@@ -1,14 +1,11 @@
-//! PowerShell and `cmd`.
+//! PowerShell and `cmd`, lowered into the same [`super::Process`] calls as any program.
 
-use super::Process;
-use crate::value::Arg;
+mod cmd;
+mod launch;
+mod session;
+mod syntax;
+mod windows;
 
-/// Follows a PowerShell script. `args` are `$args`.
-pub fn run_script<'a>(process: &mut dyn Process<'a>, script: Arg<'a>, _args: &[Arg<'a>]) {
-    process.unresolved(script, "PowerShell is not followed");
-}
-
-/// Follows a `cmd` command line.
-pub fn run_cmd<'a>(process: &mut dyn Process<'a>, script: Arg<'a>) {
-    process.unresolved(script, "cmd is not followed");
-}
+pub use cmd::{cmd, findstr, robocopy, run_cmd, xcopy};
+pub use launch::{powershell, pwsh};
+pub use session::run_script;
