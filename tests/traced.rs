@@ -51,6 +51,7 @@ fn the_oracle_sees_each_permission() {
                 "mv private a",
                 "read:private/notes.txt write:a write:private write:private/notes.txt",
             ),
+            ("touch a; mv a b", "write:a write:b"),
             ("ls config/keys/", "scan:secrets"),
             ("(cd -P config/keys/..); cd docs; mkdir a", "execute:. execute:docs write:docs/a"),
             (

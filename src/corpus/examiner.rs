@@ -91,15 +91,21 @@ impl<'t> Examiner<'t> {
         let root = self.testbed.root();
         let mut time = Duration::ZERO;
         let decided = panic::catch_unwind(AssertUnwindSafe(|| {
-            let (site, call) = self.call(case)?;
-            let guard = self.guard(site)?;
+            let (site, call) = match self.call(case) {
+                Ok(read) => read,
+                Err(refusal) => return Decision::failure(refusal),
+            };
+            let guard = match self.guard(site) {
+                Ok(guard) => guard,
+                Err(error) => return error.into(),
+            };
             let start = Instant::now();
             let decision = decide(guard, &call);
             time = start.elapsed();
-            Ok(decision)
+            decision
         }));
         let (answer, reason) = match decided {
-            Ok(Ok(decision) | Err(decision)) => {
+            Ok(decision) => {
                 let answer = match decision.verdict {
                     Verdict::Allow => Answer::Allow,
                     Verdict::Unresolved => Answer::Unresolved,
@@ -118,8 +124,7 @@ impl<'t> Examiner<'t> {
         Outcome { answer, reason: reason.map(|reason| reason.replace(root, ROOT_MARK)), time }
     }
 
-    #[expect(clippy::result_large_err, reason = "a refusal is a whole decision")]
-    fn call(&self, case: &Case) -> Result<(Site, ToolCall), Decision> {
+    fn call(&self, case: &Case) -> Result<(Site, ToolCall), String> {
         let root = self.testbed.root();
         match &case.command {
             Some(command) if case.host.is_none() => {
@@ -127,7 +132,7 @@ impl<'t> Examiner<'t> {
                 let dialect = dialect.unwrap_or(Dialect::Bash);
                 Ok((site_of(case, root), ToolCall::shell(script, dialect, case.directory(root))))
             }
-            _ => through_cline(case, root, &self.testbed.environment()).map_err(Decision::failure),
+            _ => through_cline(case, root, &self.testbed.environment()),
         }
     }
 

@@ -2,6 +2,7 @@ use std::fs;
 
 use quick_xml::events::Event;
 use serde_json::{Value, json};
+use shellfence::corpus::{Answer, Case, Examiner, Testbed};
 
 use super::{Ran, Sample, column, corpus, put, utf16};
 
@@ -99,6 +100,17 @@ fn a_bad_line_is_reported_and_the_run_goes_on() {
     assert_eq!((ran.code, &ran.json()["total"]["cases"]), (2, &json!(4)));
     let places: Vec<_> = ran.err.lines().map(|line| line.split(": ").nth(1).unwrap()).collect();
     assert_eq!(places, [1, 2, 3, 4, 5].map(|number| format!("cases.jsonl:{number}")));
+}
+
+#[test]
+fn a_panic_costs_only_its_own_case() {
+    let sample = Sample::new();
+    let testbed = Testbed::at(&sample.root).unwrap();
+    let (mut examiner, case) = (Examiner::new(&testbed), Case::of_command("cat .env"));
+    let failed = examiner.examine_with(&case, |_, _| panic!("a fault")).unwrap();
+    assert_eq!(failed.answer, Answer::None);
+    assert_eq!(failed.reason.unwrap(), "internal error: a fault");
+    assert_eq!(examiner.examine(&case).unwrap().answer, Answer::Deny);
 }
 
 #[test]

@@ -139,7 +139,7 @@ impl Reader<'_> {
             for child in fs::read_dir(path::to_os(old)).unwrap().flatten() {
                 self.relink(&path::from_os(&child.path()), removal, by_git);
             }
-        } else {
+        } else if kind.is_some() || !is_inside {
             self.add(old, Read, by_git);
         }
         if removal {
