@@ -50,9 +50,12 @@ impl Extended {
             let out = parts.last_mut().expect("there is always a part");
             let length = match c {
                 '\\' => 1 + rest[1..].chars().next().map_or(0, char::len_utf8),
-                '[' => {
-                    rest.match_indices(']').map(|(at, _)| at + 1).find(|&end| end > 2).unwrap_or(1)
-                }
+                '[' => rest
+                    .bytes()
+                    .take(1024)
+                    .skip(2)
+                    .position(|byte| byte == b']')
+                    .map_or(1, |at| at + 3),
                 '@' if rest.starts_with("@(#") => rest.find(')').map_or(rest.len(), |at| at + 1),
                 '@' | '+' if rest[1..].starts_with('(') => 2,
                 '#' if rest.starts_with("##") => 2,
@@ -90,6 +93,8 @@ impl Extended {
         }
         let unclosed = groups.iter().filter(|group| group.1).count();
         parts.last_mut().expect("there is always a part").push_str(&")".repeat(unclosed));
+        // Only a name with a wildcard is compared, and so can ignore case.
+        parts[0].push_str(if ignores_case { "@()" } else { "" });
         let options = pattern::Options { extglob: true, ..pattern::Options::default() };
         let excluded = parts[1..].iter().map(|part| Pattern::new(part, options)).collect();
         Self { pattern: parts.swap_remove(0), ignores_case, excluded }

@@ -290,7 +290,9 @@ impl<'a> Shell<'a> {
             || rest.starts_with([' ', '\t', ',', ';', '=', '(', '"'])
             || rest.starts_with(['.', '\\', '/']) && kind_of(process, name).is_none();
         let name = &*process.arena().alloc_str(&name.to_ascii_lowercase());
-        let words = Words::of(process, &self.words(process, rest));
+        // Words are not needed for a line that is passed on, which `call call …` does many times.
+        let needed = if matches!(name, "call" | "start") { rest.floor_char_boundary(1024) } else { rest.len() };
+        let words = Words::of(process, &self.words(process, &rest[..needed]));
         process.attribute(name, Some(self.at.span));
         match name {
             _ if line.is_empty() => {}

@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use crate::programs::Process;
 use crate::programs::powershell::windows::own_path;
 use crate::value::{Arg, OBSCURED, UNKNOWN, is_known};
-use crate::workspace::path;
 
 /// How many readings of one command are followed.
 const READINGS: usize = 64;
@@ -113,8 +112,7 @@ impl<'a> Variables<'a> {
             .find_map(|at| Some((at, find(text[at..].chars().next().filter(char::is_ascii)?)?)))?;
         let bare = value.text.trim_matches('"');
         let whole = process.absolute(own_path(process, bare));
-        let (directory, name) =
-            whole.split_at(whole.len() - path::file_name(whole).len().min(whole.len()));
+        let (directory, name) = whole.split_at(whole.rfind('/').map_or(0, |slash| slash + 1));
         let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
         let parts = [('p', directory), ('n', stem), ('x', extension)];
         let chosen = String::from_iter(

@@ -101,14 +101,28 @@ impl<'a> Session<'a, '_> {
             let (span, value) =
                 (self.place(word.source), word.value.map(|node| self.evaluate(&node)));
             match (word.kind, value) {
-                (WordKind::Splat, Some(value)) => self.splat(value, span, &mut arguments),
+                (WordKind::Splat, Some(value)) => {
+                    self.splat(
+                        value,
+                        word.source.eq_ignore_ascii_case("@args"),
+                        span,
+                        &mut arguments,
+                    );
+                }
                 (kind, _) => arguments.push(Argument { kind, value, span }),
             }
         }
         arguments
     }
 
-    fn splat(&mut self, value: Value<'a>, span: Span, arguments: &mut Vec<Argument<'a>>) {
+    /// Only `$args` remembers which of its words were parameters.
+    fn splat(
+        &mut self,
+        value: Value<'a>,
+        is_args: bool,
+        span: Span,
+        arguments: &mut Vec<Argument<'a>>,
+    ) {
         let mut named = Vec::<(&'a str, Value<'a>)>::new();
         for item in self.items(value) {
             for &one in item.alternatives() {
@@ -116,7 +130,13 @@ impl<'a> Session<'a, '_> {
                     named.extend(self.store.entries(table));
                 }
             }
-            if !item.alternatives().iter().any(|one| matches!(one, Value::Table(_))) {
+            if let Some(name) = item
+                .known_text()
+                .and_then(|word| word.strip_prefix('-'))
+                .filter(|name| is_args && name.starts_with(char::is_alphabetic))
+            {
+                arguments.push(Argument { kind: WordKind::Parameter(name), value: None, span });
+            } else if !item.alternatives().iter().any(|one| matches!(one, Value::Table(_))) {
                 arguments.push(Argument { kind: WordKind::Bare, value: Some(item), span });
             }
         }

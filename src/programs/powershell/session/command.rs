@@ -115,9 +115,14 @@ impl<'a> Session<'a, '_> {
         let bare = lowercase
             .strip_prefix("microsoft.powershell.")
             .and_then(|rest| rest.split_once(['\\', '/']));
+        let takes_aliases = self.is_windows
+            || self
+                .leaves(invocation.input.unwrap_or(Value::NOTHING))
+                .iter()
+                .any(|one| matches!(one, Value::Item(_)));
         match Cmdlet::named(
             bare.map_or(lowercase, |(_, bare)| bare),
-            self.is_windows,
+            takes_aliases,
             invocation.arguments,
         ) {
             Some(cmdlet) => self.run_cmdlet(cmdlet, invocation),

@@ -290,6 +290,8 @@ impl<'a> Session<'a, '_> {
         let jump = self.jump.take();
         // Any statement of the body may have been the last to run.
         let passed = Vec::from_iter(self.store.since(start).filter(|(slot, _)| slot.0 >= GLOBALS));
+        let passes_on = handlers.is_empty() && !matches!(last, Node::Statements([]));
+        let handlers = if passes_on { &[Node::EMPTY] } else { handlers };
         let handled = self.branch(handlers.len() + 1, |session, arm| {
             let Some(handler) = handlers.get(arm) else {
                 session.jump = jump;

@@ -81,7 +81,7 @@ const METHODS: &[(&str, &str, Effect)] = &[
     ("*", "save saveas savetofile createtextfile deletefile", Effect::Touch(&[Some(Write)])),
     ("*", "downloadfile copyfile", Effect::Touch(&[Some(Read), Some(Write)])),
     ("*", "uploadfile", Effect::Touch(&[None, Some(Mention), Some(Mention)])),
-    ("*", "invoke invokemember", Effect::Touch(&[Some(Mention); 5])),
+    ("*", "invoke invokemember addargument addparameter", Effect::Touch(&[Some(Mention); 5])),
 ];
 
 /// Types whose methods compute from their arguments, and open nothing.

@@ -23,7 +23,7 @@ mod variables;
 use std::rc::Rc;
 
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::cmdlets::Listing;
 use self::store::{GLOBALS, Mark, SESSION, Scope, Store};
@@ -68,7 +68,9 @@ struct Session<'a, 'p> {
     /// The effort that it would take to know what has been written to files.
     written: Effort,
     /// Files whose reading was put off, and which must be read before they change.
-    unread: Vec<&'a str>,
+    unread: FxHashSet<&'a str>,
+    /// A program has been given a pipeline's items, so the script's own input is out of reach.
+    has_piped: bool,
 
     store: Store<'a>,
     /// The callers' variables, innermost last.
@@ -107,7 +109,8 @@ impl<'a, 'p> Session<'a, 'p> {
             effort,
             needed: Effort::Literals,
             written: Effort::Literals,
-            unread: Vec::new(),
+            unread: FxHashSet::default(),
+            has_piped: false,
             store: Store::new(),
             scopes: vec![GLOBALS],
             jump: None,

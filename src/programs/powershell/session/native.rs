@@ -113,8 +113,9 @@ impl<'a> Session<'a, '_> {
             Some(content) => {
                 content.pieces.iter().for_each(|piece| self.require(Effort::needed_for(piece)));
                 self.process.set_stdin(content);
+                self.has_piped = true;
             }
-            None if self.process.has_stdin() => self.process.close_stdin(),
+            None if self.has_piped => self.process.close_stdin(),
             None => {}
         }
         if self.is_halted || argv[0].text == UNKNOWN && argv.len() == 1 {

@@ -162,7 +162,7 @@ impl<'a> Session<'a, '_> {
     /// A file's lines, or its whole text. Reports no access.
     pub(super) fn contents(&mut self, file: Arg<'a>, is_whole: bool) -> Value<'a> {
         if let Some(gap) = self.later(Effort::Contents) {
-            self.unread.push(self.full_path(file.text));
+            self.unread.insert(self.full_path(file.text));
             return gap;
         }
         match self.process.contents(file) {

@@ -7,6 +7,9 @@ use super::value::Value;
 use crate::access::Operation;
 use crate::programs::powershell::syntax::Node;
 
+/// The table of arguments that cmdlets get unasked.
+pub(super) const DEFAULTS: &str = "psdefaultparametervalues";
+
 /// Where a variable's name leads.
 enum Place<'a> {
     /// Read from the innermost scope that has it, and written to the innermost.
@@ -90,6 +93,11 @@ impl<'a> Session<'a, '_> {
                 session.item(session.text_of(location), Some(true))
             }),
             "home" => self.home().map_or(Value::unknown(), Value::text),
+            DEFAULTS => {
+                let table = self.table([]);
+                self.store.set((GLOBALS, DEFAULTS), table);
+                table
+            }
             "executioncontext" => Value::Type("executioncontext"),
             _ => Value::unknown(),
         }

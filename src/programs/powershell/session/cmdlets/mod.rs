@@ -11,9 +11,12 @@ pub(super) use listing::Listing;
 use super::Session;
 use super::bind::{Argument, Formal, Given, bind};
 use super::command::Invocation;
+use super::store::GLOBALS;
 use super::value::Value;
+use super::variables::DEFAULTS;
 use crate::access::Operation;
 use crate::programs::powershell::syntax::WordKind;
+use crate::programs::powershell::windows::name_pattern;
 
 pub(super) struct Cmdlet {
     names: &'static str,
@@ -74,17 +77,18 @@ impl<'a> Call<'a> {
 }
 
 impl Cmdlet {
-    /// Where a name is an alias only on Windows, a cmdlet's parameter shows which is meant.
+    /// A name that is an alias only on Windows counts as one if `takes_aliases`, or if a parameter
+    /// of the cmdlet shows that it is meant.
     pub fn named(
         name: &str,
-        is_windows: bool,
+        takes_aliases: bool,
         arguments: &[Argument<'_>],
     ) -> Option<&'static Self> {
         let is_named = |cmdlet: &&Self| {
             cmdlet.names.split(' ').any(|known| match known.strip_suffix('?') {
                 Some("curl" | "wget") if known[..4] == *name => cmdlet.is_meant_by(arguments),
                 Some(alias) if !alias.is_empty() => {
-                    alias == name && (is_windows || cmdlet.is_meant_by(arguments))
+                    alias == name && (takes_aliases || cmdlet.is_meant_by(arguments))
                 }
                 _ => known.eq_ignore_ascii_case(name),
             })
@@ -136,8 +140,12 @@ impl<'a> Session<'a, '_> {
         invocation: Invocation<'_, 'a>,
     ) -> Value<'a> {
         let parameters = Vec::from_iter(cmdlet.parameters());
-        let binding =
-            bind(&Vec::from_iter(parameters.iter().map(|one| one.formal)), invocation.arguments);
+        let formals = Vec::from_iter(parameters.iter().map(|one| one.formal));
+        let mut binding = bind(&formals, invocation.arguments);
+        let defaults = bind(&formals, &self.default_arguments(cmdlet));
+        for (given, default) in binding.given.iter_mut().zip(defaults.given) {
+            *given = given.or(default);
+        }
         let given = parameters
             .iter()
             .zip(binding.given)
@@ -178,6 +186,20 @@ impl<'a> Session<'a, '_> {
             self.set_variable(name, self.any_of(leaves));
         }
         output
+    }
+
+    fn default_arguments(&mut self, cmdlet: &Cmdlet) -> Vec<Argument<'a>> {
+        let Value::Table(table) = self.store.get((GLOBALS, DEFAULTS)) else { return Vec::new() };
+        let argument = |(key, value): (&'a str, _)| {
+            let (command, name) = key.split_once(':')?;
+            let kind = WordKind::Parameter(self.keep(&format!("{name}:")));
+            name_pattern(command).matches(cmdlet.name()).then_some(Argument {
+                kind,
+                value: Some(value),
+                span: self.at,
+            })
+        };
+        self.store.entries(table).into_iter().filter_map(argument).collect()
     }
 
     fn run_call(
