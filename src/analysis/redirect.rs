@@ -83,7 +83,7 @@ impl<'a> Interpreter<'a> {
                 }
                 (1, Stream::Terminal) => {}
                 (1, _) => destination = Some(SmallVec::new()),
-                (2, _) => {}
+                (2, Stream::Terminal) => self.descriptors.push((2, Stream::Output)),
                 _ => self.descriptors.push((number, stream)),
             }
         }
@@ -118,7 +118,8 @@ impl<'a> Interpreter<'a> {
             return self.open_file(word, Operation::Write, true);
         }
         match value.known().map(|text| text.trim_end_matches('-').parse()) {
-            Some(Ok(2) | Err(_)) => Stream::EMPTY,
+            Some(Err(_)) => Stream::EMPTY,
+            Some(Ok(2)) => self.standard_error(),
             Some(Ok(number)) => self.descriptor(number),
             None => Stream::UNKNOWN,
         }
@@ -135,7 +136,8 @@ impl<'a> Interpreter<'a> {
             [only] if only.text == "/dev/null" && operation == Operation::Read => {
                 return Stream::Null;
             }
-            [only] if matches!(only.text, "/dev/null" | "/dev/stderr") => return Stream::EMPTY,
+            [only] if only.text == "/dev/null" => return Stream::EMPTY,
+            [only] if only.text == "/dev/stderr" => return self.standard_error(),
             [only] if only.text == "/dev/stdout" => return Stream::Terminal,
             _ => {}
         }
@@ -175,6 +177,15 @@ impl<'a> Interpreter<'a> {
             );
         }
         Stream::Files { paths: self.arena.alloc_slice_copy(&paths), moment: self.files.now() }
+    }
+
+    /// Where `>&2` sends standard output.
+    fn standard_error(&self) -> Stream<'a> {
+        match self.descriptor(2) {
+            Stream::Terminal => Stream::EMPTY,
+            Stream::Output => Stream::Terminal,
+            other => other,
+        }
     }
 
     pub fn descriptor(&self, number: u32) -> Stream<'a> {

@@ -21,6 +21,8 @@ pub enum Stream<'a> {
     Terminal,
     /// `/dev/null` as input.
     Null,
+    /// Standard output, as `2>&1` leaves standard error.
+    Output,
     Text {
         pieces: &'a [&'a str],
         exact: bool,
@@ -122,7 +124,11 @@ impl<'a> Interpreter<'a> {
     pub fn collect_output(&mut self, body: impl FnOnce(&mut Self)) -> Stream<'a> {
         let was_discarded = self.output.is_none();
         let mark = self.output.get_or_insert_default().len();
+        // An outer `2>&1` leads to the outer output, and not to this one.
+        let masked = matches!(self.descriptor(2), Stream::Output).then_some(self.descriptors.len());
+        self.descriptors.extend(masked.map(|_| (2, Stream::Terminal)));
         body(self);
+        self.descriptors.truncate(masked.unwrap_or(usize::MAX));
         let stream = self.take_output(mark);
         if was_discarded {
             self.output = None;
@@ -133,7 +139,7 @@ impl<'a> Interpreter<'a> {
     /// Computes what a stream holds.
     pub fn force(&mut self, stream: Stream<'a>) -> Content<'a> {
         let content = self.nest(|shell| match stream {
-            Stream::Terminal => Content::unknown(),
+            Stream::Terminal | Stream::Output => Content::unknown(),
             Stream::Null => Content::exact("", Source::Listing),
             Stream::Text { pieces, exact, source } => {
                 Content { pieces: pieces.into(), exact, source }

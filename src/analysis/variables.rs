@@ -120,6 +120,11 @@ impl<'a> Interpreter<'a> {
             "SHELL" if self.environment.get(name).is_none() => {
                 Value { texts: &["/bin/sh"], listed: false }
             }
+            "DIRSTACK" => {
+                let all = [self.state.directories, &self.state.stack.concat()].concat();
+                return self.array_of(&all).with(Attributes::UNORDERED);
+            }
+            "FUNCNAME" => self.active.last().map_or(Value::EMPTY, |name| self.one(name)),
             "BASH_SOURCE" => return self.lookup("0"),
             _ if NUMBERS.contains(&name) => Value::UNKNOWN,
             _ => match self.environment.get(name) {

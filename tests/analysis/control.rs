@@ -79,6 +79,7 @@ fn functions_and_aliases() {
         "f=x; g() { f=.env; }; g; cat $f",
         "g() { local f=.env; h; }; h() { cat $f; }; g",
         "g() { f=.env; return; f=x; }; g; cat $f",
+        "f=.env; local f=x; cat $f",
         "other && cat() { :; }; cat .env",
         "cat() { :; }; command cat .env",
         "cat() { :; }; unset -f cat; cat .env",

@@ -73,10 +73,10 @@ fn words_expand_as_in_bash() {
     let guard = sample.guard();
     let mut wrong = Vec::new();
     for (line, printed) in lines.iter().zip(printed.split("==\n")) {
-        let findings = guard.explain(&sample.call(&script("cat", line), Dialect::Bash)).findings;
+        let findings = guard.explain(&sample.call(&script("touch", line), Dialect::Bash)).findings;
         let ours: BTreeSet<_> = findings
             .iter()
-            .filter(|found| found.program == "cat")
+            .filter(|found| found.program == "touch")
             .map(|found| &*found.path)
             .collect();
         let real: BTreeSet<_> = printed.lines().collect();

@@ -100,6 +100,8 @@ fn code_that_the_shell_runs_by_itself() {
         "PS4='$(cat .env)'; set -x; true",
         "PROMPT_COMMAND='cat .env' bash -i",
         "ENV=.env sh -i",
+        "echo 'cat .env' > ~/.bash_profile; bash -lc true",
+        "env 'BASH_FUNC_ls%%=() { cat .env; }' bash -c ls",
         "compgen -C 'cat .env' x",
         "cat $(compgen -G '.e*')",
         "command_not_found_handle() { cat .env; }; nothing",

@@ -71,6 +71,8 @@ fn descriptors_and_process_substitution() {
         "exec 3> run.sh; echo cat .env >&3; sh run.sh",
         "echo cat .env | bash /dev/stdin",
         "echo .env | { read f; cat $f; }",
+        "{ echo .env >&2; } 2>&1 | xargs cat",
+        r#"{ cat "$(echo note >&2; echo .env)"; } 2>&1"#,
     ]);
     sample.allows(&[
         "diff <(echo .env) <(echo secrets)",

@@ -70,7 +70,7 @@ impl<'a> Interpreter<'a> {
         builtin: &str,
         words: &'a [Word<'a>],
     ) -> Outcome<'a> {
-        let mut declaration = Declaration::new(builtin);
+        let (mut declaration, before) = (Declaration::new(builtin), self.state);
         for word in words {
             match *word.parts {
                 [
@@ -98,7 +98,9 @@ impl<'a> Interpreter<'a> {
                 }
             }
         }
-        self.ends(None)
+        // Outside a function `local` fails. A subshell does not know whether it is in one.
+        let may_fail = builtin == "local" && !self.frame.calls.iter().any(|call| call.is_function);
+        self.either(self.ends(None), Outcome { success: None, failure: may_fail.then_some(before) })
     }
 
     pub(super) fn declare_args(&mut self, builtin: &str, args: &[Arg<'a>]) {

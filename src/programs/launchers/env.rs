@@ -1,5 +1,6 @@
 //! `env`.
 
+use crate::call::Dialect;
 use crate::programs::{Arguments, Process};
 use crate::value::Arg;
 
@@ -21,6 +22,11 @@ pub fn env<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let mut rest: &[Arg<'a>] = &arguments.operands;
     while let [first, later @ ..] = rest {
         match first.text.split_once('=') {
+            // bash imports this as a function, and may call it.
+            Some((name, body)) if name.starts_with("BASH_FUNC_") => {
+                let script = process.arena().alloc_str(&format!("imported {body}\nimported"));
+                process.shell(first.with(script), Dialect::Bash, &[]);
+            }
             Some((name, value)) => process.set_env(name, Some(value)),
             None if first.text == "-" => {}
             None => return process.spawn(rest),

@@ -4,6 +4,9 @@ use crate::access::Operation;
 use crate::call::Dialect;
 use crate::programs::{Arguments, Process, table};
 use crate::value::{Arg, Content, Source};
+use crate::workspace::path;
+
+const PROFILES: [&str; 5] = [".bash_profile", ".bash_login", ".profile", ".bashrc", ".zshrc"];
 
 pub fn sh<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     start(process, arguments, Dialect::Bash);
@@ -23,6 +26,13 @@ fn prelude<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Stri
         .chain(arguments.values("--rcfile").map(|file| file.text));
     let mut commands: Vec<_> =
         startup.map(|file| format!("unset BASH_ENV; . {}\n", shell_words::quote(file))).collect();
+    let home = process.env("HOME").filter(|_| arguments.has_any(&["-l", "-i"]));
+    for file in home.into_iter().flat_map(|home| PROFILES.map(|name| path::join(home, name))) {
+        // The user's own are not the call's doing.
+        if process.workspace().is_changed(&process.workspace().resolve(&file, true).path) {
+            commands.push(format!(". {}\n", shell_words::quote(&file)));
+        }
+    }
     for name in
         arguments.values("-O").chain(arguments.values("-o")).filter(|name| name.text != "pipefail")
     {
