@@ -23,6 +23,7 @@ fn names_flow_into_other_commands() {
     ]);
     sample.allows(&[
         "git ls-files src docs | xargs cat",
+        "git ls-files certs | head -1 | xargs cat",
         "cd src && cat $(git ls-files)",
         "git ls-files -o --exclude-standard | xargs -r cat",
         "git ls-tree --name-only HEAD | xargs cat",

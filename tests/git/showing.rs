@@ -108,6 +108,7 @@ fn history() {
             "git format-patch --stdout --root HEAD",
             "git fast-export --all",
             "git show $(git rev-list --max-parents=0 HEAD)",
+            "git show $(git rev-list --reverse HEAD | head -1)",
             "for c in $(git log --format=%h); do git show $c; done",
         ],
         &[
@@ -133,6 +134,7 @@ fn history() {
             "git format-patch --stdout HEAD~1",
             "git format-patch --stdout -1",
             "git show $(git rev-parse HEAD)",
+            "git show $(git log --format=%H | head -1)",
         ],
     );
 }
@@ -258,7 +260,7 @@ fn what_earlier_commands_change_counts() {
         "git worktree add ../tree && git -C ../tree log -p",
     ]);
     repository().allows(&[
-        "git rm --cached certs/server.pem && git diff --cached --stat && git diff -- src",
+        "git rm --cached certs/server.pem && git diff --cached --stat && git diff",
         "git add -A && git commit -m x && git show",
         "git reset --soft HEAD~1 && git diff --cached",
         "git worktree add ../tree && cat ../tree/README.md",

@@ -122,7 +122,10 @@ fn read_compared(git: &mut Invocation<'_, '_>) {
         if sets.iter().all(|files| matches!(files, Files::Between { .. })) {
             git.read_new_commits(revisions, &pathspecs);
         } else {
-            git.read_restaged(&pathspecs);
+            git.read_restaged(
+                &pathspecs,
+                sets.iter().any(|files| matches!(files, Files::Staged(_))),
+            );
         }
         is_missing =
             sets.iter().any(|files| git.judge(files, &pathspecs, Use::Read) == Found::Missing);

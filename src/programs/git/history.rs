@@ -73,7 +73,7 @@ const PASSED_VALUES: &[&str] = &[
     "--skip=",
 ];
 /// Options that choose commits by their contents, which our `git log` must not look at.
-const CONTENT_FILTERS: &[&str] =
+pub(super) const CONTENT_FILTERS: &[&str] =
     &["-S", "-G", "--find-object", "--cherry", "--cherry-pick", "--diff-filter"];
 /// Options that say where a walk starts.
 const STARTS: &[&str] =

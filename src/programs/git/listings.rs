@@ -14,8 +14,8 @@ use crate::workspace::git::{
 };
 use crate::workspace::path;
 
-/// Each commit that a listing gives may cost a question of its own.
-const MAX_COMMITS: usize = 200;
+/// The most commits that are listed. The rest count as text that was not followed.
+const MAX_COMMITS: usize = 5000;
 
 pub(super) fn print_later(git: &mut Invocation<'_, '_>, printer: Printer) {
     git.process.print_later(printer, git.arguments);
@@ -45,8 +45,12 @@ fn print_files<'a>(
                 .map(|line| git.keep(&(line + end))),
         );
     }
-    // The call may have made or changed more than git can know of, so the list is never exact.
-    Some(Content::any_of(lines, Source::Listing))
+    // Other sets are judged by sizes and times, or without renames, and so may hold too much.
+    let is_exact = matches!(sets, [Files::WorkTree(Tracked::All, None)])
+        && !lines.is_empty()
+        && git.earlier().is_empty();
+    let lines = Content::any_of(lines, Source::Listing);
+    Some(if is_exact { in_order(git, lines) } else { lines })
 }
 
 /// `file` as git spells it in the directory `prefix`. Both are relative to the top.
@@ -219,18 +223,18 @@ fn print_changes<'a>(
         })
     };
     let is_relative = arguments.has("--relative");
-    let mut content = print_files(
+    let content = print_files(
         git,
         sets,
         (paths, if is_relative { Scope::Cwd } else { Scope::Whole }),
         is_relative,
         &line,
     )?;
-    if shows_contents {
-        content.pieces.push(git.keep(&[UNKNOWN, "\n"].concat()));
-        content.source = Source::Outside;
-    }
-    Some(content)
+    Some(if shows_contents {
+        or_unknown(git, Content { source: Source::Outside, ..content })
+    } else {
+        content
+    })
 }
 
 /// Whether a command prints a patch, or else names. `None` if it prints neither.
@@ -299,19 +303,40 @@ pub(super) fn log<'a>(
             revisions.first().filter(|_| is_since).map(|base| Files::between(base.text, "HEAD"));
         return print_changes(git, &[since.unwrap_or(Files::History(words))], paths, shows);
     }
+    if arguments.has_any(history::CONTENT_FILTERS) {
+        return None;
+    }
     let limit = Word::Valued("--max-count=", (MAX_COMMITS + 1).to_string());
     let words = [&[Fixed("rev-list"), limit], &words[..]].concat();
     let pathspecs = git.pathspecs(paths, Scope::Whole)?;
     let ids = git.client().text(&words, Some(&pathspecs)).ok()?;
-    print_ids(git, &ids)
+    let mut ids: Vec<_> = ids.lines().collect();
+    if let Some(first_left_out) = ids.get_mut(MAX_COMMITS) {
+        *first_left_out = OBSCURED;
+    }
+    if arguments.has("--reverse") {
+        ids.reverse();
+    }
+    let lines = ids.iter().map(|id| git.keep(&format!("{id}\n"))).collect();
+    Some(in_order(git, Content { pieces: lines, exact: false, source: Source::Outside }))
 }
 
-fn print_ids<'a>(git: &Invocation<'_, 'a>, ids: &str) -> Option<Content<'a>> {
-    let mut lines: Vec<_> =
-        ids.split_inclusive('\n').take(MAX_COMMITS).map(|line| git.keep(line)).collect();
-    // Commits that the call makes, or that are past the limit.
-    lines.push(git.keep(&[UNKNOWN, "\n"].concat()));
-    Some(Content::any_of(lines, Source::Outside))
+/// `lines` as exact text, unless the call has changed something that git could not know of.
+fn in_order<'a>(git: &Invocation<'_, 'a>, lines: Content<'a>) -> Content<'a> {
+    if git.earlier().is_empty() && !lines.pieces.is_empty() {
+        return Content::exact(git.keep(&lines.pieces.concat()), lines.source);
+    }
+    or_unknown(git, lines)
+}
+
+fn or_unknown<'a>(git: &Invocation<'_, 'a>, mut lines: Content<'a>) -> Content<'a> {
+    lines.pieces.push(git.keep(&[UNKNOWN, "\n"].concat()));
+    lines
+}
+
+/// A revision that names the same object as the id that git would print.
+fn print_revision<'a>(git: &Invocation<'_, 'a>, revision: &str) -> Content<'a> {
+    or_unknown(git, Content::any_of([git.keep(&format!("{revision}\n"))], Source::Outside))
 }
 
 pub fn rev_list<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
@@ -325,7 +350,7 @@ pub fn merge_base<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
             let revisions = arguments.operands.iter().map(|revision| Word::revision(revision.text));
             let words: Vec<_> = [Fixed("merge-base")].into_iter().chain(revisions).collect();
             let ids = git.client().text(&words, None).ok()?;
-            print_ids(git, &ids)
+            Some(print_revision(git, ids.lines().next()?))
         },
         arguments,
     );
@@ -352,7 +377,7 @@ pub fn rev_parse<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
                 (Some("--show-prefix"), None, []) if prefix.is_empty() => String::new(),
                 (Some("--show-prefix"), None, []) => format!("{prefix}/"),
                 (Some("--show-cdup"), None, []) => seen_from(prefix, ""),
-                (None, _, [revision]) => return print_ids(git, &format!("{}\n", revision.text)),
+                (None, _, [revision]) => return Some(print_revision(git, revision.text)),
                 _ => return None,
             };
             Some(Content::exact(git.keep(&(line + "\n")), Source::Outside))

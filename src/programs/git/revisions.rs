@@ -140,9 +140,9 @@ impl<'p, 'a> Invocation<'p, 'a> {
     }
 
     /// Reports a read of what earlier commands of the call have changed in the index.
-    pub fn read_restaged(&mut self, pathspecs: &Pathspecs) {
+    pub fn read_restaged(&mut self, pathspecs: &Pathspecs, with_removals: bool) {
         for restaged in self.earlier().restaged() {
-            if self.top() == restaged.top {
+            if self.top() == restaged.top && (with_removals || !restaged.is_removal) {
                 self.judge_where(&restaged.files, &restaged.pathspecs, Use::Read, &|file| {
                     pathspecs.matches(file)
                 });
@@ -153,7 +153,7 @@ impl<'p, 'a> Invocation<'p, 'a> {
     /// Reports a read of what is staged, by the call or before it.
     pub fn read_staged(&mut self, pathspecs: &Pathspecs) {
         self.judge(&Files::staged(), pathspecs, Use::Read);
-        self.read_restaged(pathspecs);
+        self.read_restaged(pathspecs, true);
     }
 
     /// Reports a read of the commits that the call itself makes, if `revisions` may reach them.

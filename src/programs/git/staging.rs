@@ -103,7 +103,7 @@ pub fn stash<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             git.judge(&Files::WorkTree(Tracked::Changed, untracked), &pathspecs, usage);
         }
         git.judge(&Files::staged(), &pathspecs, usage);
-        git.read_restaged(&pathspecs);
+        git.read_restaged(&pathspecs, true);
     }
     git.earlier().note_stash();
 }
@@ -133,7 +133,9 @@ pub fn rm<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 pub(super) fn note_restaged<'a>(git: &mut Invocation<'_, 'a>, files: Files, paths: &[Arg<'a>]) {
     if let Some(pathspecs) = git.pathspecs(paths, Scope::Whole) {
         let top = git.top().to_owned();
-        git.earlier().note_restaged(Restaged { top, files, pathspecs });
+        let is_removal = git.arguments.program.text == "rm"
+            || git.arguments.has_any(&["--force-remove", "--empty"]);
+        git.earlier().note_restaged(Restaged { top, files, pathspecs, is_removal });
     }
 }
 

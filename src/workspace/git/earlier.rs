@@ -28,9 +28,16 @@ pub struct Restaged {
     pub top: String,
     pub files: Files,
     pub pathspecs: Pathspecs,
+    /// They have left the index, so a diff of the work tree against it shows nothing.
+    pub is_removal: bool,
 }
 
 impl Earlier {
+    /// Whether the history and the index are still as git finds them.
+    pub fn is_empty(&self) -> bool {
+        !self.has_committed() && self.names.borrow().is_empty() && self.restaged.borrow().is_empty()
+    }
+
     pub fn note_repository(&self, top: &str, repository: Repository) {
         self.repositories.borrow_mut().insert(top.to_owned(), repository);
     }
