@@ -122,6 +122,8 @@ fn removing_and_moving() {
     let sample = repository();
     sample.denies(&[
         "git rm -r vendor",
+        "git sparse-checkout set src",
+        "git read-tree --empty && git clean -fd",
         "git rm -r .",
         "git rm '*.js'",
         "git rm --cached --no-cached -r vendor",
@@ -182,14 +184,14 @@ fn moving_may_not_switch_the_guard_off() {
         "git checkout other -- .",
         "git read-tree -mu other",
         "git branch new other && git switch new",
-        "git sparse-checkout set --no-cone src",
+        "git sparse-checkout set --no-cone certs vendor",
     ]);
     sample.allows(&[
         "git checkout HEAD~1",
         "git checkout -b new",
         "git reset --soft other",
         "git switch missing",
-        "git sparse-checkout set src",
+        "git sparse-checkout set certs vendor",
     ]);
     sample.write(".agentignore", format!("{POLICY}more\n")).cannot_resolve(DISCARDING);
     sample.git(&["rm", "-q", "--cached", ".agentignore"]);
@@ -224,6 +226,8 @@ fn copying_commits_out_of_the_policy_s_reach() {
     let sample = repository();
     sample.denies(&[
         "git clone . ../copy",
+        "git subtree split -P certs",
+        "git send-email .env",
         "git clone file://@ROOT@/.git ../copy",
         "git bundle create ../b --all",
         "git push ../bare main",

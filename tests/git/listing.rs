@@ -10,6 +10,8 @@ fn names_flow_into_other_commands() {
         "cd certs && cat $(git ls-files)",
         "cd src && git ls-files .. | xargs cat",
         "git ls-files -o | xargs cat",
+        "git clean -ndx | cut -d' ' -f3 | xargs rm -rf",
+        "git diff $(git hash-object -t tree /dev/null) HEAD",
         "git ls-files -s | cut -f2 | xargs cat",
         "git ls-tree -r --name-only HEAD | xargs cat",
         "git ls-tree -r --object-only HEAD | git cat-file --batch",
@@ -21,7 +23,9 @@ fn names_flow_into_other_commands() {
         "echo x > \"$(git rev-parse --git-dir)/config\"",
         "cp README.md \"$(git rev-parse --git-path hooks)\"",
     ]);
+    sample.cannot_resolve(&["git rev-list --objects --all | cut -d' ' -f1 | git cat-file --batch"]);
     sample.allows(&[
+        "git rev-list --objects --all | git cat-file --batch-check | sort -k3 -n",
         "git ls-files src docs | xargs cat",
         "git ls-files certs | head -1 | xargs cat",
         "cd src && cat $(git ls-files)",

@@ -254,6 +254,8 @@ fn what_earlier_commands_change_counts() {
         "git rm --cached certs/server.pem && git diff --cached",
         "git rm -r --cached certs && git commit -m x && git show",
         "git checkout -q HEAD~1 && git show",
+        "git update-ref -d HEAD && git diff --cached",
+        "git checkout --orphan new && git diff --cached",
         "git branch old HEAD~1 && git show old",
         "git tag t HEAD:certs/server.pem",
         "git worktree add ../tree && cat ../tree/certs/server.pem",

@@ -139,6 +139,9 @@ pub fn switch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 fn change_branch(git: &mut Invocation<'_, '_>) {
     let arguments = git.arguments;
     let target = arguments.operands.first().map(|target| target.text);
+    if arguments.has("--orphan") {
+        note_restaged(git, Files::INDEX, &[]);
+    }
     if let Some(name) = arguments.value("--create") {
         git.earlier().note_name(name.text, target.unwrap_or("HEAD"));
     }
@@ -359,12 +362,15 @@ pub fn sparse_checkout<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<
             paths.find_map(|(path, is_directory)| patterns.matched(path, is_directory))
                 != Some(true)
         }
-        false => {
-            file.contains('/')
-                && !kept.iter().any(|directory| path::relative_to(file, directory.text).is_some())
-        }
+        // A cone keeps what is below each directory, and the files on the way to it.
+        false => file.rsplit_once('/').is_some_and(|(parent, _)| {
+            let mut directories = kept.iter().map(|directory| directory.text.trim_end_matches('/'));
+            !directories.any(|kept| {
+                path::relative_to(parent, kept).or(path::relative_to(kept, parent)).is_some()
+            })
+        }),
     };
-    git.judge_where(&Files::INDEX, &Pathspecs::default(), Use::Move, &is_removed);
+    git.judge_where(&Files::INDEX, &Pathspecs::default(), Use::Overwrite, &is_removed);
 }
 
 /// `filter-branch` runs its scripts in a checkout of each commit.

@@ -9,6 +9,7 @@ use crate::programs::{Arguments, Process};
 use crate::value::{Arg, is_known};
 use crate::workspace::git::Word::Fixed;
 use crate::workspace::git::{Files, Pathspecs, Word, split_object};
+use crate::workspace::sweep::Sweep;
 
 const SHOWN: Naming = Naming::new(Use::Read, Scope::Whole);
 
@@ -205,7 +206,11 @@ pub(super) const SHOW: [Word; 2] = [Fixed("--no-walk"), Fixed("-c")];
 
 pub fn format_patch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
-    if !arguments.has_any(&["--stdout", "--output"]) && arguments.program.text != "send-email" {
+    if arguments.program.text == "send-email" {
+        for &patches in git.revisions_and_paths(0).1 {
+            git.process.sweep(patches, &Sweep::everything(Operation::Read));
+        }
+    } else if !arguments.has_any(&["--stdout", "--output"]) {
         let directory = arguments.value("-o").unwrap_or(arguments.program.with("."));
         let suffix = arguments.value("--suffix").map_or(".patch", |suffix| suffix.text);
         let patch = git.keep(&format!("{}/0001{suffix}", directory.text));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::invocation::Invocation;
 use super::paths::Scope;
-use super::{diff, history, objects};
+use super::{diff, history, objects, staging};
 use crate::access::Permission;
 use crate::programs::{Arguments, Printer, Process};
 use crate::value::{Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
@@ -36,7 +36,7 @@ fn print_files<'a>(
     let mut lines = Vec::new();
     for files in sets {
         let Ok(files) = git.list(files, &pathspecs) else {
-            return Some(Content::exact(OBSCURED, Source::Call));
+            return Some(not_followed());
         };
         lines.extend(
             files
@@ -114,7 +114,7 @@ fn print_entries<'a>(
     let (pathspecs, prefix) = (git.pathspecs(paths, Scope::Cwd)?, git.prefix());
     let words = [&words[..1], &[Fixed("-z")], &words[1..]].concat();
     let Ok(text) = Failure::unless_missing(git.client().text(&words, None)) else {
-        return Some(Content::exact(OBSCURED, Source::Call));
+        return Some(not_followed());
     };
     let end = if git.arguments.has("-z") { '\0' } else { '\n' };
     let entries = text
@@ -287,8 +287,8 @@ pub(super) fn log<'a>(
     let format = arguments
         .value("--format")
         .map(|format| format.text.rsplit("format:").next().unwrap_or_default());
-    let gives_ids = command == "rev-list" && !arguments.has_any(&["--count", "--objects"])
-        || matches!(format, Some("%H" | "%h"));
+    let gives_ids =
+        command == "rev-list" && !arguments.has("--count") || matches!(format, Some("%H" | "%h"));
     let shows = prints_patch(arguments, command == "format-patch");
     if !gives_ids && shows.is_none() {
         return None;
@@ -340,7 +340,41 @@ fn print_revision<'a>(git: &Invocation<'_, 'a>, revision: &str) -> Content<'a> {
 }
 
 pub fn rev_list<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    process.print_later(log, arguments);
+    process.print_later(if arguments.has("--objects") { all_objects } else { log }, arguments);
+}
+
+/// The ids of a whole history's blobs are too many to follow one by one.
+pub(super) fn all_objects<'a>(_: &mut dyn Process<'a>, _: &Arguments<'a>) -> Option<Content<'a>> {
+    Some(not_followed())
+}
+
+fn not_followed<'a>() -> Content<'a> {
+    Content::exact(OBSCURED, Source::Call)
+}
+
+/// `hash-object -t tree /dev/null`, the usual way to compare a commit with nothing.
+pub(super) fn empty_tree<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
+    let git = &mut Invocation::new(process, arguments);
+    let id = git.client().text(&["hash-object", "-t", "tree", "--stdin"].map(Fixed), None).ok()?;
+    Some(print_revision(git, id.trim()))
+}
+
+pub(super) fn clean<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+) -> Option<Content<'a>> {
+    let sets = [Files::WorkTree(Tracked::None, Some(staging::cleaned(arguments)))];
+    let line = |_: &File, name: &str| Some(format!("Would remove {name}"));
+    print_files(
+        &mut Invocation::new(process, arguments),
+        &sets,
+        (&arguments.operands, Scope::Cwd),
+        true,
+        &line,
+    )
 }
 
 pub fn merge_base<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {

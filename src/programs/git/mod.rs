@@ -18,7 +18,6 @@ pub mod transfer;
 
 use self::invocation::Invocation;
 use super::{Arguments, Process, table};
-use crate::access::Operation;
 use crate::call::Dialect;
 use crate::value::{Arg, is_known};
 
@@ -72,7 +71,7 @@ pub(super) fn top<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
 
 fn alias_or_program<'a>(git: &mut Invocation<'_, 'a>, command: Arg<'a>, rest: &[Arg<'a>]) {
     if !is_known(command.text) {
-        git.process.touch(command, Operation::Mention);
+        git.is_followed(command);
         return table::mention_all(git.process, rest);
     }
     // git refuses an alias that leads back to itself. The variable marks the way here.

@@ -26,6 +26,8 @@ pub fn cat_file<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             };
             name.into_iter().for_each(|name| git.read_object(line.with(name)));
         }
+    } else if arguments.has("--batch-all-objects") {
+        listings::print_later(git, listings::all_objects);
     } else if !arguments.has_any(&["-t", "-s", "-e", "--batch-check"])
         && let Some(&name) = arguments.operands.last()
     {
@@ -46,6 +48,13 @@ pub fn each_object<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>)
 pub fn name_revision<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
     match arguments.operands[..] {
+        // With no commit under it, the whole index shows as new.
+        [name, ..]
+            if arguments.has("--delete")
+                && (name.text == "HEAD" || name.text.starts_with("refs/heads/")) =>
+        {
+            super::staging::note_restaged(git, Files::INDEX, &[]);
+        }
         _ if arguments.has_any(&["--delete", "--list"]) => {}
         [old, new] if arguments.has_any(&["--move", "--copy"]) => {
             git.earlier().note_name(new.text, old.text)
@@ -140,6 +149,9 @@ fn search(git: &mut Invocation<'_, '_>) {
 }
 
 pub fn hash_object<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if arguments.value("-t").is_some_and(|kind| kind.text == "tree") {
+        process.print_later(listings::empty_tree, arguments);
+    }
     if arguments.has("--stdin-paths") {
         let git = &mut Invocation::new(process, arguments);
         git.stdin_records().into_iter().for_each(|file| git.process.touch(file, Operation::Read));

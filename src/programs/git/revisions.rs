@@ -2,7 +2,7 @@
 
 use super::invocation::{Found, Invocation, Use};
 use crate::access::{Operation, Permission};
-use crate::value::{Arg, is_known};
+use crate::value::{Arg, OBSCURED, is_known};
 use crate::workspace::git::{Files, Pathspecs, split_object};
 use crate::workspace::{Kind, path};
 
@@ -122,7 +122,12 @@ impl<'p, 'a> Invocation<'p, 'a> {
 
     /// Whether a revision is known. One that is not may be a path, and is reported as one.
     pub fn is_followed(&mut self, revision: Arg<'a>) -> bool {
-        if !is_known(revision.text) {
+        if revision.text.contains(OBSCURED) {
+            self.process.unresolved(
+                revision,
+                "it uses a revision that is built in a way the guard cannot follow",
+            );
+        } else if !is_known(revision.text) {
             self.process.touch(revision, Operation::Mention);
         }
         is_known(revision.text) && !revision.text.is_empty()

@@ -148,14 +148,9 @@ pub fn mv<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
-pub fn clean<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
-    if git.is_dry_run() {
-        return git.scan_named(&arguments.operands);
-    }
-    // Even a file that it names is safe if it is tracked or ignored.
-    let Some(pathspecs) = git.pathspecs(&arguments.operands, Scope::Cwd) else { return };
-    let untracked = Untracked {
+/// The files that `git clean` goes for.
+pub(super) fn cleaned(arguments: &Arguments<'_>) -> Untracked {
+    Untracked {
         ignored: match (arguments.has("-x"), arguments.has("-X")) {
             (true, _) => Ignored::Included,
             (_, true) => Ignored::Only,
@@ -163,12 +158,31 @@ pub fn clean<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         },
         by_directory: !arguments.has("-d") && arguments.operands.is_empty(),
         excludes: arguments.values("--exclude").map(|pattern| pattern.text.to_owned()).collect(),
-    };
+    }
+}
+
+pub fn clean<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    if git.is_dry_run() {
+        listings::print_later(git, listings::clean);
+        return git.scan_named(&arguments.operands);
+    }
+    // Even a file that it names is safe if it is tracked or ignored.
+    let Some(pathspecs) = git.pathspecs(&arguments.operands, Scope::Cwd) else { return };
+    let untracked = cleaned(arguments);
     let forces = arguments.options.iter().filter(|given| given.name == "--force").count();
     let removes_repositories = forces > 1 && !untracked.by_directory;
     let is_removed = |file: &str| removes_repositories || !file.ends_with('/');
     let files = Files::WorkTree(Tracked::None, Some(untracked));
     git.judge_where(&files, &pathspecs, Use::Remove, &is_removed);
+    // What the call has taken out of the index is untracked by now.
+    for restaged in git.earlier().restaged() {
+        if restaged.is_removal && git.top() == restaged.top {
+            git.judge_where(&restaged.files, &restaged.pathspecs, Use::Remove, &|file| {
+                pathspecs.matches(file)
+            });
+        }
+    }
 }
 
 pub fn update_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {

@@ -218,7 +218,7 @@ impl Client<'_> {
         &self,
         words: &[Word],
         pathspecs: Option<&Pathspecs>,
-        take: &mut dyn FnMut(&[u8]) -> Result<ControlFlow<()>, Failure>,
+        take: &mut impl FnMut(&[u8]) -> Result<ControlFlow<()>, Failure>,
     ) -> Result<(), Failure> {
         let mut child = Running(self.command(words, pathspecs)?.spawn()?);
         let (sender, outputs) = mpsc::sync_channel(16);
