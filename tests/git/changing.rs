@@ -75,6 +75,8 @@ fn ignore_rules_that_the_call_changes() {
     let sample = repository();
     sample.denies(&[
         "rm .gitignore && git add -A",
+        "sed -i /env/d .gitignore && git add -A",
+        "test -f x && : > .gitignore; git add -A",
         "echo dist > .gitignore; git add .",
         "echo '!.env' >> .gitignore; git add .",
     ]);

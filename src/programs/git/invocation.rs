@@ -1,9 +1,11 @@
 //! One git command with its repository, and the ways in which it uses a set of files.
 
+use rustc_hash::FxHashSet;
+
 use super::config;
 use crate::access::{Operation, Permission};
 use crate::programs::{Arguments, Process};
-use crate::value::{Arg, is_known};
+use crate::value::{Arg, Content, is_known};
 use crate::workspace::git::{
     Client, Earlier, Failure, File, Files, Magic, Pathspecs, Repository, Selection,
 };
@@ -272,11 +274,26 @@ fn connect<'a>(process: &mut dyn Process<'a>, repository: Option<Repository>) ->
         .filter(|file| path::file_name(file) == ".gitignore")
         .map(|file| {
             let text = Arg { text: process.arena().alloc_str(&file), ..Arg::default() };
-            let text = process
-                .contents(text)
-                .filter(|content| content.exact && !workspace.may_be_gone(&file));
-            (file, text.map(|content| content.pieces.concat()).unwrap_or_default())
+            let text = process.contents(text).filter(|_| !workspace.may_be_gone(&file));
+            (file, text.map(|content| surely_ignored(&content)).unwrap_or_default())
         })
         .collect();
     Client { workspace, repository, variables, settings, rewritten }
+}
+
+/// An ignore file that ignores no more than any of the texts that it may hold.
+fn surely_ignored(content: &Content<'_>) -> String {
+    if content.exact {
+        return content.pieces.concat();
+    }
+    // A lone piece that is not exact may also be absent.
+    let [first, _, ..] = content.pieces[..] else { return String::new() };
+    let mut shared: FxHashSet<_> = first.lines().collect();
+    for text in &content.pieces {
+        shared = text.lines().filter(|line| shared.contains(line)).collect();
+    }
+    let kept = first.lines().filter(|line| shared.contains(line));
+    let brought_back =
+        content.records('\n').filter(|line| line.starts_with('!') && !shared.contains(line));
+    kept.chain(brought_back).flat_map(|line| [line, "\n"]).collect()
 }
