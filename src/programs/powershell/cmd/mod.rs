@@ -9,7 +9,7 @@ pub use files::{findstr, robocopy, xcopy};
 
 use self::files::{COMMANDS, Words, own};
 use self::syntax::{Command, Parser, Parts};
-use self::variables::Variables;
+use self::variables::{LINE_BYTES, Variables};
 use super::windows::{self, kind_of, own_argument, split_command_line};
 use crate::access::Operation;
 use crate::call::Dialect;
@@ -290,9 +290,7 @@ impl<'a> Shell<'a> {
             || rest.starts_with([' ', '\t', ',', ';', '=', '(', '"'])
             || rest.starts_with(['.', '\\', '/']) && kind_of(process, name).is_none();
         let name = &*process.arena().alloc_str(&name.to_ascii_lowercase());
-        // Words are not needed for a line that is passed on, which `call call …` does many times.
-        let needed = if matches!(name, "call" | "start") { rest.floor_char_boundary(1024) } else { rest.len() };
-        let words = Words::of(process, &self.words(process, &rest[..needed]));
+        let words = Words::of(process, &self.words(process, rest));
         process.attribute(name, Some(self.at.span));
         match name {
             _ if line.is_empty() => {}
@@ -319,6 +317,9 @@ impl<'a> Shell<'a> {
                 }
             }
             "popd" => self.directories = self.pushed.pop().unwrap_or(self.directories.clone()),
+            "call" | "start" if line.len() > LINE_BYTES => {
+                process.unresolved(self.at, "it passes on a line that is longer than cmd takes")
+            }
             "call" => self.run_text(process, rest, true),
             "start" => {
                 let mut line = rest.trim_start();

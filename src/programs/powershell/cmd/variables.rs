@@ -128,7 +128,7 @@ impl<'a> Variables<'a> {
 }
 
 /// `cmd` refuses a line of more than 8,191 characters.
-const LINE_BYTES: usize = 4 * 8191;
+pub const LINE_BYTES: usize = 4 * 8191;
 
 /// `value` after `~start,length` or `old=new`.
 fn edited(value: &str, edit: &str) -> String {

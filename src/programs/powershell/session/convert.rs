@@ -16,7 +16,7 @@ impl<'a> Session<'a, '_> {
     /// What a pipeline would get. An item that may be absent has no output as an alternative.
     pub(super) fn items(&mut self, value: Value<'a>) -> Vec<Value<'a>> {
         let (mut items, mut pending) = (Vec::new(), vec![(value, false)]);
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut shared) = (FxHashSet::default(), FxHashSet::default());
         let has_list = |values: &[Value<'a>]| {
             values.len() > ALTERNATIVES
                 || values.iter().any(|one| matches!(one, Value::List([_, ..])))
@@ -26,6 +26,10 @@ impl<'a> Session<'a, '_> {
                 Value::List(inner) if is_optional && !seen.insert(std::ptr::from_ref(inner)) => {}
                 Value::List(inner) => {
                     pending.extend(inner.iter().rev().map(|&one| (one, is_optional)))
+                }
+                Value::Shared(table) if !shared.insert(table) => items.push(Value::UNORDERED),
+                Value::Shared(table) => {
+                    pending.push((self.store.get((table, "value")), is_optional))
                 }
                 Value::Either(inner) if has_list(inner) => {
                     pending.extend(inner.iter().rev().map(|&one| (one, true)));
@@ -122,7 +126,7 @@ impl<'a> Session<'a, '_> {
             Value::Number(number) => self.keep(&number.to_string()),
             Value::Block(block) => block.source,
             Value::Stream(_) | Value::Table(_) | Value::Type(_) => UNKNOWN,
-            Value::List(_) | Value::Either(_) => OBSCURED,
+            Value::List(_) | Value::Shared(_) | Value::Either(_) => OBSCURED,
         };
         Arg { text, ..Arg::default() }
     }
@@ -139,7 +143,13 @@ impl<'a> Session<'a, '_> {
     }
 
     pub(super) fn string(&mut self, value: Value<'a>) -> Value<'a> {
-        self.join(value, " ")
+        if !value.alternatives().iter().any(|one| matches!(one, Value::List(_))) {
+            return self.join(value, "");
+        }
+        let separators = self.variable("ofs");
+        self.map(separators, |session, separator| {
+            session.join(value, session.text_of(separator).text)
+        })
     }
 
     pub(super) fn join(&mut self, value: Value<'a>, separator: &str) -> Value<'a> {

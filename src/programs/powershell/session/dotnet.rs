@@ -75,10 +75,14 @@ const METHODS: &[(&str, &str, Effect)] = &[
     ("zipfile", "extracttodirectory", Effect::Like("unzip")),
     (
         "*",
-        "load loadfile loadfrom downloadstring downloaddata openread opentextfile",
+        "load loadfile loadfrom downloadstring downloaddata openread opentextfile getreader",
         Effect::Touch(&[Some(Read)]),
     ),
-    ("*", "save saveas savetofile createtextfile deletefile", Effect::Touch(&[Some(Write)])),
+    (
+        "*",
+        "save saveas savetofile createtextfile deletefile getwriter",
+        Effect::Touch(&[Some(Write)]),
+    ),
     ("*", "downloadfile copyfile", Effect::Touch(&[Some(Read), Some(Write)])),
     ("*", "uploadfile", Effect::Touch(&[None, Some(Mention), Some(Mention)])),
     ("*", "invoke invokemember addargument addparameter", Effect::Touch(&[Some(Mention); 5])),
@@ -156,8 +160,9 @@ impl<'a> Session<'a, '_> {
                 self.set_variable(self.keep(&format!("env:{key}")), *value);
                 Value::NOTHING
             }
-            (_, "new", _) if has(COLLECTIONS, owner) => self
-                .list(arguments.iter().copied().filter(|first| !matches!(first, Value::Number(_)))),
+            (_, "new", _) if has(COLLECTIONS, owner) => self.collection(self.list(
+                arguments.iter().copied().filter(|first| !matches!(first, Value::Number(_))),
+            )),
             ("hashtable" | "dictionary", "new", _) => self.table([]),
             _ if has(CONVERTERS, owner) => self.map_all(arguments, |session, arguments| {
                 session.pure_function(owner, name, arguments).unwrap_or_else(|| {

@@ -24,6 +24,7 @@ impl<'a> Session<'a, '_> {
             }
             Node::Variable(name) => self.variable(name),
             Node::Type(name) => Value::Type(name),
+            Node::Cast("ref", Node::Variable(name)) => self.reference(name),
             Node::Cast(name, operand) => {
                 let operand = self.evaluate(operand);
                 self.cast(name, operand)
@@ -170,8 +171,8 @@ impl<'a> Session<'a, '_> {
             "void" => Value::NOTHING,
             "string" => self.string(value),
             "bool" | "boolean" | "switch" => Value::of_truth(self.truth(value)),
-            "array" | "arraylist" => self.list([value]),
-            list if list.starts_with("list[") => self.list([value]),
+            "array" => self.list([value]),
+            list if list == "arraylist" || list.starts_with("list[") => self.collection(value),
             "char" => self.map(value, |session, one| match one {
                 Value::Number(code) => match u32::try_from(code).ok().and_then(char::from_u32) {
                     Some(c) => Value::text(session.keep(c.encode_utf8(&mut [0; 4]))),
@@ -189,6 +190,10 @@ impl<'a> Session<'a, '_> {
             }),
             "fileinfo" | "directoryinfo" | "streamreader" | "streamwriter" => {
                 self.call_type(name, "new", &[value])
+            }
+            // Another type compares in its own way, so no condition on it is decided.
+            _ if matches!(value, Value::Text(_) | Value::Number(_)) => {
+                self.any_of([value, Value::unknown()])
             }
             _ => value,
         }

@@ -50,6 +50,12 @@ impl<'a> Session<'a, '_> {
         arguments: &[Value<'a>],
     ) -> Option<Value<'a>> {
         let is_list = owner.alternatives().iter().all(|one| matches!(one, Value::List(_)));
+        let (holder, owner) = match owner {
+            Value::List(&[Value::Shared(table)]) => {
+                (Some((owner, table)), self.store.get((table, "value")))
+            }
+            _ => (None, owner),
+        };
         let (target, list) = match (owner, name, arguments, member.arguments?) {
             (_, "add" | "addrange" | "enqueue" | "append", &[new], _) if is_list => {
                 (&member.target, self.list([owner, new]))
@@ -66,8 +72,12 @@ impl<'a> Session<'a, '_> {
             }
             _ => return None,
         };
-        self.replace_list(target, list);
-        Some(Value::NOTHING)
+        match holder {
+            Some((_, table)) => self.store.set((table, "value"), list),
+            None => self.replace_list(target, list),
+        }
+        // A `StringBuilder` gives itself back.
+        Some(holder.filter(|_| name == "append").map_or(Value::NOTHING, |(whole, _)| whole))
     }
 
     /// Any selection of the items, in any order.

@@ -71,6 +71,8 @@ pub enum Value<'a> {
     Stream(&'a str),
     /// A list in a list counts as its items, so adding to one copies nothing.
     List(&'a [Value<'a>]),
+    /// Only in a list: whatever this table's `value` holds by then, which others may change.
+    Shared(Scope),
     /// A hash table or an object.
     Table(Scope),
     Block(&'a Block<'a>),
@@ -156,7 +158,7 @@ impl<'a> Value<'a> {
             (Self::Item(a), Self::Item(b)) => a == b,
             (Self::Stream(a), Self::Stream(b)) | (Self::Type(a), Self::Type(b)) => a == b,
             (Self::List(a), Self::List(b)) => ptr::eq(*a, *b) || a.is_empty() && b.is_empty(),
-            (Self::Table(a), Self::Table(b)) => a == b,
+            (Self::Table(a), Self::Table(b)) | (Self::Shared(a), Self::Shared(b)) => a == b,
             (Self::Block(a), Self::Block(b)) => ptr::eq(*a, *b),
             (Self::Either(a), Self::Either(b)) => {
                 let within = |a: &[Self], b: &[Self]| a.iter().all(|x| b.iter().any(|y| x.is(y)));

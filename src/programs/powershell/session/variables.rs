@@ -98,6 +98,7 @@ impl<'a> Session<'a, '_> {
                 self.store.set((GLOBALS, DEFAULTS), table);
                 table
             }
+            "ofs" => Value::text(" "),
             "executioncontext" => Value::Type("executioncontext"),
             _ => Value::unknown(),
         }
@@ -144,6 +145,24 @@ impl<'a> Session<'a, '_> {
             }
             _ => self.assign(target, list),
         }
+    }
+
+    /// A list that changes for all who hold it.
+    pub(super) fn collection(&mut self, items: Value<'a>) -> Value<'a> {
+        let table = self.store.new_scope();
+        self.store.set((table, "value"), self.list([items]));
+        self.list([Value::Shared(table)])
+    }
+
+    /// An object whose `Value` is the variable, as `[ref]` gives.
+    pub(super) fn reference(&mut self, name: &'a str) -> Value<'a> {
+        let (table, value) = (self.store.new_scope(), self.variable(name));
+        self.store.set((table, "value"), value);
+        self.replace_list(
+            &Node::Variable(name),
+            self.any_of([value, self.list([Value::Shared(table)])]),
+        );
+        Value::Table(table)
     }
 
     /// Runs `work` with `$_` set.

@@ -35,8 +35,8 @@ pub fn set_variable<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value
 
 pub fn get_variable<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     session.map_items(call.get("Name"), |session, name| {
-        let value = session.variable(session.text_of(name).text);
-        if call.has("ValueOnly") { value } else { session.table([("value", value)]) }
+        let name = session.text_of(name).text;
+        if call.has("ValueOnly") { session.variable(name) } else { session.reference(name) }
     })
 }
 
