@@ -1,5 +1,7 @@
 //! Commands composed from a seed, held against what they really do and against each other.
 
+#![cfg(target_os = "linux")]
+
 mod compose;
 mod forms;
 mod hunt;
