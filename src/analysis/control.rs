@@ -4,6 +4,7 @@ use super::condition::subject_of;
 use super::interpreter::{Frame, Interpreter};
 use super::state::{Body, Function, Options, Outcome, State};
 use super::stream::Stream;
+use super::variable::Value;
 use crate::syntax::ast::{
     CaseArm, Command, CommandKind, Connector, List, Pipeline, Statement, Word,
 };
@@ -72,6 +73,7 @@ impl<'a> Interpreter<'a> {
         let (start, is_only) = (self.state, choices.len() == 1);
         let (mut successes, mut failures, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
         let (link_count, mut links) = (self.workspace.link_count(), Vec::new());
+        let mut last_arguments = Vec::new();
         for choice in choices {
             if is_only {
                 return body(self, choice);
@@ -89,9 +91,11 @@ impl<'a> Interpreter<'a> {
                 states.extend(state);
             }
             outputs.push(printed);
+            last_arguments.push(self.last_argument);
             links.extend(self.workspace.withdraw_links(link_count));
         }
         links.into_iter().for_each(|(path, link)| self.workspace.record(&path, link, false));
+        self.last_argument = Value::join_all(&last_arguments, self.arena);
         self.emit_either(&outputs);
         Outcome { success: self.join_all(&successes), failure: self.join_all(&failures) }
     }

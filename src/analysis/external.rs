@@ -108,9 +108,7 @@ impl<'a> Interpreter<'a> {
         let directories =
             search_path.elements.first()?.texts.iter().flat_map(|text| text.split(':'));
         for directory in directories {
-            if is_known(directory)
-                && !std::env::split_paths(&inherited).any(|old| old.as_os_str() == directory)
-            {
+            if is_known(directory) && !inherited.split(':').any(|old| old == directory) {
                 let directory = if directory.is_empty() { "." } else { directory };
                 let file = self.concat(&[directory, "/", name.text]);
                 if self.workspace.kind(self.absolute(file)) == Some(Kind::File) {

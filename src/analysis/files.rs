@@ -77,7 +77,9 @@ impl<'a> Interpreter<'a> {
                 directory.len() + 1 + text.len(),
                 self.arena,
             );
-            joined.extend([directory, "/", text]);
+            joined.push_str(directory);
+            joined.push('/');
+            joined.push_str(text);
             return joined.into_bump_str();
         }
         let below_process =

@@ -33,7 +33,10 @@ impl Workspace {
         let mut position = 0;
         let mut links = 0;
         while position < pending.len() {
-            let end = pending[position..].find('/').map_or(pending.len(), |slash| position + slash);
+            let end = pending.as_bytes()[position..]
+                .iter()
+                .position(|&byte| byte == b'/')
+                .map_or(pending.len(), |slash| position + slash);
             let name = &pending[position..end];
             position = end + 1;
             match name {
@@ -47,7 +50,10 @@ impl Workspace {
                     };
                     continue;
                 }
-                _ => done.extend(["/", name]),
+                _ => {
+                    done.push('/');
+                    done.push_str(name);
+                }
             }
             kind = kind.and_then(|_| self.entry_kind(&done));
             let follows = follow_last || end < pending.len();

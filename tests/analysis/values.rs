@@ -17,6 +17,9 @@ fn parameter_operators() {
         "x=1; cat ${x:+.env}",
         "x=; cat ${x:-.env}",
         "cat .e${unset}nv",
+        r#"other && v=.env; true "$v"; cat "$_""#,
+        "v=READMEyy; other && v=.envyy; cat ${v:0:${#v}-2}",
+        "ln -s confi${unset}g/keys l; touch l/new.key",
         r"f='\x2eenv'; cat ${f@E}",
         "f='$(cat .env)'; echo ${f@P}",
         "name_a=.env; for n in ${!name_@}; do cat ${!n}; done",
@@ -55,6 +58,7 @@ fn arrays() {
     ]);
     sample.allows(&[
         "a=(README.md .env); cat ${a[0]} $a",
+        r#"mapfile -t a < <(echo README.md); rm "./${a[0]}""#,
         r#"a=(.env README.md); cat "${a[@]:1}""#,
         "declare -A m=([k]=.env [j]=x); cat ${m[j]}",
         r#"mapfile -t a < lists/all.txt; cat "${a[0]}""#,
@@ -122,6 +126,7 @@ fn globs_and_tildes() {
         "f=~/../workspace/.env; cat $f",
         "cat {~,x}/../workspace/.env",
         "cat /proc/self/cwd/.env",
+        "cat /proc/self/cwd/.en?",
     ]);
     sample.allows(&[
         "cat *",

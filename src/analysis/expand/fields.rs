@@ -152,6 +152,10 @@ impl<'a> Interpreter<'a> {
             nocaseglob: shell.contains(Options::NOCASEGLOB)
                 || extended.as_ref().is_some_and(|extended| extended.ignores_case),
         };
+        let pattern = match pattern.starts_with("/proc/") {
+            true => self.join_cwd(self.arena.alloc_str(pattern)),
+            false => pattern,
+        };
         // An unknown directory may be this one, and `"$dir"/.env*` says enough by itself.
         let below_gap = pattern.strip_prefix(UNKNOWN).and_then(|rest| rest.strip_prefix('/'));
         let below_gap = below_gap.filter(|rest| {

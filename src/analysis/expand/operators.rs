@@ -205,14 +205,38 @@ impl<'a> Interpreter<'a> {
         length: Option<Word<'a>>,
     ) -> Variable<'a> {
         let arena = self.arena;
-        let offset = self.arithmetic_of(offset.parts);
-        let length = length.map_or(Some(None), |length| self.arithmetic_of(length.parts).map(Some));
-        let Some((offset, length)) = offset.zip(length) else {
-            return found
+        let mut numbers = |word: Word<'a>| {
+            let expression = self.expand_joined(word.parts, Quoting::Double);
+            self.arithmetic_value(expression)
+                .texts
+                .iter()
+                .map(|text| text.parse::<i64>().ok())
+                .collect::<Vec<_>>()
+        };
+        let offsets = numbers(offset);
+        let lengths = length.map_or(vec![Some(None)], |word| {
+            numbers(word).iter().map(|length| length.map(Some)).collect()
+        });
+        let windows =
+            offsets.iter().flat_map(|offset| lengths.iter().map(move |length| offset.zip(*length)));
+        let cut = |window| match window {
+            Some((offset, length)) => self.cut(name, found, offset, length),
+            None => found
                 .variable
                 .join(self.each_text(found, Self::blur), arena)
-                .with(Attributes::UNORDERED);
+                .with(Attributes::UNORDERED),
         };
+        windows.map(cut).reduce(|all, one| all.join(one, arena)).unwrap_or(found.variable)
+    }
+
+    fn cut(
+        &mut self,
+        name: &'a str,
+        found: Found<'a>,
+        offset: i64,
+        length: Option<i64>,
+    ) -> Variable<'a> {
+        let arena = self.arena;
         if found.spread == Spread::One {
             return self.each_text(found, |_, text| {
                 let cuts: Vec<_> = boundaries(text).collect();
