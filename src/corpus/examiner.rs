@@ -12,6 +12,10 @@ use crate::guard::{Decision, Guard, Verdict};
 use crate::hosts;
 use crate::policy::{Policies, PolicyError, Site};
 
+/// A guard remembers each outside directory in which it has looked for a policy, so one that
+/// served a whole corpus would grow with it.
+const CASES_PER_GUARD: u64 = 4096;
+
 /// A verdict, or the lack of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -48,11 +52,12 @@ pub struct Examiner<'t> {
     /// An absolute path that stands in for the root's own policy.
     policy: Option<&'t str>,
     open: Option<(Site, Guard)>,
+    asked: u64,
 }
 
 impl<'t> Examiner<'t> {
     pub fn new(testbed: &'t Testbed) -> Self {
-        Self { testbed, policy: None, open: None }
+        Self { testbed, policy: None, open: None, asked: 0 }
     }
 
     pub fn with_policy(self, policy: Option<&'t str>) -> Self {
@@ -89,6 +94,10 @@ impl<'t> Examiner<'t> {
 
     fn ask(&mut self, case: &Case, decide: impl FnOnce(&Guard, &ToolCall) -> Decision) -> Outcome {
         let root = self.testbed.root();
+        self.asked += 1;
+        if self.asked.is_multiple_of(CASES_PER_GUARD) {
+            self.open = None;
+        }
         let mut time = Duration::ZERO;
         let decided = panic::catch_unwind(AssertUnwindSafe(|| {
             let (site, call) = match self.call(case) {
