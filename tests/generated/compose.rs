@@ -153,8 +153,8 @@ impl Composer<'_> {
             "relative" => only_if(!text.starts_with('/')),
             "bare" => only_if(!text.contains('/') && text != "fd"),
             "braceless" => only_if(!text.contains("{}")),
-            // `mkdir -p` and rsync step into the directories of a path, which a trace cannot tell
-            // from working there. So they get no path through an execute-denied directory.
+            // `mkdir -p` and rsync step into each directory of a path, and gawk names a temporary
+            // file after it. A trace cannot tell that from use, so they get no path where it counts.
             "barred" => {
                 self.is_barred = true;
                 only_if(true)
