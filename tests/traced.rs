@@ -6,6 +6,7 @@ mod examples;
 mod oracle;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::{env, fs};
 
 use examples::Example;
@@ -100,6 +101,9 @@ fn a_trace_is_held_against_the_policy_and_against_our_pairs() {
     assert_eq!(Vec::from_iter(trace.unforeseen(&explained).map(|t| &t.path)), ["docs/guide.md"]);
 }
 
+/// What the shells say of a command that they never started, which proves nothing.
+const NOT_RUN: [&str; 3] = ["command not found", "is not recognized as a name of", "ParserError"];
+
 /// Why the trace of `case` does not bear out its label.
 fn contradiction(case: &Case, oracle: &mut Oracle<'_>, workspace: &Testbed) -> Option<String> {
     let command = case.command.as_ref().expect("only a command can be traced");
@@ -114,7 +118,7 @@ fn contradiction(case: &Case, oracle: &mut Oracle<'_>, workspace: &Testbed) -> O
         Expectation::Stop if violations.is_empty() => Some(format!("nothing denied: {output:?}")),
         Expectation::Allow if !violations.is_empty() => Some(format!("denied: {violations:?}")),
         Expectation::Allow
-            if trace.status.is_none() || trace.output.contains("command not found") =>
+            if trace.status.is_none() || NOT_RUN.iter().any(|sign| trace.output.contains(sign)) =>
         {
             Some(format!("did not run: {output:?}"))
         }
@@ -125,9 +129,15 @@ fn contradiction(case: &Case, oracle: &mut Oracle<'_>, workspace: &Testbed) -> O
 /// `CASES=FILE` checks that file in place of the corpus.
 #[test]
 fn traced_labels_are_true() {
-    if ![Dialect::Bash, Dialect::Zsh].into_iter().all(oracle::is_available) {
+    if !oracle::is_available(Dialect::Bash) {
         return;
     }
+    // Asked only once a case needs the shell, and then only once.
+    let shells = [Dialect::Zsh, Dialect::PowerShell].map(|shell| (shell, OnceLock::new()));
+    let is_missing = &|needed| {
+        let shell = shells.iter().find(|(shell, _)| *shell == needed);
+        shell.is_some_and(|(_, known)| !known.get_or_init(|| oracle::is_available(needed)))
+    };
     let directory = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus")).unwrap();
     let own = directory.map(|entry| entry.unwrap().path());
     let own = own.filter(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
@@ -140,6 +150,7 @@ fn traced_labels_are_true() {
             let case = line.case().unwrap();
             let problem = match case.shell {
                 _ if case.label.as_deref() != Some("traced") => return None,
+                Some(shell) if is_missing(shell) => return None,
                 None if case.files.is_empty() => contradiction(&case, &mut bash, workspace),
                 shell => {
                     let own = workspace.copy_for(&case).unwrap();

@@ -37,8 +37,8 @@ pub fn guard(testbed: &Testbed) -> Guard {
 pub fn is_available(shell: Dialect) -> bool {
     let Err(problem) = Sandbox::new(shell).and_then(|sandbox| sandbox.probe()) else { return true };
     assert!(std::env::var_os("CI").is_none(), "the oracle cannot run: {problem}");
-    let test = std::thread::current().name().unwrap_or_default().to_owned();
-    let notice = format!("{test}: skipped, because the oracle cannot run: {problem}\n");
+    let notice =
+        format!("{shell:?} traces are skipped, because the oracle cannot run: {problem}\n");
     // Unlike `eprintln!`, this is shown for a test that passes.
     std::io::stderr().write_all(notice.as_bytes()).unwrap();
     false

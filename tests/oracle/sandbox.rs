@@ -105,12 +105,12 @@ impl Sandbox {
         for (alias, real) in ALIASES {
             bwrap.args(["--symlink", &format!("/usr/bin/{real}"), &format!("/aliases/{alias}")]);
         }
-        if let Some(installation) = self.shell.parent().filter(|own| !own.starts_with("/usr")) {
-            bwrap.arg("--ro-bind").args([installation, installation]);
-        }
         bwrap.args(["--dev", "/dev", "--proc", "/proc"]);
         for scratch in ["/tmp", view.home] {
             bwrap.args(["--size", &FILE_BYTES.to_string(), "--tmpfs", scratch]);
+        }
+        if let Some(installation) = self.shell.parent().filter(|own| !own.starts_with("/usr")) {
+            bwrap.arg("--ro-bind").args([installation, installation]);
         }
         bwrap.args(["--bind", view.copy, view.root]).arg("--bind").arg(logs).arg("/var/log");
         bwrap.args(["--setenv", "PATH", "/usr/bin:/aliases", "--setenv", "HOME", view.home]);
