@@ -244,7 +244,8 @@ pub enum Operator<'a> {
     },
     /// `@Q` and its like.
     Transform(char),
-    /// zsh's `:h` and its like, colons included. Each letter is one of `aAcehlPqQrtu`.
+    /// zsh's `:h` and its like, colons included. Each letter is one of `aAcehlPqQrtu`; the last
+    /// may be `s/old/new/`.
     Modifiers(&'a str),
     /// Anything else. The word is kept for the substitutions in it.
     Invalid(Word<'a>),

@@ -146,6 +146,7 @@ impl<'a> Interpreter<'a> {
             ("#", _) => Found::one(self.count(self.lookup("@"))),
             (_, Some("@")) => all(self.lookup(name), Spread::Fields),
             (_, Some("*")) => all(self.lookup(name), Spread::Joined),
+            _ if let Some(found) = subscript.and_then(|at| self.zsh_subscript(name, at)) => found,
             _ => {
                 let array = self.lookup(name);
                 match subscript {

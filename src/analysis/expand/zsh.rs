@@ -2,7 +2,9 @@
 
 use super::Interpreter;
 use super::parameter::{Found, Spread};
-use crate::analysis::variable::{Value, Variable};
+use crate::access::Operation;
+use crate::analysis::state::Options;
+use crate::analysis::variable::{Attributes, Value, Variable};
 use crate::programs::Process;
 use crate::value::Arg;
 use crate::workspace::pattern::{self, Pattern};
@@ -186,6 +188,49 @@ impl<'a> Interpreter<'a> {
             };
         }
         text
+    }
+
+    /// The subscripts that bash lacks: a range, a part of a string, and `$mapfile[path]`.
+    pub(super) fn zsh_subscript(
+        &mut self,
+        name: &'a str,
+        subscript: Value<'a>,
+    ) -> Option<Found<'a>> {
+        let (variable, arena) = (self.lookup(name), self.arena);
+        if !self.state.options.contains(Options::ZSH) || variable.has(Attributes::ASSOCIATIVE) {
+            return None;
+        }
+        if name == "mapfile" {
+            for &text in subscript.texts {
+                let file =
+                    Arg { text, span: self.command.unwrap_or_default(), listed: subscript.listed };
+                self.in_each_directory(|shell| shell.touch(file, Operation::Read));
+            }
+            return None;
+        }
+        let text = subscript.known()?;
+        let bounds =
+            text.split_once(',').or((variable.elements.len() == 1).then_some((text, text)))?;
+        let bounds = [bounds.0, bounds.1].map(|bound| self.arithmetic(self.one(bound)));
+        let range = |count: usize| {
+            let from_start = |bound: i64| if bound < 0 { bound + count as i64 + 1 } else { bound };
+            let [first, last] =
+                [bounds[0]?, bounds[1]?].map(|bound| from_start(bound).max(0) as usize);
+            Some((first.max(1) - 1).min(last).min(count)..last.min(count))
+        };
+        if variable.elements.len() != 1 {
+            let kept = range(variable.elements.len()).filter(|_| !variable.has(Attributes::DOUBTS));
+            let variable = kept.map_or(variable, |kept| Variable::array(&variable.elements[kept]));
+            return Some(Found { variable, spread: Spread::Joined });
+        }
+        // An array of one element cannot be told from a string, so the whole stays possible.
+        let parts = self.each_text(Found::one(variable), |shell, text| {
+            match range(text.len()).filter(|_| text.is_ascii()) {
+                Some(kept) => &text[kept],
+                None => shell.blur(text),
+            }
+        });
+        Some(Found::one(variable.join(parts, arena)))
     }
 
     /// Applies the flags of `${(flags)name}`.

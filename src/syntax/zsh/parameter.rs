@@ -10,6 +10,12 @@ const MODIFIERS: &[u8] = b"aAcehlPqQrtu";
 /// The flags that take an argument between delimiters, as in `(s:,:)`.
 const FLAGS_WITH_ARGUMENT: &str = "gIjlrsZ_";
 
+/// The length of the `old/new/` that starts `text`, if both are plain names.
+fn substitution_length(text: &[u8]) -> Option<usize> {
+    let plain = text.iter().take_while(|&&byte| NAME.has(byte) || b"./-".contains(&byte));
+    plain.enumerate().filter(|(_, byte)| **byte == b'/').nth(1).map(|(at, _)| at + 1)
+}
+
 fn is_sign(byte: u8) -> bool {
     matches!(byte, b'=' | b'~' | b'^' | b'+')
 }
@@ -56,6 +62,11 @@ impl<'a> Parser<'a> {
         let start = self.position;
         while matches!(self.rest(), [b':', letter, ..] if MODIFIERS.contains(letter)) {
             self.position += 2;
+        }
+        if let Some(plain) = self.rest().strip_prefix(b":s/").or(self.rest().strip_prefix(b":gs/"))
+            && let Some(length) = substitution_length(plain)
+        {
+            self.position += self.rest().len() - plain.len() + length;
         }
         (self.position > start).then(|| Operator::Modifiers(self.text_from(start)))
     }
