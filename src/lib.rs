@@ -4,6 +4,7 @@
 
 pub mod access;
 pub mod analysis;
+mod bytes;
 pub mod call;
 pub mod cli;
 pub mod corpus;

@@ -1,5 +1,6 @@
 //! One run of the hook: a payload in, a reply out. Every failure is a deny that names its cause.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -109,6 +110,10 @@ impl Hook {
         payload.take(limits::PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
         let whole = match bytes.len() {
+            // See `crate::bytes` for why this is not left to `encoding_rs`.
+            ..=limits::PAYLOAD_BYTES if encoding == UTF_8 => {
+                str::from_utf8(&bytes[mark..]).map(Cow::Borrowed).map_err(|_| Refusal::NotText)
+            }
             ..=limits::PAYLOAD_BYTES => encoding
                 .decode_without_bom_handling_and_without_replacement(&bytes[mark..])
                 .ok_or(Refusal::NotText),

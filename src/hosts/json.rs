@@ -35,11 +35,13 @@ impl<'a> Json<'a> {
     }
 
     pub fn text(self) -> Option<Cow<'a, str>> {
-        // Asked for as bytes, a string may hold the lone surrogates that JavaScript writes.
-        self.0
-            .starts_with('"')
-            .then(|| Deserializer::from_str(self.0).deserialize_bytes(Text))?
-            .ok()
+        let inside = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        if !inside.contains('\\') {
+            return Some(inside.into());
+        }
+        // Only when asked for as bytes may a string hold the lone surrogates that JavaScript writes.
+        let as_bytes = |_| Deserializer::from_str(self.0).deserialize_bytes(Text);
+        serde_json::from_str::<String>(self.0).map(Cow::Owned).or_else(as_bytes).ok()
     }
 
     /// An array's items. Any other value stands for an array of itself.

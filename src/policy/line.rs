@@ -84,13 +84,12 @@ impl<'t> Line<'t> {
 
 /// Each line of a file, trimmed. LF, CRLF and a lone CR all end a line.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]);
-    ends.filter_map(move |end| {
-        let line = &text[start..end];
-        start = end + 1;
-        let completes_crlf = text[end..].starts_with('\n') && text[..end].ends_with('\r');
-        (!completes_crlf).then(|| trim(line))
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = crate::bytes::find2(b'\n', b'\r', text.as_bytes());
+        rest = end.map(|end| text[end..].strip_prefix("\r\n").unwrap_or(&text[end + 1..]));
+        Some(trim(&text[..end.unwrap_or(text.len())]))
     })
 }
 

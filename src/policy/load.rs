@@ -33,7 +33,7 @@ pub(super) fn read_text(file: &str) -> io::Result<String> {
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     File::open(file)?.take(limits::COMMAND_BYTES as u64).read_to_end(&mut bytes)?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(crate::bytes::decode(&bytes).into_owned())
 }
 
 fn too_large() -> String {
@@ -82,7 +82,7 @@ impl Loader<'_> {
         self.rules.sources.push(Source::default());
         self.open.push(path.clone());
         self.bytes += text.len();
-        self.rules.entries.reserve(memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1);
+        self.rules.entries.reserve(text.bytes().filter(|&byte| byte == b'\n').count() + 1);
         for (written, line) in line::lines(&text).zip(1..) {
             let offset = Span::locate(written, &text).unwrap_or_default().start;
             let position = Position { source: source as u16, offset, line };
@@ -97,7 +97,7 @@ impl Loader<'_> {
             }
         }
         // A comment may be in any encoding, but NUL bytes hide the lines around them.
-        if let Some(at) = memchr::memchr(0, text.as_bytes()) {
+        if let Some(at) = crate::bytes::find(0, text.as_bytes()) {
             let file = format!("{name}:{}", line::lines(&text[..at]).count());
             return Err(PolicyError { file, problem: not_text() });
         }

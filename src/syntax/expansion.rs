@@ -144,7 +144,7 @@ impl<'a> Parser<'a> {
         let start = self.position;
         loop {
             let rest = self.rest();
-            self.position += memchr::memchr2(quote, b'\\', rest).unwrap_or(rest.len());
+            self.position += crate::bytes::find2(quote, b'\\', rest).unwrap_or(rest.len());
             match self.byte_at(self.position) {
                 END => return self.expected(description),
                 b'\\' => self.position = self.source.len().min(self.position + 2),

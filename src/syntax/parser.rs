@@ -47,7 +47,7 @@ pub(super) struct Mark<'a> {
 impl<'a> Parser<'a> {
     pub fn new(arena: &'a Bump, source: &'a str, grammar: Grammar) -> Self {
         // A shell drops the NULs in what it reads.
-        let has_nul = memchr::memchr(END, source.as_bytes()).is_some();
+        let has_nul = crate::bytes::find(END, source.as_bytes()).is_some();
         Self {
             arena,
             grammar,
@@ -206,7 +206,7 @@ impl<'a> Parser<'a> {
 
     pub fn end_of_line(&self, from: usize) -> usize {
         let rest = &self.source.as_bytes()[from..];
-        from + memchr::memchr(b'\n', rest).unwrap_or(rest.len())
+        from + crate::bytes::find(b'\n', rest).unwrap_or(rest.len())
     }
 
     #[cold]

@@ -164,7 +164,7 @@ impl<'a> Parser<'a> {
                     ACTIVE.distance(rest)
                 }
                 Context::HereDocument => {
-                    memchr::memchr3(b'$', b'`', b'\\', rest).unwrap_or(rest.len())
+                    crate::bytes::find3(b'$', b'`', b'\\', rest).unwrap_or(rest.len())
                 }
                 _ => class::SPECIAL_ANYWHERE.distance(rest),
             };
@@ -272,7 +272,7 @@ impl<'a> Parser<'a> {
     fn single_quoted(&mut self) -> Parsed<&'a str> {
         self.position += 1;
         let start = self.position;
-        let Some(length) = memchr::memchr(b'\'', self.rest()) else {
+        let Some(length) = crate::bytes::find(b'\'', self.rest()) else {
             self.position = self.source.len();
             return self.expected("`'`");
         };

@@ -144,6 +144,6 @@ impl Workspace {
         if bytes.len() > limits::COMMAND_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+        Ok(crate::bytes::decode(&bytes).into_owned())
     }
 }

@@ -124,7 +124,7 @@ fn read_script() -> anyhow::Result<Option<String>> {
     let mut bytes = Vec::new();
     let mut input = io::stdin().take(limits::COMMAND_BYTES as u64 + 1);
     input.read_to_end(&mut bytes).context("cannot read standard input")?;
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let text = crate::bytes::decode(&bytes);
     // Where every line ends in CRLF, an editor put the CRs there and they are not part of a word.
     let is_crlf = text.matches('\n').count() == text.matches("\r\n").count();
     let script = if is_crlf { text.replace("\r\n", "\n") } else { text.into_owned() };
