@@ -76,7 +76,16 @@ impl<'a> Interpreter<'a> {
     pub fn with_each_value(
         &mut self,
         words: &[Word<'a>],
-        mut test: impl FnMut(&mut Self) -> Outcome<'a>,
+        test: impl FnMut(&mut Self) -> Outcome<'a>,
+    ) -> Outcome<'a> {
+        self.with_each_value_of(words.iter().filter_map(variable_of), test)
+    }
+
+    /// Follows `body` once for each value of the first of `names` that has several.
+    pub fn with_each_value_of(
+        &mut self,
+        mut names: impl Iterator<Item = &'a str>,
+        mut body: impl FnMut(&mut Self) -> Outcome<'a>,
     ) -> Outcome<'a> {
         let in_doubt = |name: &'a str| {
             let (variable, value) = (self.lookup(name), self.value_of(name));
@@ -86,12 +95,8 @@ impl<'a> Interpreter<'a> {
             (is_plain && (2..=TESTED_VALUES).contains(&value.texts.len()))
                 .then_some((name, variable, value))
         };
-        let found = words
-            .iter()
-            .filter_map(variable_of)
-            .find_map(in_doubt)
-            .filter(|_| self.can_afford_detail());
-        let Some((name, variable, value)) = found else { return test(self) };
+        let found = names.find_map(in_doubt).filter(|_| self.can_afford_detail());
+        let Some((name, variable, value)) = found else { return body(self) };
         self.one_of(value.texts.chunks(1), |shell, texts| {
             let mut attributes = variable.attributes;
             attributes.set(
@@ -102,7 +107,7 @@ impl<'a> Interpreter<'a> {
                 name,
                 Variable::scalar(shell.arena, Value { texts, ..value }).with(attributes),
             );
-            test(shell)
+            body(shell)
         })
     }
 
@@ -219,19 +224,31 @@ impl<'a> Interpreter<'a> {
     /// `=~`, which also sets `BASH_REMATCH`.
     fn match_regex(&mut self, subject: Value<'a>, pattern: Value<'a>) -> Option<bool> {
         let is_plain = !self.state.options.contains(Options::NOCASEMATCH);
-        let known = subject.known().zip(pattern.known()).filter(|_| is_plain);
-        let compiled = known.and_then(|(text, pattern)| {
-            Some((text, posix_regex::compile(pattern, Syntax::Extended, false)?))
-        });
-        let Some((text, regex)) = compiled else {
-            let blurred = subject.map(self.arena, |text| self.blur(text));
-            self.bind("BASH_REMATCH", self.array_of(blurred.texts).with(Attributes::UNORDERED));
-            return None;
+        let is_of_use = is_plain && subject.texts.iter().any(|text| is_known(text));
+        let regex = (pattern.known().filter(|_| is_of_use))
+            .and_then(|pattern| posix_regex::compile(pattern, Syntax::Extended, false));
+        let (mut arrays, mut results) = (Vec::new(), Vec::new());
+        for &text in subject.texts {
+            let Some(regex) = regex.as_ref().filter(|_| is_known(text)) else {
+                let gap = self.blur(text);
+                arrays.push(self.array_of(&[gap]).with(Attributes::UNORDERED));
+                results.push(None);
+                continue;
+            };
+            let captures = regex.captures(text);
+            let groups = captures.iter().flat_map(|captures| captures.iter());
+            let groups = groups.map(|group| group.map_or("", |group| group.as_str()));
+            arrays.push(self.array_of(&Vec::from_iter(groups)));
+            results.push(Some(captures.is_some()));
+        }
+        // A gap stands for each of the groups that the known subjects have.
+        let width = arrays.iter().map(|array| array.elements.len()).max().unwrap_or(0);
+        let widened = |array: Variable<'a>| match array.has(Attributes::UNORDERED) && width > 1 {
+            true => Variable::array(self.arena.alloc_slice_fill_copy(width, array.elements[0])),
+            false => array,
         };
-        let captures = regex.captures(text);
-        let groups = captures.iter().flat_map(|captures| captures.iter());
-        let groups: Vec<_> = groups.map(|group| group.map_or("", |group| group.as_str())).collect();
-        self.bind("BASH_REMATCH", self.array_of(&groups));
-        Some(captures.is_some())
+        let joined = arrays.into_iter().map(widened).reduce(|all, one| all.join(one, self.arena));
+        self.bind("BASH_REMATCH", joined.unwrap_or(Variable::UNSET));
+        agreed(results.into_iter())
     }
 }

@@ -68,7 +68,7 @@ impl<'a> Interpreter<'a> {
         while let [item, later @ ..] = rest
             && values.len() <= SEPARATE_ITEMS
             && self.can_afford_detail()
-            && item.texts.iter().all(|text| is_known(text))
+            && item.texts.iter().any(|text| is_known(text))
         {
             if !is_certain {
                 rounds.exits.push(self.state);

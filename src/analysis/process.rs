@@ -11,7 +11,7 @@ use crate::call::Dialect;
 use crate::limits::Limit;
 use crate::programs::{Arguments, Printer, Process, powershell};
 use crate::span::Span;
-use crate::value::{Arg, Content, gap_for, is_known};
+use crate::value::{Arg, Content, is_known};
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Made, Workspace};
 
@@ -42,7 +42,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
         let Some(variable) = variable else { return inherited() };
         match variable.elements.first()?.texts {
             [only] => Some(only),
-            several => Some(gap_for(&several.concat())),
+            several => Some(self.blur(self.arena.alloc_str(&several.join(" ")))),
         }
     }
 

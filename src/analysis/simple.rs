@@ -96,7 +96,11 @@ impl<'a> Interpreter<'a> {
                     None => shell.run(argv),
                 })
             }
-            None => self.run(argv),
+            None if assignments.is_empty() => self.run(argv),
+            // A program's model sees one value of each variable.
+            None => {
+                self.with_each_value_of(assignments.iter().map(|a| a.name), |shell| shell.run(argv))
+            }
         };
         self.last_argument = Value::one(self.arena, last.text, last.listed);
         self.unhide(&hidden, outcome)
@@ -161,12 +165,32 @@ impl<'a> Interpreter<'a> {
                 return self.cd(argv);
             }
         }
-        self.in_each_directory(|shell| shell.run_program(argv));
-        if self.function(NOT_FOUND).is_some() && !self.active.contains(&NOT_FOUND) {
-            let argv = self.arena.alloc_slice_copy(&[&[argv[0].with(NOT_FOUND)], argv].concat());
-            self.subshell(|shell| shell.run(argv));
+        self.in_each_directory(|shell| shell.run_through_each_link(argv));
+        if let Some(handler) = self.function(NOT_FOUND) {
+            let argv = &*self.arena.alloc_slice_copy(&[&[argv[0].with(NOT_FOUND)], argv].concat());
+            self.subshell(|shell| {
+                // Only a handler that this one defines could add anything.
+                shell.state.functions.set(shell.arena, NOT_FOUND, Function::UNDEFINED);
+                shell.one_of(handler.bodies.iter(), |shell, body| shell.call(*body, argv))
+            });
         }
         self.ends(self.has_made_directories(argv).then_some(true))
+    }
+
+    /// Models a program, and again with each link that may have been replaced back in its place.
+    /// One that leaves files behind is not repeated, since it would meet its own work.
+    fn run_through_each_link(&mut self, argv: &'a [Arg<'a>]) {
+        let workspace = self.workspace;
+        let progress =
+            |shell: &Self| (workspace.made_count(), workspace.link_count(), shell.files.now());
+        let before = progress(self);
+        self.run_program(argv);
+        if progress(self) == before {
+            workspace.with_replaced_links(|| {
+                self.scoped(|shell| &mut shell.output, None, |shell| shell.run_program(argv));
+                !self.is_halted()
+            });
+        }
     }
 
     /// Whether `argv` is a `mkdir -p` that succeeds, so that `mkdir -p x && cd x` leaves only `x`.

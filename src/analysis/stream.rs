@@ -225,8 +225,20 @@ impl<'a> Interpreter<'a> {
             |shell| &mut shell.output,
             None,
             |shell| {
-                let printed = printer.and_then(|(printer, arguments)| printer(shell, &arguments));
-                printed.unwrap_or_else(|| shell.unknown_output(args))
+                let print = |shell: &mut Self| {
+                    let printed =
+                        printer.as_ref().and_then(|(printer, arguments)| printer(shell, arguments));
+                    printed.unwrap_or_else(|| shell.unknown_output(args))
+                };
+                let mut content = print(shell);
+                shell.workspace.with_replaced_links(|| {
+                    let mut other = print(shell).pieces;
+                    other.retain(|piece| !content.pieces.contains(piece));
+                    content.exact &= other.is_empty();
+                    content.pieces.extend(other);
+                    !shell.is_halted()
+                });
+                content
             },
         );
         self.descriptors.pop();

@@ -97,7 +97,7 @@ impl Attributes {
 pub struct Variable<'a> {
     pub elements: &'a [Value<'a>],
     /// For an associative array, the key of each element.
-    pub keys: &'a [&'a str],
+    pub keys: &'a [Value<'a>],
     pub attributes: Attributes,
     /// How many shells deep it was set. A deeper shell sees it only if it is exported.
     pub shell: u16,

@@ -4,7 +4,7 @@ use super::interpreter::Interpreter;
 use super::state::Options;
 use super::variable::{Attributes, Value, Variable};
 use crate::syntax::ast::{Assigned, Assignment, Word};
-use crate::value::{Arg, UNKNOWN};
+use crate::value::Arg;
 
 /// bash gives up on a chain of references after as many.
 const REFERENCE_HOPS: usize = 8;
@@ -35,13 +35,19 @@ const NUMBERS: &[&str] = &[
 #[derive(Clone, Copy)]
 pub enum Slot<'a> {
     Index(i64),
-    Key(&'a str),
+    Key(Value<'a>),
     Unknown,
 }
 
 /// The two parts of `name[subscript]`.
 pub fn split_subscript(text: &str) -> Option<(&str, &str)> {
     text.strip_suffix(']')?.split_once('[')
+}
+
+/// Where `key` is in an associative array, or would be added. `None` if the key is in doubt.
+fn position_of<'a>(key: Value<'a>, array: Variable<'a>) -> Option<usize> {
+    key.known()?;
+    Some(array.keys.iter().position(|own| *own == key).unwrap_or(array.elements.len()))
 }
 
 impl<'a> Interpreter<'a> {
@@ -195,7 +201,7 @@ impl<'a> Interpreter<'a> {
     /// What a subscript of `name` means.
     pub fn slot(&mut self, name: &'a str, subscript: Value<'a>) -> Slot<'a> {
         if self.lookup(name).has(Attributes::ASSOCIATIVE) {
-            return subscript.known().map_or(Slot::Unknown, Slot::Key);
+            return Slot::Key(Value { listed: false, ..subscript });
         }
         let is_zsh = self.state.options.contains(Options::ZSH);
         self.arithmetic(subscript)
@@ -205,10 +211,7 @@ impl<'a> Interpreter<'a> {
     pub fn element_at(&self, array: Variable<'a>, slot: Slot<'a>) -> Variable<'a> {
         let index = match slot {
             Slot::Index(index) => Some(index),
-            Slot::Key(key) => {
-                Some(array.keys.iter().position(|own| *own == key).unwrap_or(array.elements.len())
-                    as i64)
-            }
+            Slot::Key(key) => position_of(key, array).map(|position| position as i64),
             Slot::Unknown => None,
         };
         array.element(index, self.arena)
@@ -225,9 +228,7 @@ impl<'a> Interpreter<'a> {
             Slot::Index(index) => {
                 usize::try_from(index).ok().filter(|&index| index <= elements.len())
             }
-            Slot::Key(key) => {
-                Some(keys.iter().position(|own| *own == key).unwrap_or(elements.len()))
-            }
+            Slot::Key(key) => position_of(key, array),
             Slot::Unknown => None,
         };
         let position = position.filter(|_| !array.has(Attributes::UNORDERED));
@@ -237,7 +238,7 @@ impl<'a> Interpreter<'a> {
                 elements.push(value);
                 match slot {
                     Slot::Key(key) => keys.push(key),
-                    _ if array.has(Attributes::ASSOCIATIVE) => keys.push(UNKNOWN),
+                    _ if array.has(Attributes::ASSOCIATIVE) => keys.push(Value::UNKNOWN),
                     _ => {}
                 }
             }

@@ -34,9 +34,18 @@ pub fn expand(
     let (named_directory, components) = components(pattern, options);
     let mut walk =
         Walk { workspace, cwd, options, path: named_directory.clone(), matches: vec![], bytes: 0 };
-    walk.visit(&components, 0)?;
+    let mut result = walk.visit(&components, 0);
+    let found = walk.matches.len();
+    workspace.with_replaced_links(|| {
+        result = result.and_then(|()| walk.visit(&components, 0));
+        result.is_ok()
+    });
+    result?;
     let mut matches = walk.matches;
     matches.sort_unstable();
+    if matches.len() > found {
+        matches.dedup();
+    }
     Ok(Expansion { matches, named_directory })
 }
 

@@ -111,17 +111,20 @@ impl Workspace {
     }
 
     /// Runs `look` once with each link that may have been replaced back in its place, for as long
-    /// as it returns true.
+    /// as it returns true. Within `look` no link is in doubt, so that nesting does not multiply.
     pub fn with_replaced_links(&self, mut look: impl FnMut() -> bool) {
-        let replaced = self.doubts.borrow().replaced.clone();
-        for (path, previous) in replaced {
-            let current = self.exchange(&path, previous);
+        let replaced = std::mem::take(&mut self.doubts.borrow_mut().replaced);
+        for (path, previous) in &replaced {
+            let current = self.exchange(path, previous.clone());
             let goes_on = look();
-            self.exchange(&path, current);
+            self.exchange(path, current);
             if !goes_on {
                 break;
             }
         }
+        let doubts = &mut self.doubts.borrow_mut().replaced;
+        let added = std::mem::replace(doubts, replaced);
+        doubts.extend(added);
     }
 
     fn exchange(&self, path: &str, entry: Option<Made>) -> Option<Made> {

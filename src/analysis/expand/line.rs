@@ -25,6 +25,8 @@ struct Fork<'a> {
     /// How many fixed fields precede it.
     position: usize,
     readings: Vec<&'a [Arg<'a>]>,
+    /// It splits a listing, of whose readings several may hold at once.
+    splits_listing: bool,
 }
 
 type Fields<'a> = SmallVec<[Arg<'a>; 8]>;
@@ -141,7 +143,11 @@ impl<'a> Interpreter<'a> {
         match *variants {
             [] => {}
             [only] => fixed.extend_from_slice(only),
-            _ => forks.push(Fork { position: fixed.len(), readings: variants }),
+            _ => {
+                let splits_listing =
+                    readings.listed && readings.all.iter().flatten().any(|piece| piece.splits);
+                forks.push(Fork { position: fixed.len(), readings: variants, splits_listing });
+            }
         }
     }
 
@@ -151,11 +157,11 @@ impl<'a> Interpreter<'a> {
         let element = |arg: &Arg<'a>| Value::one(self.arena, arg.text, arg.listed);
         let (mut elements, mut done) = (Vec::new(), 0);
         let mut attributes = Attributes::empty();
-        for Fork { position, readings } in &line.forks {
+        for Fork { position, readings, splits_listing } in &line.forks {
             elements.extend(line.fixed[done..*position].iter().map(element));
             done = *position;
             let choices: Vec<_> = readings.iter().copied().flatten().map(element).collect();
-            if readings.iter().all(|fields| matches!(fields, [only] if !only.listed)) {
+            if !splits_listing && readings.iter().all(|fields| fields.len() == 1) {
                 elements.push(Value::join_all(&choices, self.arena));
             } else {
                 attributes |= Attributes::UNORDERED;

@@ -92,7 +92,7 @@ impl<'a> Interpreter<'a> {
                 if is_known(text) { shell.number(text.chars().count()) } else { UNKNOWN }
             }),
             Operator::Keys if found.variable.has(Attributes::ASSOCIATIVE) => {
-                self.array_of(found.variable.keys)
+                Variable::array(found.variable.keys)
             }
             Operator::Keys => self.array_of(
                 &(0..found.variable.elements.len())
@@ -246,7 +246,11 @@ impl<'a> Interpreter<'a> {
             });
         }
         if found.variable.has(Attributes::UNORDERED) {
-            return found.variable;
+            return if length == Some(1) {
+                found.variable.element(None, arena)
+            } else {
+                found.variable
+            };
         }
         let mut elements = found.variable.elements.to_vec();
         if matches!(name, "@" | "*") {

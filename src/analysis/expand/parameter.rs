@@ -91,10 +91,13 @@ impl<'a> Interpreter<'a> {
             Spread::One => found.variable.value(self.arena),
             Spread::Joined if context.is_quoted => {
                 let separators = self.field_separators()[0];
-                self.join_values(
-                    found.variable.elements,
-                    &separators[..separators.ceil_char_boundary(1)],
-                )
+                let separator = &separators[..separators.ceil_char_boundary(1)];
+                let all = self.join_values(found.variable.elements, separator);
+                match found.variable.has(Attributes::UNORDERED) {
+                    // Any element may be the only one.
+                    true => all.join(found.variable.value(self.arena), self.arena),
+                    false => all,
+                }
             }
             _ => return array_readings(found.variable, context.like),
         };

@@ -2,7 +2,7 @@
 
 use crate::programs::text::escapes::{self, Octal};
 use crate::programs::{Arguments, Process, text};
-use crate::value::{Arg, Source};
+use crate::value::{Arg, Content, Source};
 use crate::workspace::path;
 
 /// Splits a line as `xargs` does by default: quotes and backslashes count, and blanks separate
@@ -76,8 +76,9 @@ pub fn xargs<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let command = if arguments.operands.is_empty() { &echo } else { &*arguments.operands };
     let item = |text| Arg { text, listed: content.source != Source::Call, ..arguments.program };
     // A shell takes its arguments by position, so where any item may come first, each does.
-    let is_one_run =
-        content.source == Source::Listing && !path::file_name(command[0].text).ends_with("sh");
+    // `echo` makes one text of them, which differs with each.
+    let name = path::file_name(command[0].text);
+    let is_one_run = content.source == Source::Listing && !name.ends_with("sh") && name != "echo";
     let mut inputs: Vec<_> = content
         .pieces
         .iter()
@@ -87,7 +88,7 @@ pub fn xargs<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         inputs = vec![inputs.concat()];
     }
 
-    for lines in &inputs {
+    let start = |process: &mut dyn Process<'a>, lines: &[Vec<&'a str>]| {
         let all = lines.concat();
         let runs: Vec<Vec<_>> = match (marker, count("-n"), lines_per_run) {
             (Some(_), ..) => all.chunks(1).map(<[_]>::to_vec).collect(),
@@ -112,7 +113,18 @@ pub fn xargs<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
                 return;
             }
         }
-    }
+    };
     // With nothing to run, there is no output either.
-    process.print(crate::value::Content::any_of([], Source::Listing));
+    let mut output = Content::any_of([], Source::Listing);
+    for lines in &inputs {
+        if inputs.len() == 1 || !process.output_matters() {
+            start(process, lines);
+            continue;
+        }
+        // Any of the inputs may be the only one, so their outputs are not joined.
+        let printed = process.capture(&mut |process| start(process, lines));
+        output.source = output.source.max(printed.source);
+        output.pieces.extend(printed.pieces);
+    }
+    process.print(output);
 }
