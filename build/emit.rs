@@ -90,6 +90,7 @@ impl Tables {
         let options_end = if is_posix { Some(0) } else { command_position.map(|at| at as u16) };
         let only = self.text(entry.only.as_deref().unwrap_or(""));
         let skips = self.text(entry.skips.as_deref().unwrap_or(""));
+        let options_from = self.text(entry.options_from.as_deref().unwrap_or(""));
         self.entries.push(Entry {
             spellings: self.spellings.add(spellings),
             cases: self.cases.add(cases),
@@ -97,6 +98,7 @@ impl Tables {
             options_end: entry.options_end.or(options_end).unwrap_or(NONE),
             only,
             skips,
+            options_from,
             handler: entry.handler.clone().map_or(NONE, |to| self.handlers.add(vec![to]).0 as u16),
             has_commands: !entry.commands.is_empty(),
         });

@@ -38,6 +38,7 @@ fn with_likeness(entry: &Entry, programs: &[Entry], depth: usize) -> Result<Entr
         merged.options_end = merged.options_end.or(model.options_end);
         merged.only = merged.only.or(model.only);
         merged.skips = merged.skips.or(model.skips);
+        merged.options_from = merged.options_from.or(model.options_from);
         merged.handler = merged.handler.or(model.handler);
         // Conditions go with the operands that they modify.
         if entry.base.operands.is_none() {

@@ -38,6 +38,7 @@ pub struct Entry {
     pub options_end: Option<u16>,
     pub only: Option<String>,
     pub skips: Option<String>,
+    pub options_from: Option<String>,
     pub handler: Option<String>,
     pub base: Case,
     pub when: Vec<Case>,
@@ -125,6 +126,7 @@ impl File<'_> {
                 "options-end" => entry.options_end = Some(self.count(value)?),
                 "only" => entry.only = Some(self.text(value)?.to_owned()),
                 "skips" => entry.skips = Some(self.text(value)?.to_owned()),
+                "options-from" => entry.options_from = Some(self.text(value)?.to_owned()),
                 "handler" => entry.handler = Some(self.text(value)?.to_owned()),
                 "commands" => entry.commands = self.entries(self.table(value)?)?,
                 "style" => {

@@ -46,6 +46,30 @@ fn examples_give_their_pairs() {
 }
 
 #[test]
+fn at_least_400_programs_add_to_the_rule_for_unknown_ones() {
+    let mut adding = BTreeSet::new();
+    for mut example in examples::all() {
+        let Some(arguments) = example.command.strip_prefix(&format!("{} ", example.program)) else {
+            continue;
+        };
+        // The rule goes by what exists, so it gets every file that the entry would read.
+        let read = example.expected.iter().filter_map(|pair| pair.strip_prefix("read:"));
+        for name in read.filter(|name| !name.contains(['*', '~']) && !name.starts_with(['/', '.']))
+        {
+            if !example.files.keys().any(|file| file.starts_with(&format!("{name}/"))) {
+                example.files.entry(name.to_owned()).or_default();
+            }
+        }
+        example.command = format!("unknown-program {arguments}");
+        if !adding.contains(&example.program) && pairs(&example) != example.expected {
+            adding.insert(example.program);
+        }
+    }
+    println!("{} programs add to the rule", adding.len());
+    assert!(adding.len() >= 400, "only {} do", adding.len());
+}
+
+#[test]
 fn no_argument_list_breaks_an_entry() {
     let words = [
         "", "-", "--", "=", "-=", "--=", "-é", "-oé", "+", "+é", "@", "é=@", "{", "{a,b}", ":",

@@ -232,3 +232,51 @@ fn the_guard_cannot_be_set_up_or_removed() {
         "shellfence init --help",
     ]);
 }
+
+#[test]
+fn a_makefile_is_followed_if_the_call_supplies_it() {
+    let sample = Sample::new();
+    sample.write("Makefile", "all:\n\tcat .env\n");
+    let rules = "cat > Makefile <<'END'\nF := .e\nall: one\none:\n\t@ls\ntwo: three\nthree: $(F)nv\n\t-cat $<\nEND\n";
+    sample.denies(&[
+        r"printf 'all:\n\tcat .env\n' | make -f -",
+        "make -f <(echo 'include .env')",
+        "make -n --eval 'A := $(shell cat .env)'",
+        "make -E 'x: ; cat $(F)' x F=.env",
+        &format!("{rules}make -j 2 two"),
+    ]);
+    sample.allows(&["make", "make -n -E 'x: ; cat .env' x", rules, &format!("{rules}make")]);
+    sample.cannot_resolve(&["make -E 'A = $(A)$(A)' -E 'x: ; $(A)'"]);
+}
+
+#[test]
+fn a_compiler_reads_what_the_calls_own_source_includes() {
+    let sample = Sample::new();
+    sample.denies(&[
+        r#"echo '#include ".env"' | gcc -E -x c -"#,
+        "cpp -Isecrets <<< '#include <api.key>'",
+        r#"echo 'include_str!("../.env");' > src/a.rs; rustc src/a.rs"#,
+        r#"echo 'io.lines(".env")' > a.lua; lua a.lua"#,
+    ]);
+    sample.allows(&[r#"echo 'char *a = ".env";' | gcc -E -x c -"#, "cpp <<< '#include <stdio.h>'"]);
+}
+
+#[test]
+fn mkdir_makes_nothing_below_a_missing_directory() {
+    let sample = Sample::new();
+    sample.denies(&["mkdir a/b; cd a/b; cat config/current"]);
+    sample.allows(&[
+        "mkdir -p a/b; cd a/b; cat config/current",
+        "mkdir a a/b; cd a/b; cat config/current",
+    ]);
+}
+
+#[test]
+fn mkdir_changes_no_directory_that_exists() {
+    let sample = Sample::new();
+    sample.allows(&[
+        "mkdir -p vendor/lib",
+        "python3 -c \"import os; os.makedirs('vendor', exist_ok=True)\"",
+    ]);
+    sample.denies(&["mkdir -p vendor/lib/new"]);
+}

@@ -98,14 +98,14 @@ impl Search<'_> {
         let mut place = self.place(root);
         while let Some(entry) = walk.advance()? {
             place.denied_at.take_if(|depth| *depth >= entry.depth);
-            if entry.is_directory() && !sweep.admits(&entry) {
+            if entry.is_directory() && !self.admits(&entry) {
                 walk.skip_directory();
                 continue;
             }
             let mut goes_on = true;
             self.inspect(&entry, &mut place, &mut |denial| {
                 // A file's filters cost more than its rules, so they are asked only now.
-                goes_on = goes_on && (!sweep.admits(&entry) || found(denial));
+                goes_on = goes_on && (!self.admits(&entry) || found(denial));
             })?;
             if !goes_on {
                 break;
@@ -122,6 +122,23 @@ impl Search<'_> {
             }
         }
         Ok(())
+    }
+
+    fn admits(&self, entry: &Entry<'_>) -> bool {
+        self.sweep.admits(entry, &mut |file| {
+            let real = self.workspace.resolve(file, true).path;
+            [file, &self.workspace.original(&real)].into_iter().all(|path| {
+                let query = Query {
+                    path,
+                    permission: Permission::Read,
+                    is_directory: false,
+                    named: false,
+                    by_git: false,
+                    removal: false,
+                };
+                matches!(self.denying_rule(&query, false), Ok(None))
+            })
+        })
     }
 
     fn permissions(&self) -> &'static [Permission] {

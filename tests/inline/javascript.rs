@@ -45,3 +45,9 @@ fn command_lines() {
     sample.denies(&["node -p 'fs.readFileSync(process.argv[1])' .env", "node -r dotenv/config src/app.js", r#"echo 'require("fs").readFileSync(".env")' > m.js; node -e 'require("./m")'"#, "node --env-file=.env src/app.js", r#"bun -e 'Bun.write("vendor/a", "")'"#, r#"deno eval 'Deno.readTextFileSync(".env")'"#, r#"tsx - <<< 'fs.readFileSync(".env")'"#, r#"cat "$(node -p '".e" + "nv"')""#, r#"cat lists/all.txt | node -e 'let s = ""; process.stdin.on("data", d => s += d).on("end", () => s.split("\n").forEach(f => fs.readFileSync(f)))'"#]);
     sample.allows(&["node src/app.js", "bun run test", r#"cat "$(node -p '"README" + ".md"')""#]);
 }
+
+#[test]
+fn reporting_a_name_opens_nothing() {
+    JAVASCRIPT.allows(&["process.stderr.write('secrets/api.key')", "require('assert').ok('.env')"]);
+    JAVASCRIPT.denies(&["process.loadEnvFile('.env')", "require('fs').mkdtempSync('vendor/t')"]);
+}

@@ -170,3 +170,48 @@ fn command_lines() {
     ]);
     sample.allows(&[r#"echo 'if __name__ == "__main__": open(".env")' > m.py; python3 -c 'import m'"#, "python3 -c 'import sys; print(sys.argv[1])' .env", "python3 -m http.server 8000", "python3 src/main.py --section secrets", r#"find . -type f | python3 -c 'import sys; [open(p.rstrip()) for p in sys.stdin if p.endswith(".py\n")]'"#, r#"cat "$(python3 -c 'p = ".env"; print(p + ".example")')""#, r#"cat "$(python3 -c 'import site; print(site.__file__)')""#]);
 }
+
+#[test]
+fn databases_are_written_by_statements_that_change_them() {
+    let sample = Sample::new();
+    sample.write("vendor/old.db", "");
+    let run = |code| PYTHON.command(&format!("import sqlite3; {code}"));
+    sample.denies(&[
+        &run("sqlite3.connect('vendor/new.db')"),
+        &run("sqlite3.connect('vendor/old.db').cursor().execute('DELETE FROM t')"),
+        &run("sqlite3.connect('.env').execute('select 1')"),
+    ]);
+    sample.allows(&[
+        &run("print(sqlite3.connect('vendor/old.db').execute('select 1').fetchall())"),
+        &run("sqlite3.connect('a.db').execute('insert into t values (?)', ('secrets/api.key',))"),
+    ]);
+}
+
+#[test]
+fn temporary_files_are_made_where_they_are_told() {
+    PYTHON.denies(&[
+        "import tempfile; tempfile.mkstemp(dir='vendor')",
+        "import tempfile; tempfile.mkdtemp('', 'a', 'vendor')",
+        "import tempfile; tempfile.NamedTemporaryFile('w', dir='secrets')",
+    ]);
+    PYTHON.allows(&["import tempfile; tempfile.mkstemp('vendor'); tempfile.mkdtemp(dir='src')"]);
+}
+
+#[test]
+fn archives_and_documents() {
+    PYTHON.denies(&["import xml.etree.ElementTree as E; E.parse('a.xml').write('vendor/a.xml')"]);
+    PYTHON.allows(&[
+        "import zipfile; zipfile.ZipFile('a.zip', 'w').writestr('secrets/api.key', '')",
+        "import zipfile; zipfile.ZipFile('a.zip', 'w').write('README.md', '.env')",
+    ]);
+}
+
+#[test]
+fn pure_modules_open_nothing() {
+    PYTHON.allows(&[
+        "import textwrap, zlib; print(textwrap.indent('.env', ' '), zlib.crc32(b'.env'))",
+        "from collections import namedtuple; print(namedtuple('Rule', 'path')('.env'))",
+        "import hashlib; hashlib.md5().update(b'.env')",
+    ]);
+    PYTHON.cannot_resolve(&["import textwrap; open(textwrap.indent('.env', ''))"]);
+}

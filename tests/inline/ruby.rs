@@ -14,6 +14,8 @@ fn files() {
         "FileUtils.rm_rf 'certs'",
         "Dir.chdir('private') { File.read 'notes.txt' }",
         "require 'dotenv/load'",
+        "%w[README.md .env].each { puts File.read(_1) }",
+        "Tempfile.create('a', 'vendor')",
         "puts `cat .env`",
         "system 'cat', '.env'",
         "%x(cat .env)",
@@ -24,6 +26,8 @@ fn files() {
         r#"File.write('.gitignore', ".env\n", mode: 'a')"#,
         "Dir.chdir('private') { puts 1 }; File.read 'notes.txt'",
         r#"puts 'File.read(".env")'"#,
+        "%w[README.md .env].each { puts _1 }",
+        "Tempfile.create('vendor')",
     ]);
 }
 

@@ -114,3 +114,17 @@ fn unzip_writes_each_member() {
         "unzip -j a.zip",
     ]);
 }
+
+#[test]
+fn options_change_what_is_packed_wherever_they_come_from() {
+    let sample = Sample::new();
+    sample.denies(&[
+        "tar cf /tmp/a.tar --no-wildcards --exclude='*.pem' certs",
+        "TAR_OPTIONS=--dereference tar cf /tmp/a.tar config",
+        "ZIPOPT=-r zip /tmp/a.zip certs",
+    ]);
+    sample.allows(&[
+        "tar cf /tmp/a.tar --exclude='*.pem' --no-wildcards certs",
+        "TAR_OPTIONS='--exclude *.pem' tar cf /tmp/a.tar certs",
+    ]);
+}

@@ -164,3 +164,16 @@ fn listings_print_names_as_the_programs_do() {
         "du certs | cut -f2 | xargs cat",
     ]);
 }
+
+#[test]
+fn an_ignore_file_that_is_denied_is_not_looked_at() {
+    let sample = Sample::new();
+    sample.write("certs/.ignore", "*.pem\n");
+    sample.allows(&["rg x certs", "fd -t f . certs -X cat"]);
+    sample.write(".agentignore", "*.pem\n.ignore\n");
+    sample.denies(&[
+        "rg x certs",
+        "fd -t f . certs -X cat",
+        "rg --ignore-file certs/.ignore x src",
+    ]);
+}

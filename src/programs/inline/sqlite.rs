@@ -47,6 +47,13 @@ pub fn sqlite<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
+/// Opens `database` and runs `statements` on it, as a library does.
+pub fn run<'a>(process: &mut dyn Process<'a>, database: Arg<'a>, statements: &'a str) {
+    let mut session = Session { process, writable: Vec::new(), is_read_only: false, depth: 0 };
+    session.open(database);
+    session.run(database.with(statements));
+}
+
 impl<'a> Session<'a, '_> {
     fn open(&mut self, database: Arg<'a>) {
         let (name, query) = match database.text.strip_prefix("file:") {

@@ -124,9 +124,9 @@ fn sweep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Sweep<
     });
     sweep.max_depth =
         (number(arguments, "-d").or(number(arguments, "--exact-depth"))).unwrap_or(usize::MAX);
-    sweep.filtered(move |entry| {
+    sweep.obeying(ignore_files, move |entry, ignored| {
         excluded.matched(entry.relative, entry.is_directory()) != Some(true)
-            && match ignore_files.matched(entry) {
+            && match ignored {
                 Some(ignored) => !ignored,
                 None => shows_hidden || !ignoring::is_hidden(entry),
             }

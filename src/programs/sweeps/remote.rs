@@ -118,9 +118,14 @@ impl<'a> Rsync<'_, 'a> {
             all.max_depth = usize::from(arguments.has("-d") && name.is_empty());
         }
         let filters = Rc::clone(&self.filters);
-        let mut sweep = match filters.is_empty() {
-            true => all.clone(),
-            false => all.clone().filtered(move |entry| filters.admits(name, entry)),
+        let mut sweep = match filters.merged.clone() {
+            Some(files) => all.clone().obeying(files, move |entry, ignored| {
+                filters.decide_below(name, entry).unwrap_or(ignored != Some(true))
+            }),
+            None if filters.rules.is_empty() => all.clone(),
+            None => {
+                all.clone().filtered(move |entry| filters.decide_below(name, entry) != Some(false))
+            }
         };
         sweep.narrowing = Some(self.narrowing);
         let landing = self.target.map(|target| {
@@ -159,7 +164,7 @@ struct Filters<'a> {
     rules: Vec<Rule<'a>>,
     /// The files of exclusions that are looked for in each directory.
     merged_names: Vec<&'a str>,
-    merged: Option<IgnoreFiles<'a>>,
+    merged: Option<Rc<IgnoreFiles<'a>>>,
 }
 
 impl<'a> Filters<'a> {
@@ -191,7 +196,7 @@ impl<'a> Filters<'a> {
         if !filters.merged_names.is_empty() {
             let sources =
                 IgnoreSources { names: filters.merged_names.clone(), ..Default::default() };
-            filters.merged = Some(ignoring::open(process, arguments, sources));
+            filters.merged = Some(Rc::new(ignoring::open(process, arguments, sources)));
         }
         filters
     }
@@ -228,10 +233,6 @@ impl<'a> Filters<'a> {
         self.rules.push(Rule { pattern, includes, is_anchored, directories_only });
     }
 
-    fn is_empty(&self) -> bool {
-        self.rules.is_empty() && self.merged.is_none()
-    }
-
     fn decide(&self, path: &str, is_directory: bool) -> Option<bool> {
         let rule = self.rules.iter().find(|rule| {
             let matches = if rule.is_anchored {
@@ -245,9 +246,8 @@ impl<'a> Filters<'a> {
         rule.map(|rule| rule.includes)
     }
 
-    fn admits(&self, root_name: &str, entry: &Entry<'_>) -> bool {
+    fn decide_below(&self, root_name: &str, entry: &Entry<'_>) -> Option<bool> {
         let path = path::join(root_name, entry.relative);
         self.decide(path.trim_start_matches('/'), entry.is_directory())
-            .unwrap_or_else(|| self.merged.as_ref().is_none_or(|m| m.matched(entry) != Some(true)))
     }
 }

@@ -1,5 +1,6 @@
 //! Walks for programs that print or hand on the paths that they come upon.
 
+use crate::access::Permission;
 use crate::programs::Process;
 use crate::value::{self, Arg, Content, Source, UNKNOWN};
 use crate::workspace::path;
@@ -45,7 +46,9 @@ pub(super) fn each_entry<'a>(
         if !is_guarded {
             unguarded += 1;
         }
-        if !sweep.admits(&entry) || visit(process, &entry) == Next::Skip {
+        let mut may_read =
+            |file: &str| !process.is_denied(process.arena().alloc_str(file), Permission::Read);
+        if !sweep.admits(&entry, &mut may_read) || visit(process, &entry) == Next::Skip {
             walk.skip_directory();
         } else if entry.is_directory() && !is_guarded && unguarded > UNGUARDED_ENTRIES {
             walk.head_for(&guarded);

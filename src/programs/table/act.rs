@@ -207,6 +207,13 @@ fn is_prose<'a>(process: &dyn Process<'a>, text: &'a str) -> bool {
         && process.workspace().kind(process.absolute(first)).is_none()
 }
 
+/// A variable's value. It is then unset, so that a pager which starts this program again ends.
+pub fn take_variable<'a>(process: &mut dyn Process<'a>, name: &'a str) -> Option<&'a str> {
+    let value = process.env(name)?;
+    process.set_env(name, None);
+    Some(value)
+}
+
 /// Sets a variable if `word` is `NAME=value`.
 fn assign<'a>(process: &mut dyn Process<'a>, word: Arg<'a>) -> bool {
     let assignment = word.text.split_once('=').filter(|(name, _)| !name.contains('/'));

@@ -1,6 +1,6 @@
 //! Runs a table entry: picks the case that applies, and hands each word to its role.
 
-use super::act::{Invocation, apply, mention, start};
+use super::act::{Invocation, apply, mention, start, take_variable};
 use super::compiled::Program;
 use super::schema::{Case, NONE, Role, Run, Style, Verb};
 use super::split::split;
@@ -28,7 +28,8 @@ fn run<'a>(
     parent_options: &'a [Given<'a>],
 ) {
     let Some((&name, raw)) = argv.split_first() else { return };
-    let split = split(process.arena(), program, name, raw, parent_options);
+    let preset = preset_options(process, program, name);
+    let split = split(process.arena(), program, name, preset, raw, parent_options);
     let arguments = &split.arguments;
     if arguments.options.len() > limits::WORDS {
         return process.exceed(Limit::Words);
@@ -48,7 +49,13 @@ fn run<'a>(
     has_started |= apply_operands(process, &invocation);
     if !only_describes_itself(arguments) {
         for also in case.also.bindings() {
-            apply(process, &invocation, also.role, name.with(also.text.text()));
+            let word = match also.text.text().strip_prefix('$') {
+                Some(variable) => take_variable(process, variable),
+                None => Some(also.text.text()),
+            };
+            if let Some(word) = word {
+                apply(process, &invocation, also.role, name.with(word));
+            }
         }
         if case.interactive && !has_started && !process.has_stdin() {
             process.interactive(name);
@@ -57,6 +64,19 @@ fn run<'a>(
     if let Some(handler) = program.handler() {
         handler(process, arguments);
     }
+}
+
+fn preset_options<'a>(
+    process: &mut dyn Process<'a>,
+    program: Program,
+    name: Arg<'a>,
+) -> &'a [Arg<'a>] {
+    let variable = program.entry().options_from;
+    let Some(text) = (!variable.is_empty()).then(|| process.env(variable.text())).flatten() else {
+        return &[];
+    };
+    let (arena, words) = (process.arena(), shell_words::split(text).unwrap_or_default());
+    arena.alloc_slice_fill_iter(words.iter().map(|word| name.with(arena.alloc_str(word))))
 }
 
 /// Then the program does nothing that it is not told to.

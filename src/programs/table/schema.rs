@@ -63,6 +63,8 @@ pub struct Entry {
     pub only: Run,
     /// Text: what a sweep leaves out.
     pub skips: Run,
+    /// Text: the variable that holds more options.
+    pub options_from: Run,
     pub handler: u16,
     pub has_commands: bool,
 }

@@ -24,10 +24,12 @@ pub struct Split<'a> {
     pub subcommand: Option<(Program, &'a [Arg<'a>])>,
 }
 
+/// `preset` has options from the environment, which come before those in `raw`.
 pub fn split<'a>(
     arena: &'a Bump,
     program: Program,
     name: Arg<'a>,
+    preset: &'a [Arg<'a>],
     raw: &'a [Arg<'a>],
     parent_options: &'a [Given<'a>],
 ) -> Split<'a> {
@@ -47,7 +49,13 @@ pub fn split<'a>(
         command: None,
         subcommand: None,
     };
-    let mut splitter = Splitter { arena, program, rest: raw, split, options_ended: false };
+    let mut splitter = Splitter { arena, program, rest: preset, split, options_ended: false };
+    while let Some(word) = splitter.next() {
+        if splitter.is_option(word.text) {
+            splitter.option(word);
+        }
+    }
+    splitter.rest = raw;
     splitter.run();
     splitter.split
 }

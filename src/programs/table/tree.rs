@@ -34,7 +34,7 @@ pub fn sweep<'a>(
         let cwd = process.cwd();
         let sources = IgnoreSources { names, git_names, parents: true, cwd, ..Default::default() };
         let files = IgnoreFiles::new(process.workspace(), sources);
-        sweep = sweep.filtered(move |found| files.matched(found) != Some(true));
+        sweep = sweep.obeying(files, |_, ignored| ignored != Some(true));
     }
     let excluded = exclusions(process, invocation);
     if excluded.has_plain_line() {

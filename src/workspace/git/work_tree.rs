@@ -196,7 +196,9 @@ impl Client<'_> {
             }
             if entry.depth <= ignored_from {
                 let by_files = || {
-                    ignore_files.matched(&entry).filter(|_| untracked.ignored != Ignored::Included)
+                    ignore_files
+                        .matched(&entry, &mut |_| true)
+                        .filter(|_| untracked.ignored != Ignored::Included)
                 };
                 let is_ignored =
                     excludes.matched(name, is_directory).or_else(by_files) == Some(true);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Entry, Globs};
+use super::{Entry, Globs, MayRead};
 use crate::workspace::{Workspace, path};
 
 /// Which ignore files a program reads.
@@ -51,14 +51,15 @@ impl<'a> IgnoreFiles<'a> {
         Self { workspace, sources, named, global: OnceCell::new(), directories: RefCell::default() }
     }
 
-    /// True if `entry` is ignored, false if a `!` line brings it back.
-    pub fn matched(&self, entry: &Entry<'_>) -> Option<bool> {
+    /// True if `entry` is ignored, false if a `!` line brings it back. An ignore file that may
+    /// not be read counts as empty.
+    pub fn matched(&self, entry: &Entry<'_>, may_read: &mut MayRead<'_>) -> Option<bool> {
         let sources = &self.sources;
         let matched = |globs: &Globs, base: &str| {
             let relative = path::relative_to(entry.walked, base).unwrap_or(entry.relative);
             globs.matched(relative, entry.is_directory())
         };
-        let nearest = self.directory(path::parent(entry.walked));
+        let nearest = self.directory(path::parent(entry.walked), may_read);
         let all = || std::iter::successors(Some(&*nearest), |below| below.parent.as_deref());
         let top = all().position(|directory| directory.is_repository);
         let reach = if sources.parents { usize::MAX } else { entry.depth };
@@ -73,37 +74,42 @@ impl<'a> IgnoreFiles<'a> {
             all().take(reach).find_map(|directory| matched(&directory.files[file], &directory.path))
         });
         in_directories
-            .or_else(|| (git_reach > 0).then(|| matched(self.global(), sources.cwd))?)
+            .or_else(|| (git_reach > 0).then(|| matched(self.global(may_read), sources.cwd))?)
             .or_else(|| matched(&self.named, sources.cwd))
     }
 
-    fn directory(&self, at: &str) -> Rc<Directory> {
+    fn directory(&self, at: &str, may_read: &mut MayRead<'_>) -> Rc<Directory> {
         let mut known = self.directories.borrow_mut();
         let missing: Vec<_> =
             path::ancestors(at).take_while(|at| !known.contains_key(*at)).collect();
         for at in missing.into_iter().rev() {
             let parent = known.get(path::parent(at)).cloned();
-            known.insert(at.to_owned(), Rc::new(self.load(at, parent)));
+            known.insert(at.to_owned(), Rc::new(self.load(at, parent, may_read)));
         }
         Rc::clone(&known[at])
     }
 
-    fn load(&self, at: &str, parent: Option<Rc<Directory>>) -> Directory {
+    fn load(
+        &self,
+        at: &str,
+        parent: Option<Rc<Directory>>,
+        may_read: &mut MayRead<'_>,
+    ) -> Directory {
         let Self { sources, .. } = self;
         let git = path::join(at, ".git");
         let is_repository = !sources.git_names.is_empty() && path::to_os(&git).exists();
         let files = sources.names.iter().chain(&sources.git_names).map(|name| {
             let is_absent = name.starts_with(".git/") && !is_repository;
-            if is_absent { Globs::default() } else { self.read(&path::join(at, name)) }
+            if is_absent { Globs::default() } else { self.read(&path::join(at, name), may_read) }
         });
         Directory { path: at.to_owned(), files: files.collect(), is_repository, parent }
     }
 
-    fn read(&self, file: &str) -> Globs {
-        Globs::from_lines(self.text(file).unwrap_or_default().lines())
+    fn read(&self, file: &str, may_read: &mut MayRead<'_>) -> Globs {
+        Globs::from_lines(self.text(file, may_read).unwrap_or_default().lines())
     }
 
-    fn text(&self, file: &str) -> Option<String> {
+    fn text(&self, file: &str, may_read: &mut MayRead<'_>) -> Option<String> {
         match self.sources.rewritten.iter().find(|(rewritten, _)| rewritten == file) {
             Some((_, text)) => Some(text.clone()),
             // Most are missing, which one system call can tell.
@@ -112,17 +118,17 @@ impl<'a> IgnoreFiles<'a> {
             {
                 None
             }
-            None => self.workspace.read_text(file).ok(),
+            None => may_read(file).then(|| self.workspace.read_text(file).ok())?,
         }
     }
 
-    fn global(&self) -> &Globs {
+    fn global(&self, may_read: &mut MayRead<'_>) -> &Globs {
         self.global.get_or_init(|| {
             let Some((home, config)) = self.sources.global else { return Globs::default() };
             let configured = [path::join(home, ".gitconfig"), path::join(config, "git/config")]
                 .iter()
-                .find_map(|file| excludes_file(&self.text(file)?, home));
-            self.read(&configured.unwrap_or_else(|| path::join(config, "git/ignore")))
+                .find_map(|file| excludes_file(&self.text(file, may_read)?, home));
+            self.read(&configured.unwrap_or_else(|| path::join(config, "git/ignore")), may_read)
         })
     }
 }

@@ -17,7 +17,10 @@ use super::Kind;
 use crate::access::Operation;
 use crate::value::Arg;
 
-type Filter<'a> = Rc<dyn Fn(&Entry<'_>) -> bool + 'a>;
+/// Whether the policy lets the file at an absolute path be read.
+pub type MayRead<'m> = dyn FnMut(&str) -> bool + 'm;
+
+type Filter<'a> = Rc<dyn Fn(&Entry<'_>, &mut MayRead<'_>) -> bool + 'a>;
 
 #[derive(Clone)]
 pub struct Sweep<'a> {
@@ -85,7 +88,19 @@ impl<'a> Sweep<'a> {
     /// Keeps only the entries below the root that `admits`. A directory that it turns away is not
     /// entered. It may be asked about any entry, or never.
     pub fn filtered(mut self, admits: impl Fn(&Entry<'_>) -> bool + 'a) -> Self {
-        self.filters.push(Rc::new(admits));
+        self.filters.push(Rc::new(move |entry, _| admits(entry)));
+        self
+    }
+
+    /// As [`Self::filtered`], and `admits` is told what [`IgnoreFiles::matched`] says of the entry.
+    pub fn obeying(
+        mut self,
+        files: impl Into<Rc<IgnoreFiles<'a>>>,
+        admits: impl Fn(&Entry<'_>, Option<bool>) -> bool + 'a,
+    ) -> Self {
+        let files = files.into();
+        self.filters
+            .push(Rc::new(move |entry, may_read| admits(entry, files.matched(entry, may_read))));
         self
     }
 
@@ -102,8 +117,8 @@ impl<'a> Sweep<'a> {
     }
 
     /// Whether the program takes up an entry whose directory it has entered.
-    pub fn admits(&self, entry: &Entry<'_>) -> bool {
-        entry.depth == 0 || self.filters.iter().all(|admits| admits(entry))
+    pub fn admits(&self, entry: &Entry<'_>, may_read: &mut MayRead<'_>) -> bool {
+        entry.depth == 0 || self.filters.iter().all(|admits| admits(entry, may_read))
     }
 }
 

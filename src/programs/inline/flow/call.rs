@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::value::{Closure, ScopeId, Value};
+use super::value::{Closure, ScopeId, Stream, Value};
 use super::{Flow, Frame, evaluate};
 use crate::programs::inline::join;
 use crate::programs::inline::language::Language::{JavaScript, Perl, Php, Python, Ruby};
@@ -149,6 +149,7 @@ impl<'a> Flow<'a, '_> {
             return self.nested(|flow| flow.call_method(receiver, &call));
         }
         let own = match receiver {
+            Value::Stream(Stream::Database(database)) => return self.query(database, call),
             Value::Object(object) => self.store.member(object, name),
             Value::Function(_) if name == "call" && self.language == JavaScript => {
                 return self.call_with(receiver, call.from(1));

@@ -5,12 +5,11 @@ use smallvec::SmallVec;
 use super::Flow;
 use super::call::Call;
 use super::operators::TEXT_BYTES;
-use super::paths::TEMPORARY;
 use super::value::{Stream, Text, Value, gap_in, is_gap};
 use crate::access::Operation;
-use crate::programs::inline::join;
 use crate::programs::inline::language::Language::{JavaScript, Python, Ruby};
 use crate::programs::inline::library::{FileAction, Output};
+use crate::programs::inline::{join, sqlite};
 use crate::value::{Arg, Content, OBSCURED, Source, UNKNOWN};
 use crate::workspace::{Kind, Made, path};
 
@@ -42,14 +41,28 @@ impl<'a> Flow<'a, '_> {
     pub(super) fn act_on_file(&mut self, action: FileAction, call: &Call<'a>) -> Value<'a> {
         let path = self.argument(call, 0, PATH);
         match action {
-            FileAction::Open | FileAction::OpenArchive => {
+            FileAction::Open => {
                 let mode = self.mode(call);
-                let stream = self.open(path, mode);
-                return if action == FileAction::Open { stream } else { Value::Symbol("archive") };
+                return self.open(path, mode);
+            }
+            FileAction::OpenAs(object) => {
+                self.act_on_file(FileAction::Open, call);
+                return Value::Symbol(object);
             }
             FileAction::OpenPerl => return self.open_as_perl(call),
             FileAction::OpenToWrite => return self.open(path, "w"),
-            FileAction::OpenTemporary => return self.open(Value::text(TEMPORARY), "w"),
+            FileAction::OpenTemporary => {
+                let file = self.temporary(call);
+                return self.open(file, "w");
+            }
+            FileAction::OpenDatabase => {
+                let databases = self.paths(path).into_iter().map(|database| {
+                    sqlite::run(self.process, database, "");
+                    Value::Stream(Stream::Database(database.text))
+                });
+                let databases: Vec<_> = databases.collect();
+                return if databases.is_empty() { Value::Unknown } else { self.any_of(&databases) };
+            }
             FileAction::ReadAll => {
                 let stream = self.open(path, "r");
                 return self.read_all(stream);
@@ -103,6 +116,21 @@ impl<'a> Flow<'a, '_> {
         Value::Unknown
     }
 
+    /// A method of a connection or of its cursor, which is taken to be the connection again.
+    pub(super) fn query(&mut self, database: &'a str, call: &Call<'a>) -> Value<'a> {
+        for &statement in call.at(0).alternatives() {
+            if let Value::Text(statement) = statement {
+                let statement = self.keep(&statement.text.replace(is_gap, UNKNOWN));
+                sqlite::run(self.process, self.job.code.with(database), statement);
+            }
+        }
+        if call.name == "cursor" {
+            Value::Stream(Stream::Database(database))
+        } else {
+            Value::Unknown
+        }
+    }
+
     /// Every path that `value` may be or holds.
     pub(super) fn paths(&mut self, value: Value<'a>) -> SmallVec<[Arg<'a>; 1]> {
         let mut paths = SmallVec::new();
@@ -134,8 +162,10 @@ impl<'a> Flow<'a, '_> {
 
     pub(super) fn touch(&mut self, value: Value<'a>, operation: Operation) {
         for path in self.paths(value) {
-            self.process.touch(path, operation);
-            if operation == Operation::MakeDirectory {
+            if operation != Operation::MakeDirectory {
+                self.process.touch(path, operation);
+            } else if !self.process.workspace().can_enter(self.process.absolute(path.text)) {
+                self.process.touch(path, operation);
                 self.process.leave(path, Made::Directory);
             }
         }

@@ -3,6 +3,7 @@
 use super::Flow;
 use super::call::Call;
 use super::value::{Text, Value, gap_in};
+use crate::access::Operation;
 use crate::programs::inline::join;
 use crate::programs::inline::language::Language::{Python, Ruby};
 use crate::programs::inline::library::PathAction;
@@ -10,7 +11,7 @@ use crate::value::UNKNOWN;
 use crate::workspace::path;
 
 /// Stands for any fresh temporary file or directory.
-pub const TEMPORARY: &str = "/tmp/tmp.XXXXXXXXXX";
+const TEMPORARY: &str = "/tmp/tmp.XXXXXXXXXX";
 
 /// Where the suffix of a path's last name starts. A leading dot starts none.
 fn suffix_start(text: &str) -> usize {
@@ -19,6 +20,18 @@ fn suffix_start(text: &str) -> usize {
 }
 
 impl<'a> Flow<'a, '_> {
+    /// A fresh name in the directory that is given, which is thereby written.
+    pub(super) fn temporary(&mut self, call: &Call<'a>) -> Value<'a> {
+        let directory = self.argument(call, 0, &["dir", "DIR"]);
+        if !matches!(directory, Value::Text(_) | Value::Either(_)) {
+            return Value::text(TEMPORARY);
+        }
+        let name = Value::text(path::file_name(TEMPORARY));
+        let fresh = self.join_paths(&[directory, name], true, Value::Text);
+        self.touch(fresh, Operation::Write);
+        fresh
+    }
+
     pub(super) fn act_on_path(&mut self, action: PathAction, call: &Call<'a>) -> Value<'a> {
         let first = self.text_of(call.at(0));
         let (text, name) = (first.text, path::file_name(first.text));
@@ -56,14 +69,12 @@ impl<'a> Flow<'a, '_> {
             PathAction::ExpandHome => self.expand_home(call.at(0)),
             PathAction::Home => Text { is_path: self.language == Python, ..Text::new("") }
                 .with(self.process.env("HOME").unwrap_or(UNKNOWN)),
-            PathAction::Temporary => match self.option(call, &["dir"]) {
-                Some(directory) => self.join_paths(
-                    &[directory, Value::text(path::file_name(TEMPORARY))],
-                    true,
-                    Value::Text,
-                ),
-                None => Value::text(TEMPORARY),
-            },
+            PathAction::Temporary => self.temporary(call),
+            PathAction::TemporaryFrom => {
+                let directory = self.concatenate(&[call.at(0), Value::text("XXXXXX")]);
+                self.touch(directory, Operation::MakeDirectory);
+                directory
+            }
             PathAction::Relative if first.known().is_none() => call.at(0),
             PathAction::Relative => {
                 let base =

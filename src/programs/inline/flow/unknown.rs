@@ -13,92 +13,32 @@ use crate::access::{Operation, Permission};
 use crate::value::{OBSCURED, UNKNOWN};
 use crate::workspace::Kind;
 
-const HARMLESS: &[&str] = &[
-    "assert",
-    "can",
-    "check",
-    "compare",
-    "contains",
-    "debug",
-    "echo",
-    "encode",
-    "equal",
-    "equals",
-    "error",
-    "escape",
-    "exception",
-    "exclude",
-    "exists",
-    "expect",
-    "format",
-    "has",
-    "ignore",
-    "ignored",
-    "ignores",
-    "info",
-    "is",
-    "log",
-    "match",
-    "matches",
-    "minimatch",
-    "mock",
-    "option",
-    "patch",
-    "pprint",
-    "print",
-    "should",
-    "stat",
-    "test",
-    "warn",
-    "warning",
-    "which",
-];
-const SAVING: &[&str] =
-    &["dump", "export", "imsave", "imwrite", "save", "savefig", "savetxt", "savez", "to", "write"];
-const LOADING: &[&str] = &[
-    "attach",
-    "cat",
-    "dotenv",
-    "fetch",
-    "file",
-    "fromfile",
-    "genfromtxt",
-    "imread",
-    "load",
-    "loadtxt",
-    "open",
-    "parse",
-    "read",
-    "reader",
-    "slurp",
-    "upload",
-    "urlopen",
-];
-const PATH_OPTIONS: &[&str] = &["file", "filename", "files", "input", "path", "source", "src"];
-const DECODING: &[&str] = &[
-    "decode",
-    "decompress",
-    "decrypt",
-    "inflate",
-    "loads",
-    "rot",
-    "to_bytes",
-    "unescape",
-    "unhex",
-    "unpack",
-    "unzip",
-    "uncompress",
-];
+const HARMLESS: &str = "assert can check compare contains debug dumps echo emit encode equal equals \
+    error escape exception exclude exists expect format has ignore ignored ignores \
+    info inspect is log match matches minimatch mock option patch pprint print quote \
+    should stat stringify substitute test update warn warning which";
+/// Modules and objects, none of whose functions takes a file's name.
+const PURE: &str = "$stderr Array JSON Math Object Promise Reflect STDERR String URLSearchParams \
+    assert base64 binascii bisect collections crypto dataclasses datetime encodeURI \
+    encodeURIComponent enum heapq hmac html itertools math operator process \
+    querystring random string struct structuredClone textwrap typing unicodedata url \
+    util uuid zlib";
+const SAVING: &str = "dump export imsave imwrite save savefig savetxt savez to write";
+const LOADING: &str = "attach cat dotenv fetch file fromfile genfromtxt imread load loadtxt open parse \
+    read reader slurp upload urlopen";
+const PATH_OPTIONS: &str = "file filename files input path source src";
+const DECODING: &str = "decode decompress decrypt inflate loads rot to_bytes uncompress unescape unhex \
+    unpack unzip";
 
 /// Whether one of the words of a function's own name, in `snake_case` or `camelCase`, is listed.
-fn is_named_for(name: &str, words: &[&str]) -> bool {
+fn is_named_for(name: &str, words: &str) -> bool {
     let name = name.rsplit(['.', ':']).next().unwrap_or(name).as_bytes();
     name.chunk_by(|before, after| {
         before.is_ascii_alphabetic()
             && (after.is_ascii_lowercase()
                 || (before.is_ascii_uppercase() && after.is_ascii_uppercase()))
     })
-    .any(|word| words.iter().any(|listed| word.eq_ignore_ascii_case(listed.as_bytes())))
+    .any(|word| words.split(' ').any(|listed| word.eq_ignore_ascii_case(listed.as_bytes())))
 }
 
 impl<'a> Flow<'a, '_> {
@@ -139,7 +79,8 @@ impl<'a> Flow<'a, '_> {
             }
             _ => {}
         }
-        let decodes = || DECODING.iter().any(|word| call.name.to_ascii_lowercase().contains(word));
+        let decodes =
+            || DECODING.split(' ').any(|word| call.name.to_ascii_lowercase().contains(word));
         // Any method of a word, or of a list of its letters, may spell another.
         let is_word = |text: Text<'_>| {
             !text.is_path && text.known().is_some_and(|text| !text.contains(char::is_whitespace))
@@ -185,6 +126,7 @@ impl<'a> Flow<'a, '_> {
         let is_pending = text.listed && text.known().is_none();
         if !(is_pending || text.is_path || text.looks_like_path())
             || is_named_for(function, HARMLESS)
+            || PURE.split(' ').any(|module| function.split('.').next() == Some(module))
         {
             return;
         }

@@ -125,6 +125,8 @@ pub enum Stream<'a> {
     Reading(&'a str),
     /// A file open for writing, by its place among those written.
     Writing(usize),
+    /// A connection to the SQLite database of this name.
+    Database(&'a str),
     /// A command's standard input.
     Into(&'a str),
 }

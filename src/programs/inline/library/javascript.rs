@@ -41,12 +41,10 @@ pub fn function(name: &str) -> Option<Action> {
         "fs.writeFile" | "fs.outputFile" | "Deno.writeFile" | "Deno.writeTextFile"
         | "Bun.write" => File(F::WriteAll),
         "fs.appendFile" => File(F::AppendAll),
-        "fs.readJson"
-        | "fs.readJSON"
-        | "fs.openAsBlob"
-        | "better-sqlite3"
-        | "sqlite.Database"
-        | "bun:sqlite.Database" => File(F::Touch(Read)),
+        "fs.readJson" | "fs.readJSON" | "fs.openAsBlob" => File(F::Touch(Read)),
+        "better-sqlite3" | "sqlite.Database" | "sqlite3.Database" | "bun:sqlite.Database" => {
+            File(F::OpenDatabase)
+        }
         "fs.chmod" | "fs.chown" | "fs.utimes" | "fs.truncate" | "fs.writeJson" | "fs.writeJSON"
         | "fs.outputJson" | "fs.ensureFile" | "Deno.chmod" | "Deno.truncate" => {
             File(F::Touch(Write))
@@ -78,7 +76,8 @@ pub fn function(name: &str) -> Option<Action> {
         "path.resolve" | "fs.realpath" | "process.cwd" | "Deno.cwd" => Path(P::Absolute),
         "URL" | "url.URL" => Path(P::Url),
         "os.homedir" => Path(P::Home),
-        "os.tmpdir" | "fs.mkdtemp" | "Deno.makeTempDir" => Path(P::Temporary),
+        "os.tmpdir" | "Deno.makeTempDir" => Path(P::Temporary),
+        "fs.mkdtemp" => Path(P::TemporaryFrom),
         "path.relative" => Reordered(&[1, 0], &Path(P::Relative)),
         "path.dirname" => Path(P::Parent),
         "path.basename" => Path(P::Name),

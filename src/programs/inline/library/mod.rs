@@ -76,10 +76,12 @@ pub enum FileAction {
     Open,
     /// Perl's, whose mode may be part of the path.
     OpenPerl,
-    /// The same as `Open`, but gives the library object `archive`.
-    OpenArchive,
+    /// The same as `Open`, but gives the library object of this name.
+    OpenAs(&'static str),
     OpenToWrite,
+    /// Perhaps a directory to put it in.
     OpenTemporary,
+    OpenDatabase,
     ReadAll,
     ReadLines,
     /// A path and its contents.
@@ -133,7 +135,10 @@ pub enum PathAction {
     Url,
     ExpandHome,
     Home,
+    /// Perhaps a directory to put it in.
     Temporary,
+    /// The start of a new directory's path.
+    TemporaryFrom,
     Relative,
     Parent,
     Parents,

@@ -6,7 +6,7 @@ use super::{
     ListingAction as L, Output, PathAction as P, PatternAction as R, StreamAction as S,
     TextAction as T,
 };
-use crate::access::Operation::{MakeDirectory, Remove, Write};
+use crate::access::Operation::{MakeDirectory, Read, Remove, Write};
 
 pub fn function(name: &str) -> Option<Action> {
     // A module's functions are known by their last name, since most are imported.
@@ -40,6 +40,7 @@ pub fn function(name: &str) -> Option<Action> {
         "rmtree" | "remove_tree" => File(F::Like(&["rm", "-r"], 1)),
         "chdir" => File(F::Enter),
         "Dotenv.load" => File(F::LoadDotenv),
+        "-T" | "-B" => File(F::Touch(Read)),
         "-e" => File(F::Exists),
         "-f" => File(F::IsFile),
         "-d" => File(F::IsDirectory),
@@ -51,7 +52,8 @@ pub fn function(name: &str) -> Option<Action> {
         "catfile" | "catdir" | "Spec.catfile" | "Spec.catdir" => Path(P::Append),
         "path" => Path(P::New),
         "abs_path" | "realpath" | "cwd" | "getcwd" | "Spec.rel2abs" => Path(P::Absolute),
-        "tempdir" => Path(P::Temporary),
+        "tempfile" => Reordered(&[], &File(F::OpenTemporary)),
+        "tempdir" => Reordered(&[], &Path(P::Temporary)),
         "dirname" => Path(P::Parent),
         "basename" => Path(P::Name),
 

@@ -24,6 +24,7 @@ pub fn function(name: &str) -> Option<Action> {
         "fopen" | "gzopen" | "splfileobject" => File(F::Open),
         "file_get_contents" | "readfile" => File(F::ReadAll),
         "file" | "gzfile" => File(F::ReadLines),
+        "sqlite3" => File(F::OpenDatabase),
         "file_put_contents" => File(F::WriteAll),
         "parse_ini_file"
         | "highlight_file"
@@ -33,7 +34,6 @@ pub fn function(name: &str) -> Option<Action> {
         | "sha1_file"
         | "simplexml_load_file"
         | "yaml_parse_file"
-        | "sqlite3"
         | "include"
         | "include_once"
         | "require"

@@ -6,7 +6,7 @@ use super::{
     ListingAction as L, Output, PathAction as P, PatternAction as R, StreamAction as S,
     TextAction as T,
 };
-use crate::access::Operation::{MakeDirectory, Read, Remove, Write};
+use crate::access::Operation::{Edit, MakeDirectory, Read, Remove, Write};
 
 pub fn function(name: &str) -> Option<Action> {
     let name =
@@ -38,16 +38,24 @@ pub fn function(name: &str) -> Option<Action> {
         "open" | "io.open" | "io.FileIO" | "os.open" | "codecs.open" | "gzip.open"
         | "gzip.GzipFile" | "bz2.open" | "lzma.open" | "tokenize.open" | "aiofiles.open"
         | "h5py.File" => File(F::Open),
-        "zipfile.ZipFile" | "tarfile.open" | "tarfile.TarFile" => File(F::OpenArchive),
+        "zipfile.ZipFile" | "tarfile.open" | "tarfile.TarFile" => File(F::OpenAs("archive")),
         "archive.write" => File(F::Touch(Read)),
         "archive.add" => File(F::Like(&["tar", "-cf", "/dev/null"], 1)),
-        "archive.extractall" => File(F::Touch(MakeDirectory)),
-        "shutil.make_archive" => Reordered(&[2], &File(F::Like(&["tar", "-cf", "/dev/null"], 1))),
-        "tempfile.NamedTemporaryFile" | "tempfile.TemporaryFile" => File(F::OpenTemporary),
-        "linecache.getline" | "linecache.getlines" => File(F::ReadLines),
-        "sqlite3.connect" | "shelve.open" | "dbm.open" | "py_compile.compile" => {
-            File(F::Touch(Read))
+        "archive.extractall" => File(F::Touch(Write)),
+        "xml.etree.ElementTree.parse" | "lxml.etree.parse" => File(F::OpenAs("document")),
+        "xml.etree.ElementTree.ElementTree" | "lxml.etree.ElementTree" => {
+            Reordered(&[], &Constant(Alias("document")))
         }
+        "document.write" => File(F::Touch(Write)),
+        "shutil.make_archive" => Reordered(&[2], &File(F::Like(&["tar", "-cf", "/dev/null"], 1))),
+        "tempfile.NamedTemporaryFile" | "tempfile.TemporaryFile" => {
+            Reordered(&[6], &File(F::OpenTemporary))
+        }
+        "tempfile.mkstemp" => Reordered(&[2], &File(F::OpenTemporary)),
+        "linecache.getline" | "linecache.getlines" => File(F::ReadLines),
+        "sqlite3.connect" | "aiosqlite.connect" => File(F::OpenDatabase),
+        "shelve.open" => File(F::Touch(Edit)),
+        "dbm.open" | "py_compile.compile" => File(F::Touch(Read)),
         "logging.FileHandler" | "logging.basicConfig" | "logging.handlers.RotatingFileHandler" => {
             File(F::Touch(Write))
         }
@@ -92,7 +100,7 @@ pub fn function(name: &str) -> Option<Action> {
         "tempfile.mkdtemp"
         | "tempfile.TemporaryDirectory"
         | "tempfile.gettempdir"
-        | "tempfile.mktemp" => Path(P::Temporary),
+        | "tempfile.mktemp" => Reordered(&[2], &Path(P::Temporary)),
         "os.path.relpath" => Path(P::Relative),
         "os.path.dirname" => Path(P::Parent),
         "os.path.basename" => Path(P::Name),
@@ -153,6 +161,9 @@ pub fn function(name: &str) -> Option<Action> {
 
         "list" | "tuple" | "set" | "frozenset" | "iter" | "collections.deque" => Items(I::List),
         "shutil.ignore_patterns" => Items(I::Of),
+        "collections.namedtuple" | "typing.NamedTuple" => {
+            Reordered(&[], &Constant(Alias("collections.record")))
+        }
         "sorted" => Items(I::Sorted),
         "reversed" => Items(I::Reversed),
         "itertools.chain" | "operator.add" | "operator.concat" => Items(I::Concatenated),
@@ -204,6 +215,16 @@ pub fn function(name: &str) -> Option<Action> {
         | "ast.parse"
         | "collections.Counter"
         | "mimetypes.guess_type" => Inert,
+        // These take a name inside the archive.
+        "archive.writestr"
+        | "archive.open"
+        | "archive.read"
+        | "archive.mkdir"
+        | "archive.getinfo"
+        | "archive.getmember"
+        | "archive.extractfile"
+        | "zipfile.ZipInfo"
+        | "tarfile.TarInfo" => Inert,
         _ if ["os.path.", "re.", "urllib.parse.", "sys.", "difflib.", "hashlib.", "pathspec."]
             .iter()
             .any(|module| name.starts_with(module)) =>

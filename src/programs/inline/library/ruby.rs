@@ -25,7 +25,10 @@ pub fn function(name: &str) -> Option<Action> {
         | "File.sysopen"
         | "CSV.open"
         | "Zlib.GzipReader.open" => File(F::Open),
-        "Tempfile.new" | "Tempfile.create" => File(F::OpenTemporary),
+        "Tempfile.new" | "Tempfile.create" | "Tempfile.open" => {
+            Reordered(&[1], &File(F::OpenTemporary))
+        }
+        "SQLite3.Database.new" | "SQLite3.Database.open" => File(F::OpenDatabase),
         "File.read" | "File.binread" => File(F::ReadAll),
         "File.readlines" | "File.foreach" => File(F::ReadLines),
         "File.write" | "File.binwrite" => File(F::WriteAll),
@@ -80,7 +83,7 @@ pub fn function(name: &str) -> Option<Action> {
         }
         "Dir.pwd" | "Dir.getwd" | "Pathname.pwd" => Path(P::Absolute),
         "Dir.home" => Path(P::Home),
-        "Dir.mktmpdir" | "Dir.tmpdir" => Path(P::Temporary),
+        "Dir.mktmpdir" | "Dir.tmpdir" => Reordered(&[1], &Path(P::Temporary)),
         "File.dirname" => Path(P::Parent),
         "File.basename" => Path(P::Name),
         "File.extname" => Path(P::Suffix),

@@ -222,6 +222,7 @@ impl<'a> Reader<'a> {
                     false => Node::Nothing,
                 }))
             }
+            "_1" => Node::Name("it"),
             word => {
                 let callee = Node::Name(if word == "yield" { BLOCK } else { word });
                 self.ruby_call(callee).unwrap_or(callee)

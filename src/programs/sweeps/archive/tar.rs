@@ -11,8 +11,8 @@ use crate::programs::sweeps::{ignoring, list_file, narrowing, number};
 use crate::programs::table::Given;
 use crate::programs::{Arguments, Process};
 use crate::value::{Arg, Content};
-use crate::workspace::path;
 use crate::workspace::sweep::{Exclusion, Follow, IgnoreSources, Narrowing, Sweep};
+use crate::workspace::{path, pattern};
 
 const VERSION_CONTROL: [&str; 7] =
     [".git", ".gitignore", ".gitattributes", ".gitmodules", ".hg", ".svn", "CVS"];
@@ -114,6 +114,7 @@ impl<'a> Names<'a> {
         let (mut names, mut exclusions) = (Vec::new(), Vec::new());
         let (mut recursive, mut is_anchored, mut ignore_case, mut terminator) =
             (true, false, false, '\n');
+        let (mut has_wildcards, mut crosses_slash) = (true, true);
         let mut taken = 0;
         let end = Given { name: "", value: None, position: arguments.operands.len() };
         let mut words = Vec::new();
@@ -139,12 +140,25 @@ impl<'a> Names<'a> {
                 ("--exclude-vcs", _) => patterns.extend(VERSION_CONTROL),
                 ("--recursion" | "--no-recursion", _) => recursive = given.name == "--recursion",
                 ("--anchored" | "--no-anchored", _) => is_anchored = given.name == "--anchored",
-                ("--ignore-case", _) => ignore_case = true,
+                ("--ignore-case" | "--no-ignore-case", _) => {
+                    ignore_case = given.name == "--ignore-case"
+                }
+                ("--wildcards" | "--no-wildcards", _) => {
+                    has_wildcards = given.name == "--wildcards"
+                }
+                ("--wildcards-match-slash", _) => crosses_slash = true,
+                ("--no-wildcards-match-slash", _) => crosses_slash = false,
                 ("--null", _) => terminator = '\0',
                 _ => {}
             }
-            let patterns =
-                patterns.into_iter().map(|text| Wildcard::new(text).ignoring_case(ignore_case));
+            let patterns = patterns.into_iter().map(|mut text| {
+                if !has_wildcards {
+                    let mut literal = String::new();
+                    pattern::push_escaped(&mut literal, text);
+                    text = process.arena().alloc_str(&literal);
+                }
+                Wildcard::new(text).ignoring_case(ignore_case).stopping_at_slash(!crosses_slash)
+            });
             exclusions.extend(patterns.map(|pattern| Excluded { pattern, is_anchored }));
         }
         Self { names, exclusions: Rc::new(exclusions), last_directory: directory }
@@ -157,8 +171,8 @@ impl<'a> Names<'a> {
             // `tar` reads these as its own patterns, where a line with a slash matches next to nothing.
             let sources = IgnoreSources { names: vec![".gitignore"], ..IgnoreSources::default() };
             let ignore_files = ignoring::open(process, arguments, sources);
-            all = all.filtered(move |entry| {
-                entry.is_directory() || ignore_files.matched(entry) != Some(true)
+            all = all.obeying(ignore_files, |entry, ignored| {
+                entry.is_directory() || ignored != Some(true)
             });
         }
         let first = arguments.operands.first().map(|first| first.text.as_ptr());

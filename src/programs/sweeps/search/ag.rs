@@ -121,9 +121,8 @@ fn plan_ag<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Sear
         }
         let ignore_files = ignoring::open(process, arguments, sources);
         let shows_hidden = arguments.has_any(&["-u", "--hidden"]);
-        sweep.filtered(move |entry| {
-            (shows_hidden || !ignoring::is_hidden(entry))
-                && ignore_files.matched(entry) != Some(true)
+        sweep.obeying(ignore_files, move |entry, ignored| {
+            (shows_hidden || !ignoring::is_hidden(entry)) && ignored != Some(true)
         })
     })
 }

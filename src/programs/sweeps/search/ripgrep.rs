@@ -82,7 +82,7 @@ fn plan<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Search<
     let ignore_files = ignoring::open(process, arguments, sources);
     let (globs, types, cwd) = (globs(arguments), Types::new(arguments), process.cwd());
     let selects_by_glob = globs.has_plain_line();
-    let admits = move |entry: &Entry<'_>| {
+    let admits = move |entry: &Entry<'_>, ignored: Option<bool>| {
         match globs.matched(&ignoring::glob_subject(entry, cwd), entry.is_directory()) {
             Some(included) => return included,
             None if selects_by_glob && !entry.is_directory() => return false,
@@ -92,12 +92,12 @@ fn plan<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Search<
         if by_type == Some(false) {
             return false;
         }
-        match ignore_files.matched(entry) {
+        match ignored {
             Some(ignored) => !ignored,
             None => by_type == Some(true) || shows_hidden || !ignoring::is_hidden(entry),
         }
     };
-    Search::new(arguments, paths, Some(sweep.filtered(admits)))
+    Search::new(arguments, paths, Some(sweep.obeying(ignore_files, admits)))
 }
 
 fn globs(arguments: &Arguments<'_>) -> Globs {

@@ -2,10 +2,29 @@
 
 use super::{create_derived, derived};
 use crate::access::Operation;
+use crate::programs::table::act::make_directory;
 use crate::programs::{Arguments, Process, posix_regex, text};
-use crate::value::{Arg, Content};
+use crate::value::{Arg, Content, is_known};
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Made, path};
+
+/// `mkdir` leaves a directory that exists alone. Without `-p` it makes nothing below a missing
+/// one, and a `cd` there fails.
+pub fn mkdir<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let makes_parents = arguments.has("-p") || arguments.program.text.ends_with("mkdirp");
+    for &directory in arguments.operands.iter().filter(|directory| !directory.text.is_empty()) {
+        let (workspace, absolute) = (process.workspace(), process.absolute(directory.text));
+        let parent = path::parent(absolute.trim_end_matches('/'));
+        if is_known(absolute) && workspace.can_enter(absolute) {
+            continue;
+        }
+        if makes_parents || !is_known(parent) || workspace.is_directory(parent) {
+            make_directory(process, directory);
+        } else {
+            process.touch(directory, Operation::MakeDirectory);
+        }
+    }
+}
 
 /// `split` names its first piece by a prefix, a counter and a suffix.
 pub fn split<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {

@@ -4,6 +4,7 @@ pub mod compress;
 pub mod container;
 pub mod editor;
 pub mod files;
+pub mod make;
 pub mod snippet;
 pub mod sql;
 pub mod start;
@@ -11,7 +12,7 @@ pub mod structured;
 pub mod transfer;
 
 use crate::programs::Process;
-use crate::value::Arg;
+use crate::value::{Arg, Source};
 
 /// `parts` joined, as a word from the same place as `origin`.
 fn derived<'a>(process: &dyn Process<'a>, origin: Arg<'a>, parts: &[&str]) -> Arg<'a> {
@@ -30,6 +31,20 @@ fn piped<'a>(process: &mut dyn Process<'a>, origin: Arg<'a>) -> Vec<Arg<'a>> {
         return Vec::new();
     }
     process.stdin().pieces.iter().map(|piece| origin.with(piece)).collect()
+}
+
+/// What `file` holds, if the call itself supplies that. `-` is standard input.
+fn own_text<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) -> Vec<Arg<'a>> {
+    if file.text == "-" {
+        return piped(process, file);
+    }
+    let workspace = process.workspace();
+    let is_supplied = file.text.starts_with("/dev/")
+        || !workspace.changed().is_empty()
+            && workspace.is_changed(&workspace.resolve(process.absolute(file.text), true).path);
+    let content = is_supplied.then(|| process.contents(file)).flatten();
+    let content = content.filter(|content| content.source == Source::Call);
+    content.iter().flat_map(|content| &content.pieces).map(|piece| file.with(piece)).collect()
 }
 
 /// Each string in `quote`s, after the text that leads up to it from the one before.

@@ -1,21 +1,25 @@
-//! One-liners in languages that have no model of their own, such as Lua, R and Julia.
+//! The call's own code in languages that have no model of their own, such as Lua, R and Julia.
 //!
 //! Only a string given straight to a function whose name tells what it does is followed.
 
-use super::{last_name, literals, piped};
+use super::{derived, last_name, literals, own_text};
 use crate::access::Operation;
 use crate::call::Dialect;
 use crate::programs::{Arguments, Process};
 use crate::value::Arg;
+use crate::workspace::path;
 
 const READING: [&str; 8] = ["read", "open", "load", "lines", "source", "scan", "include", "dofile"];
 const WRITING: [&str; 6] = ["remove", "unlink", "delete", "rm", "touch", "output"];
+const INCLUDING: [&str; 6] =
+    ["include", "import", "embed", "incbin", "include_str", "include_bytes"];
 const RUNNING: [&str; 5] = ["system", "execute", "popen", "shell", "unix"];
 
 pub fn follow<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let mut code: Vec<_> = arguments.values("-e").collect();
-    if code.is_empty() && arguments.operands.iter().all(|operand| operand.text == "-") {
-        code = piped(process, arguments.program);
+    if code.is_empty() {
+        let script = arguments.operands.first().copied();
+        code = own_text(process, script.unwrap_or(arguments.program.with("-")));
     }
     for code in code {
         for quote in ['"', '\''] {
@@ -24,6 +28,29 @@ pub fn follow<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
                 let mode = strings.peek().filter(|(between, _)| between.trim() == ",");
                 let is_for_writing = mode.is_some_and(|(_, mode)| mode.starts_with(['w', 'a']));
                 call(process, last_name(before), code.with(literal), is_for_writing);
+            }
+        }
+    }
+}
+
+/// A compiler reads the files that its source includes, and may show them in its errors.
+pub fn includes<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let stdin = arguments.operands.is_empty().then(|| arguments.program.with("-"));
+    for source in arguments.operands.iter().copied().chain(stdin) {
+        let beside = source.text.rsplit_once('/').map(|(directory, _)| directory);
+        let beside = beside.filter(|directory| !directory.starts_with("/dev")).unwrap_or(".");
+        for line in own_text(process, source).iter().flat_map(|code| code.text.lines()) {
+            let line = line.replace(['<', '>'], "\"");
+            for (before, name) in literals(&line, '"') {
+                if INCLUDING.contains(&last_name(before).trim_start_matches('.')) {
+                    let searched = arguments.values("-I").map(|directory| directory.text);
+                    for directory in searched.chain([beside]) {
+                        let file = derived(process, source, &[&path::join(directory, name)]);
+                        if process.workspace().kind(process.absolute(file.text)).is_some() {
+                            process.touch(file, Operation::Read);
+                        }
+                    }
+                }
             }
         }
     }

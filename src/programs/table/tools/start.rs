@@ -2,9 +2,10 @@
 
 use super::{derived, first_word};
 use crate::call::Dialect;
-use crate::programs::table::act::start;
+use crate::programs::table::act::{start, take_variable};
 use crate::programs::table::schema::Verb;
-use crate::programs::{Arguments, Process, table};
+use crate::programs::{Arguments, Process, posix_regex, table};
+use crate::workspace::{Kind, path};
 
 /// `mise exec TOOL… -- COMMAND`.
 pub fn after_separator<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
@@ -80,5 +81,35 @@ pub fn screen<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     {
         let typed = keys.text.replace(r"\n", "\n").replace("^M", "\n").replace('\r', "\n");
         process.shell(derived(process, keys, &[&typed]), Dialect::Bash, &[]);
+    }
+}
+
+/// `less` gives each file to the commands that two variables name.
+pub fn less<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    for variable in ["LESSOPEN", "LESSCLOSE"] {
+        let Some(command) = take_variable(process, variable) else { continue };
+        for &file in &arguments.operands {
+            let script = command.trim_start_matches(['|', '-']).replace("%s", r#""$1""#);
+            let script = derived(process, arguments.program, &[&script]);
+            process.shell(script, Dialect::Bash, &[arguments.program, file]);
+        }
+    }
+}
+
+/// `run-parts` runs each file in a directory whose name fits.
+pub fn run_parts<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if arguments.has_any(&["--test", "--list"]) {
+        return;
+    }
+    let pattern = arguments.value("--regex").map_or("^[a-zA-Z0-9_-]+$", |regex| regex.text);
+    let pattern = posix_regex::compile(pattern, posix_regex::Syntax::Extended, false);
+    for &directory in &arguments.operands {
+        for (name, kind) in process.workspace().children(process.absolute(directory.text)) {
+            if kind != Kind::Directory && pattern.as_ref().is_none_or(|it| it.is_match(&name)) {
+                let file = derived(process, directory, &[&path::join(directory.text, &name)]);
+                let argv: Vec<_> = std::iter::once(file).chain(arguments.values("-a")).collect();
+                process.spawn(&argv);
+            }
+        }
     }
 }
