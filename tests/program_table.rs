@@ -13,6 +13,7 @@ fn unknown_programs_read_what_they_are_given() {
         "tool secrets/new.key",
         "tool --config=.env",
         "tool @.env",
+        "tool -f.env",
         "tool --body file://@ROOT@/.env",
         "tool 'secrets/new key'",
         "tool 'old keys/b.pem'",
@@ -279,4 +280,28 @@ fn mkdir_changes_no_directory_that_exists() {
         "python3 -c \"import os; os.makedirs('vendor', exist_ok=True)\"",
     ]);
     sample.denies(&["mkdir -p vendor/lib/new"]);
+}
+
+#[test]
+fn jq_hands_on_the_names_that_it_selects() {
+    let sample = Sample::new();
+    sample.write("a.json", r#"{"main": "README.md", "files": [{"name": "a"}, {"name": ".env"}]}"#);
+    sample.denies(&[
+        "jq -r '.files[] | .name' a.json | xargs cat",
+        "cat $(jq -r .files[1].name <a.json)",
+    ]);
+    sample.allows(&["cat $(jq -r .main a.json)", "jq '.files[0].name' a.json | xargs cat"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_python_yq_takes_a_filter_first() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sample = Sample::new();
+    sample.write("tools/yq", "#!/usr/bin/python3\n");
+    let mode = std::fs::Permissions::from_mode(0o755);
+    std::fs::set_permissions(sample.root.join("tools/yq"), mode).unwrap();
+    sample.allows(&["PATH=@ROOT@/tools /usr/bin/yq .env config/app.yaml"]);
+    sample.denies(&["PATH=@ROOT@/src /usr/bin/yq .env config/app.yaml"]);
 }

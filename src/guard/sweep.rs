@@ -204,9 +204,17 @@ impl Search<'_> {
             removal: operation == Operation::Remove && is_touched,
         };
         let is_linked = entry.path != entry.walked;
-        let parent_is_allowed = entry.depth > 0 && place.denied_at.is_none() && !is_linked;
+        let hard_link =
+            self.workspace.hard_link_source(entry.path).filter(|_| operation != Operation::Remove);
+        let parent_is_allowed =
+            entry.depth > 0 && place.denied_at.is_none() && !is_linked && hard_link.is_none();
         let alias = place.alias.as_ref().map(|alias| below(alias, entry));
-        let spellings = [Some(entry.path), is_linked.then_some(entry.walked), alias.as_deref()];
+        let spellings = [
+            Some(entry.path),
+            is_linked.then_some(entry.walked),
+            alias.as_deref(),
+            hard_link.as_deref(),
+        ];
         for path in spellings.into_iter().flatten().filter(|_| is_touched || entry.is_directory()) {
             for &permission in self.permissions() {
                 let query = &Query { path, permission, ..base };

@@ -136,3 +136,18 @@ fn rsync_obeys_its_first_matching_rule() {
         "scp README.md host:.env",
     ]);
 }
+
+#[test]
+fn a_sweep_knows_the_other_name_of_a_new_hard_link() {
+    let sample = Sample::committed();
+    sample
+        .denies(&["git worktree add /tmp/w && grep -r x /tmp/w", "cp -al vendor v; chmod -R 0 v"]);
+    sample.allows(&["git worktree add /tmp/w && grep -r x /tmp/w/src", "cp -al vendor v; rm -r v"]);
+}
+
+#[test]
+fn rsync_reads_the_file_that_it_replaces() {
+    let sample = Sample::new();
+    sample.denies(&["rsync README.md private/notes.txt"]);
+    sample.allows(&["rsync README.md private/new.txt", "cp README.md private/notes.txt"]);
+}

@@ -86,6 +86,7 @@ fn ignore_files_are_taken_as_the_call_leaves_them() {
         "echo '!.env' > .ignore; rg x services",
         "echo '!.env' >> .gitignore; rg x services",
         "rm .gitignore; rg --hidden x services",
+        "RIPGREP_CONFIG_PATH=.env rg x src",
         "echo -uu > /tmp/rgrc; RIPGREP_CONFIG_PATH=/tmp/rgrc rg x services",
     ]);
     sample.allows(&["echo dist >> .gitignore; rg --hidden x services"]);

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::workspace::path;
+use crate::syntax::decode_escapes;
 
 /// The names that one header may mean, since programs disagree about where a name ends.
 pub type Readings = SmallVec<[String; 1]>;
@@ -59,26 +59,15 @@ pub fn strip(name: &str, count: usize) -> Option<&str> {
 
 /// A name in C's quotes, and what follows it.
 fn unquote(text: &str) -> Option<(String, &str)> {
-    let mut rest = text.strip_prefix('"')?;
-    let mut bytes = Vec::new();
-    loop {
-        let (plain, special) = rest.split_at(rest.find(['"', '\\'])?);
-        bytes.extend_from_slice(&path::encode_bytes(plain));
-        let (byte, length) = match special.as_bytes() {
-            [b'"', ..] => break rest = &special[1..],
-            [_, b'0'..=b'3', ..] => (u8::from_str_radix(special.get(1..4)?, 8).ok()?, 4),
-            [_, letter, ..] => {
-                let at = b"abtnvfr\"\\".iter().position(|known| known == letter)?;
-                (b"\x07\x08\t\n\x0b\x0c\r\"\\"[at], 2)
-            }
-            _ => return None,
-        };
-        bytes.push(byte);
-        rest = &special[length..];
-    }
+    let quoted = text.strip_prefix('"')?;
+    let mut is_escaped = false;
+    let (written, rest) = quoted.split_once(|c| {
+        let ends = c == '"' && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        ends
+    })?;
     // Both programs hold the name as a C string.
-    let name = bytes.split(|&byte| byte == 0).next()?;
-    Some((path::decode_bytes(name).into_owned(), rest))
+    Some((decode_escapes(written).split('\0').next()?.to_owned(), rest))
 }
 
 #[cfg(test)]

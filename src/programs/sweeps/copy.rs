@@ -18,13 +18,15 @@ pub(super) struct Transfer<'a> {
     pub(super) sweep: Sweep<'a>,
     /// A link at the destination is replaced, not written through.
     pub(super) replaces_links: bool,
+    /// A file at the destination is opened for reading before it is replaced.
+    pub(super) reads_old: bool,
     /// What stands at the destination afterwards, given the source's absolute path.
     pub(super) leaves: fn(String) -> Made,
 }
 
 impl<'a> Transfer<'a> {
     pub(super) fn new(sweep: Sweep<'a>) -> Self {
-        Self { sweep, replaces_links: false, leaves: Made::Copy }
+        Self { sweep, replaces_links: false, reads_old: false, leaves: Made::Copy }
     }
 
     /// Reports what putting `source` at exactly `landing` needs, and notes the result.
@@ -56,6 +58,9 @@ impl<'a> Transfer<'a> {
             let at =
                 if entry.depth == 0 { landing } else { below(process, landing, entry.relative) };
             let there = kind_of(process, at, entry.is_directory() || !self.replaces_links);
+            if self.reads_old && there == Some(Kind::File) {
+                process.touch(at, Operation::Read);
+            }
             let is_partial = self.sweep.is_filtered() && made.len() < NOTED_ENTRIES;
             if entry.is_directory() && (is_partial || there == Some(Kind::Directory)) {
                 made.push((at, Made::Directory));

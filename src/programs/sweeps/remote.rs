@@ -38,7 +38,10 @@ fn send<'a>(
             process.touch(landing, Operation::MakeDirectory);
             process.leave(landing, Made::Directory);
         }
-        (None, Some(landing)) => process.touch(landing, Operation::Write),
+        (None, Some(landing)) => {
+            let reads = transfer.reads_old && kind_of(process, landing, false) == Some(Kind::File);
+            process.touch(landing, if reads { Operation::Edit } else { Operation::Write });
+        }
         (None, None) => {}
     }
 }
@@ -146,7 +149,8 @@ impl<'a> Rsync<'_, 'a> {
         if is_local && !arguments.has("-n") && arguments.has("--remove-source-files") {
             process.sweep(source, &as_removal(&sweep));
         }
-        let transfer = Transfer { replaces_links: true, ..Transfer::new(sweep) };
+        // The old file is the basis of the delta, and is opened even where none is computed.
+        let transfer = Transfer { replaces_links: true, reads_old: true, ..Transfer::new(sweep) };
         send(process, &transfer, is_local.then_some(source), landing);
     }
 }

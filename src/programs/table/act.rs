@@ -185,7 +185,11 @@ fn deliver<'a>(process: &mut dyn Process<'a>, operands: &[Arg<'a>], target: Arg<
 pub fn mention<'a>(process: &mut dyn Process<'a>, word: Arg<'a>) {
     let text = match word.text.split_once('=') {
         Some((flag, value)) if flag.starts_with('-') => value,
-        None if word.text.starts_with('-') => return,
+        // `-f.env` has a value attached, and `-rf` has none.
+        None if word.text.starts_with('-') => match word.text.get(2..) {
+            Some(value) if value.contains(['.', '/']) && !word.text.starts_with("--") => value,
+            _ => return,
+        },
         _ => word.text,
     };
     // Programs of every kind take `@file` and `file://`. Other URLs name nothing on this disk.

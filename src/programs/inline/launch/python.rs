@@ -52,6 +52,10 @@ fn run_module<'a>(
             };
             like(start, &[words[1], module.with(option), words[2]]);
         }
+        ("zipapp", source) => {
+            like(&["tar", "-cf", "/dev/null"], &[module.with(source)]);
+            touch_value(process, words, &["-o", "--output"], Operation::Write);
+        }
         ("json.tool" | "json", _) => {
             let operations = [Operation::Read, Operation::Write];
             words
@@ -65,11 +69,7 @@ fn run_module<'a>(
             .rfind(is_operand)
             .into_iter()
             .for_each(|&home| process.touch(home, Operation::MakeDirectory)),
-        ("http.server", _) => {
-            let served =
-                words.iter().skip_while(|word| !matches!(word.text, "-d" | "--directory")).nth(1);
-            served.into_iter().for_each(|&directory| process.touch(directory, Operation::List));
-        }
+        ("http.server", _) => touch_value(process, words, &["-d", "--directory"], Operation::List),
         ("timeit", _) => {
             let lines: Vec<_> = words.iter().filter(is_operand).map(|word| word.text).collect();
             return Some(Plan::new(
@@ -82,6 +82,7 @@ fn run_module<'a>(
         ("pdb" | "cProfile" | "profile" | "trace", _)
             if let Some(at) = words.iter().position(|word| word.text.ends_with(".py")) =>
         {
+            touch_value(process, &words[..at], &["-o", "--outfile"], Operation::Write);
             return Some(Plan::new(Python, program, Code::File(words[at]), &words[at + 1..]));
         }
         (name, _) if table::knows(name) => like(&[name], words),
@@ -94,4 +95,16 @@ fn run_module<'a>(
         }
     }
     None
+}
+
+/// Does `operation` to the word after the option that has one of `names`.
+fn touch_value<'a>(
+    process: &mut dyn Process<'a>,
+    words: &[Arg<'a>],
+    names: &[&str],
+    operation: Operation,
+) {
+    if let Some(&value) = words.iter().skip_while(|word| !names.contains(&word.text)).nth(1) {
+        process.touch(value, operation);
+    }
 }

@@ -173,8 +173,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The next byte that is not white space or a comment.
+    #[inline]
     fn peek(&mut self) -> u8 {
-        self.skip_space(self.context.multiline);
+        // The reader looks at most places many times, and only the first finds anything to skip.
+        if matches!(self.ahead(0), 0..=b' ' | b'#' | b'/' | b'\\') {
+            self.skip_space(self.context.multiline);
+        }
         self.ahead(0)
     }
 

@@ -321,7 +321,9 @@ impl<'a> Reader<'a> {
 
     /// The letters before the quote, if a string comes next.
     fn python_string_prefix(&self) -> Option<&'a str> {
-        let length = (0..3).find(|&offset| !b"rbfutRBFUT".contains(&self.ahead(offset)))?;
+        let is_prefix =
+            |byte: u8| matches!(byte.to_ascii_lowercase(), b'r' | b'b' | b'f' | b'u' | b't');
+        let length = (0..3).find(|&offset| !is_prefix(self.ahead(offset)))?;
         matches!(self.ahead(length), b'\'' | b'"').then(|| &self.rest()[..length])
     }
 

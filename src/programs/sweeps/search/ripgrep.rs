@@ -38,6 +38,7 @@ fn run_with_config<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>)
     let Some(file) = file.filter(|file| !file.is_empty()) else { return false };
     let program = arguments.program;
     let mut argv = vec![program, program.with("--no-config")];
+    process.touch(program.with(file), Operation::Read);
     let lines = list_file(process, program.with(file), '\n');
     let words = lines.iter().map(|line| line.with(line.text.trim()));
     argv.extend(words.filter(|word| !word.text.is_empty() && !word.text.starts_with('#')));
