@@ -20,6 +20,15 @@ impl Environment {
         }
     }
 
+    pub fn names(&self) -> Vec<String> {
+        match self {
+            Self::Inherited => {
+                std::env::vars_os().map(|(name, _)| path::decode(&name).into()).collect()
+            }
+            Self::Fixed(variables) => variables.keys().cloned().collect(),
+        }
+    }
+
     /// The directory that a variable names, unless it is unset or empty.
     pub fn directory(&self, name: &str) -> Option<String> {
         let value = self.get(name).filter(|value| !value.is_empty())?;

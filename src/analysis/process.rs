@@ -52,9 +52,25 @@ impl<'a> Process<'a> for Interpreter<'a> {
         self.bind(name, variable.with(Attributes::EXPORTED));
     }
 
+    fn clear_env(&mut self) {
+        let mut names = Vec::new();
+        self.state.variables.keys(&mut names);
+        names.retain(|name| self.binding(name).has(Attributes::EXPORTED));
+        names.extend(self.environment.names().iter().map(|name| &*self.arena.alloc_str(name)));
+        // A new shell makes up some variables again, such as `PATH` and what `~` stands for.
+        for name in names.into_iter().filter(|&name| name != "PWD") {
+            self.bind(name, self.lookup(name).with(Attributes::EXPORTED | Attributes::MAYBE_UNSET));
+        }
+    }
+
     fn chdir(&mut self, directory: Arg<'a>) {
         self.report(directory, Operation::Enter);
-        self.cwd = self.keep(self.workspace.resolve(self.join_cwd(directory.text), true).path);
+        let written = self.join_cwd(directory.text);
+        // A link that is in doubt stays in the path, so that each access follows all its targets.
+        self.cwd = match self.workspace.other_resolutions(written).is_empty() {
+            true => self.keep(self.workspace.resolve(written, true).path),
+            false => written,
+        };
     }
 
     fn set_cwd(&mut self, directory: &'a str) {

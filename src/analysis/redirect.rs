@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::interpreter::Interpreter;
 use super::state::Outcome;
 use super::stream::Stream;
+use super::variable::union;
 use crate::access::Operation;
 use crate::programs::Process;
 use crate::syntax::ast::{Descriptor, List, Redirection, RedirectionKind, Word};
@@ -159,6 +160,11 @@ impl<'a> Interpreter<'a> {
                 });
             },
         );
+        // An absolute path is the same file from every directory, and is written only once.
+        let paths = match *paths {
+            [] | [_] => self.arena.alloc_slice_copy(&paths),
+            _ => union(self.arena, &[], &paths),
+        };
         self.files.opened.extend(paths.iter().filter(|path| !path.starts_with("/dev/")));
         if truncates {
             let in_branch = self.in_branch || paths.len() > 1;
@@ -176,7 +182,7 @@ impl<'a> Interpreter<'a> {
                 },
             );
         }
-        Stream::Files { paths: self.arena.alloc_slice_copy(&paths), moment: self.files.now() }
+        Stream::Files { paths, moment: self.files.now() }
     }
 
     /// Where `>&2` sends standard output.

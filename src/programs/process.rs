@@ -39,6 +39,9 @@ pub trait Process<'a> {
 
     fn set_env(&mut self, name: &'a str, value: Option<&'a str>);
 
+    /// Starts from an empty environment, as `env -i` does.
+    fn clear_env(&mut self);
+
     /// Needs execute on `directory`, and makes it the working directory.
     fn chdir(&mut self, directory: Arg<'a>);
 

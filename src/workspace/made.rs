@@ -23,7 +23,8 @@ pub enum Made {
 pub(super) struct Doubts {
     /// Missing directories that something was put in. Another program may have made them.
     implied: BTreeSet<String>,
-    /// Each link made, with the entry that it took the place of. `None` is what the disk has.
+    /// Each link made or directory implied by one, with the entry that it took the place of. `None`
+    /// is what the disk has.
     links: Vec<(String, Option<Made>)>,
     /// Each link that may or may not have been replaced, in the same form.
     replaced: Vec<(String, Option<Made>)>,
@@ -84,6 +85,9 @@ impl Workspace {
             if made != Made::Directory {
                 doubts.implied.insert(directory.to_owned());
             }
+            if matches!(made, Made::Link(_)) {
+                doubts.links.push((directory.to_owned(), None));
+            }
         }
         let previous = all.insert(at.path.to_string(), made.clone());
         if !is_certain && at.kind == Some(Kind::Link) && previous.as_ref() != Some(&made) {
@@ -106,6 +110,12 @@ impl Workspace {
         let undo =
             |(path, previous): (String, _)| Some((path.clone(), self.exchange(&path, previous)?));
         let mut withdrawn: Vec<_> = links.into_iter().rev().filter_map(undo).collect();
+        // Recording a link again brings back the directories that it implies.
+        let implied = &mut self.doubts.borrow_mut().implied;
+        withdrawn.retain(|(path, made)| {
+            implied.remove(path);
+            *made != Made::Directory
+        });
         withdrawn.reverse();
         withdrawn
     }
@@ -125,6 +135,17 @@ impl Workspace {
         let doubts = &mut self.doubts.borrow_mut().replaced;
         let added = std::mem::replace(doubts, replaced);
         doubts.extend(added);
+    }
+
+    /// Where else `path` may lead, through a link that may have been replaced.
+    pub fn other_resolutions(&self, path: &str) -> Vec<String> {
+        let mut others = Vec::new();
+        self.with_replaced_links(|| {
+            others.push(self.resolve(path, true).path.into_owned());
+            true
+        });
+        others.retain(|other| *other != self.resolve(path, true).path);
+        others
     }
 
     fn exchange(&self, path: &str, entry: Option<Made>) -> Option<Made> {

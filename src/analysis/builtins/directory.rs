@@ -89,6 +89,8 @@ impl<'a> Interpreter<'a> {
             ]);
         }
         found.targets.push(directory);
+        let others = self.workspace.other_resolutions(written);
+        found.targets.extend(others.iter().map(|other| &*self.arena.alloc_str(other)));
     }
 
     fn search_cdpath(&mut self, name: &'a str) -> Option<&'a str> {

@@ -11,7 +11,7 @@ use crate::syntax::ast::{Part, Word};
 use crate::value::Arg;
 
 /// Up to this many argument lists, every combination of the words' readings is followed.
-const COMBINATIONS: usize = 64;
+pub(super) const COMBINATIONS: usize = 64;
 
 /// The expanded words of one command.
 pub struct Line<'a> {

@@ -12,7 +12,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::interpreter::{Interpreter, SCRIPT_VALUES};
 use super::state::Options;
-use super::variable::{Value, Variable};
+use super::variable::{Attributes, Value, Variable};
 use crate::access::Operation;
 use crate::limits::{self, Limit};
 use crate::syntax::ast::{Assigned, Command, CommandKind, List, Part, RedirectionKind, Word};
@@ -268,20 +268,31 @@ impl<'a> Interpreter<'a> {
     }
 }
 
-/// The elements of an array as separate fields. Programs treat operands alike, so each value
-/// need appear in only one reading.
+/// The elements of an array as separate fields. Programs treat operands alike, so where there are
+/// many combinations each value need appear in only one reading.
 fn array_readings<'a>(array: Variable<'a>, like: Piece<'a>) -> Vec<Reading<'a>> {
-    let rounds = array.elements.iter().map(|value| value.texts.len()).max().unwrap_or(1);
+    let counts = || array.elements.iter().map(|value| value.texts.len());
+    let product = counts().fold(1, usize::saturating_mul);
+    let is_complete = product <= line::COMBINATIONS;
+    let rounds = if is_complete { product } else { counts().max().unwrap_or(1) };
     let is_long = rounds * array.elements.len() > limits::WORDS;
     let reading = |round: usize| {
         let values = array.elements.iter().filter(|value| !is_long || round < value.texts.len());
-        let texts = values.map(|value| value.texts[round % value.texts.len()]);
+        let mut rest = round;
+        let texts = values.map(|value| {
+            let text = value.texts[rest % value.texts.len()];
+            if is_complete {
+                rest /= value.texts.len();
+            }
+            text
+        });
         texts
             .enumerate()
             .map(|(index, text)| Piece { text, starts_field: index > 0, ..like })
             .collect()
     };
-    (0..rounds).map(reading).collect()
+    let empty = array.has(Attributes::MAYBE_UNSET).then(Reading::new);
+    (0..rounds).map(reading).chain(empty).collect()
 }
 
 /// The file of `$(< file)`.

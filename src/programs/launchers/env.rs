@@ -5,6 +5,9 @@ use crate::programs::{Arguments, Process};
 use crate::value::Arg;
 
 pub fn env<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if arguments.has("-i") {
+        process.clear_env();
+    }
     if let Some(line) = arguments.value("-S") {
         // The split words may be options again.
         let words = shell_words::split(&line.text.replace(r"\_", " ")).unwrap_or_default();
@@ -28,7 +31,7 @@ pub fn env<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
                 process.shell(first.with(script), Dialect::Bash, &[]);
             }
             Some((name, value)) => process.set_env(name, Some(value)),
-            None if first.text == "-" => {}
+            None if first.text == "-" => process.clear_env(),
             None => return process.spawn(rest),
         }
         rest = later;
