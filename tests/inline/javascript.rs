@@ -51,3 +51,9 @@ fn reporting_a_name_opens_nothing() {
     JAVASCRIPT.allows(&["process.stderr.write('secrets/api.key')", "require('assert').ok('.env')"]);
     JAVASCRIPT.denies(&["process.loadEnvFile('.env')", "require('fs').mkdtempSync('vendor/t')"]);
 }
+
+#[test]
+fn a_timer_passes_its_arguments_on() {
+    JAVASCRIPT.denies(&["setTimeout(f => fs.readFileSync(f), 1, '.env')"]);
+    JAVASCRIPT.allows(&["setTimeout(f => console.log(f), 1, '.env')"]);
+}

@@ -212,6 +212,29 @@ fn pure_modules_open_nothing() {
         "import textwrap, zlib; print(textwrap.indent('.env', ' '), zlib.crc32(b'.env'))",
         "from collections import namedtuple; print(namedtuple('Rule', 'path')('.env'))",
         "import hashlib; hashlib.md5().update(b'.env')",
+        "import argparse, io; argparse.Namespace(f='.env'); io.BytesIO(b'.env'); SystemExit('.env')",
     ]);
     PYTHON.cannot_resolve(&["import textwrap; open(textwrap.indent('.env', ''))"]);
+}
+
+#[test]
+fn a_module_that_the_call_wrote_is_found_on_the_module_path() {
+    let sample = Sample::new();
+    let after_writing = |rest| format!(r#"echo 'open(".env")' > docs/m.py; {rest}"#);
+    sample.denies(&[
+        &after_writing("PYTHONPATH=src:docs python3 -c 'import m'"),
+        &after_writing(r#"python3 -c 'import sys; sys.path.insert(0, "docs"); import m'"#),
+    ]);
+    sample.allows(&[&after_writing("PYTHONPATH=src python3 -c 'import m'")]);
+}
+
+#[test]
+fn an_intersection_narrows_a_walk() {
+    let skipping = |names| {
+        format!(
+            "from pathlib import Path\nfor p in Path().rglob('*.txt'):\n if not {names} & set(p.parts): open(p)"
+        )
+    };
+    PYTHON.allows(&[&skipping("{'secrets', 'private'}")]);
+    PYTHON.denies(&[&skipping("{'secrets', 'docs'}")]);
 }

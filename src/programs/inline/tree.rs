@@ -91,6 +91,8 @@ pub enum Operator {
     Append,
     /// `|`.
     Union,
+    /// `&`.
+    Intersection,
     /// `^`.
     Toggle,
     Other,

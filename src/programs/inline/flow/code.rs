@@ -14,6 +14,7 @@ use crate::workspace::path;
 
 /// The variable that holds what `argparse` would give.
 const OPTIONS: &str = "<options>";
+const MODULE_PATH: &str = "PYTHONPATH";
 
 impl<'a> Flow<'a, '_> {
     pub(super) fn act_on_code(&mut self, action: CodeAction, call: &Call<'a>) -> Value<'a> {
@@ -30,6 +31,11 @@ impl<'a> Flow<'a, '_> {
             CodeAction::Import => return self.import(first),
             CodeAction::ImportAll => {
                 self.wildcards.extend(first.known_text().filter(|_| self.wildcards.len() < 16))
+            }
+            CodeAction::AddModulePath => {
+                let earlier = Value::text(self.process.env(MODULE_PATH).unwrap_or(""));
+                let all = self.concatenate(&[first, Value::text(":"), earlier]);
+                self.set_environment_variable(Value::text(MODULE_PATH), all);
             }
             CodeAction::Member => {
                 if let Some(name) = call.at(1).known_text() {
@@ -111,8 +117,13 @@ impl<'a> Flow<'a, '_> {
         let directory = self.job.script.map_or(self.process.cwd(), path::parent);
         let name =
             if self.language == Python { module.replace('.', "/") } else { module.to_owned() };
-        let start = path::join(directory, &name);
-        let mut files = endings.iter().map(|ending| [&path::normalize(&start), *ending].concat());
+        let added = self.process.env(MODULE_PATH).filter(|_| self.language == Python);
+        let added = added.into_iter().flat_map(|added| added.split(':'));
+        let directories = [directory].into_iter().chain(added.map(|it| self.process.absolute(it)));
+        let starts: Vec<_> = directories.map(|directory| path::join(directory, &name)).collect();
+        let mut files = starts.iter().flat_map(|start| {
+            endings.iter().map(move |ending| [&path::normalize(start), *ending].concat())
+        });
         let Some(file) = files.find(|file| !file.ends_with(".json") && workspace.is_new(file))
         else {
             return;

@@ -122,6 +122,15 @@ impl<'a> Flow<'a, '_> {
                 items.retain(|&item| self.contains(right, item) != Some(true));
                 self.store.new_list(items, exact && self.gap_of(&both) == UNKNOWN)
             }
+            (Intersection, Value::List(_), Value::List(_)) => {
+                let (mut items, mut exact) = self.items_of(left);
+                items.retain(|&item| {
+                    let is_shared = self.contains(right, item);
+                    exact &= is_shared.is_some();
+                    is_shared != Some(false)
+                });
+                self.store.new_list(items, exact)
+            }
             (Append, Value::List(_), _) => {
                 self.perform_with(Action::Items(ItemsAction::Push), "<<", &both);
                 left

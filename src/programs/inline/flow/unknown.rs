@@ -13,16 +13,17 @@ use crate::access::{Operation, Permission};
 use crate::value::{OBSCURED, UNKNOWN};
 use crate::workspace::Kind;
 
-const HARMLESS: &str = "assert can check compare contains debug dumps echo emit encode equal equals \
-    error escape exception exclude exists expect format has ignore ignored ignores \
-    info inspect is log match matches minimatch mock option patch pprint print quote \
-    should stat stringify substitute test update warn warning which";
+const HARMLESS: &str = "assert can check compare contains critical debug dumps echo emit encode \
+    equal equals error escape exception exclude exists expect format has ignore \
+    ignored ignores info inspect is log logger match matches minimatch mock \
+    option patch pp pprint print quote should stat stringify substitute test \
+    update warn warning which";
 /// Modules and objects, none of whose functions takes a file's name.
-const PURE: &str = "$stderr Array JSON Math Object Promise Reflect STDERR String URLSearchParams \
-    assert base64 binascii bisect collections crypto dataclasses datetime encodeURI \
-    encodeURIComponent enum heapq hmac html itertools math operator process \
-    querystring random string struct structuredClone textwrap typing unicodedata url \
-    util uuid zlib";
+const PURE: &str = "$stderr Array Buffer JSON Math Object Promise Reflect STDERR String Symbol \
+    URLSearchParams assert base64 binascii bisect collections crypto dataclasses \
+    datetime encodeURI encodeURIComponent enum heapq hmac html itertools math \
+    operator process querystring random string struct structuredClone textwrap \
+    typing unicodedata url util uuid zlib";
 const SAVING: &str = "dump export imsave imwrite save savefig savetxt savez to write";
 const LOADING: &str = "attach cat dotenv fetch file fromfile genfromtxt imread load loadtxt open parse \
     read reader slurp upload urlopen";

@@ -118,6 +118,7 @@ pub fn function(name: &str) -> Option<Action> {
         "Object.values" => Items(I::Values),
         "Object.entries" => Items(I::Entries),
 
+        "setTimeout" | "setInterval" => Reordered(&[0, 2, 3], &Code(C::Call)),
         "Function" => Code(C::EvaluateLast),
         "eval" | "vm.runInThisContext" | "vm.runInNewContext" | "vm.Script" => Code(C::Evaluate),
         "child_process.fork" | "worker_threads.Worker" => Code(C::Load),

@@ -303,6 +303,8 @@ pub enum CodeAction {
     /// Gives a module, which may be a file.
     Import,
     ImportAll,
+    /// A directory that Python then looks in for modules.
+    AddModulePath,
     /// An object and a member's name.
     Member,
     /// A function, then its arguments.

@@ -170,7 +170,11 @@ pub fn function(name: &str) -> Option<Action> {
         "[:]" => Items(I::Slice),
         "len" => Items(I::Length),
         "next" | "min" | "max" | "random.choice" => Items(I::Pick),
-        "dict" | "{for}" | "collections.OrderedDict" | "types.SimpleNamespace" => Items(I::Map),
+        "dict"
+        | "{for}"
+        | "collections.OrderedDict"
+        | "types.SimpleNamespace"
+        | "argparse.Namespace" => Items(I::Map),
         "enumerate" => Items(I::Enumerate),
         "zip" => Items(I::Zip),
         "range" => Items(I::Range),
@@ -184,12 +188,14 @@ pub fn function(name: &str) -> Option<Action> {
         }
         "runpy.run_path" | "execfile" => Code(C::Load),
         "__import__" | "importlib.import_module" | "sys.modules[]" => Code(C::Import),
+        "sys.path.append" => Code(C::AddModulePath),
+        "sys.path.insert" => Reordered(&[1], &Code(C::AddModulePath)),
         "import *" => Code(C::ImportAll),
         "getattr" => Code(C::Member),
 
         "compile" | "os.fspath" | "os.fsdecode" | "os.fsencode" | "os.fdopen"
         | "os.path.normpath" | "os.path.normcase" | "os.path.expandvars" | "io.TextIOWrapper"
-        | "io.StringIO" | "textwrap.dedent" | "contextlib.closing" | "copy.copy"
+        | "io.StringIO" | "io.BytesIO" | "textwrap.dedent" | "contextlib.closing" | "copy.copy"
         | "copy.deepcopy" | "tqdm.tqdm" | "asyncio.run" => Same,
 
         "repr"
@@ -202,6 +208,7 @@ pub fn function(name: &str) -> Option<Action> {
         | "staticmethod"
         | "classmethod"
         | "exit"
+        | "SystemExit"
         | "sys.exit"
         | "os.stat"
         | "os.lstat"

@@ -80,7 +80,8 @@ impl Reader<'_> {
             }
             (b'|', ..) => (Plain(Union), level::BITS, 1),
             (b'^', ..) if language != Awk => (Plain(Toggle), level::BITS, 1),
-            (b'&' | b'^', ..) => (Plain(Other), level::BITS, 1),
+            (b'&', ..) => (Plain(Intersection), level::BITS, 1),
+            (b'^', ..) => (Plain(Other), level::BITS, 1),
             (b'.', b'.', third) if matches!(language, Perl | Ruby) => {
                 (Infix::Range, level::RANGE, 2 + usize::from(third == b'.'))
             }
