@@ -238,3 +238,12 @@ fn an_intersection_narrows_a_walk() {
     PYTHON.allows(&[&skipping("{'secrets', 'private'}")]);
     PYTHON.denies(&[&skipping("{'secrets', 'docs'}")]);
 }
+
+#[test]
+fn links_can_be_told_from_files() {
+    let reading = |test| {
+        format!("from pathlib import Path\nfor p in Path('config').iterdir():\n if {test}: open(p)")
+    };
+    PYTHON.allows(&[&reading("not p.is_symlink()")]);
+    PYTHON.denies(&[&reading("p.is_symlink()")]);
+}

@@ -109,6 +109,13 @@ impl<'a> Flow<'a, '_> {
             FileAction::FindDotenv => {
                 return if path == Value::Nothing { self.find_dotenv() } else { path };
             }
+            FileAction::IsLink => {
+                let workspace = self.process.workspace();
+                let kind = |name| workspace.resolve(self.process.absolute(name), false).kind;
+                return Value::truth(
+                    path.known_text().and_then(kind).map(|kind| kind == Kind::Link),
+                );
+            }
             FileAction::Exists | FileAction::IsFile | FileAction::IsDirectory => {
                 return Value::truth(self.test_file(action, path));
             }

@@ -143,6 +143,7 @@ fn path_method(language: Language, name: &str) -> Option<Action> {
         "rmtree" | "remove_tree" => File(F::Like(&["rm", "-r"], 1)),
         "exists" | "exist?" => File(F::Exists),
         "is_file" | "isFile" | "file?" => File(F::IsFile),
+        "is_symlink" | "isSymbolicLink" | "symlink?" => File(F::IsLink),
         "is_dir" | "isDir" | "isDirectory" | "directory?" => File(F::IsDirectory),
 
         "iterdir" | "children" | "each_child" => Listing(L::Paths),

@@ -104,6 +104,7 @@ pub enum FileAction {
     Exists,
     IsFile,
     IsDirectory,
+    IsLink,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

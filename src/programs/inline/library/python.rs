@@ -83,6 +83,7 @@ pub fn function(name: &str) -> Option<Action> {
         "dotenv.find_dotenv" => File(F::FindDotenv),
         "os.path.exists" | "os.path.lexists" => File(F::Exists),
         "os.path.isfile" => File(F::IsFile),
+        "os.path.islink" => File(F::IsLink),
         "os.path.isdir" => File(F::IsDirectory),
 
         "os.listdir" => Listing(L::Names),
