@@ -96,18 +96,17 @@ impl Guard {
     fn conclude(&self, call: &ToolCall, mode: Mode) -> (Decision, Duration) {
         let deadline = Deadline::after(self.time_limit);
         let Report { mut decision, offers, judging } = self.follow(call, mode, &deadline);
-        if let Some(Stop::Denied { finding, suggestion }) = &mut decision.stop {
-            if let Step { cwd, action: Action::Shell { script, dialect } } =
+        if let Some(Stop::Denied { finding, suggestion }) = &mut decision.stop
+            && let Step { cwd, action: Action::Shell { script, dialect } } =
                 &call.steps[finding.step]
-            {
-                let decide = |script: &str| {
-                    self.follow(&ToolCall::shell(script, *dialect, cwd), Mode::Decide, &deadline)
-                        .decision
-                };
-                *suggestion = (offers.into_iter())
-                    .find(|script| decide(script).verdict == Verdict::Allow)
-                    .or_else(|| narrow::find_without(script, finding, decide));
-            }
+        {
+            let decide = |script: &str| {
+                self.follow(&ToolCall::shell(script, *dialect, cwd), Mode::Decide, &deadline)
+                    .decision
+            };
+            *suggestion = (offers.into_iter())
+                .find(|script| decide(script).verdict == Verdict::Allow)
+                .or_else(|| narrow::find_without(script, finding, decide));
         }
         (decision, judging)
     }
