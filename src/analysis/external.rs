@@ -50,7 +50,12 @@ impl<'a> Interpreter<'a> {
         if argv[0].text.contains(OBSCURED) {
             self.unresolved(argv[0], "it runs a program whose name the guard cannot follow");
         }
-        table::mention_all(self, &argv[1..]);
+        // An alias has been followed already. Its name counts as a program only if it is one too.
+        let is_only_alias = self.state.aliases.get(argv[0].text).is_some()
+            && which::which_in(argv[0].text, self.environment.get("PATH"), self.cwd).is_err();
+        if !is_only_alias || self.active.contains(&argv[0].text) {
+            table::mention_all(self, &argv[1..]);
+        }
     }
 
     fn run_file(&mut self, file: Arg<'a>, argv: &'a [Arg<'a>]) {

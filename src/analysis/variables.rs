@@ -217,6 +217,21 @@ impl<'a> Interpreter<'a> {
         array.element(index, self.arena)
     }
 
+    /// Arrays are kept dense, so afterwards any index may give any element, or none.
+    pub fn unset_element(&mut self, name: &'a str, subscript: Value<'a>) {
+        let slot = self.slot(name, subscript);
+        let mut array = self.visible(name);
+        let is_in_doubt = Attributes::DOUBTS | Attributes::READONLY | Attributes::REFERENCE;
+        if let Slot::Index(index) = slot
+            && !array.has(is_in_doubt)
+            && let Some(at) = usize::try_from(index).ok().filter(|&at| at < array.elements.len())
+        {
+            let (before, after) = (&array.elements[..at], &array.elements[at + 1..]);
+            array.elements = self.arena.alloc_slice_copy(&[before, after].concat());
+        }
+        self.bind(name, array.with(Attributes::UNORDERED | Attributes::MAYBE_UNSET));
+    }
+
     fn assign_slot(&mut self, name: &'a str, slot: Slot<'a>, value: Value<'a>) {
         let array = self.visible(self.referent(name));
         self.assign_array(name, self.with_element(array, slot, value));

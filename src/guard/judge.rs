@@ -140,12 +140,10 @@ impl<'g> Judge<'g> {
             self.note(&query, None, access.origin);
         }
         let mut is_denied = false;
-        // A second name for a guard file would let a later call rewrite it.
-        let renames_guard = operation == Operation::Relink
-            && access.origin.program != "git"
-            && self.policies.is_guard_file(&resolved.path);
+        // A second name for a file would let a later call write to it.
+        let renames = operation == Operation::Relink && access.origin.program != "git";
         for &permission in
-            needed(access, resolved.kind).iter().chain(renames_guard.then_some(&Permission::Write))
+            needed(access, resolved.kind).iter().chain(renames.then_some(&Permission::Write))
         {
             for path in names.into_iter().flatten() {
                 let query = Query {

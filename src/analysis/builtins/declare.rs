@@ -172,8 +172,8 @@ impl<'a> Interpreter<'a> {
         let switches = Switches::parse(args, "");
         for arg in switches.operands {
             if let Some((name, subscript)) = split_subscript(arg.text) {
-                self.expand_text(subscript);
-                self.add_attributes(name, Attributes::UNORDERED | Attributes::MAYBE_UNSET);
+                let subscript = self.expand_text(subscript);
+                self.unset_element(name, subscript);
                 continue;
             }
             let variable = self.binding(arg.text);
