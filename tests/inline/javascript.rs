@@ -57,3 +57,25 @@ fn a_timer_passes_its_arguments_on() {
     JAVASCRIPT.denies(&["setTimeout(f => fs.readFileSync(f), 1, '.env')"]);
     JAVASCRIPT.allows(&["setTimeout(f => console.log(f), 1, '.env')"]);
 }
+
+#[test]
+fn a_function_called_at_one_remove() {
+    JAVASCRIPT.denies(&[
+        "fs.writeFileSync.apply(fs, ['vendor/a', ''])",
+        "fs.writeFileSync.call(fs, 'vendor/a', '')",
+        "fs.readFileSync.bind(fs, '.env')()",
+    ]);
+    JAVASCRIPT.allows(&["fs.readFileSync.call(fs, 'vendor/lib/util.js')"]);
+}
+
+#[test]
+fn a_name_that_is_only_text() {
+    JAVASCRIPT.allows(&[
+        "expect(names()).not.toContain('.env'); expect(a).toBe('vendor/a')",
+        "/env/.exec('.env'); names().splice(0, 0, '.env')",
+    ]);
+    JAVASCRIPT.denies(&[
+        "expect(() => fs.readFileSync('.env')).toThrow()",
+        "sharp(a).toFile('vendor/a.png')",
+    ]);
+}

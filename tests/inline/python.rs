@@ -247,3 +247,54 @@ fn links_can_be_told_from_files() {
     PYTHON.allows(&[&reading("not p.is_symlink()")]);
     PYTHON.denies(&[&reading("p.is_symlink()")]);
 }
+
+#[test]
+fn a_function_called_at_one_remove() {
+    PYTHON.denies(&[
+        "from functools import partial; partial(open, mode='w')('vendor/a')",
+        "import functools; functools.partial(open, '.env')()",
+        "import os; pool.map(os.remove, ['vendor/lib/util.js'])",
+        "pool.submit(open, 'vendor/a', 'w')",
+        "import os; Thread(target=os.system, args=('cat .env',))",
+        "from pathlib import Path; Path.unlink(Path('vendor/lib/util.js'))",
+    ]);
+    PYTHON.allows(&[
+        "from functools import partial; partial(open, mode='r')('vendor/lib/util.js')",
+        "from functools import partial; partial(print, '.env')()",
+        "pool.submit(open, 'README.md')",
+    ]);
+}
+
+#[test]
+fn a_name_that_is_only_text() {
+    PYTHON.allows(&[
+        "parser.set_defaults(env='.env')",
+        "import queue; queue.Queue().put('.env')",
+        "dict.fromkeys(['.env']); str.upper('.env')",
+        "from app import rules; rules.classify_file('.env'); rules.is_secret('.env')",
+        "Scanner(exclude=['.env'], name='.env')",
+        "lines().insert(0, '.env')",
+        "write_file('a.txt', 'secrets/api.key')",
+        "to_posix('vendor/lib/util.js')",
+    ]);
+    PYTHON.denies(&[
+        "read_log('.env')",
+        "load_and_check('.env')",
+        "write_file('vendor/a', 'x')",
+        "open(str.lower('.ENV'))",
+    ]);
+    PYTHON.cannot_resolve(&[
+        "sftp.put('.env', '/tmp/a')",
+        "Scanner(file_name='.env')",
+        "open(normalize('.env'))",
+    ]);
+}
+
+#[test]
+fn an_archive_of_a_tree() {
+    PYTHON.denies(&[
+        "import shutil; shutil.make_archive('vendor/a', 'zip', 'src')",
+        "import shutil; shutil.make_archive('/tmp/a', 'zip')",
+    ]);
+    PYTHON.allows(&["import shutil; shutil.make_archive('/tmp/a', 'zip', '.', 'src')"]);
+}

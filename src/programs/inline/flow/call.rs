@@ -112,9 +112,19 @@ impl<'a> Flow<'a, '_> {
             Value::Object(class) if self.store.scopes[class.0].is_class => {
                 self.construct(class, call)
             }
+            Value::Object(object) => {
+                self.call_bound(object, call).unwrap_or_else(|| self.call_unknown(callee, call))
+            }
             Value::Symbol(name) => match library::function(self.language, name) {
                 Some(action) => self.perform(action, call),
-                None => self.call_unknown(Value::Unknown, &Call { name, ..call.clone() }),
+                // A method that is called through its class takes its receiver first.
+                None => match name.strip_prefix("pathlib.Path.").or(name.strip_prefix("str.")) {
+                    Some(name) if matches!(call.at(0), Value::Text(_)) => {
+                        let rest = Call { name, values: call.from(1).into(), ..call.clone() };
+                        self.call_method(call.at(0), &rest)
+                    }
+                    _ => self.call_unknown(Value::Unknown, &Call { name, ..call.clone() }),
+                },
             },
             // PHP calls a function by a string with its name.
             Value::Text(name) if self.language == Php && name.known().is_some() => {
@@ -148,12 +158,15 @@ impl<'a> Flow<'a, '_> {
             let call = Call { name, values: call.from(1).into(), ..call.clone() };
             return self.nested(|flow| flow.call_method(receiver, &call));
         }
+        if self.language == JavaScript
+            && matches!(name, "call" | "apply" | "bind")
+            && let Some(result) = self.call_through(receiver, call)
+        {
+            return result;
+        }
         let own = match receiver {
             Value::Stream(Stream::Database(database)) => return self.query(database, call),
             Value::Object(object) => self.store.member(object, name),
-            Value::Function(_) if name == "call" && self.language == JavaScript => {
-                return self.call_with(receiver, call.from(1));
-            }
             // Perl's and Ruby's methods are kept by name alone.
             _ if matches!(self.language, Perl | Ruby) && receiver.is_opaque() => {
                 let name = if name == "new" && self.language == Ruby { "initialize" } else { name };
@@ -391,7 +404,7 @@ impl<'a> Flow<'a, '_> {
             Action::Items(ItemsAction::Apply(_))
             | Action::Listing(ListingAction::Visit)
             | Action::Stream(StreamAction::Listen)
-            | Action::Code(CodeAction::Call | CodeAction::Then)
+            | Action::Code(CodeAction::Call | CodeAction::Bind | CodeAction::Then)
             | Action::File(FileAction::Enter) => {}
             Action::Items(_) | Action::Pattern(_) | Action::Inert => {
                 self.escape_all(callback, Value::Unknown)

@@ -44,6 +44,7 @@ impl<'a> Flow<'a, '_> {
                 self.escape_all(first, Value::Unknown);
             }
             CodeAction::Call => return self.call_with(first, call.from(1)),
+            CodeAction::Bind => return self.bind_arguments(call),
             CodeAction::Then => return self.call_with(call.at(1), &[first]),
             CodeAction::Define => first
                 .known_text()

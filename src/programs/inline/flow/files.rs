@@ -14,18 +14,8 @@ use crate::value::{Arg, Content, OBSCURED, Source, UNKNOWN};
 use crate::workspace::{Kind, Made, path};
 
 /// The names under which a path may be given.
-pub const PATH: &[&str] = &[
-    "file",
-    "path",
-    "filename",
-    "name",
-    "src",
-    "top",
-    "pathname",
-    "dotenv_path",
-    "database",
-    "root_dir",
-];
+pub const PATH: &[&str] =
+    &["file", "path", "filename", "name", "src", "top", "pathname", "dotenv_path", "database"];
 const TARGET: &[&str] = &["dst", "target"];
 
 /// A file that the code writes, which a later command may run.
@@ -91,6 +81,7 @@ impl<'a> Flow<'a, '_> {
                 self.act_like(words, &[path, target][..count]);
             }
             FileAction::CopyTree => self.copy_tree(path, call),
+            FileAction::MakeArchive => self.make_archive(call),
             FileAction::Enter => self.enter_directory(path, call.callback()),
             FileAction::LoadDotenv if path == Value::Nothing => {
                 let found = self.find_dotenv();
@@ -121,6 +112,26 @@ impl<'a> Flow<'a, '_> {
             }
         }
         Value::Unknown
+    }
+
+    fn make_archive(&mut self, call: &Call<'a>) {
+        let suffix = match self.argument(call, 1, &["format"]).known_text() {
+            Some("zip") => ".zip",
+            Some("gztar") => ".tar.gz",
+            Some("bztar") => ".tar.bz2",
+            Some("xztar") => ".tar.xz",
+            _ => ".tar",
+        };
+        let stem = self.argument(call, 0, &["base_name"]);
+        let archive = self.concatenate(&[stem, Value::text(suffix)]);
+        self.touch(archive, Operation::Write);
+        let root = self.argument(call, 2, &["root_dir"]);
+        let tree = match (root, self.argument(call, 3, &["base_dir"])) {
+            (Value::Nothing, Value::Nothing) => Value::text("."),
+            (only, Value::Nothing) | (Value::Nothing, only) => only,
+            (root, base) => self.concatenate(&[root, Value::text("/"), base]),
+        };
+        self.act_like(&["tar", "-cf", "/dev/null"], &[tree]);
     }
 
     /// A method of a connection or of its cursor, which is taken to be the connection again.

@@ -11,6 +11,7 @@ mod code;
 mod decode;
 mod evaluate;
 mod files;
+mod indirect;
 mod items;
 mod listing;
 mod loops;

@@ -13,46 +13,97 @@ use crate::access::{Operation, Permission};
 use crate::value::{OBSCURED, UNKNOWN};
 use crate::workspace::Kind;
 
-const HARMLESS: &str = "assert can check compare contains critical debug dumps echo emit encode \
-    equal equals error escape exception exclude exists expect format has ignore \
-    ignored ignores info inspect is log logger match matches minimatch mock \
-    option patch pp pprint print quote should stat stringify substitute test \
-    update warn warning which";
+/// Words for testing, reporting, working on a name, and keeping it in a collection.
+const HARMLESS: &str = "accepts allow allowed allows assert basename be blocked can category check \
+    classify color colored compare contain contains critical debug defaults denied deny describe \
+    difference dig dirname dumps echo emit encode ends eq equal equals error escape exception \
+    exclude excluded excludes exists expect ext extension extname fail fnmatch forbidden format \
+    fromkeys has hidden icon ignore ignored ignores includes indent info insert inspect \
+    intersection is isdisjoint issubset issuperset it join label language like log logger looks \
+    match matcher matches micromatch mime minimatch mock needs normalise normalize ok option \
+    parametrize patch pattern permitted picomatch pp pprint print protected quote raises redact \
+    refute regex relative resolve sanitize secho sensitive should skip slugify splice split starts \
+    stat stringify strip substitute suffix test update warn warning which";
+/// These outweigh a harmless word that follows them, as in `read_log`.
+const OPENING: &str = "load open parse read slurp upload";
+/// Named arguments that hold text, unless they are named for files too.
+const TEXT_OPTIONS: &str = "arcname default description example expected help id label message \
+    metavar msg name placeholder prefix reason text title value";
+/// What comes before a chain of matchers, as in `expect(a).not.toBe(b)`.
+const EXPECTING: [&str; 3] = ["expect", "assertThat", "assert_that"];
 /// Modules and objects, none of whose functions takes a file's name.
 const PURE: &str = "$stderr Array Buffer JSON Math Object Promise Reflect STDERR String Symbol \
-    URLSearchParams assert base64 binascii bisect collections crypto dataclasses \
-    datetime encodeURI encodeURIComponent enum heapq hmac html itertools math \
-    operator process querystring random string struct structuredClone textwrap \
-    typing unicodedata url util uuid zlib";
-const SAVING: &str = "dump export imsave imwrite save savefig savetxt savez to write";
+    URLSearchParams assert base64 binascii bisect chalk collections console crypto dataclasses \
+    datetime dict encodeURI encodeURIComponent enum fnmatch heapq hmac html itertools math \
+    operator process querystring random set str string struct structuredClone textwrap typing \
+    unicodedata url util uuid zlib";
+const SAVING: &str = "dump export imsave imwrite save savefig savetxt savez write";
+/// What follows `to` in the name of a function that saves.
+const FORMATS: &str = "csv disk excel feather file hdf html json latex markdown netcdf parquet \
+    pickle stata xml yaml zarr";
 const LOADING: &str = "attach cat dotenv fetch file fromfile genfromtxt imread load loadtxt open parse \
     read reader slurp upload urlopen";
 const PATH_OPTIONS: &str = "file filename files input path source src";
 const DECODING: &str = "decode decompress decrypt inflate loads rot to_bytes uncompress unescape unhex \
     unpack unzip";
 
-/// Whether one of the words of a function's own name, in `snake_case` or `camelCase`, is listed.
-fn is_named_for(name: &str, words: &str) -> bool {
+/// The words of a function's own name, in `snake_case` or `camelCase`.
+fn words_of(name: &str) -> impl Iterator<Item = &[u8]> {
     let name = name.rsplit(['.', ':']).next().unwrap_or(name).as_bytes();
     name.chunk_by(|before, after| {
         before.is_ascii_alphabetic()
             && (after.is_ascii_lowercase()
                 || (before.is_ascii_uppercase() && after.is_ascii_uppercase()))
     })
-    .any(|word| words.split(' ').any(|listed| word.eq_ignore_ascii_case(listed.as_bytes())))
+    .filter(|word| word[0].is_ascii_alphabetic())
+}
+
+fn is_listed(word: &[u8], words: &str) -> bool {
+    words.split(' ').any(|listed| word.eq_ignore_ascii_case(listed.as_bytes()))
+}
+
+fn is_named_for(name: &str, words: &str) -> bool {
+    words_of(name).any(|word| is_listed(word, words))
+}
+
+fn starts_with_any(name: &str, words: &str) -> bool {
+    words_of(name).next().is_some_and(|word| is_listed(word, words))
+}
+
+fn opens_nothing(function: &str) -> bool {
+    is_named_for(function, HARMLESS) && !starts_with_any(function, OPENING)
+        || PURE.split(' ').any(|module| function.split('.').next() == Some(module))
+}
+
+fn is_text_option(name: &str) -> bool {
+    (is_named_for(name, TEXT_OPTIONS) || is_named_for(name, HARMLESS))
+        && !is_named_for(name, PATH_OPTIONS)
 }
 
 impl<'a> Flow<'a, '_> {
     pub(super) fn call_unknown(&mut self, receiver: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        if call.name.rsplit('.').next().is_some_and(|name| EXPECTING.contains(&name)) {
+            call.values.iter().for_each(|&value| self.escape_all(value, Value::Unknown));
+            return Value::Symbol("assert");
+        }
+        if let Some(result) = self.call_handed_over(call) {
+            return result;
+        }
         let mut given = call.values.clone();
         given.extend(call.named.iter().map(|named| named.1));
-        let is_own_data =
-            matches!(receiver, Value::Text(_) | Value::List(_)) && !receiver.is_opaque();
+        let is_own_data = matches!(receiver, Value::Text(_) | Value::List(_) | Value::Regex(_))
+            && !receiver.is_opaque();
         let mut has_function = false;
         for (position, &value) in given.iter().enumerate() {
             has_function |= self.parts(value).iter().any(|part| matches!(part, Value::Function(_)));
             // What is dumped comes first, and where it goes second.
-            if is_own_data || (position == 0 && call.name.ends_with("dump")) {
+            let is_dumped = position == 0 && call.name.ends_with("dump");
+            // `write_file(path, contents)`.
+            let is_contents = position > 0
+                && matches!(call.at(0), Value::Text(first) if first.is_path || first.looks_like_path())
+                && starts_with_any(call.name, "write");
+            let name = position.checked_sub(call.values.len()).map(|at| call.named[at].0);
+            if is_own_data || is_dumped || is_contents || name.is_some_and(is_text_option) {
                 continue;
             }
             for part in self.possible_paths(value, position < call.values.len()) {
@@ -125,13 +176,13 @@ impl<'a> Flow<'a, '_> {
 
     fn hand_over(&mut self, function: &'a str, text: Text<'a>) {
         let is_pending = text.listed && text.known().is_none();
-        if !(is_pending || text.is_path || text.looks_like_path())
-            || is_named_for(function, HARMLESS)
-            || PURE.split(' ').any(|module| function.split('.').next() == Some(module))
-        {
+        if !(is_pending || text.is_path || text.looks_like_path()) || opens_nothing(function) {
             return;
         }
-        let (saves, loads) = (is_named_for(function, SAVING), is_named_for(function, LOADING));
+        let converts = starts_with_any(function, "to") && is_named_for(function, FORMATS);
+        let saves = converts || is_named_for(function, SAVING);
+        let loads =
+            is_named_for(function, LOADING) && !converts && !starts_with_any(function, SAVING);
         if saves && !loads {
             return self.touch(Value::Text(text), Operation::Write);
         }

@@ -95,6 +95,8 @@ pub enum FileAction {
     Like(&'static [&'static str], usize),
     /// Python's `copytree`, which may have patterns to ignore.
     CopyTree,
+    /// Python's `make_archive`.
+    MakeArchive,
     Enter,
     /// Loads the files named, or else `.env`.
     LoadDotenv,
@@ -310,6 +312,8 @@ pub enum CodeAction {
     Member,
     /// A function, then its arguments.
     Call,
+    /// The same, for a call that comes later.
+    Bind,
     /// A value, and a function to give it to.
     Then,
     /// A name and its value.

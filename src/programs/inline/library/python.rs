@@ -47,7 +47,7 @@ pub fn function(name: &str) -> Option<Action> {
             Reordered(&[], &Constant(Alias("document")))
         }
         "document.write" => File(F::Touch(Write)),
-        "shutil.make_archive" => Reordered(&[2], &File(F::Like(&["tar", "-cf", "/dev/null"], 1))),
+        "shutil.make_archive" => File(F::MakeArchive),
         "tempfile.NamedTemporaryFile" | "tempfile.TemporaryFile" => {
             Reordered(&[6], &File(F::OpenTemporary))
         }
@@ -55,7 +55,7 @@ pub fn function(name: &str) -> Option<Action> {
         "linecache.getline" | "linecache.getlines" => File(F::ReadLines),
         "sqlite3.connect" | "aiosqlite.connect" => File(F::OpenDatabase),
         "shelve.open" => File(F::Touch(Edit)),
-        "dbm.open" | "py_compile.compile" => File(F::Touch(Read)),
+        "dbm.open" | "py_compile.compile" | "netrc.netrc" => File(F::Touch(Read)),
         "logging.FileHandler" | "logging.basicConfig" | "logging.handlers.RotatingFileHandler" => {
             File(F::Touch(Write))
         }
@@ -161,6 +161,9 @@ pub fn function(name: &str) -> Option<Action> {
         "fnmatch.fnmatch" | "fnmatch.fnmatchcase" | "fnmatch.filter" => Pattern(R::Wildcard),
 
         "list" | "tuple" | "set" | "frozenset" | "iter" | "collections.deque" => Items(I::List),
+        "queue.Queue" | "queue.SimpleQueue" | "queue.LifoQueue" | "asyncio.Queue" => {
+            Reordered(&[], &Items(I::Of))
+        }
         "shutil.ignore_patterns" => Items(I::Of),
         "collections.namedtuple" | "typing.NamedTuple" => {
             Reordered(&[], &Constant(Alias("collections.record")))
@@ -192,6 +195,7 @@ pub fn function(name: &str) -> Option<Action> {
         "sys.path.append" => Code(C::AddModulePath),
         "sys.path.insert" => Reordered(&[1], &Code(C::AddModulePath)),
         "import *" => Code(C::ImportAll),
+        "functools.partial" => Code(C::Bind),
         "getattr" => Code(C::Member),
 
         "compile" | "os.fspath" | "os.fsdecode" | "os.fsencode" | "os.fdopen"
@@ -200,7 +204,11 @@ pub fn function(name: &str) -> Option<Action> {
         | "copy.deepcopy" | "tqdm.tqdm" | "asyncio.run" => Same,
 
         "repr"
+        | "ascii"
+        | "id"
         | "type"
+        | "xml.etree.ElementTree.Element"
+        | "xml.etree.ElementTree.SubElement"
         | "isinstance"
         | "hasattr"
         | "bool"
