@@ -305,3 +305,14 @@ fn the_python_yq_takes_a_filter_first() {
     sample.allows(&["PATH=@ROOT@/tools /usr/bin/yq .env config/app.yaml"]);
     sample.denies(&["PATH=@ROOT@/src /usr/bin/yq .env config/app.yaml"]);
 }
+
+#[test]
+fn output_that_is_not_named_goes_to_the_working_directory() {
+    let sample = Sample::new();
+    sample.denies(&["cd vendor && gcc -c ../a.c", "cd vendor && ar x ../a.a"]);
+    sample.allows(&[
+        "cd vendor && gcc -c a.c -o /tmp/a.o",
+        "cd vendor && ar t a.a",
+        "ar x vendor/a.a",
+    ]);
+}

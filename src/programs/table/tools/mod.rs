@@ -1,5 +1,6 @@
 //! Handlers for programs that need a little more than roles can say.
 
+pub mod compile;
 pub mod compress;
 pub mod container;
 pub mod editor;
