@@ -168,6 +168,10 @@ fn report(
     ))?;
     if installation.global {
         say("It guards each project that has a policy.")?;
+    } else if had_changes && installation.base.join(".git").exists() {
+        say(
+            "Commit the new files, or have git ignore them. Until then `git clean` and `git stash -u` would remove them, and are stopped.",
+        )?;
     }
     let mut is_on = true;
     for &host in hosts {
