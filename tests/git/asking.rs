@@ -211,3 +211,16 @@ fn a_long_history_is_gone_through_once() {
     sample.allows(&["git log -p long"]);
     sample.denies(&["git log -p long main"]);
 }
+
+#[test]
+fn an_ignore_file_that_may_not_be_read_counts_as_empty() {
+    let sample = repository();
+    sample.write("docs/.gitignore", "*.pem\n");
+    sample.git(&["add", "docs/.gitignore"]);
+    sample.git(&["commit", "-qm", "Ignore keys"]);
+    sample.write("docs/a.pem", "").write(".agentignore", "*.pem -r\n");
+    let command = "echo b >> .gitignore; git add docs";
+    sample.allows(&[command]);
+    sample.write(".agentignore", "*.pem -r\ndocs/.gitignore -r\n");
+    sample.denies(&[command]);
+}

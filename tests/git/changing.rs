@@ -1,5 +1,7 @@
 //! Commands that stage, overwrite, remove or copy files.
 
+use shellfence::Stop;
+
 use crate::common::{POLICY, Sample};
 use crate::{repository, with_branch, with_change};
 
@@ -248,4 +250,29 @@ fn copying_commits_out_of_the_policy_s_reach() {
         "git --work-tree=../out checkout HEAD -- src",
         "git worktree add ../tree",
     ]);
+}
+
+#[test]
+fn clean_removes_an_untracked_directory_whole() {
+    let sample = Sample::committed();
+    sample.write("new/keys/a.pem", "").write("new/b", "");
+    sample.denies(&[
+        "git clean -fd ':!new/keys/a.pem'",
+        "git clean -fd ':!*.pem'",
+        "git clean -fd ':!*.pem' -e '*.pem'",
+        "git clean -fdX secrets/none",
+        "git clean -fdX '*.log'",
+        "git clean -fdX ':!.env*' ':!*/.env' ':!secrets' ':!private'",
+    ]);
+    sample.allows(&[
+        "git clean -fd ':!new'",
+        "git clean -fd '*.log'",
+        "git clean -fd new/b",
+        "git clean -fd -e '*.pem'",
+        "git clean -fdX coverage",
+    ]);
+    let Some(Stop::Denied { suggestion, .. }) = sample.decide("git clean -fd").stop else {
+        panic!("it passed")
+    };
+    assert_eq!(suggestion.as_deref(), Some("git clean -fd -e /new/keys/a.pem"));
 }

@@ -1,5 +1,7 @@
 //! One git command with its repository, and the ways in which it uses a set of files.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashSet;
 
 use super::config;
@@ -132,8 +134,11 @@ impl<'p, 'a> Invocation<'p, 'a> {
 
     /// Every selected member of `files`.
     pub fn list(&mut self, files: &Files, pathspecs: &Pathspecs) -> Result<Vec<File>, Failure> {
-        let mut all = Selection { pathspecs, wanted: &mut |_| true, enough: usize::MAX };
-        Failure::unless_missing(self.client().list(files, &mut all))
+        self.client();
+        let Some(client) = &self.client else { return Ok(Vec::new()) };
+        let may_read = &mut |file: &str| is_readable(self.process, file);
+        let mut all = Selection { pathspecs, wanted: &mut |_| true, may_read, enough: usize::MAX };
+        Failure::unless_missing(client.list(files, &mut all))
     }
 
     /// Reports a use of the selected members of `files`.
@@ -163,7 +168,7 @@ impl<'p, 'a> Invocation<'p, 'a> {
         found
     }
 
-    /// Offers the same command with pathspecs that leave `files` out.
+    /// Offers the same command with words that leave `files` out.
     fn suggest_without(&mut self, files: &[&str]) {
         let separator = match self.arguments.program.text {
             "stash" if self.arguments.separator.is_none() => Some("--".to_owned()),
@@ -173,6 +178,12 @@ impl<'p, 'a> Invocation<'p, 'a> {
         };
         let top = self.top();
         let names = files.iter().filter_map(|file| path::relative_to(file, top));
+        // A pathspec would not keep `clean` from removing the directory that holds the file.
+        if self.arguments.program.text == "clean" {
+            let sign = if self.arguments.has("-X") { "!" } else { "" };
+            let options = names.flat_map(|name| ["-e".to_owned(), format!("{sign}/{name}")]);
+            return self.process.suggest(&shell_words::join(options));
+        }
         let exclusions = names.map(|name| {
             let literal = if Magic::default().finds_wildcard(name) { ",literal" } else { "" };
             format!(":(top,exclude{literal}){name}")
@@ -195,13 +206,18 @@ impl<'p, 'a> Invocation<'p, 'a> {
         // With another work tree, a name stands for a file there and for what is committed.
         let bases = if usage == Use::Read && top != home { vec![top, home] } else { vec![top] };
         let mut found = Found::Nothing;
+        let process = RefCell::new(&mut *self.process);
+        let may_read = &mut |file: &str| is_readable(*process.borrow_mut(), file);
         let mut wanted = |name: &str| {
             found = Found::Files;
             counts(name)
-                && bases.iter().any(|base| usage.is_refused(self.process, &path::join(base, name)))
+                && bases
+                    .iter()
+                    .any(|base| usage.is_refused(*process.borrow_mut(), &path::join(base, name)))
         };
         let enough = if usage == Use::Read { 1 } else { usize::MAX };
-        let answer = client.list(files, &mut Selection { pathspecs, wanted: &mut wanted, enough });
+        let answer =
+            client.list(files, &mut Selection { pathspecs, wanted: &mut wanted, may_read, enough });
         if answer == Err(Failure::Missing) {
             found = Found::Missing;
         }
@@ -296,4 +312,9 @@ fn surely_ignored(content: &Content<'_>) -> String {
     let brought_back =
         content.records('\n').filter(|line| line.starts_with('!') && !shared.contains(line));
     kept.chain(brought_back).flat_map(|line| [line, "\n"]).collect()
+}
+
+fn is_readable(process: &mut dyn Process<'_>, file: &str) -> bool {
+    let file = process.arena().alloc_str(file);
+    !process.is_denied(file, Permission::Read)
 }

@@ -1,5 +1,7 @@
 //! Commands that move files between the work tree and the index, or remove them.
 
+use rustc_hash::FxHashSet;
+
 use super::invocation::{Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::{diff, listings};
@@ -173,8 +175,11 @@ pub fn clean<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let forces = arguments.options.iter().filter(|given| given.name == "--force").count();
     let removes_repositories = forces > 1 && !untracked.by_directory;
     let is_removed = |file: &str| removes_repositories || !file.ends_with('/');
-    let files = Files::WorkTree(Tracked::None, Some(untracked));
+    let files = Files::WorkTree(Tracked::None, Some(untracked.clone()));
     git.judge_where(&files, &pathspecs, Use::Remove, &is_removed);
+    if !arguments.operands.is_empty() && (!pathspecs.are_plain() || arguments.has("-X")) {
+        clean_whole_directories(git, untracked, &pathspecs, &is_removed);
+    }
     // What the call has taken out of the index is untracked by now.
     for restaged in git.earlier().restaged() {
         if restaged.is_removal && git.top() == restaged.top {
@@ -183,6 +188,30 @@ pub fn clean<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             });
         }
     }
+}
+
+/// A directory with nothing tracked in it goes whole, with the files that the pathspecs leave out.
+/// git does not even notice that some of those are ignored.
+fn clean_whole_directories(
+    git: &mut Invocation<'_, '_>,
+    untracked: Untracked,
+    pathspecs: &Pathspecs,
+    is_removed: &dyn Fn(&str) -> bool,
+) {
+    let (only_ignored, all) = (untracked.ignored == Ignored::Only, Pathspecs::default());
+    let set = |untracked| Files::WorkTree(Tracked::None, Some(untracked));
+    let entries = git.list(&set(Untracked { by_directory: true, ..untracked }), &all);
+    let whole: FxHashSet<_> = git.answer(entries).into_iter().map(|entry| entry.path).collect();
+    let is_selected = |directory: &str| match only_ignored {
+        true => whole.contains(directory) && pathspecs.lead_to(directory.trim_end_matches('/')),
+        false => pathspecs.matches(directory),
+    };
+    git.judge_where(&set(Untracked::with(Ignored::Included)), &all, Use::Remove, &|file| {
+        let above = file.match_indices('/').map(|(slash, _)| &file[..=slash]);
+        above.skip_while(|above| !whole.contains(*above)).any(is_selected)
+            && is_removed(file)
+            && !pathspecs.matches(file)
+    });
 }
 
 pub fn update_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {

@@ -150,6 +150,7 @@ impl Client<'_> {
             let mut all = Selection {
                 pathspecs: &Pathspecs::default(),
                 wanted: &mut |_| true,
+                may_read: &mut |_| false,
                 enough: usize::MAX,
             };
             let mut found = Vec::new();

@@ -17,6 +17,7 @@ pub use earlier::{Earlier, Restaged};
 pub use pathspec::{Magic, Pathspec, Pathspecs};
 pub use work_tree::{Ignored, Tracked, Untracked};
 
+use super::sweep::MayRead;
 use super::{Workspace, path};
 
 /// Where a repository is. All paths are resolved.
@@ -116,6 +117,8 @@ pub struct Selection<'s> {
     pub pathspecs: &'s Pathspecs,
     /// Asked about each path before any system call is spent on it.
     pub wanted: &'s mut dyn FnMut(&str) -> bool,
+    /// Asked before an ignore file is opened. One that may not be read counts as empty.
+    pub may_read: &'s mut MayRead<'s>,
     /// A walk through history ends once it has found as many.
     pub enough: usize,
 }

@@ -113,6 +113,21 @@ impl Pathspecs {
             && !self.0.iter().any(|one| one.magic.exclude && one.matches(path))
     }
 
+    /// Whether each one selects a path and all that is below it, and nothing else.
+    pub fn are_plain(&self) -> bool {
+        self.0.iter().all(|one| !one.magic.exclude && one.wildcard.is_none())
+    }
+
+    /// Whether git's walk comes upon `path`. It compares only the letters before any wildcard,
+    /// and takes an exclusion for a reason to look too.
+    pub fn lead_to(&self, path: &str) -> bool {
+        let agrees = |one: &Pathspec| {
+            let start = one.path.bytes().take_while(|byte| !b"*?[\\".contains(byte));
+            start.zip(path.bytes()).all(|(a, b)| a.eq_ignore_ascii_case(&b))
+        };
+        self.0.iter().all(|one| one.magic.exclude) || self.0.iter().any(agrees)
+    }
+
     pub(super) fn spelled(&self) -> impl Iterator<Item = String> {
         self.0.iter().flat_map(Pathspec::spelled)
     }

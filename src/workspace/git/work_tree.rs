@@ -197,7 +197,7 @@ impl Client<'_> {
             if entry.depth <= ignored_from {
                 let by_files = || {
                     ignore_files
-                        .matched(&entry, &mut |_| true)
+                        .matched(&entry, selection.may_read)
                         .filter(|_| untracked.ignored != Ignored::Included)
                 };
                 let is_ignored =
@@ -234,8 +234,12 @@ impl Client<'_> {
             tracked.extend(directories.chain([file]).map(str::to_owned));
             false
         };
-        let mut all =
-            Selection { pathspecs: &Default::default(), wanted: &mut note, enough: usize::MAX };
+        let mut all = Selection {
+            pathspecs: &Default::default(),
+            wanted: &mut note,
+            may_read: &mut |_| false,
+            enough: usize::MAX,
+        };
         Failure::unless_missing(self.ls_files(top, Tracked::All, None, &mut all, &mut Vec::new()))?;
         Ok(tracked)
     }
