@@ -1,5 +1,6 @@
 //! What the targets share: a scratch workspace, and what must hold of any decision.
 
+#[expect(clippy::new_without_default, reason = "the tests' own module, which they keep private")]
 #[path = "../../tests/common/mod.rs"]
 mod common;
 

@@ -23,6 +23,7 @@ fn each_limit_is_named() {
         "200 levels",
     );
     assert_refused(&sample, &format!("x=aaaaaaaa; {}", "x=$x$x; ".repeat(40)), "128 MiB");
+    assert_refused(&sample, &"a ".repeat(2_000_000), "128 MiB");
     assert_refused(&sample, &"a".repeat(5 << 20), "4 MiB");
 }
 

@@ -89,6 +89,12 @@ fn plain_text<'a>(word: &Word<'a>) -> Option<&'a str> {
 impl<'a> Interpreter<'a> {
     pub fn expand_line(&mut self, words: &[Word<'a>]) -> Line<'a> {
         let (mut fixed, mut forks) = (Fields::new(), Vec::new());
+        // A growing list may be held three times over.
+        if words.len() > fixed.inline_size()
+            && !self.has_room_for(3 * words.len() * size_of::<Arg<'a>>())
+        {
+            return Line { fixed: &[], forks };
+        }
         for word in words {
             let at = Arg { text: "", span: self.location.place(word.span), listed: false };
             if let Some(text) = plain_text(word) {
