@@ -43,8 +43,8 @@ pub enum Operation {
     MakeDirectory,
     /// Remove or replace the directory entry itself. A final link is not followed.
     Remove,
-    /// Give the entry a new name, by renaming or hard-linking it: needs read, because the new
-    /// name would escape the rule. A final link is not followed.
+    /// Give the entry a new name, by renaming or hard-linking it: needs read and write, because
+    /// the new name would escape the rule. A final link is not followed.
     Relink,
     /// List or search a directory. Needs scan only if it is named, and not known to be a file.
     List,

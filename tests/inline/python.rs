@@ -268,6 +268,8 @@ fn a_function_called_at_one_remove() {
 #[test]
 fn a_name_that_is_only_text() {
     PYTHON.allows(&[
+        "cursor.execute('insert into t values (?)', ('.env',))",
+        "import shutil; shutil.disk_usage('.env'); setattr(a, 'b', '.env')",
         "parser.set_defaults(env='.env')",
         "import queue; queue.Queue().put('.env')",
         "dict.fromkeys(['.env']); str.upper('.env')",
@@ -295,6 +297,15 @@ fn an_archive_of_a_tree() {
     PYTHON.denies(&[
         "import shutil; shutil.make_archive('vendor/a', 'zip', 'src')",
         "import shutil; shutil.make_archive('/tmp/a', 'zip')",
+        "import shutil; shutil.unpack_archive('a.zip', 'vendor')",
     ]);
     PYTHON.allows(&["import shutil; shutil.make_archive('/tmp/a', 'zip', '.', 'src')"]);
+}
+
+#[test]
+fn records_and_enumerations_keep_their_values() {
+    let record = "@dataclass\nclass C:\n  a: str\n  b: str = ''\nc = C('.env', 'README.md')\n";
+    PYTHON
+        .denies(&[&format!("{record}open(c.a)"), "class F(Enum):\n  A = '.env'\nopen(F.A.value)"]);
+    PYTHON.allows(&[&format!("{record}open(c.b)")]);
 }

@@ -142,7 +142,7 @@ fn a_sweep_knows_the_other_name_of_a_new_hard_link() {
     let sample = Sample::committed();
     sample
         .denies(&["git worktree add /tmp/w && grep -r x /tmp/w", "cp -al vendor v; chmod -R 0 v"]);
-    sample.allows(&["git worktree add /tmp/w && grep -r x /tmp/w/src", "cp -al vendor v; rm -r v"]);
+    sample.allows(&["git worktree add /tmp/w && grep -r x /tmp/w/src", "cp -al src v; rm -r v"]);
 }
 
 #[test]
@@ -150,4 +150,11 @@ fn rsync_reads_the_file_that_it_replaces() {
     let sample = Sample::new();
     sample.denies(&["rsync README.md private/notes.txt"]);
     sample.allows(&["rsync README.md private/new.txt", "cp README.md private/notes.txt"]);
+}
+
+#[test]
+fn a_hard_linked_copy_is_a_way_to_write() {
+    let sample = Sample::new();
+    sample.denies(&["cp -l vendor/lib/util.js u", "cp -al vendor x"]);
+    sample.allows(&["cp -a vendor x", "cp -al src x"]);
 }

@@ -161,6 +161,8 @@ pub fn cp<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     transfer.sweep.max_depth = if recursive { usize::MAX } else { 0 };
     transfer.replaces_links = arguments.has_any(&["--remove-destination", "-l", "-s"]);
     if arguments.has("-l") {
+        // The new name could be written through.
+        transfer.sweep.operation = Operation::Edit;
         transfer.leaves = Made::HardLink;
     } else if arguments.has("-s") {
         transfer.leaves = Made::Link;

@@ -145,7 +145,17 @@ impl<'a> Flow<'a, '_> {
             Some(Value::Function(constructor)) => {
                 self.enter(constructor, Some(Value::Object(object)), call);
             }
-            _ => call.named.iter().for_each(|&(name, value)| self.store.set(object, name, value)),
+            // A record, whose fields are the class's variables in their order.
+            _ => {
+                let fields = self.store.scopes[class.0].keys.iter().copied();
+                let fields = fields.filter(|field| {
+                    !matches!(self.store.get(class, field), Some(Value::Function(_)))
+                });
+                let placed: Vec<_> = fields.zip(call.values.iter().copied()).collect();
+                for &(name, value) in placed.iter().chain(&call.named) {
+                    self.store.set(object, name, value);
+                }
+            }
         }
         Value::Object(object)
     }

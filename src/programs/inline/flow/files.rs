@@ -82,6 +82,10 @@ impl<'a> Flow<'a, '_> {
             }
             FileAction::CopyTree => self.copy_tree(path, call),
             FileAction::MakeArchive => self.make_archive(call),
+            FileAction::Unpack => {
+                self.touch(path, Operation::Read);
+                self.touch(self.argument(call, 1, &["extract_dir"]), Operation::Write);
+            }
             FileAction::Enter => self.enter_directory(path, call.callback()),
             FileAction::LoadDotenv if path == Value::Nothing => {
                 let found = self.find_dotenv();

@@ -14,16 +14,17 @@ use crate::value::{OBSCURED, UNKNOWN};
 use crate::workspace::Kind;
 
 /// Words for testing, reporting, working on a name, and keeping it in a collection.
-const HARMLESS: &str = "accepts allow allowed allows assert basename be blocked can category check \
-    classify color colored compare contain contains critical debug defaults denied deny describe \
-    difference dig dirname dumps echo emit encode ends eq equal equals error escape exception \
-    exclude excluded excludes exists expect ext extension extname fail fnmatch forbidden format \
-    fromkeys has hidden icon ignore ignored ignores includes indent info insert inspect \
-    intersection is isdisjoint issubset issuperset it join label language like log logger looks \
-    match matcher matches micromatch mime minimatch mock needs normalise normalize ok option \
-    parametrize patch pattern permitted picomatch pp pprint print protected quote raises redact \
-    refute regex relative resolve sanitize secho sensitive should skip slugify splice split starts \
-    stat stringify strip substitute suffix test update warn warning which";
+const HARMLESS: &str = "accepts allow allowed allows assert attribute basename be blocked can \
+    casecmp category check classify cmdline color colored compare contain contains critical debug \
+    defaults denied deny describe difference dig dirname dumps echo emit encode ends eq equal \
+    equals error escape exception exclude excluded excludes exists expect ext extension extname \
+    fail fileparse fnmatch forbidden format fromkeys has header hidden icon ignore ignored ignores \
+    includes indent info insert inspect intersection is isdisjoint issubset issuperset it join \
+    label language like log logger looks match matcher matches member micromatch mime minimatch \
+    mock needs normalise normalize ok option parametrize patch pattern permitted picomatch pp \
+    pprint print property protected quote raises redact refute regex relative resolve sanitize \
+    secho sensitive setattr should skip slugify splice split starts stat stringify strip \
+    substitute subtract suffix test update warn warning which";
 /// These outweigh a harmless word that follows them, as in `read_log`.
 const OPENING: &str = "load open parse read slurp upload";
 /// Named arguments that hold text, unless they are named for files too.
@@ -32,11 +33,12 @@ const TEXT_OPTIONS: &str = "arcname default description example expected help id
 /// What comes before a chain of matchers, as in `expect(a).not.toBe(b)`.
 const EXPECTING: [&str; 3] = ["expect", "assertThat", "assert_that"];
 /// Modules and objects, none of whose functions takes a file's name.
-const PURE: &str = "$stderr Array Buffer JSON Math Object Promise Reflect STDERR String Symbol \
-    URLSearchParams assert base64 binascii bisect chalk collections console crypto dataclasses \
-    datetime dict encodeURI encodeURIComponent enum fnmatch heapq hmac html itertools math \
-    operator process querystring random set str string struct structuredClone textwrap typing \
-    unicodedata url util uuid zlib";
+const PURE: &str = "$stderr Array Blob Buffer Headers Intl JSON Math Number Object Promise Reflect \
+    STDERR String Symbol URLSearchParams assert base64 binascii bisect btoa chalk collections \
+    console crypto dataclasses datetime decimal dict encodeURI encodeURIComponent enum fnmatch \
+    gettext heapq hmac html itertools math memoryview operator parseFloat parseInt process \
+    querystring random set shlex slice statistics str string struct structuredClone textwrap time \
+    typing unicodedata url util uuid zlib";
 const SAVING: &str = "dump export imsave imwrite save savefig savetxt savez write";
 /// What follows `to` in the name of a function that saves.
 const FORMATS: &str = "csv disk excel feather file hdf html json latex markdown netcdf parquet \
@@ -93,17 +95,24 @@ impl<'a> Flow<'a, '_> {
         given.extend(call.named.iter().map(|named| named.1));
         let is_own_data = matches!(receiver, Value::Text(_) | Value::List(_) | Value::Regex(_))
             && !receiver.is_opaque();
+        // `write_file(path, contents)` and `execute(statement, values)`.
+        let takes_data = matches!(call.at(0), Value::Text(first) if {
+            let is_path = first.is_path || first.looks_like_path();
+            let has_placeholder = first.text.contains(['?', '%', '$']);
+            is_path && starts_with_any(call.name, "write")
+                || has_placeholder && starts_with_any(call.name, "execute executemany query")
+        });
         let mut has_function = false;
         for (position, &value) in given.iter().enumerate() {
             has_function |= self.parts(value).iter().any(|part| matches!(part, Value::Function(_)));
             // What is dumped comes first, and where it goes second.
             let is_dumped = position == 0 && call.name.ends_with("dump");
-            // `write_file(path, contents)`.
-            let is_contents = position > 0
-                && matches!(call.at(0), Value::Text(first) if first.is_path || first.looks_like_path())
-                && starts_with_any(call.name, "write");
             let name = position.checked_sub(call.values.len()).map(|at| call.named[at].0);
-            if is_own_data || is_dumped || is_contents || name.is_some_and(is_text_option) {
+            if is_own_data
+                || is_dumped
+                || (position > 0 && takes_data)
+                || name.is_some_and(is_text_option)
+            {
                 continue;
             }
             for part in self.possible_paths(value, position < call.values.len()) {

@@ -133,8 +133,8 @@ pub fn function(name: &str) -> Option<Action> {
         | "require.resolve" | "Promise.all" | "Promise.resolve" | "Object.freeze"
         | "String.raw" | "Boolean" => Same,
 
-        "fs.access" | "fs.readlink" | "fs.watch" | "JSON.stringify" | "Array.isArray"
-        | "path.parse" | "process.exit" => Inert,
+        "fs.access" | "fs.statfs" | "fs.readlink" | "fs.watch" | "JSON.stringify"
+        | "Array.isArray" | "path.parse" | "process.exit" => Inert,
         _ if name.starts_with("console.") => Inert,
         _ => return None,
     })

@@ -21,7 +21,7 @@ pub fn property(name: &str) -> Option<Action> {
         "isFile" => File(F::IsFile),
         "isDirectory" => File(F::IsDirectory),
         "length" => Items(I::Length),
-        "path" | "pathname" | "stdin" | "stdout" | "buffer" | "fd" => Same,
+        "path" | "pathname" | "stdin" | "stdout" | "buffer" | "fd" | "value" => Same,
         _ => return None,
     })
 }
@@ -117,8 +117,8 @@ pub fn method(language: Language, name: &str, is_path: bool) -> Option<Action> {
         | "padEnd" => Same,
         "encode" | "to_sym" | "normalize" | "freeze" | "valueOf" | "force_encoding"
         | "setEncoding" | "fileno" | "bind" => Same,
-        "count" | "index" | "rfind" | "lastIndexOf" | "close" | "flush" | "seek" | "stat"
-        | "writerow" | "isdigit" | "empty?" | "nil?" => Inert,
+        "count" | "index" | "rindex" | "rfind" | "lastIndexOf" | "close" | "flush" | "seek"
+        | "stat" | "writerow" | "isdigit" | "empty?" | "nil?" => Inert,
         _ => return None,
     })
 }

@@ -97,6 +97,8 @@ pub enum FileAction {
     CopyTree,
     /// Python's `make_archive`.
     MakeArchive,
+    /// An archive, and the directory to unpack it in.
+    Unpack,
     Enter,
     /// Loads the files named, or else `.env`.
     LoadDotenv,

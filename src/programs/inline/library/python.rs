@@ -61,7 +61,7 @@ pub fn function(name: &str) -> Option<Action> {
         }
         "filecmp.cmp" => File(F::TouchEach(0, Read)),
         "os.remove" | "os.unlink" | "os.rmdir" | "os.removedirs" => File(F::Touch(Remove)),
-        "os.mkdir" | "os.makedirs" => File(F::Touch(MakeDirectory)),
+        "os.mkdir" | "os.makedirs" | "venv.create" => File(F::Touch(MakeDirectory)),
         "os.chmod" | "os.chown" | "os.utime" | "os.truncate" | "os.mkfifo" | "shutil.chown" => {
             File(F::Touch(Write))
         }
@@ -70,6 +70,7 @@ pub fn function(name: &str) -> Option<Action> {
         }
         "shutil.copy" | "shutil.copy2" | "shutil.copyfile" => File(F::Like(&["cp"], 2)),
         "shutil.copytree" | "distutils.dir_util.copy_tree" => File(F::CopyTree),
+        "shutil.unpack_archive" => File(F::Unpack),
         "shutil.move" => File(F::Like(&["mv"], 2)),
         "os.rename" | "os.renames" | "os.replace" => File(F::Like(&["mv", "-T"], 2)),
         "os.link" => File(F::Like(&["ln", "-T"], 2)),
@@ -221,6 +222,11 @@ pub fn function(name: &str) -> Option<Action> {
         | "sys.exit"
         | "os.stat"
         | "os.lstat"
+        | "os.statvfs"
+        | "os.listxattr"
+        | "os.pathconf"
+        | "shutil.disk_usage"
+        | "subprocess.CompletedProcess"
         | "os.access"
         | "os.readlink"
         | "json.dump"

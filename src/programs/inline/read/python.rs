@@ -190,6 +190,10 @@ impl<'a> Reader<'a> {
         if self.peek() == b':' && self.ahead(1) != b'=' {
             self.at += 1;
             self.binary(level::CHOICE);
+            // An annotation alone changes no value, but gives a record its next field.
+            if matches!(node, Node::Name(_)) && self.peek() != b'=' {
+                return self.assign(node, node);
+            }
         }
         if let Some((Infix::Combine(operator), _, length)) = self.infix() {
             self.at += length;
