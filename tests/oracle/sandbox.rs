@@ -22,6 +22,10 @@ const SYSTEM: [&str; 6] = [
 /// The usual names of programs that Debian installs under others.
 const ALIASES: [(&str, &str); 2] = [("python", "python3"), ("fd", "fdfind")];
 
+/// What the traced and the generated cases run, beyond a base system.
+const PROGRAMS: &str = "ag bzip2 column cpio curl ed envsubst fd file gawk gcc git gpg jq less make \
+    node openssl parallel patch perl php python3 rg rsync ruby sqlite3 tree unzip vim xxd xz zip";
+
 pub fn has_program(name: &str) -> bool {
     let installed = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, real)| real);
     Path::new("/usr/bin").join(installed).is_file()
@@ -59,6 +63,9 @@ impl Sandbox {
         let find = |name| which::which(name).map_err(|_| format!("{name} is not installed"));
         find("bwrap")?;
         find("strace")?;
+        if let Some(missing) = PROGRAMS.split(' ').find(|name| !has_program(name)) {
+            return Err(format!("{missing} is not in /usr/bin"));
+        }
         Ok(Self { shell: find(name)?.canonicalize().unwrap(), options })
     }
 

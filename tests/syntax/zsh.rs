@@ -24,7 +24,7 @@ const PARAMETERS: &str = r#"
     a $b:h:t/c ${d:r} $e:x            ⇒ ‹a·${b Modifiers(":h:t")}/c·${d Modifiers(":r")}·${e}:x›
     a ${${b#c}%d} ${(f)"$(e)"}        ⇒ ‹a·${${b #⟨c⟩} %⟨d⟩}·${(f)"$(‹e›)"}›
     a ${b[1][2]} ${:-c} ${d:1:2}      ⇒ ‹a·${${b⟦1⟧}⟦2⟧}·${ :UseDefault⟨c⟩}·${d Substring⟨1⟩⟨2⟩}›
-    a ${b:#$(c)} ${d:s/e/f/}          ⇒ ‹a·${b Invalid⟨:#$(‹c›)⟩}·${d Invalid⟨:s/e/f/⟩}›
+    a ${b:#$(c)} ${d:s/e/f/}          ⇒ ‹a·${b Invalid⟨:#$(‹c›)⟩}·${d Modifiers(":s/e/f/")}›
     a "${b#'}"; c "'}"                ⇒ ‹a·"${b Invalid⟨«#'»⟩}"›; ‹c·"«'}»"›
     a ${b:-{c}d} "${b:-'}"; e         ⇒ ‹a·${b :UseDefault⟨{c}d⟩}·"${b :UseDefault⟨«'»⟩}"›; ‹e›
 "#;
