@@ -83,23 +83,27 @@ fn parsing(criterion: &mut Criterion, commands: &[String]) {
         black_box(syntax::parse(&Bump::new(), command, Grammar::Bash)).error.is_none()
     });
     bench("parse/rable", |command| black_box(rable::parse(command, true)).is_ok());
-    bench("parse/conch-parser", |command| {
-        let script = DefaultParser::new(Lexer::new(command.chars())).into_iter();
-        black_box(script.collect::<Result<Vec<_>, _>>()).is_ok()
-    });
+    bench("parse/conch-parser", conch_parses);
+}
+
+fn conch_parses(command: &str) -> bool {
+    let script = DefaultParser::new(Lexer::new(command.chars())).into_iter();
+    black_box(script.collect::<Result<Vec<_>, _>>()).is_ok()
 }
 
 fn deciding(criterion: &mut Criterion, commands: &[String], guard: &Guard, root: &str) {
     let call = |command| ToolCall::shell(command, Dialect::Bash, root);
     let all: Vec<_> = commands.iter().map(call).collect();
     // A walk or a git process costs more than all the rest, and depends on the workspace.
-    let plain: Vec<_> = (commands.iter().filter(|command| !command.contains("git ")).map(call))
-        .filter(|call| !guard.explain(call).findings.iter().any(|finding| finding.tree))
-        .collect();
+    let walks = |command| guard.explain(&call(command)).findings.iter().any(|finding| finding.tree);
+    let texts: Vec<_> =
+        commands.iter().filter(|&command| !command.contains("git ") && !walks(command)).collect();
+    let plain: Vec<_> = texts.iter().copied().map(call).collect();
     if !plain.is_empty() {
         let stages = || plain.iter().map(|call| guard.profile(call).1);
         let mut bench =
             |name, pass: &dyn Fn() -> Duration| report_mean(criterion, name, plain.len(), pass);
+        bench("conch-parser/no walk or git", &|| time_all(&texts, |text| conch_parses(text)));
         bench("analyse/no walk or git", &|| stages().map(|stages| stages.analyse).sum());
         bench("match/no walk or git", &|| stages().map(|stages| stages.judge).sum());
         bench("decide/no walk or git", &|| time_all(&plain, |call| guard.decide(call)));
