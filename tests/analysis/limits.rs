@@ -53,3 +53,15 @@ fn running_out_of_time_is_a_deny() {
 fn with_no_policy_nothing_is_stopped() {
     Sample::empty().allows(&["cat .env", "echo {1..999999999}", "echo abc | decode | sh"]);
 }
+
+#[test]
+fn many_variables_in_one_word_do_not_multiply() {
+    let sample = Sample::new();
+    let (unset, either) = ("$unset ".repeat(500), "$v".repeat(40));
+    sample.allows(&[
+        &format!("cat > a <<END\n{unset}\nEND"),
+        &format!("v=a; other && v=b; echo \"{either}\" > a"),
+    ]);
+    sample.denies(&["cat .$a${b}e$c${d}n$e${f}v"]);
+    sample.cannot_resolve(&[&format!("v=a; other && v=b; cat {either}")]);
+}

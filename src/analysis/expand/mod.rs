@@ -16,11 +16,16 @@ use super::variable::{Attributes, Value, Variable};
 use crate::access::Operation;
 use crate::limits::{self, Limit};
 use crate::syntax::ast::{Assigned, Command, CommandKind, List, Part, RedirectionKind, Word};
-use crate::value::{Source, UNKNOWN, is_known};
+use crate::value::{OBSCURED, Source, UNKNOWN, is_known};
 use crate::workspace::pattern;
 
 /// Inside a loop, the most readings of a word for which every combination is followed.
 const LOOP_COMBINATIONS: usize = 4096;
+
+/// In one word, the most expansions with several values that are combined with each other.
+const FORKS: usize = 8;
+/// After as many, a variable that may be unset is only unknown. A gap is checked as empty too.
+const FORKS_FOR_UNSET: usize = 3;
 
 /// A stretch of a word after substitution, marked with what may still happen to it.
 #[derive(Clone, Copy)]
@@ -47,11 +52,13 @@ struct Readings<'a> {
     all: SmallVec<[Reading<'a>; 1]>,
     /// Some part of it came from a glob, a listing or a file.
     listed: bool,
+    /// How many of its expansions have had several values.
+    forks: usize,
 }
 
 impl<'a> Readings<'a> {
     fn new() -> Self {
-        Self { all: smallvec![Reading::new()], listed: false }
+        Self { all: smallvec![Reading::new()], listed: false, forks: 0 }
     }
 
     fn push(&mut self, piece: Piece<'a>) {
@@ -239,9 +246,38 @@ impl<'a> Interpreter<'a> {
         Some(kept)
     }
 
+    /// Whether `choices` may multiply the readings. If not, it appends them in a cheaper way,
+    /// since a here-document can hold hundreds of variables.
+    fn fork(&mut self, readings: &mut Readings<'a>, choices: &[Reading<'a>]) -> bool {
+        let mut pieces = choices.iter().flatten();
+        if readings.forks >= FORKS_FOR_UNSET
+            && pieces.all(|piece| matches!(piece.text, "" | UNKNOWN))
+        {
+            readings.push(Piece::quoted(UNKNOWN));
+            return false;
+        }
+        readings.forks += 1;
+        if readings.forks <= FORKS {
+            return true;
+        }
+        // The combinations that are left out come from the call's own text.
+        if readings.forks == FORKS + 1 {
+            readings.all.push(smallvec![Piece::quoted(OBSCURED)]);
+        }
+        let held = readings.all.len() * readings.all[0].len();
+        if self.has_room_for(2 * held * size_of::<Piece<'a>>()) {
+            let pairs = readings.all.iter_mut().zip(choices.iter().cycle());
+            pairs.for_each(|(reading, choice)| reading.extend_from_slice(choice));
+        }
+        false
+    }
+
     fn append_choices(&mut self, readings: &mut Readings<'a>, choices: &[Reading<'a>]) {
         let settled = self.definite(choices);
         let choices = settled.as_deref().unwrap_or(choices);
+        if choices.len() > 1 && !self.fork(readings, choices) {
+            return;
+        }
         let (before, product) = (readings.all.len(), readings.all.len() * choices.len());
         if self.on_disk && before > 1 && choices.len() > 1 && product > SCRIPT_VALUES {
             return readings.push(Piece::quoted(UNKNOWN));
