@@ -126,7 +126,9 @@ impl Reader<'_> {
         {
             self.add(file, Write, by_git);
         }
-        if !has(&["O_WRONLY", "O_TRUNC", "O_EXCL"]) {
+        // A file that the open itself creates has no contents to read.
+        let is_created = has(&["O_CREAT"]) && !path::to_os(file).exists();
+        if !has(&["O_WRONLY", "O_TRUNC", "O_EXCL"]) && !is_created {
             self.add(file, Read, by_git);
         }
     }
