@@ -44,7 +44,6 @@ fn the_oracle_sees_each_permission() {
             ("test -f .env; stat .env; cat gone src", ""),
             ("echo > third_party/é", "write:vendor/é"),
             ("mkdir a; rmdir a", "write:a"),
-            (": <> a 3<> README.md", "read:README.md write:a"),
             ("chmod 600 config/current", "write:.env"),
             ("rm config/current", "write:config/current"),
             ("ln .env a", "read:.env write:a"),

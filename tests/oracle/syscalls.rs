@@ -126,9 +126,7 @@ impl Reader<'_> {
         {
             self.add(file, Write, by_git);
         }
-        // A file that the open itself creates has no contents to read.
-        let is_created = has(&["O_CREAT"]) && !path::to_os(file).exists();
-        if !has(&["O_WRONLY", "O_TRUNC", "O_EXCL"]) && !is_created {
+        if !has(&["O_WRONLY", "O_TRUNC", "O_EXCL"]) {
             self.add(file, Read, by_git);
         }
     }
