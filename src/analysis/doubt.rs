@@ -23,7 +23,7 @@ impl<'a> Interpreter<'a> {
                 self.state.variables.get(arg.text).map(|variable| variable.value(self.arena));
             let mut texts = variable.iter().flat_map(|value| value.texts).chain([&arg.text]);
             is_obscured |= texts.any(|text| {
-                text.contains(OBSCURED) || !arg.listed && self.mentions_denied_name(text)
+                text.contains(OBSCURED) || !arg.listed && self.mentions_name(text, Permission::Read)
             });
             if arg.listed {
                 inputs.push(Content::exact(arg.text, Source::Listing));
@@ -68,13 +68,16 @@ impl<'a> Interpreter<'a> {
 
     /// The gap for something computed from `text` in a way that is not followed.
     pub fn blur(&mut self, text: &'a str) -> &'a str {
-        if text.contains(OBSCURED) || self.mentions_denied_name(text) { OBSCURED } else { UNKNOWN }
+        let is_risky = [Permission::Read, Permission::Write]
+            .into_iter()
+            .any(|denied| self.mentions_name(text, denied));
+        if is_risky || text.contains(OBSCURED) { OBSCURED } else { UNKNOWN }
     }
 
-    fn mentions_denied_name(&mut self, text: &'a str) -> bool {
+    fn mentions_name(&mut self, text: &'a str, denied: Permission) -> bool {
         let is_in_name = |c: char| c.is_alphanumeric() || "._-/".contains(c);
         text.split(|c| !is_in_name(c))
             .filter(|word| word.contains(['.', '/']))
-            .any(|word| !self.is_halted() && self.is_denied(word, Permission::Read))
+            .any(|word| !self.is_halted() && self.is_denied(word, denied))
     }
 }

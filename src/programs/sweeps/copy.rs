@@ -20,13 +20,26 @@ pub(super) struct Transfer<'a> {
     pub(super) replaces_links: bool,
     /// A file at the destination is opened for reading before it is replaced.
     pub(super) reads_old: bool,
+    /// So is one that has just been created there.
+    pub(super) reads_new: bool,
     /// What stands at the destination afterwards, given the source's absolute path.
     pub(super) leaves: fn(String) -> Made,
 }
 
 impl<'a> Transfer<'a> {
     pub(super) fn new(sweep: Sweep<'a>) -> Self {
-        Self { sweep, replaces_links: false, reads_old: false, leaves: Made::Copy }
+        Self {
+            sweep,
+            replaces_links: false,
+            reads_old: false,
+            reads_new: false,
+            leaves: Made::Copy,
+        }
+    }
+
+    /// Whether a file's destination is opened for reading, given what is there.
+    pub(super) fn reads(&self, there: Option<Kind>) -> bool {
+        there.map_or(self.reads_new, |kind| self.reads_old && kind == Kind::File)
     }
 
     /// Reports what putting `source` at exactly `landing` needs, and notes the result.
@@ -58,7 +71,7 @@ impl<'a> Transfer<'a> {
             let at =
                 if entry.depth == 0 { landing } else { below(process, landing, entry.relative) };
             let there = kind_of(process, at, entry.is_directory() || !self.replaces_links);
-            if self.reads_old && there == Some(Kind::File) {
+            if self.reads(there) {
                 process.touch(at, Operation::Read);
             }
             let is_partial = self.sweep.is_filtered() && made.len() < NOTED_ENTRIES;

@@ -39,7 +39,7 @@ fn send<'a>(
             process.leave(landing, Made::Directory);
         }
         (None, Some(landing)) => {
-            let reads = transfer.reads_old && kind_of(process, landing, false) == Some(Kind::File);
+            let reads = transfer.reads(kind_of(process, landing, false));
             process.touch(landing, if reads { Operation::Edit } else { Operation::Write });
         }
         (None, None) => {}
@@ -150,7 +150,12 @@ impl<'a> Rsync<'_, 'a> {
             process.sweep(source, &as_removal(&sweep));
         }
         // The old file is the basis of the delta, and is opened even where none is computed.
-        let transfer = Transfer { replaces_links: true, reads_old: true, ..Transfer::new(sweep) };
+        let transfer = Transfer {
+            replaces_links: true,
+            reads_old: true,
+            reads_new: arguments.has("--inplace"),
+            ..Transfer::new(sweep)
+        };
         send(process, &transfer, is_local.then_some(source), landing);
     }
 }
