@@ -33,18 +33,16 @@ pub fn configure() -> Result<(), Box<dyn Error>> {
         let script = format!("GROUP({own} -l:libgcc_eh.a -l:libgcc.a -l:libc.a)");
         fs::write(stand_ins.join(format!("lib{name}.so")), script)?;
     }
-    let fixed_address = ["-no-pie".to_owned(), "-Wl,--no-pie".to_owned()];
-    let is_static = [format!("-L{}", stand_ins.display()), "-static".to_owned()];
-    let ordered = [format!("-Wl,-T,{}", fs::canonicalize(ORDER)?.display())];
+    let fixed_address = vec!["-no-pie".to_owned(), "-Wl,--no-pie".to_owned()];
+    let mut fully_static = fixed_address.clone();
+    fully_static.extend([format!("-L{}", stand_ins.display()), "-static".to_owned()]);
 
     // Not every system has a static C library, and not every linker takes a script.
-    let mut chosen = Vec::new();
-    for choices in [
-        &[[&fixed_address[..], &is_static].concat(), fixed_address.to_vec()][..],
-        &[ordered.to_vec()],
-    ] {
-        let mut tried = choices.iter().map(|choice| [&chosen[..], choice].concat());
-        chosen = tried.find(|arguments| works(arguments, &out)).unwrap_or(chosen.clone());
+    let mut bases = [fully_static, fixed_address].into_iter();
+    let mut chosen = bases.find(|arguments| works(arguments, &out)).unwrap_or_default();
+    chosen.push(format!("-Wl,-T,{}", fs::canonicalize(ORDER)?.display()));
+    if !works(&chosen, &out) {
+        chosen.pop();
     }
     chosen.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     Ok(())

@@ -130,12 +130,8 @@ impl<'g> Judge<'g> {
         if self.in_tree && is_directory && matches!(operation, Operation::Read | Operation::Edit) {
             // The directory itself needs no read, but it stands for the files that do.
             let query = Query {
-                path: &resolved.path,
-                permission: Permission::Read,
-                is_directory,
                 named: access.named,
-                by_git: false,
-                removal: false,
+                ..Query::new(&resolved.path, Permission::Read, is_directory)
             };
             self.note(&query, None, access.origin);
         }
@@ -147,12 +143,9 @@ impl<'g> Judge<'g> {
         {
             for path in names.into_iter().flatten() {
                 let query = Query {
-                    path,
-                    permission,
-                    is_directory,
                     named: access.named,
-                    by_git: false,
                     removal: operation == Operation::Remove,
+                    ..Query::new(path, permission, is_directory)
                 };
                 let mut rule = self.rule_for(&query);
                 // `ls .env` only asks whether a file exists, so a missing path is held to be a
@@ -352,28 +345,14 @@ impl Observer for Judge<'_> {
     fn is_denied(&mut self, path: &str, permission: Permission) -> bool {
         let resolved = self.workspace.resolve(path, true);
         let is_directory = resolved.kind == Some(Kind::Directory);
-        let query = |path| Query {
-            path,
-            permission,
-            is_directory,
-            named: false,
-            by_git: false,
-            removal: false,
-        };
+        let query = |path| Query::new(path, permission, is_directory);
         let written = path::normalize(path);
         self.denies(&query(&resolved.path))
             || written != resolved.path && self.denies(&query(&written))
     }
 
     fn denies_entry(&mut self, path: &str, permission: Permission) -> bool {
-        self.denies(&Query {
-            path,
-            permission,
-            is_directory: false,
-            named: false,
-            by_git: false,
-            removal: false,
-        })
+        self.denies(&Query::new(path, permission, false))
     }
 
     fn is_guard_file(&mut self, path: &str) -> bool {

@@ -100,6 +100,13 @@ pub struct Query<'q> {
     pub removal: bool,
 }
 
+impl<'q> Query<'q> {
+    /// A query about a path that is merely come upon, and is not being removed.
+    pub fn new(path: &'q str, permission: Permission, is_directory: bool) -> Self {
+        Self { path, permission, is_directory, named: false, by_git: false, removal: false }
+    }
+}
+
 /// Where to look for policies. All paths are absolute.
 #[derive(Clone, Debug, Default)]
 pub struct Site {

@@ -122,8 +122,7 @@ impl Rules {
         permission: Permission,
         is_directory: bool,
     ) -> Option<&Entry> {
-        let query =
-            Query { path, permission, is_directory, named: true, by_git: false, removal: false };
+        let query = Query { named: true, ..Query::new(path, permission, is_directory) };
         self.decide(path, &query, Extent::WholePath).filter(|entry| entry.denies)
     }
 

@@ -144,7 +144,10 @@ impl Workspace {
             others.push(self.resolve(path, true).path.into_owned());
             true
         });
-        others.retain(|other| *other != self.resolve(path, true).path);
+        if !others.is_empty() {
+            let current = self.resolve(path, true).path;
+            others.retain(|other| *other != current);
+        }
         others
     }
 
