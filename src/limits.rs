@@ -50,7 +50,8 @@ impl Deadline {
         self.end.saturating_duration_since(Instant::now())
     }
 
-    /// Cheap enough for any loop: reads the clock on one call in 64.
+    /// Cheap enough for any loop: reads the clock on one call in 64. Once it has failed, it always
+    /// does.
     pub fn check(&self) -> Result<(), Limit> {
         let polls = self.polls.get() + 1;
         if polls >= 64 && self.remaining().is_zero() {

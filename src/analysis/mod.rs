@@ -84,6 +84,10 @@ pub fn follow<'a>(
             interpreter.step(index, step);
         }
     }
+    // A loop that ran out of time in the last command has left its work undone.
+    if let Err(limit) = workspace.deadline().check() {
+        interpreter.halt(limit);
+    }
 }
 
 impl<'a> Interpreter<'a> {

@@ -65,3 +65,15 @@ fn many_variables_in_one_word_do_not_multiply() {
     sample.denies(&["cat .$a${b}e$c${d}n$e${f}v"]);
     sample.cannot_resolve(&[&format!("v=a; other && v=b; cat {either}")]);
 }
+
+#[test]
+fn running_out_of_time_among_a_links_targets_is_a_deny() {
+    let sample = Sample::new();
+    let guard = sample.guard().with_time_limit(std::time::Duration::ZERO);
+    // The clock is read only now and then, so the padding moves the point at which time is up.
+    for padding in 0..64 {
+        let links = "ln -s a l; x && ln -sf .env l; x && ln -sf b l; : < l";
+        let call = sample.call(&(":;".repeat(padding) + links), shellfence::Dialect::Bash);
+        assert_eq!(guard.decide(&call).verdict, shellfence::Verdict::Deny, "{padding}");
+    }
+}
