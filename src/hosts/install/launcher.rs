@@ -49,14 +49,6 @@ impl Launcher<'_> {
         )
     }
 
-    pub fn unix_script(self) -> String {
-        self.fill(include_str!("templates/PreToolUse.sh"), &unix_text(self.binary))
-    }
-
-    pub fn windows_script(self) -> String {
-        self.fill(include_str!("templates/PreToolUse.ps1"), &powershell_text(self.binary))
-    }
-
     pub fn plugin(self) -> String {
         self.fill(
             include_str!("templates/plugin.js"),
@@ -69,7 +61,7 @@ impl Launcher<'_> {
         format!("hook --host {}{keep_going}", self.host.name())
     }
 
-    fn fill(self, template: &str, guard: &str) -> String {
+    pub fn fill(self, template: &str, guard: &str) -> String {
         // The path goes in last, so that nothing in it is taken for a placeholder.
         template
             .replace("@MARKER@", MARKER)
@@ -82,7 +74,7 @@ impl Launcher<'_> {
 
 /// One shell word. Gemini CLI expands `$NAME` in its settings and fish reads `\` inside single
 /// quotes, so the quotes are closed round both.
-fn unix_text(text: &str) -> String {
+pub(super) fn unix_text(text: &str) -> String {
     let piece = |piece: &str| match piece.strip_suffix('\\') {
         Some(before) => format!("{}\\\\", shell_words::quote(before)),
         None => shell_words::quote(piece).into_owned(),
@@ -91,7 +83,7 @@ fn unix_text(text: &str) -> String {
 }
 
 /// A PowerShell expression in plain ASCII, which Windows PowerShell reads in any code page.
-fn powershell_text(text: &str) -> String {
+pub(super) fn powershell_text(text: &str) -> String {
     let mut expression = String::from("('");
     for unit in text.encode_utf16() {
         match char::from_u32(unit.into()) {

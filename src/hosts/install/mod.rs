@@ -3,11 +3,13 @@
 pub mod change;
 mod config;
 mod launcher;
+mod owned;
+mod script;
 mod status;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use serde_json::{Value, json};
 
 pub use change::Change;
@@ -74,7 +76,7 @@ impl Installation {
         let (listed, place) = self.files(host).next().expect("every host lists a plain path");
         match host.setup().form {
             _ if !listed.ends_with('/') => place,
-            Form::Script => place.join(if self.windows { "PreToolUse.ps1" } else { "PreToolUse" }),
+            Form::Script => self.script_file(host),
             Form::Plugin => place.join("shellfence.js"),
             Form::Grouped { .. } | Form::Listed { .. } => place.join("shellfence.json"),
         }
@@ -85,16 +87,8 @@ impl Installation {
         let file = self.hook_file(host);
         let launcher = self.launcher(host)?;
         match host.setup().form {
-            Form::Script => self.register_script(file, launcher),
-            Form::Plugin => {
-                let before = change::read(&file)?;
-                ensure!(
-                    before.as_ref().is_none_or(|text| text.contains(MARKER)),
-                    "{} is not shellfence's own",
-                    file.display()
-                );
-                Ok(Change::between(file, before, Some(launcher.plugin())).into_iter().collect())
-            }
+            Form::Script => self.register_script(host),
+            Form::Plugin => owned::write(file, launcher.plugin()),
             Form::Grouped { event, matcher, timeout } => {
                 let hook = json!({"type": "command", "command": self.command(launcher), "timeout": timeout});
                 register_entry(file, &[event], &json!({"matcher": matcher, "hooks": [hook]}), false)
@@ -119,12 +113,9 @@ impl Installation {
     pub fn unregister(&self, host: Host) -> anyhow::Result<Vec<Change>> {
         let path = self.hook_file(host);
         let Some(before) = self.registration(host) else { return Ok(Vec::new()) };
-        let earlier = earlier_hook(&path);
         Ok(vec![match host.setup().form {
-            Form::Script if earlier.symlink_metadata().is_ok() => {
-                Change::Rename { path: earlier, to: path }
-            }
-            Form::Script | Form::Plugin => Change::Remove { path },
+            Form::Script => return self.unregister_script(host),
+            Form::Plugin => return owned::remove(path, before),
             Form::Grouped { .. } | Form::Listed { .. } => {
                 let after = config::without_hook(&before).with_context(|| cannot_edit(&path))?;
                 if config::is_blank(&after) && !path.is_symlink() {
@@ -172,36 +163,6 @@ impl Installation {
     fn command(&self, launcher: Launcher<'_>) -> String {
         if self.windows { launcher.windows_command() } else { launcher.unix_command() }
     }
-
-    /// The host runs one script of that name, so the user's own moves aside and ours calls it.
-    fn register_script(
-        &self,
-        path: PathBuf,
-        launcher: Launcher<'_>,
-    ) -> anyhow::Result<Vec<Change>> {
-        let after = if self.windows { launcher.windows_script() } else { launcher.unix_script() };
-        let before = self.registration(launcher.host);
-        let mut changes = Vec::new();
-        if path.is_symlink()
-            && (before.is_some() || path.canonicalize().ok() == self.binary.canonicalize().ok())
-        {
-            // Cline CLI passes over a link without a word.
-            changes.push(Change::Remove { path: path.clone() });
-        } else if before.is_none() && path.symlink_metadata().is_ok() {
-            let to = earlier_hook(&path);
-            ensure!(
-                to.symlink_metadata().is_err(),
-                "{} and {} are both in use; merge them first",
-                path.display(),
-                to.display()
-            );
-            changes.push(Change::Rename { path: path.clone(), to });
-        } else if before.as_ref() == Some(&after) && (self.windows || which::which(&path).is_ok()) {
-            return Ok(changes);
-        }
-        changes.push(Change::Write { path, before, after, executable: true });
-        Ok(changes)
-    }
 }
 
 fn register_entry(
@@ -218,15 +179,6 @@ fn register_entry(
 
 fn cannot_edit(file: &Path) -> String {
     format!("cannot parse {}", file.display())
-}
-
-/// Where the user's own script is kept: a name that no host runs by itself.
-fn earlier_hook(script: &Path) -> PathBuf {
-    script.with_extension(if script.extension().is_some() {
-        "before-shellfence.ps1"
-    } else {
-        "before-shellfence"
-    })
 }
 
 /// The nearest directory with a policy or a repository, short of the home directory.
