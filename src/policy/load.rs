@@ -12,7 +12,7 @@ use super::line::{self, Line, Permissions};
 use super::pattern::{Pattern, Spelling};
 use super::reading::{Place, second_readings};
 use super::rules::{Entry, PATH_BYTES, Position, Rules, Source};
-use super::{PolicyError, glob};
+use super::{PolicyError, glob, mixed};
 use crate::limits;
 use crate::span::Span;
 use crate::workspace::path;
@@ -33,6 +33,13 @@ pub(super) fn read_text(file: &str) -> io::Result<String> {
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     File::open(file)?.take(limits::COMMAND_BYTES as u64).read_to_end(&mut bytes)?;
+    if let Some(at) = mixed::utf8_in_utf16(&bytes) {
+        let line = line::lines(&crate::bytes::decode(&bytes[..at])).count();
+        return Err(io::Error::other(format!(
+            "the file is UTF-16, but UTF-8 text was added at line {line}; save it as UTF-8 and \
+             type that text again"
+        )));
+    }
     Ok(crate::bytes::decode(&bytes).into_owned())
 }
 
@@ -78,6 +85,13 @@ struct Loader<'p> {
 
 impl Loader<'_> {
     fn add_source(&mut self, Source { name, path, text }: Source) -> Result<(), PolicyError> {
+        // A comment may be in any encoding, but NUL bytes hide the lines around them.
+        if let Some(at) = crate::bytes::find(0, text.as_bytes()) {
+            let file = format!("{name}:{}", line::lines(&text[..at]).count());
+            let problem = "this line is not UTF-8 text but looks like UTF-16, which Windows \
+                           PowerShell's `>>` appends; type it again and save the file as UTF-8";
+            return Err(PolicyError { file, problem: problem.to_owned() });
+        }
         let source = self.rules.sources.len();
         self.rules.sources.push(Source::default());
         self.open.push(path.clone());
@@ -95,11 +109,6 @@ impl Loader<'_> {
                 }
                 parsed => self.add_line(parsed, position, &text).map_err(at_line)?,
             }
-        }
-        // A comment may be in any encoding, but NUL bytes hide the lines around them.
-        if let Some(at) = crate::bytes::find(0, text.as_bytes()) {
-            let file = format!("{name}:{}", line::lines(&text[..at]).count());
-            return Err(PolicyError { file, problem: not_text() });
         }
         self.open.pop();
         self.rules.sources[source] = Source { name, path, text };

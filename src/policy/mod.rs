@@ -8,6 +8,7 @@ mod index;
 mod line;
 mod lint;
 mod load;
+mod mixed;
 mod pattern;
 mod protected;
 mod reading;

@@ -128,6 +128,29 @@ fn a_line_that_cannot_be_decoded_is_named() {
 }
 
 #[test]
+fn a_file_in_two_encodings_is_refused() {
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let utf16 = |text: &str| text.encode_utf16().flat_map(to_bytes).collect::<Vec<_>>();
+        for (before, added, after) in [
+            ("a\r\n", ".env\r\n", ""),
+            ("a\r\n", ".env\n", ""),
+            ("a\r\n", "*.pem\n", ""),
+            ("a\r\n", "clés\n", ""),
+            ("a\r\n", ".env", ""),
+            ("a\r\n", ".env\r\n", "b\r\n"),
+            ("a\r\n# note", "\n.env\n", ""),
+        ] {
+            let bytes = [utf16("\u{FEFF}"), utf16(before), added.into(), utf16(after)].concat();
+            let error = error_of(&with_policy(bytes));
+            assert!(error.contains("UTF-16, but UTF-8 text was added at line 2"), "{error}");
+        }
+        let names = utf16("\u{FEFF}# 同上\n秘密/\nਪੰਜਾਬ\nключи\n上\n密钥");
+        load(&with_policy(names)).expect(&[("秘密/a", "rwxs"), ("密钥", "rwxs")]);
+    }
+    assert!(error_of(&with_policy(b"a\n.\0e\0n\0v\0\r\0\n\0")).contains("PowerShell's `>>`"));
+}
+
+#[test]
 fn includes_nest_in_place_and_tolerate_cycles() {
     let sample = with_policy("*.txt\n!include rules/a\n!b.key");
     sample.write("rules/a", "!a.txt\n!include /rules/b\n");

@@ -67,3 +67,17 @@ fn a_policy_that_another_switches_off_is_reported() {
     assert_eq!((all[0].file.as_str(), all[0].line, all.len()), (".clineignore", 2, 1));
     assert_eq!(remarks(sample.write(".agentignore", "!include .clineignore")), []);
 }
+
+#[test]
+fn a_policy_in_a_subdirectory_is_reported_with_the_lines_that_put_it_in_force() {
+    let sample = with_policy(".env");
+    sample.write("api/.clineignore", "# keys\n.env\n*.key -r\n!a.key\n/data/\n");
+    sample.write("web/.agentignore", ".env").write("node_modules/a/.agentignore", "b");
+    let all = lint(&load(&sample).policies);
+    assert_eq!((all[0].file.as_str(), all[0].line, all.len()), ("api/.clineignore", 3, 1));
+    let lines: Vec<_> = all[0].message.split('`').skip(1).step_by(2).collect();
+    assert_eq!(lines, ["/api/**/*.key -r", "!/api/**/a.key", "/api/data/"]);
+    sample.write(".agentignore", format!(".env\n{}", lines.join("\n")));
+    load(&sample).expect(&[("api/b/c.key", "r"), ("api/a.key", ""), ("api/data/a", "rwxs")]);
+    assert_eq!(remarks(&sample), []);
+}

@@ -1,5 +1,6 @@
 //! Lines of a policy that do not do what they seem to.
 
+mod nested;
 mod shadow;
 
 use std::fmt;
@@ -62,6 +63,12 @@ pub fn lint(policies: &Policies) -> Vec<Remark> {
     for root in &policies.roots.of_site {
         Linter::new(root, home.as_deref()).run(&mut remarks);
         remarks.extend(inactive_policies(root));
+        // The tree of an outer root may be a whole home directory.
+        let is_inner =
+            |other: &str| path::relative_to(other, &root.path).is_some_and(|it| !it.is_empty());
+        if root.role == Role::Workspace && !policies.roots().any(is_inner) {
+            remarks.extend(nested::unread_policies(root));
+        }
     }
     remarks
 }

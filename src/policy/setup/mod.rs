@@ -5,7 +5,7 @@ mod survey;
 
 use std::collections::BTreeSet;
 
-use self::survey::Survey;
+pub(super) use self::survey::Survey;
 use super::bulk::{self, Bulk};
 use super::fold::fold;
 use super::line::{Line, Permissions};
@@ -107,7 +107,7 @@ fn add_section(text: &mut String, heading: &str, lines: impl IntoIterator<Item =
 }
 
 /// A pattern for one relative path. Whatever could be read as syntax becomes a wildcard or is quoted.
-fn exact_pattern(path: &str) -> String {
+pub(super) fn exact_pattern(path: &str) -> String {
     let mut pattern = String::from("/");
     for c in path.chars() {
         match c {

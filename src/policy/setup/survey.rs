@@ -1,8 +1,9 @@
-//! Looking through a workspace for secrets and dependency trees.
+//! Looking through a workspace for secrets, dependency trees and other policies.
 
 use std::collections::VecDeque;
 
 use super::{exact_pattern, matches};
+use crate::policy::POLICY_NAMES;
 use crate::policy::bulk::{self, Bulk};
 use crate::policy::load::read_text;
 use crate::policy::protected::disk;
@@ -40,14 +41,16 @@ impl Secret {
 }
 
 #[derive(Default)]
-pub(super) struct Survey {
-    pub secrets: Vec<Secret>,
+pub(in crate::policy) struct Survey {
+    /// Policy files in subdirectories, relative to the root.
+    pub policies: Vec<String>,
+    pub(super) secrets: Vec<Secret>,
     /// Relative to the root. Only their top level is looked at.
     pub dependencies: Vec<String>,
 }
 
 impl Survey {
-    pub(super) fn of(root: &str) -> Self {
+    pub(in crate::policy) fn of(root: &str) -> Self {
         let disk = disk("/");
         let mut survey = Self::default();
         let mut pending = VecDeque::from([(root.to_owned(), false)]);
@@ -71,7 +74,9 @@ impl Survey {
                     false if name == ".npmrc" => holds_registry_token(&whole),
                     false => kind.is_some() && first_match(TEMPLATES, &name).is_none(),
                 };
-                if is_secret {
+                if POLICY_NAMES.contains(&&*name) && directory != root && !is_in_dependencies {
+                    survey.policies.push(path);
+                } else if is_secret {
                     survey.secrets.push(Secret { path, is_directory, kind, is_in_dependencies });
                 } else if is_directory && !is_in_dependencies && name != ".git" {
                     let is_dependencies = bulk::is_virtual_environment(&whole)

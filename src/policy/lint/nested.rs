@@ -1,0 +1,51 @@
+//! Policies in subdirectories, which are not read.
+
+use rustc_hash::FxHashSet;
+
+use super::{Remark, RemarkKind};
+use crate::policy::line::{self, Line};
+use crate::policy::load::read_text;
+use crate::policy::root::Root;
+use crate::policy::setup::{Survey, exact_pattern};
+use crate::workspace::path;
+
+/// A remark for each policy below `root` that denies something which `root`'s does not say.
+pub(super) fn unread_policies(root: &Root) -> Vec<Remark> {
+    let Some(active) = root.rules.sources.first() else { return Vec::new() };
+    let sources = root.rules.sources.iter();
+    let in_force: FxHashSet<_> = sources.flat_map(|source| line::lines(&source.text)).collect();
+    let remark = |file: String| {
+        let text = read_text(&path::join(&root.path, &file)).ok()?;
+        let directory = path::parent(&file);
+        // A linked work tree is a workspace of its own, and the policy there is this one.
+        let git = path::join(&path::join(&root.path, directory), ".git");
+        if text == active.text && path::to_os(&git).is_file() {
+            return None;
+        }
+        let (mut first, mut missing) = (None, Vec::new());
+        for (written, number) in line::lines(&text).zip(1..) {
+            let (sign, pattern, permissions) = match Line::parse(written) {
+                Line::Deny(pattern, permissions) => ("", pattern, permissions),
+                Line::Lift(pattern, permissions) => ("!", pattern, permissions),
+                _ => continue,
+            };
+            let is_anchored = pattern.trim_end_matches('/').contains('/');
+            let (top, rest) = (exact_pattern(directory), pattern.trim_start_matches('/'));
+            let moved =
+                format!("{sign}{top}/{}{rest}{permissions}", if is_anchored { "" } else { "**/" });
+            if !in_force.contains(&*moved) && (is_anchored || !in_force.contains(written)) {
+                first = first.or(sign.is_empty().then_some((written, number)));
+                missing.push(format!("`{moved}`"));
+            }
+        }
+        let (written, line) = first?;
+        let message = format!(
+            "a policy in a subdirectory is not read, unless the agent starts there; to put it in \
+             force, add {} to {}",
+            missing.join(", "),
+            active.name
+        );
+        Some(Remark { file, line, text: written.to_owned(), kind: RemarkKind::NoEffect, message })
+    };
+    Survey::of(&root.path).policies.into_iter().filter_map(remark).collect()
+}
