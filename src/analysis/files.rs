@@ -56,7 +56,7 @@ impl Files<'_> {
 }
 
 /// The descriptor that a path such as `/dev/stdin` opens again.
-fn descriptor_at(path: &str) -> Option<u32> {
+pub(super) fn descriptor_at(path: &str) -> Option<u32> {
     if !path.starts_with("/dev/") && !path.starts_with("/proc/") || path.starts_with(PIPES) {
         return None;
     }

@@ -156,6 +156,12 @@ impl<'a> Process<'a> for Interpreter<'a> {
         Some(self.force(stream))
     }
 
+    fn upstream_files(&mut self, path: Arg<'a>) -> Vec<&'a str> {
+        let paths = self.arena.alloc_slice_copy(&[self.join_cwd(path.text)]);
+        let file = Stream::Files { paths, moment: self.files.now() };
+        self.files_behind(if path.text == "-" { self.descriptor(0) } else { file })
+    }
+
     fn load_script(&mut self, path: Arg<'a>) -> Vec<&'a str> {
         self.read_script(path)
     }

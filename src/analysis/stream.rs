@@ -4,13 +4,15 @@
 //! could be computed. `find . | wc -l` therefore walks nothing.
 
 use bumpalo::Bump;
+use rustc_hash::FxHashSet;
 
-use super::files::Moment;
+use super::files::{Moment, descriptor_at};
 use super::interpreter::Interpreter;
 use super::state::State;
 use super::variable::Value;
 use crate::programs::{Arguments, Printer};
 use crate::value::{Arg, Content, Source, UNKNOWN};
+use crate::workspace::path;
 
 /// The most ways in which the parts of a sequence are combined. Beyond it they stay apart.
 const COMBINATIONS: usize = 64;
@@ -134,6 +136,36 @@ impl<'a> Interpreter<'a> {
             self.output = None;
         }
         stream
+    }
+
+    /// The paths that a stream is read from, or that were given to the programs that print it.
+    pub fn files_behind(&mut self, stream: Stream<'a>) -> Vec<&'a str> {
+        let (mut pending, mut files) = (vec![stream], Vec::new());
+        let (mut seen, mut seen_paths) = (FxHashSet::default(), FxHashSet::default());
+        while let Some(stream) = pending.pop().filter(|_| !self.is_halted()) {
+            match stream {
+                Stream::Files { paths, moment } => {
+                    for &path in paths.iter().filter(|&&path| seen_paths.insert(path)) {
+                        if self.has_written(path) || descriptor_at(path).is_some() {
+                            pending.extend(self.file_stream(path, moment));
+                        } else {
+                            files.push(path);
+                        }
+                    }
+                }
+                Stream::Deferred(index) if seen.insert(index) => {
+                    let Deferred { args, cwd, stdin, moment, .. } = self.deferred[index];
+                    let paths =
+                        args.iter().map(|arg| &*self.arena.alloc_str(&path::join(cwd, arg.text)));
+                    let paths = self.arena.alloc_slice_fill_iter(paths);
+                    pending.extend([stdin, Stream::Files { paths, moment }]);
+                }
+                Stream::Sequence(parts) | Stream::Either(parts) => pending.extend(parts),
+                Stream::Shared(input) => pending.push(*input),
+                _ => {}
+            }
+        }
+        files
     }
 
     /// Computes what a stream holds.

@@ -86,6 +86,10 @@ pub trait Process<'a> {
     /// the call has written, `/dev/stdin` and process substitutions.
     fn contents(&mut self, path: Arg<'a>) -> Option<Content<'a>>;
 
+    /// The absolute paths of the files that `path` is, or that the programs which wrote it were
+    /// given. `-` is standard input. This is for data that is not text, and reads nothing.
+    fn upstream_files(&mut self, path: Arg<'a>) -> Vec<&'a str>;
+
     /// Reports that a script is read and run, and gives its possible texts. If it comes from
     /// disk, only definite accesses count from here until the model returns.
     fn load_script(&mut self, path: Arg<'a>) -> Vec<&'a str>;

@@ -1,9 +1,10 @@
 use std::io::{Cursor, Write};
+use std::process::Command;
 
 use flate2::write::GzEncoder;
 use zip::write::SimpleFileOptions;
 
-use crate::common::Sample;
+use crate::common::{Sample, skip};
 
 /// A member with a target is a link.
 fn tar(members: &[(&str, &str)]) -> Vec<u8> {
@@ -126,5 +127,67 @@ fn options_change_what_is_packed_wherever_they_come_from() {
     sample.allows(&[
         "tar cf /tmp/a.tar --exclude='*.pem' --no-wildcards certs",
         "TAR_OPTIONS='--exclude *.pem' tar cf /tmp/a.tar certs",
+    ]);
+}
+
+#[test]
+fn compressed_archives_are_listed_however_they_reach_tar() {
+    let sample = Sample::new();
+    for (program, suffix) in [("gzip", "gz"), ("xz", "xz"), ("bzip2", "bz2"), ("zstd", "zst")] {
+        if skip::unless_installed(program).is_none() {
+            continue;
+        }
+        for (name, last) in [("bad", ".agentignore"), ("good", "notes")] {
+            // Two streams, as parallel compressors write, with the last member in the second.
+            let plain = tar(&[("readme", ""), (last, "")]);
+            let streams = [&plain[..512], &plain[512..]].map(|part| {
+                sample.write("part", part);
+                let mut command = Command::new(program);
+                command.args(["-c", "part"]).current_dir(&sample.root).output().unwrap().stdout
+            });
+            let file = format!("{name}.tar.{suffix}");
+            sample.write(&file, streams.concat());
+            let commands = [
+                format!("tar xf {file}"),
+                format!("tar x < {file}"),
+                format!("{program} -dc {file} | tar x"),
+                format!("{program} -d < {file} | tar xf -"),
+                format!("cat {file} | {program} -d | tar x"),
+                format!("tar xf <({program} -dc {file})"),
+                format!("{program} -dc {file} > b.tar; tar xf b.tar"),
+                format!("{program} -d {file} && tar xf {name}.tar"),
+            ];
+            let commands = commands.each_ref().map(String::as_str);
+            if name == "bad" {
+                sample.denies(&commands)
+            } else {
+                sample.allows(&commands)
+            }
+            std::fs::remove_file(sample.root.join(file)).unwrap();
+        }
+    }
+}
+
+#[test]
+fn an_archive_that_cannot_be_listed_may_not_land_on_protected_files() {
+    let sample = Sample::new();
+    sample.write("a.7z", b"7z\xbc\xaf\x27\x1c\0\x04").write("a.tar.lz", b"LZIP\x01\x0c\0");
+    sample.write("cut.tar.xz", b"\xfd7zXZ\0\0").write("a.tar", tar(&[("readme", "")]));
+    sample.cannot_resolve(&[
+        "7z x a.7z",
+        "tar xf a.tar.lz",
+        "tar xf cut.tar.xz",
+        "tar xf a.tar.lz -C services",
+        "tar xf a.tar.lz -C ..",
+        "lzip -dc a.tar.lz | tar x",
+        "tar xif a.tar",
+    ]);
+    sample.allows(&[
+        "7z x a.7z -onew",
+        "mkdir new && tar xf a.tar.lz -C new",
+        "tar xf a.tar.lz -C src",
+        "tar xf a.tar.lz -C ~",
+        "tar tf a.tar.lz",
+        "curl -K README.md | tar xz",
     ]);
 }

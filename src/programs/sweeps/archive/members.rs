@@ -1,22 +1,36 @@
-//! The names inside an archive: a zip file, a plain or gzipped tar file, or one that the call packs.
+//! The names inside an archive: a zip file, a plain or compressed tar file, or one that the call packs.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 
-use flate2::bufread::MultiGzDecoder;
 use tar::EntryType;
 
+use super::inflate::{self, Bounded};
 use crate::access::Permission;
-use crate::limits::{Deadline, Limit};
+use crate::limits::Deadline;
 use crate::programs::Process;
 use crate::value::{self, Arg, Source};
 use crate::workspace::sweep::Entry;
-use crate::workspace::{Made, path};
+use crate::workspace::{Kind, Made, path};
 
 /// How much is inflated of an archive that is unpacked where no policy holds.
 const UNGUARDED_BYTES: u64 = 16 << 20;
 /// The longest name, link or extended header that is read.
 const HEADER_BYTES: u64 = 64 << 10;
+
+/// What `a.tar` may have been called before the call decompressed it.
+const COMPRESSED_NAMES: [&str; 8] =
+    ["tar.gz", "tgz", "tar.xz", "txz", "tar.bz2", "tbz2", "tar.zst", "tzst"];
+
+/// How much has been learnt of an archive's members.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Listed {
+    /// There is no archive to look at, or not yet.
+    Absent,
+    Whole,
+    /// It is there, but its format, its size or damage hides some members.
+    Partly,
+}
 
 pub(super) struct Member<'m> {
     pub(super) name: &'m str,
@@ -47,18 +61,20 @@ fn from_record(record: &str) -> Option<Member<'_>> {
     Some(Member { name, kind: MemberKind::Plain(made) })
 }
 
-/// Calls `take` with each member of an archive that is unpacked `into` a directory. Returns false
-/// if the members cannot be known.
+/// Calls `take` with each member of an archive that is unpacked `into` a directory.
 pub(super) fn each<'a>(
     process: &mut dyn Process<'a>,
     archive: Arg<'a>,
     into: Arg<'a>,
     take: &mut dyn FnMut(&mut dyn Process<'a>, Member<'_>),
-) -> bool {
+) -> Listed {
     let workspace = process.workspace();
+    let is_changed =
+        |file: &str| workspace.is_changed(&workspace.original(&workspace.resolve(file, true).path));
     let file = process.absolute(archive.text);
-    let original = workspace.original(&workspace.resolve(file, true).path);
-    if archive.text == "-" || workspace.is_changed(&original) {
+    let mut files = process.upstream_files(archive);
+    let mut listed = Listed::Absent;
+    if archive.text == "-" || is_changed(file) || files != [file] {
         let content =
             if archive.text == "-" { Some(process.stdin()) } else { process.contents(archive) };
         if content.as_ref().is_some_and(|content| {
@@ -68,47 +84,65 @@ pub(super) fn each<'a>(
         }
         let pieces = content.filter(|content| content.source == Source::Listing).map(|c| c.pieces);
         let members = pieces.iter().flatten().filter_map(|piece| from_record(piece));
-        return members.map(|member| take(process, member)).count() > 0;
+        if members.map(|member| take(process, member)).count() > 0 {
+            return Listed::Whole;
+        }
     }
-    if !value::is_known(file) || process.is_denied(file, Permission::Read) {
-        return false;
+    files.retain(|file| value::is_known(file) && !is_changed(file));
+    if let Some(stem) = file.strip_suffix("tar").filter(|_| files.is_empty() && is_changed(file)) {
+        files
+            .extend(COMPRESSED_NAMES.map(|end| &*process.arena().alloc_str(&[stem, end].concat())));
     }
     let into = workspace.resolve(process.absolute(into.text), true).path;
-    let is_guarded = process.workspace().guarded_directories().iter().any(|top| {
+    let is_guarded = workspace.guarded_directories().iter().any(|top| {
         path::relative_to(&into, top).is_some() || path::relative_to(top, &into).is_some()
     });
-    let mut give = |member: Member<'_>| {
-        take(process, member);
-        !process.is_finished()
-    };
     let most = if is_guarded { u64::MAX } else { UNGUARDED_BYTES };
-    let outcome =
-        workspace.open(file).and_then(|file| read(file, most, workspace.deadline(), &mut give));
-    if workspace.deadline().remaining().is_zero() {
-        process.exceed(Limit::Time);
+    // An archive that is too large must leave time for the rest of the call.
+    let deadline = Deadline::after(workspace.deadline().remaining() / 2);
+    for file in files {
+        if workspace.kind(file) != Some(Kind::File) || process.is_denied(file, Permission::Read) {
+            continue;
+        }
+        let mut give = |member: Member<'_>| {
+            take(process, member);
+            !process.is_finished()
+        };
+        let outcome = workspace.open(file).and_then(|file| read(file, most, &deadline, &mut give));
+        listed = listed.max(outcome.unwrap_or(Listed::Partly));
     }
-    outcome.is_ok()
+    listed
 }
 
 /// `give` returns whether to go on.
 type Give<'g> = &'g mut dyn FnMut(Member<'_>) -> bool;
 
-fn read(mut file: File, most: u64, deadline: &Deadline, give: Give<'_>) -> io::Result<()> {
-    let mut magic = [0; 2];
-    file.read_exact(&mut magic)?;
+fn read(mut file: File, most: u64, deadline: &Deadline, give: Give<'_>) -> io::Result<Listed> {
+    let mut start = Vec::new();
+    (&file).take(512).read_to_end(&mut start)?;
     file.rewind()?;
-    let file = BufReader::new(file);
-    match &magic {
-        b"PK" => read_zip(file, give),
-        b"\x1f\x8b" => {
-            let inflated = Timed { inner: MultiGzDecoder::new(file).take(most), deadline };
-            read_tar(tar::Archive::new(inflated).entries()?, give)
-        }
-        _ => read_tar(tar::Archive::new(file).entries_with_seek()?, give),
+    // Text, such as an error page that was downloaded in its place, is no archive of any format.
+    if !start.iter().any(|byte| matches!(byte, 0..=8 | 14..=26)) {
+        return Ok(Listed::Absent);
     }
+    // The input is bounded too, since a decoder can take in any amount and give nothing.
+    let input = BufReader::new(Bounded { inner: &file, bytes_left: u64::MAX, deadline });
+    if let Some(inner) = inflate::decoder(&start, input) {
+        read_tar(
+            tar::Archive::new(Bounded { inner, bytes_left: most, deadline }).entries()?,
+            give,
+        )?;
+    } else if start.starts_with(b"PK")
+        && !start.get(257..).is_some_and(|it| it.starts_with(b"ustar"))
+    {
+        read_zip(BufReader::new(&file), give)?;
+    } else {
+        read_tar(tar::Archive::new(BufReader::new(&file)).entries_with_seek()?, give)?;
+    }
+    Ok(Listed::Whole)
 }
 
-fn read_zip(file: BufReader<File>, give: Give<'_>) -> io::Result<()> {
+fn read_zip(file: BufReader<&File>, give: Give<'_>) -> io::Result<()> {
     let mut archive = zip::ZipArchive::new(file)?;
     for index in 0..archive.len() {
         let member = archive.by_index_raw(index)?;
@@ -178,17 +212,4 @@ fn text_of(member: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
     member.take(HEADER_BYTES).read_to_end(&mut bytes)?;
     Ok(path::decode_bytes(&bytes).trim_end_matches('\0').to_owned())
-}
-
-/// A reader that fails once time is up.
-struct Timed<'d, R> {
-    inner: R,
-    deadline: &'d Deadline,
-}
-
-impl<R: Read> Read for Timed<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.deadline.check().map_err(io::Error::other)?;
-        self.inner.read(buffer)
-    }
 }

@@ -1,11 +1,12 @@
 //! Archivers: what packing reads, and where unpacking writes.
 
+mod inflate;
 mod members;
 mod others;
 mod tar;
 mod zip;
 
-use members::{Member, MemberKind};
+use members::{Listed, Member, MemberKind};
 pub use others::{cpio, seven_zip};
 pub use tar::tar;
 pub use zip::{unzip, zip};
@@ -13,11 +14,11 @@ pub use zip::{unzip, zip};
 use super::copy::overwrite;
 use super::tree_walk::{Listing, Next, each_entry};
 use super::{below, kind_of};
-use crate::access::Operation;
+use crate::access::{Operation, Permission};
 use crate::programs::Process;
 use crate::value::{Arg, Content};
 use crate::workspace::sweep::Sweep;
-use crate::workspace::{Kind, Made};
+use crate::workspace::{Kind, Made, path};
 
 /// An operand that is packed, from the directory that is current for it.
 struct Packed<'a> {
@@ -80,13 +81,15 @@ impl<'a> Unpacking<'_, 'a> {
         process.leave(self.into, Made::Directory);
         let mut write =
             |process: &mut dyn Process<'a>, member: Member<'_>| self.write(process, member);
-        if !members::each(process, self.archive, self.into, &mut write) {
-            for name in self.named {
-                self.write(
-                    process,
-                    Member { name: name.text, kind: MemberKind::Plain(Made::File) },
-                );
-            }
+        let listed = members::each(process, self.archive, self.into, &mut write);
+        if listed == Listed::Whole {
+            return;
+        }
+        for name in self.named {
+            self.write(process, Member { name: name.text, kind: MemberKind::Plain(Made::File) });
+        }
+        if listed == Listed::Partly {
+            doubt_members(process, self.archive, self.into);
         }
     }
 
@@ -114,5 +117,27 @@ impl<'a> Unpacking<'_, 'a> {
             process.touch(at, Operation::MakeDirectory);
         }
         process.leave(at, made);
+    }
+}
+
+/// Leaves the call unresolved if members that were not seen could replace a protected file.
+fn doubt_members<'a>(process: &mut dyn Process<'a>, archive: Arg<'a>, into: Arg<'a>) {
+    let workspace = process.workspace();
+    let real = workspace.resolve(process.absolute(into.text), true).path;
+    let guarded = workspace.guarded_directories();
+    let mut is_at_risk = guarded.iter().any(|top| path::relative_to(top, &real).is_some());
+    let mut sweep = Sweep::everything(Operation::Write);
+    if !guarded.iter().any(|top| path::relative_to(&real, top).is_some()) {
+        // This is far enough to tell that it is another project.
+        sweep.max_depth = 1;
+    }
+    each_entry(process, into, into.text, &sweep, |process, entry| {
+        is_at_risk = is_at_risk || process.denies_entry(entry.path, Permission::Write);
+        if is_at_risk { Next::Skip } else { Next::Enter }
+    });
+    if is_at_risk {
+        let reason = "it unpacks an archive that the guard cannot list over files that may not be \
+                      changed (unpack it into a new directory instead)";
+        process.unresolved(archive, reason);
     }
 }

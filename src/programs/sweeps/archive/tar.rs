@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::members::{self, Member};
-use super::{Packed, Unpacking, manifest, pack};
+use super::members::{self, Listed, Member};
+use super::{Packed, Unpacking, doubt_members, manifest, pack};
 use crate::access::Operation;
 use crate::programs::sweeps::tree_walk::Listing;
 use crate::programs::sweeps::wildcard::{Truth, Wildcard};
@@ -68,7 +68,8 @@ fn print_members<'a>(
     let mut add = |process: &mut dyn Process<'a>, member: Member<'_>| {
         listing.add(process, &[member.name, "\n"])
     };
-    members::each(process, archive, archive.with("."), &mut add).then(|| listing.into_content())
+    let listed = members::each(process, archive, archive.with("."), &mut add);
+    (listed == Listed::Whole).then(|| listing.into_content())
 }
 
 struct Excluded<'a> {
@@ -232,6 +233,10 @@ impl<'a> Names<'a> {
             }
             let trusts_names = arguments.has("-P");
             Unpacking { archive, into, named: &named, trusts_names, place: &place }.apply(process);
+            if arguments.has("-i") {
+                // It reads on past the archive's end, where the listing stops.
+                doubt_members(process, archive, into);
+            }
         }
     }
 }
