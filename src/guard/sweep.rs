@@ -10,9 +10,6 @@ use crate::policy::{POLICY_NAMES, Policies, PolicyError, Query, Rule};
 use crate::workspace::sweep::{Entry, Follow, Sweep, Walk};
 use crate::workspace::{Kind, Workspace, path};
 
-/// How many directories are searched for another project's policy, or a link into this one.
-const UNGUARDED_DIRECTORIES: usize = 200;
-
 /// `root` has no gap, and its operation is the sweep's. `written` is the root as the program
 /// was given it.
 pub(super) fn judge(judge: &mut Judge<'_>, root: &Access<'_>, written: &str, sweep: &Sweep<'_>) {
@@ -78,7 +75,6 @@ struct Place<'p> {
     denied_at: Option<usize>,
     /// Directories known to be under a policy.
     guarded: Vec<String>,
-    unguarded_left: usize,
 }
 
 impl Search<'_> {
@@ -110,15 +106,21 @@ impl Search<'_> {
             if !goes_on {
                 break;
             } else if !entry.is_directory() {
-                if POLICY_NAMES.contains(&entry.name) {
-                    place.guarded.push(path::parent(entry.path).to_owned());
-                }
                 continue;
             }
-            match self.course(&entry, &mut place) {
+            // What is reached through a link may be denied under the name that leads to it.
+            let is_named_otherwise = (place.alias.as_deref().into_iter().chain([entry.walked]))
+                .any(|name| is_within(name, &place.guarded) && name != entry.path);
+            match self.course(&entry, &place) {
                 Course::Enter => {}
                 Course::Skip => walk.skip_directory(),
-                Course::ToGuarded => walk.head_for(&place.guarded),
+                Course::Scout => {
+                    // Where no policy holds, only a write can be denied: to a file of the guard's.
+                    let writes = self.permissions().contains(&Permission::Write)
+                        || place.landing.as_ref().is_some_and(|(_, exists)| *exists);
+                    let skims = !writes && !is_named_otherwise;
+                    walk.scout(&mut place.guarded, &POLICY_NAMES, skims);
+                }
             }
         }
         Ok(())
@@ -174,7 +176,6 @@ impl Search<'_> {
             landing: landing.map(|found| (found.path, found.kind.is_some())),
             denied_at: None,
             guarded,
-            unguarded_left: UNGUARDED_DIRECTORIES,
         }
     }
 
@@ -255,7 +256,7 @@ impl Search<'_> {
         Ok(self.policies.decide(query)?.filter(|rule| rule.denies))
     }
 
-    fn course(&self, directory: &Entry<'_>, place: &mut Place<'_>) -> Course {
+    fn course(&self, directory: &Entry<'_>, place: &Place<'_>) -> Course {
         let guarded = &place.guarded;
         let holds_guarded =
             |at: &str| guarded.iter().any(|top| path::relative_to(top, at).is_some());
@@ -272,11 +273,8 @@ impl Search<'_> {
             } else if landing.is_none() {
                 return Course::Skip;
             }
-        } else if holds_guarded(directory.path) {
-            return Course::ToGuarded;
         }
-        place.unguarded_left = place.unguarded_left.saturating_sub(1);
-        if place.unguarded_left > 0 { Course::Enter } else { Course::ToGuarded }
+        Course::Scout
     }
 }
 
@@ -284,7 +282,8 @@ impl Search<'_> {
 enum Course {
     Enter,
     Skip,
-    ToGuarded,
+    /// No rule is known to hold there, but another project may lie below.
+    Scout,
 }
 
 fn is_within(path: &str, directories: &[String]) -> bool {

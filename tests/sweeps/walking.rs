@@ -30,14 +30,9 @@ fn names_need_not_be_utf8() {
 #[test]
 fn a_sweep_from_above_reaches_the_workspace() {
     let sample = Sample::new();
-    sample.denies(&[
-        "grep -r x ..",
-        "grep -r x /",
-        "tar c /",
-        "find / -name server.pem | xargs cat",
-    ]);
+    sample.denies(&["grep -r x ..", "tar c ..", "find .. -name server.pem | xargs cat"]);
     sample.allows(&[
-        "grep -r --include='*.py' x /",
+        "grep -r --include='*.py' x ..",
         "grep -r --exclude-dir=workspace x ..",
         "grep -r x ~",
     ]);
@@ -52,6 +47,34 @@ fn another_project_keeps_its_own_rules() {
     fs::write(other.join("sub/token"), "").unwrap();
     sample.denies(&["grep -r x ~/projects", "grep -r x ~/projects/other/sub"]);
     sample.allows(&["grep -r --exclude=token x ~/projects"]);
+}
+
+#[test]
+fn another_project_is_found_however_much_comes_first() {
+    let sample = Sample::new();
+    for number in 0..300 {
+        for file in 0..17 {
+            sample.write(format!("../a/{number}/{file}"), "");
+        }
+    }
+    sample.write("../a/z/.agentignore", "token\n").write("../a/z/sub/token", "");
+    sample.write("../b/file", "").link("../b/link", "../a/z/sub");
+    sample.denies(&[
+        "grep -r x ../a",
+        "grep -r --exclude-dir=workspace x ..",
+        "grep -R x ../b",
+        "rg x ../a",
+        "tar c ../a",
+        "cp -r ../a ../copy",
+        "rm -r ../a",
+        "find ../a -name token | xargs cat",
+        "find ../a -name token -exec cat {} +",
+    ]);
+    sample.allows(&[
+        "grep -r --exclude=token x ../a",
+        "grep -r x ../b",
+        "find ../a -name 1 | xargs wc",
+    ]);
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! Walks for programs that print or hand on the paths that they come upon.
 
 use crate::access::Permission;
+use crate::policy::POLICY_NAMES;
 use crate::programs::Process;
 use crate::value::{self, Arg, Content, Source, UNKNOWN};
 use crate::workspace::path;
 use crate::workspace::sweep::{Entry, Sweep, Walk};
 
-/// How many entries are looked at where no policy holds, before the rest there counts as unknown.
+/// How many entries are looked at where no policy holds, before the files there count as unknown
+/// and the walk only looks for other projects.
 const UNGUARDED_ENTRIES: usize = 5_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +32,7 @@ pub(super) fn each_entry<'a>(
     }
     let mut walk =
         Walk::new(process.workspace(), absolute, written, sweep.follow).to_depth(sweep.max_depth);
-    let guarded = process.workspace().guarded_directories();
+    let mut guarded = process.workspace().guarded_directories();
     let mut unguarded = 0;
     let mut is_whole = true;
     while !process.is_finished() {
@@ -50,9 +52,8 @@ pub(super) fn each_entry<'a>(
             |file: &str| !process.is_denied(process.arena().alloc_str(file), Permission::Read);
         if !sweep.admits(&entry, &mut may_read) || visit(process, &entry) == Next::Skip {
             walk.skip_directory();
-        } else if entry.is_directory() && !is_guarded && unguarded > UNGUARDED_ENTRIES {
-            walk.head_for(&guarded);
-            is_whole = false;
+        } else if entry.is_directory() && !is_guarded {
+            is_whole &= walk.scout(&mut guarded, &POLICY_NAMES, unguarded > UNGUARDED_ENTRIES);
         }
     }
     is_whole

@@ -7,6 +7,10 @@ use std::ops::{Bound, Range};
 use crate::limits::Limit;
 use crate::workspace::{Kind, Made, Workspace, path};
 
+/// Directories that tools fill. They can be huge, and hold no project of the user's.
+const STORES: &str = ".git node_modules site-packages __pycache__ .cache .cargo .rustup .npm .m2";
+const KERNEL_TREES: [&str; 2] = ["/proc", "/sys"];
+
 /// Which symbolic links a walk goes through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Follow {
@@ -108,12 +112,49 @@ impl<'w> Walk<'w> {
         self.descend = false;
     }
 
+    /// Enters the directory that was given last, which is not known to be under a policy. If it
+    /// is under one of `policy_names` after all, it joins `guarded`. If not, and the walk only
+    /// `skims`, just the entries that may lead to a policy are given. Returns whether all are.
+    pub fn scout(&mut self, guarded: &mut Vec<String>, policy_names: &[&str], skims: bool) -> bool {
+        if !self.descend {
+            return true;
+        }
+        let is_store = STORES.split(' ').any(|name| name == path::file_name(&self.path));
+        if skims && is_store || KERNEL_TREES.contains(&&*self.path) {
+            self.head_for(guarded);
+            return false;
+        }
+        let mut level = self.read_directory();
+        // A linked work tree, whose `.git` is a file, has its main checkout's policy.
+        let is_sign =
+            |name: &str, kind| policy_names.contains(&name) || name == ".git" && kind == Kind::File;
+        let has_policy = |directory: &str| {
+            policy_names.iter().chain(&[".git"]).any(|name| {
+                self.workspace
+                    .kind(&path::join(directory, name))
+                    .is_some_and(|it| is_sign(name, it))
+            })
+        };
+        // The root, and what a link leads to, have ancestors that the walk has not seen.
+        let has_jumped = self.levels.last().is_none_or(|up| up.path != path::parent(&self.path));
+        let is_guarded =
+            level.children.iter().any(|(name, kind)| is_sign(&level.names[name.clone()], *kind))
+                || has_jumped && path::ancestors(&self.path).any(has_policy);
+        let is_whole = is_guarded || !skims || self.workspace.has_made_in(&self.path);
+        if !is_whole {
+            let follows = self.follow == Follow::Always;
+            level.children.retain(|it| it.1 == Kind::Directory || follows && it.1 == Kind::Link);
+        }
+        guarded.extend(is_guarded.then(|| self.path.clone()));
+        self.descend = false;
+        self.enter(level);
+        is_whole
+    }
+
     /// Enters the directory that was given last without reading it: the walk goes only towards
     /// those of `goals` that lie below it, and to what the call has made there.
-    pub fn head_for(&mut self, goals: &[String]) {
-        if !std::mem::take(&mut self.descend) {
-            return;
-        }
+    fn head_for(&mut self, goals: &[String]) {
+        self.descend = false;
         let made = self.workspace.made_below(&self.path);
         let mut names: Vec<_> = (goals.iter().chain(made.iter().map(|(made, _)| made)))
             .filter_map(|goal| path::relative_to(goal, &self.path)?.split('/').next())
