@@ -158,3 +158,36 @@ fn a_hard_linked_copy_is_a_way_to_write() {
     sample.denies(&["cp -l vendor/lib/util.js u", "cp -al vendor x"]);
     sample.allows(&["cp -a vendor x", "cp -al src x"]);
 }
+
+#[test]
+fn a_copy_that_keeps_the_old_file_writes_nothing() {
+    let sample = Sample::new();
+    sample.allows(&[
+        "cp -n README.md .env",
+        "cp --no-clobber README.md .env",
+        "cp --update=none README.md .env",
+    ]);
+    sample.denies(&[
+        "cp -n README.md .env.new",
+        "cp -n .env README.md",
+        "cp -ni README.md .env",
+        "cp -u README.md .env",
+        "cp -rn certs services",
+    ]);
+}
+
+#[test]
+fn rsync_finds_its_other_trees_from_the_destination() {
+    let sample = Sample::new();
+    sample.denies(&[
+        "rsync -a --link-dest=../vendor vendor/ new/",
+        "rsync -a --link-dest=$PWD vendor new/",
+        "rsync -a --link-dest=../certs host:certs/ new/",
+        "rsync -a --copy-dest=../certs src/ new/",
+    ]);
+    sample.allows(&[
+        "rsync -a --copy-dest=../vendor vendor/ new/",
+        "rsync -a --link-dest=$PWD src new/",
+        "rsync -a --link-dest=certs src/ host:new/",
+    ]);
+}

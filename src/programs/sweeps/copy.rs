@@ -180,9 +180,27 @@ pub fn cp<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     } else if arguments.has("-s") {
         transfer.leaves = Made::Link;
     }
+    let keeps_old =
+        match last_of(arguments, &["-n", "-i", "-f", "-u", "-b", "--remove-destination"]) {
+            Some("-u") => arguments.value("-u").is_some_and(|when| when.text.starts_with("none")),
+            last => last == Some("-n"),
+        };
     for (source, landing) in pairs(process, arguments, true) {
-        transfer.apply(process, source, landing);
+        if keeps_old && is_lasting_file(process, landing) {
+            process.touch(source, Operation::Read);
+        } else {
+            transfer.apply(process, source, landing);
+        }
     }
+}
+
+/// Whether a file is at `path` whatever the call has done so far.
+fn is_lasting_file<'a>(process: &dyn Process<'a>, path: Arg<'a>) -> bool {
+    let real = through_links(process, path);
+    kind_of(process, path, true) == Some(Kind::File)
+        && !process.workspace().is_changed(real.text)
+        && !may_be_gone(process, path)
+        && !may_be_gone(process, real)
 }
 
 pub fn mv<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {

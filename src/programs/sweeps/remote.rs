@@ -149,6 +149,7 @@ impl<'a> Rsync<'_, 'a> {
         if is_local && !arguments.has("-n") && arguments.has("--remove-source-files") {
             process.sweep(source, &as_removal(&sweep));
         }
+        self.use_other_trees(process, name, &sweep);
         // The old file is the basis of the delta, and is opened even where none is computed.
         let transfer = Transfer {
             replaces_links: true,
@@ -157,6 +158,26 @@ impl<'a> Rsync<'_, 'a> {
             ..Transfer::new(sweep)
         };
         send(process, &transfer, is_local.then_some(source), landing);
+    }
+
+    /// Reports the trees that files are compared with, and then copied or hard-linked from.
+    fn use_other_trees(&self, process: &mut dyn Process<'a>, name: &str, sweep: &Sweep<'a>) {
+        let Some(target) = self.target else { return };
+        let target = process.workspace().resolve(process.absolute(target.text), true).path;
+        for given in &self.arguments.options {
+            let (operation, tree) = match (given.name, given.value) {
+                // The new name could be written through.
+                ("--link-dest", Some(tree)) => (Operation::Edit, tree),
+                ("--copy-dest" | "--compare-dest", Some(tree)) => (Operation::Read, tree),
+                _ => continue,
+            };
+            // A relative one starts at the destination, which may not exist yet.
+            let joined = path::join(&target, tree.text);
+            let tree = tree.with(process.arena().alloc_str(&path::normalize(&joined)));
+            let mut sweep = sweep.clone().doing(operation);
+            sweep.narrowing = None;
+            process.sweep(below(process, tree, name), &sweep.following(Follow::Root));
+        }
     }
 }
 
