@@ -17,6 +17,7 @@ pub mod programs;
 pub mod span;
 pub mod syntax;
 pub mod value;
+pub mod watchdog;
 pub mod workspace;
 
 pub use access::Permission;

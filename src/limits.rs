@@ -3,6 +3,8 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
+use crate::watchdog;
+
 pub const PAYLOAD_BYTES: usize = 16 << 20;
 /// One command, and any one script, patch or list file that is followed.
 pub const COMMAND_BYTES: usize = 4 << 20;
@@ -13,7 +15,12 @@ pub const PATH_DEPTH: usize = 256;
 pub const WORDS: usize = 100_000;
 /// Syntax trees and values held while following one command.
 pub const MEMORY_BYTES: usize = 128 << 20;
-pub const TIME: Duration = Duration::from_secs(10);
+/// All that the process allocates. With its code and stack, that keeps it under 512 MB.
+pub const PROCESS_BYTES: usize = 400 << 20;
+/// When the [`crate::watchdog`] replies. No host gives up on its hook before 30 s by default.
+pub const PROCESS_TIME: Duration = Duration::from_secs(10);
+/// When the analysis gives up by itself, in time to give its own reply.
+pub const TIME: Duration = PROCESS_TIME.saturating_sub(Duration::from_millis(500));
 
 /// A limit that a call has passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -63,10 +70,15 @@ impl Deadline {
 }
 
 /// Runs one level of a recursion that is `depth` deep, on a new stack segment if need be.
-///
-/// A stack overflow cannot be caught, and a crashed hook lets the call run.
 #[inline]
 pub fn with_stack<T>(depth: usize, level: impl FnOnce() -> T) -> T {
     // Finding the end of the stack costs system calls, which ordinary commands are spared.
-    if depth < 12 { level() } else { stacker::maybe_grow(256 << 10, 2 << 20, level) }
+    if depth < 12 || stacker::remaining_stack().is_some_and(|left| left >= 256 << 10) {
+        return level();
+    }
+    const SEGMENT_BYTES: usize = 2 << 20;
+    watchdog::count(SEGMENT_BYTES as isize);
+    let result = stacker::grow(SEGMENT_BYTES, level);
+    watchdog::count(-(SEGMENT_BYTES as isize));
+    result
 }

@@ -4,6 +4,9 @@
 
 use std::process::ExitCode;
 
+#[global_allocator]
+static ALLOCATOR: shellfence::watchdog::Allocator = shellfence::watchdog::Allocator;
+
 #[cfg(not(all(target_os = "linux", target_env = "gnu", not(test))))]
 fn main() -> ExitCode {
     shellfence::cli::main()
@@ -19,4 +22,23 @@ extern "C" fn main() -> ! {
     let code = shellfence::cli::main();
     let number = (0..=u8::MAX).find(|&number| ExitCode::from(number) == code);
     std::process::exit(number.map_or(1, i32::from))
+}
+
+/// Takes the place of the C library's function, and knows no user.
+///
+/// Without `HOME`, `std::env::home_dir` asks this, and dependencies call that. glibc's own loads
+/// NSS modules, which crashes a static program.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code, reason = "this stands in for a function of the C library")]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn getpwuid_r(
+    _user: libc::uid_t,
+    _entry: *mut libc::passwd,
+    _buffer: *mut libc::c_char,
+    _length: libc::size_t,
+    found: *mut *mut libc::passwd,
+) -> libc::c_int {
+    // SAFETY: the function's contract has the caller give a place for the result.
+    unsafe { found.write(std::ptr::null_mut()) };
+    0
 }

@@ -2,13 +2,15 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::ValueEnum;
 
 use crate::environment::Environment;
 use crate::hosts::journal::Journal;
-use crate::hosts::{Hook, Host};
+use crate::hosts::{Answer, Hook, Host, Progress};
 use crate::workspace::path;
+use crate::{limits, watchdog};
 
 #[derive(Debug, Default, clap::Args)]
 pub struct Args {
@@ -50,12 +52,24 @@ pub fn run(args: Args) -> ExitCode {
         host: args.host,
         keep_going: args.keep_going,
     };
-    let answer = hook.answer(io::stdin().lock());
+    let shared = Arc::new((hook, Progress::default()));
+    let watched = Arc::clone(&shared);
+    watchdog::watch(limits::PROCESS_TIME, move |overrun| {
+        let (hook, progress) = &*watched;
+        deliver(hook, &hook.give_up(overrun, progress));
+    });
+    let (hook, progress) = &*shared;
+    let answer = hook.answer_within(limits::TIME, io::stdin().lock(), progress);
+    deliver(hook, &answer);
+    answer.reply.exit_code.into()
+}
+
+fn deliver(hook: &Hook, answer: &Answer) {
+    watchdog::claim_reply(answer.reply.exit_code);
     // A host that has closed its end cannot be told anything, and the log changes no verdict.
     let _ = io::stdout().write_all(answer.reply.stdout.as_bytes());
     let _ = io::stderr().write_all(answer.reply.stderr.as_bytes());
     let _ = std::panic::catch_unwind(|| {
-        Journal::of(&hook.environment).map(|journal| journal.record(&answer, &hook.directory))
+        Journal::of(&hook.environment).map(|journal| journal.record(answer, &hook.directory))
     });
-    answer.reply.exit_code.into()
 }

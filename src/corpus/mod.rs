@@ -28,7 +28,7 @@ pub use layout::Layout;
 pub use reader::{BadLine, Corpus, Line, Place};
 pub use saved::SavedRun;
 pub use score::{Mistake, Score, Tally};
-pub use testbed::Testbed;
+pub use testbed::{Testbed, scratch_directory};
 pub use timing::{Bucket, Timing};
 
 /// A file that a run cannot do without.

@@ -1,6 +1,7 @@
 //! A saved run: a header line, then each case with the `verdict` that it got.
 
-use std::io::{BufWriter, Write};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -32,14 +33,32 @@ pub(super) fn is_header(line: &[u8], file: &Path) -> Result<bool, Error> {
 /// A run being saved. The file is replaced only once the run is complete.
 pub struct SavedRun {
     file: PathBuf,
+    /// What the draft is renamed to. If `None`, it is copied into `file`.
+    target: Option<PathBuf>,
     draft: BufWriter<NamedTempFile>,
+}
+
+/// The name under which a new file can take the place of `file` without parting it from a link.
+/// There is none for a device, a pipe, a file with two names or a link that leads nowhere yet.
+fn replaceable(file: &Path) -> Option<PathBuf> {
+    if fs::symlink_metadata(file).is_err() {
+        return Some(file.to_owned());
+    }
+    let metadata = fs::metadata(file).ok().filter(fs::Metadata::is_file)?;
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::nlink(&metadata) > 1 {
+        return None;
+    }
+    fs::canonicalize(file).ok().filter(|_| !metadata.permissions().readonly())
 }
 
 impl SavedRun {
     pub fn create(file: &Path) -> Result<Self, Error> {
-        let draft =
-            NamedTempFile::new_in(file.parent().unwrap_or(file)).map_err(Error::at(file))?;
-        let mut run = Self { file: file.to_owned(), draft: BufWriter::new(draft) };
+        let target = replaceable(file);
+        let directory = target.as_deref().and_then(Path::parent);
+        let draft = directory.map_or_else(NamedTempFile::new, NamedTempFile::new_in);
+        let draft = draft.map_err(Error::at(file))?;
+        let mut run = Self { file: file.to_owned(), target, draft: BufWriter::new(draft) };
         run.write(&Header { shellfence_run: VERSION })?;
         Ok(run)
     }
@@ -50,7 +69,16 @@ impl SavedRun {
 
     pub fn finish(self) -> Result<(), Error> {
         let draft = self.draft.into_inner().map_err(|error| Error::new(&self.file, error))?;
-        draft.persist(&self.file).map(drop).map_err(|error| Error::new(&self.file, error))
+        let place = || {
+            let Some(target) = &self.target else {
+                return io::copy(&mut draft.reopen()?, &mut File::create(&self.file)?).map(drop);
+            };
+            if let Ok(earlier) = fs::metadata(target) {
+                draft.as_file().set_permissions(earlier.permissions())?;
+            }
+            draft.persist(target).map(drop).map_err(io::Error::from)
+        };
+        place().map_err(Error::at(&self.file))
     }
 
     fn write(&mut self, line: &impl Serialize) -> Result<(), Error> {

@@ -8,7 +8,24 @@ use tempfile::TempDir;
 
 use super::{Case, Error, Layout, tree};
 use crate::environment::Environment;
+use crate::policy::{POLICY_NAMES, SETTINGS_NAME};
 use crate::workspace::path;
+
+/// A new directory, in `preferred` or another place for temporary files. A place with no policy
+/// or repository at or above it comes first, since those would govern what is put there.
+pub fn scratch_directory(preferred: &Path) -> io::Result<TempDir> {
+    let is_governed = |place: &&Path| {
+        let real = place.canonicalize().unwrap_or_default();
+        let names = || POLICY_NAMES.into_iter().chain([SETTINGS_NAME, ".git"]);
+        real.ancestors()
+            .any(|above| names().any(|name| above.join(name).symlink_metadata().is_ok()))
+    };
+    let own = std::env::temp_dir();
+    let places = [preferred, &own, "/var/tmp".as_ref(), "/tmp".as_ref()];
+    let make = |place| tempfile::Builder::new().prefix("shellfence-").tempdir_in(place);
+    let mut free = places.into_iter().filter(|place| place.is_absolute() && !is_governed(place));
+    free.find_map(|place| make(place).ok()).map_or_else(|| make(&own), Ok)
+}
 
 #[derive(Debug)]
 pub struct Testbed {
@@ -40,9 +57,7 @@ impl Testbed {
 
     fn empty(name: &str) -> io::Result<Self> {
         // Commands sweep and clear /tmp, and should not find the workspace there.
-        let mut builder = tempfile::Builder::new();
-        let builder = builder.prefix("shellfence-");
-        let scratch = builder.tempdir_in("/var/tmp").or_else(|_| builder.tempdir())?;
+        let scratch = scratch_directory(Path::new("/var/tmp"))?;
         // A copy of a user's workspace holds their secrets.
         tree::set_mode(scratch.path(), 0o700)?;
         let root = scratch.path().canonicalize()?.join(name);

@@ -1,8 +1,10 @@
 //! One run of the hook: a payload in, a reply out. Every failure is a deny that names its cause.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::io::{self, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
 
@@ -13,8 +15,10 @@ use super::{Host, Refusal, Reply, alternative, cline};
 use crate::call::ToolCall;
 use crate::environment::Environment;
 use crate::guard::{Decision, Guard, Stop, Verdict, printable};
-use crate::limits::{self, Limit};
+use crate::limits::{self, Deadline, Limit};
 use crate::policy::Site;
+use crate::watchdog::Overrun;
+use crate::workspace::Workspace;
 
 /// Holds an ordinary payload, so that it takes one read.
 const FIRST_READ_BYTES: usize = 8 << 10;
@@ -44,45 +48,91 @@ pub struct Answer {
 }
 
 /// What is known of a call so far, for a reply that has to be made part way.
-struct Caller {
-    sender: Sender,
-    tool: String,
-    roots: Vec<String>,
+/// Reading it never waits, so the watchdog may do so at any moment.
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// The first bytes that arrived, for a payload whose end never does.
+    start: OnceLock<Vec<u8>>,
+    sender: OnceLock<Sender>,
+    tool: OnceLock<String>,
+    roots: OnceLock<Vec<String>>,
+}
+
+impl Progress {
+    fn sender(&self, hint: Option<Host>) -> Sender {
+        self.sender.get().copied().unwrap_or_else(|| {
+            let text = UTF_8.decode(self.start.get().map_or(&[], Vec::as_slice)).0;
+            let mut fields = Object::default();
+            let _ = fields.read(&text);
+            Sender::detect(&fields, hint)
+        })
+    }
+
+    fn tool(&self) -> &str {
+        self.tool.get().map_or("", String::as_str)
+    }
+
+    /// What the model is told, if `decision` stops the call.
+    fn reason(&self, decision: &Decision) -> Option<String> {
+        let tool = if self.tool().is_empty() { "the call" } else { self.tool() };
+        let reason = decision.message(shortened(tool, TOOL_CHARS))?;
+        Some(shortened(&reason, REASON_CHARS).to_owned())
+    }
+}
+
+/// A payload whose start is noted as it is read.
+struct Noted<'p, R>(R, &'p Progress);
+
+impl<R: Read> Read for Noted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.read(buffer)?;
+        self.1.start.get_or_init(|| buffer[..length.min(FIRST_READ_BYTES)].to_vec());
+        Ok(length)
+    }
 }
 
 impl Hook {
     /// Reads one payload, up to [`limits::PAYLOAD_BYTES`], and answers it.
     pub fn answer(&self, payload: impl Read) -> Answer {
-        let mut caller =
-            Caller { sender: Sender::expected(self.host), tool: String::new(), roots: Vec::new() };
-        let decision = catch_unwind(AssertUnwindSafe(|| self.decide(payload, &mut caller)))
+        self.answer_within(limits::TIME, payload, &Progress::default())
+    }
+
+    /// As [`Self::answer`], with its own time limit. It fills in a new `progress` as it goes.
+    pub fn answer_within(&self, time: Duration, payload: impl Read, progress: &Progress) -> Answer {
+        let decision = catch_unwind(AssertUnwindSafe(|| self.decide(time, payload, progress)))
             .unwrap_or_else(|_| Decision::failure("shellfence had an internal error"));
-        let tool =
-            if caller.tool.is_empty() { "the call" } else { shortened(&caller.tool, TOOL_CHARS) };
-        let reason =
-            decision.message(tool).map(|reason| shortened(&reason, REASON_CHARS).to_owned());
+        let (sender, reason) = (progress.sender(self.host), progress.reason(&decision));
         let reply = match &reason {
-            None => Reply::no_objection(caller.sender),
-            Some(reason) => self.stop(&caller, &decision, reason),
+            None => Reply::no_objection(sender),
+            Some(reason) => self.stop(progress, &decision, reason),
         };
-        Answer { host: caller.sender.host(self.host), reply, verdict: decision.verdict, reason }
+        Answer { host: sender.host(self.host), reply, verdict: decision.verdict, reason }
+    }
+
+    /// The deny for a call that the watchdog interrupted. It reads no file and takes no lock.
+    pub fn give_up(&self, overrun: Overrun, progress: &Progress) -> Answer {
+        let sender = progress.sender(self.host);
+        let reason = progress.reason(&Decision::failure(overrun));
+        let reply = Reply::deny(sender, reason.as_deref().unwrap_or_default());
+        Answer { host: sender.host(self.host), reply, verdict: Verdict::Deny, reason }
     }
 
     /// The call in a payload, and where to look for its policies, without deciding it.
     pub fn call(&self, payload: impl Read) -> Result<(Site, ToolCall), Refusal> {
         let mut to = Lowering::new(&self.environment, &self.directory);
-        self.read(payload, &mut Sender::expected(self.host), &mut to)??;
+        self.read(payload, &Progress::default(), &mut to)??;
         Ok((to.site, to.call))
     }
 
-    fn decide(&self, payload: impl Read, caller: &mut Caller) -> Decision {
+    fn decide(&self, time: Duration, payload: impl Read, progress: &Progress) -> Decision {
         let mut to = Lowering::new(&self.environment, &self.directory);
-        let lowered = match self.read(payload, &mut caller.sender, &mut to) {
+        to.workspace = Workspace::new("/", Deadline::after(time));
+        let lowered = match self.read(payload, progress, &mut to) {
             Ok(Ok(())) if to.call.steps.is_empty() => return Decision::allow(),
             Ok(lowered) => lowered,
             Err(refusal) => return Decision::failure(refusal),
         };
-        caller.tool.clone_from(&to.call.tool);
+        progress.tool.get_or_init(|| to.call.tool.clone());
         let decision = match (Guard::open(&to.site, self.environment.clone()), lowered) {
             (Err(error), _) => error.into(),
             (Ok(guard), Ok(())) => {
@@ -94,7 +144,7 @@ impl Hook {
             (Ok(guard), Err(_)) if guard.policies().is_empty() => Decision::allow(),
             (Ok(_), Err(refusal)) => Decision::failure(refusal),
         };
-        caller.roots = to.site.roots;
+        progress.roots.get_or_init(|| to.site.roots);
         decision
     }
 
@@ -103,11 +153,11 @@ impl Hook {
     fn read(
         &self,
         payload: impl Read,
-        sender: &mut Sender,
+        progress: &Progress,
         to: &mut Lowering<'_>,
     ) -> Result<Result<(), Refusal>, Refusal> {
         let mut bytes = Vec::with_capacity(FIRST_READ_BYTES);
-        payload.take(limits::PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Noted(payload, progress).take(limits::PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
         let whole = match bytes.len() {
             // See `crate::bytes` for why this is not left to `encoding_rs`.
@@ -128,7 +178,7 @@ impl Hook {
         };
         let mut fields = Object::default();
         let parsed = fields.read(&text);
-        *sender = Sender::detect(&fields, self.host);
+        let sender = *progress.sender.get_or_init(|| Sender::detect(&fields, self.host));
         refusal.map_or(Ok(()), Err)?;
         match parsed {
             Err(_) if text.trim().is_empty() => Err(Refusal::Empty),
@@ -145,23 +195,25 @@ impl Hook {
         }
     }
 
-    fn stop(&self, caller: &Caller, decision: &Decision, message: &str) -> Reply {
+    fn stop(&self, progress: &Progress, decision: &Decision, message: &str) -> Reply {
+        let sender = progress.sender(self.host);
+        let roots = progress.roots.get().map_or(&[][..], Vec::as_slice);
         if let (Verdict::Unresolved, Some(Stop::Unresolved { reason, .. })) =
             (decision.verdict, &decision.stop)
         {
             let question =
                 format!("shellfence cannot tell what this touches: {}", printable(reason));
-            if let Some(reply) = Reply::ask(caller.sender, shortened(&question, REASON_CHARS)) {
+            if let Some(reply) = Reply::ask(sender, shortened(&question, REASON_CHARS)) {
                 return reply;
             }
         }
         if self.keep_going
-            && caller.sender == Sender::ClineCli
-            && cline::empty_input_refuses(&caller.tool, &caller.roots, &self.environment)
+            && sender == Sender::ClineCli
+            && cline::empty_input_refuses(progress.tool(), roots, &self.environment)
         {
             return Reply::empty_the_input(message);
         }
-        Reply::deny(caller.sender, message)
+        Reply::deny(sender, message)
     }
 }
 

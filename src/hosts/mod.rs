@@ -21,7 +21,7 @@ mod unknown;
 mod vscode;
 mod windsurf;
 
-pub use hook::{Answer, Hook};
+pub use hook::{Answer, Hook, Progress};
 pub use reply::Reply;
 pub use setup::HOOK_FILES;
 

@@ -4,13 +4,18 @@
 
 pub mod skip;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
+use std::{env, fs};
 
+use shellfence::corpus::scratch_directory;
 use shellfence::workspace::path;
 use shellfence::{Decision, Dialect, Environment, Guard, Site, ToolCall, Verdict};
 use tempfile::TempDir;
+
+/// In place of the guard's time limit, so that no verdict depends on how busy the machine is.
+pub const AMPLE_TIME: Duration = Duration::from_secs(600);
 
 pub const POLICY: &str = "\
 .env
@@ -74,7 +79,7 @@ impl Sample {
 
     /// No files and no policy.
     pub fn empty() -> Self {
-        let scratch = TempDir::new().unwrap();
+        let scratch = scratch_directory(&env::temp_dir()).unwrap();
         let base = scratch.path().canonicalize().unwrap();
         let (root, home) = (base.join("workspace"), base.join("home"));
         fs::create_dir(&root).unwrap();
@@ -111,6 +116,9 @@ impl Sample {
             .args(["-c", "user.name=Sample", "-c", "user.email=sample@example.com"])
             .args(args)
             .current_dir(&self.root)
+            .env_clear()
+            .envs(["PATH", "SystemRoot"].iter().filter_map(|name| Some((name, env::var_os(name)?))))
+            .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("HOME", &self.home)
             .output()
             .unwrap();
@@ -123,14 +131,14 @@ impl Sample {
     }
 
     pub fn environment(&self) -> Environment {
-        let search_path = std::env::var("PATH").unwrap();
+        let search_path = env::var("PATH").unwrap();
         let variables = [("HOME", path::from_os(&self.home)), ("PATH", search_path)];
         Environment::Fixed(variables.map(|(name, value)| (name.to_owned(), value)).into())
     }
 
     pub fn guard(&self) -> Guard {
         let site = Site { roots: vec![self.cwd()], directories: vec![self.cwd()] };
-        Guard::open(&site, self.environment()).unwrap()
+        Guard::open(&site, self.environment()).unwrap().with_time_limit(AMPLE_TIME)
     }
 
     /// `@ROOT@` in `command` stands for the workspace.

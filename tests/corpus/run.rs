@@ -224,3 +224,37 @@ fn a_command_cannot_drive_the_terminal() {
     );
     assert!(ran.out.starts_with(r"\u{1b}c [cases] missed: echo \u{1b}[2J"), "{}", ran.out);
 }
+
+#[cfg(unix)]
+#[test]
+fn saving_a_run_replaces_no_link() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let sample = Sample::new();
+    let at = |name: &str| sample.home.join(name);
+    for name in ["list", "runs/kept", "runs/twin"] {
+        put(&sample, name, "ls\n");
+    }
+    std::fs::set_permissions(at("runs/kept"), PermissionsExt::from_mode(0o640)).unwrap();
+    symlink("runs/kept", at("soft")).unwrap();
+    symlink("runs/new", at("dangling")).unwrap();
+    std::fs::hard_link(at("runs/twin"), at("hard")).unwrap();
+    for (link, file) in [("soft", "runs/kept"), ("dangling", "runs/new"), ("hard", "runs/twin")] {
+        let ran = corpus(&sample, &format!("run list --root ../workspace --save {link}"));
+        assert_eq!(ran.code, 0, "{}", ran.err);
+        let saved = std::fs::read_to_string(at(file)).unwrap();
+        assert!(saved.starts_with("{\"shellfence_run\":1}\n{"), "{link}: {saved}");
+    }
+    assert!(at("soft").is_symlink() && at("dangling").is_symlink());
+    assert_eq!(at("runs/kept").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn a_scratch_workspace_is_not_put_under_a_policy_or_a_repository() {
+    for name in [".agentignore", ".git/HEAD"] {
+        let sample = Sample::empty();
+        sample.write(name, "").write("tmp/other", "");
+        let scratch = shellfence::corpus::scratch_directory(&sample.root.join("tmp")).unwrap();
+        assert!(!scratch.path().starts_with(&sample.root), "{name}");
+    }
+}

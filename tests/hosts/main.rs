@@ -8,6 +8,8 @@ mod common;
 mod install;
 mod journal;
 mod other_hosts;
+#[cfg(unix)]
+mod overruns;
 mod unknown_tools;
 
 use std::ffi::OsStr;
@@ -17,7 +19,7 @@ use assert_cmd::Command;
 use common::Sample;
 use serde_json::{Value, json};
 use shellfence::Verdict;
-use shellfence::hosts::{Answer, Hook};
+use shellfence::hosts::{Answer, Hook, Progress};
 use shellfence::workspace::path;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_shellfence");
@@ -56,7 +58,8 @@ impl Sample {
 
     fn answer(&self, envelope: Envelope, tool: &str, input: Value) -> Answer {
         let root = self.root.to_str().unwrap();
-        self.hook().answer(envelope(root, tool, input).to_string().as_bytes())
+        let payload = envelope(root, tool, input).to_string();
+        self.hook().answer_within(common::AMPLE_TIME, payload.as_bytes(), &Progress::default())
     }
 
     /// Asserts that each input passes if `words` is `None`, and is otherwise stopped with those words.

@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use crate::guard::printable;
 use crate::limits::{self, Limit};
+use crate::watchdog;
 use crate::workspace::path;
 use crate::{Decision, Dialect, Environment, Finding, Guard, Site, Stop, ToolCall, Verdict};
 
@@ -81,6 +82,14 @@ fn judge(args: &Args, explains: bool) -> anyhow::Result<ExitCode> {
     let script = if args.command == "-" { read_script()? } else { Some(args.command.clone()) };
     let (is_too_long, script) = (script.is_none(), script.unwrap_or_default());
     let call = ToolCall::shell(script.as_str(), args.shell, site.directories[0].as_str());
+    let (tool, json) = (call.tool.clone(), args.json);
+    watchdog::watch(limits::PROCESS_TIME, move |overrun| {
+        let decision = Decision::failure(overrun);
+        let mut out = anstream::StripStream::new(Vec::new());
+        let _ = report(&mut out, &decision, &tool, json, explains);
+        watchdog::claim_reply(exit_code(&decision));
+        let _ = print(&out.into_inner());
+    });
     let guard = Guard::open(&site, Environment::Inherited);
     let decision = match &guard {
         Err(error) => error.clone().into(),
@@ -92,31 +101,50 @@ fn judge(args: &Args, explains: bool) -> anyhow::Result<ExitCode> {
         let cwd = printable(&site.directories[0]);
         eprintln!("note: no policy governs {cwd}, so nothing is stopped; see `shellfence init`");
     }
-    let message = decision.message(&call.tool);
     let mut out =
         anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
-    if args.json {
-        let Decision { verdict, stop, findings } = &decision;
+    let drawn = match &decision.stop {
+        _ if json => Ok(()),
+        Some(Stop::Policy { reason }) => Err(anyhow::anyhow!("{}", printable(reason))),
+        _ if explains => underline::write(&mut out, &script, &decision).map_err(Into::into),
+        _ => Ok(()),
+    };
+    let written = drawn.and_then(|()| report(&mut out, &decision, &call.tool, json, explains));
+    watchdog::claim_reply(exit_code(&decision));
+    watchdog::stand_down();
+    written?;
+    print(&out.into_inner())?;
+    Ok(exit_code(&decision).into())
+}
+
+fn report(
+    out: &mut impl Write,
+    decision: &Decision,
+    tool: &str,
+    json: bool,
+    explains: bool,
+) -> anyhow::Result<()> {
+    let message = decision.message(tool);
+    if json {
+        let Decision { verdict, stop, findings } = decision;
         let findings = explains.then_some(findings.as_slice());
         let report = Report { verdict: *verdict, message: message.as_deref(), stop, findings };
         writeln!(out, "{}", json_line(&report)?)?;
-    } else if let Some(Stop::Policy { reason }) = &decision.stop {
-        anyhow::bail!("{}", printable(reason));
     } else {
-        if explains {
-            underline::write(&mut out, &script, &decision)?;
-        }
         let style = style(decision.verdict);
         writeln!(out, "{style}{}{style:#}", word(decision.verdict))?;
         message.iter().try_for_each(|message| writeln!(out, "{message}"))?;
     }
-    print(&out.into_inner())?;
-    Ok(ExitCode::from(match decision {
+    Ok(())
+}
+
+fn exit_code(decision: &Decision) -> u8 {
+    match decision {
         Decision { stop: Some(Stop::Policy { .. }), .. } => 2,
         Decision { verdict: Verdict::Allow, .. } => 0,
         Decision { verdict: Verdict::Deny, .. } => 1,
         Decision { verdict: Verdict::Unresolved, .. } => 3,
-    }))
+    }
 }
 
 /// `None` if standard input is over the limit on one command.

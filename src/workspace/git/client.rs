@@ -221,6 +221,7 @@ impl Client<'_> {
         take: &mut impl FnMut(&[u8]) -> Result<ControlFlow<()>, Failure>,
     ) -> Result<(), Failure> {
         let mut child = Running(self.command(words, pathspecs)?.spawn()?);
+        let _leash = crate::watchdog::Leash::on(&child.0);
         let (sender, outputs) = mpsc::sync_channel(16);
         if let Some((stdout, stderr)) = child.0.stdout.take().zip(child.0.stderr.take()) {
             std::thread::Builder::new().spawn(move || relay(stdout, stderr, &sender))?;
