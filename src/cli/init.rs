@@ -13,7 +13,7 @@ use crate::hosts::install::change::read;
 use crate::hosts::install::{Change, Installation};
 use crate::hosts::{HOOK_FILES, Host};
 use crate::policy::{self, POLICY_NAMES, Policies, PolicyError, Site, rgignore};
-use crate::workspace::path;
+use crate::workspace::{git, path};
 
 pub(super) const RGIGNORE: &str = ".rgignore";
 
@@ -168,7 +168,7 @@ fn report(
     ))?;
     if installation.global {
         say("It guards each project that has a policy.")?;
-    } else if had_changes && installation.base.join(".git").exists() {
+    } else if had_changes && git::is_top(&installation.base) {
         say(
             "Commit the new files, or have git ignore them. Until then `git clean` and `git stash -u` would remove them, and are stopped.",
         )?;

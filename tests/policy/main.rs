@@ -7,6 +7,7 @@ mod against_git;
 mod built_in;
 mod format;
 mod lint;
+mod repositories;
 mod roots;
 mod setup;
 

@@ -21,7 +21,7 @@ use super::Host;
 use super::setup::{Form, TIMEOUT};
 use crate::environment::Environment;
 use crate::policy::POLICY_NAMES;
-use crate::workspace::path;
+use crate::workspace::{git, path};
 
 /// Where hooks go, and what they start.
 #[derive(Clone, Debug)]
@@ -183,8 +183,9 @@ fn cannot_edit(file: &Path) -> String {
 
 /// The nearest directory with a policy or a repository, short of the home directory.
 fn project_root(directory: &Path, home: Option<&Path>) -> PathBuf {
-    let is_root =
-        |above: &&Path| POLICY_NAMES.iter().chain(&[".git"]).any(|name| above.join(name).exists());
+    let is_root = |above: &&Path| {
+        git::is_top(above) || POLICY_NAMES.iter().any(|name| above.join(name).exists())
+    };
     directory
         .ancestors()
         .take_while(|&above| Some(above) != home)

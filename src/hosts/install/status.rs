@@ -15,7 +15,7 @@ use crate::hosts::journal::SELF_TEST;
 use crate::hosts::setup::{Form, TIMEOUT};
 use crate::hosts::{Hook, Host, cline};
 use crate::policy::POLICY_NAMES;
-use crate::workspace::path;
+use crate::workspace::{git, path};
 
 /// Calls the plugin as OpenCode does, and prints what the guard would have.
 const PLUGIN_DRIVER: &str = r#"
@@ -72,7 +72,7 @@ impl Installation {
     }
 
     fn check_cline(&self, status: &mut Status) {
-        let top = self.base.ancestors().find(|above| above.join(".git").exists());
+        let top = self.base.ancestors().find(|above| git::is_top(above));
         if let Some(top) = top.filter(|&top| !self.global && top != self.base) {
             status.notes.push(format!(
                 "Cline CLI looks for hooks only at the top of the repository: run `shellfence init` in {} too",

@@ -6,14 +6,14 @@
 mod client;
 mod commits;
 mod earlier;
+mod layout;
 mod pathspec;
 mod work_tree;
-
-use std::fs;
 
 pub use client::{Client, Failure, Word};
 pub use commits::split_object;
 pub use earlier::{Earlier, Restaged};
+pub use layout::is_top;
 pub use pathspec::{Magic, Pathspec, Pathspecs};
 pub use work_tree::{Ignored, Tracked, Untracked};
 
@@ -66,11 +66,8 @@ impl Repository {
     }
 }
 
-/// A directory with a `HEAD`, or the file that points to one from a linked work tree.
 fn is_git_dir(path: &str) -> bool {
-    let path = path::to_os(path);
-    fs::metadata(&path)
-        .is_ok_and(|found| found.is_file() || path.join("HEAD").symlink_metadata().is_ok())
+    layout::is_git_dir(&path::to_os(path))
 }
 
 /// A set of files that a git command may show, stage or overwrite.

@@ -208,7 +208,7 @@ impl Client<'_> {
             let is_listed = is_ignored == (untracked.ignored == Ignored::Only);
             let is_whole = is_directory
                 && !tracked.contains(name)
-                && (untracked.by_directory || path::to_os(entry.path).join(".git").exists());
+                && (untracked.by_directory || super::is_top(&path::to_os(entry.path)));
             let path = [name, if is_directory { "/" } else { "" }].concat();
             let is_git = entry.name == ".git";
             if is_listed

@@ -96,6 +96,7 @@ impl<'a> IgnoreFiles<'a> {
         may_read: &mut MayRead<'_>,
     ) -> Directory {
         let Self { sources, .. } = self;
+        // Unlike git, these programs take any `.git` for a repository, even an empty one.
         let git = path::join(at, ".git");
         let is_repository = !sources.git_names.is_empty() && path::to_os(&git).exists();
         let files = sources.names.iter().chain(&sources.git_names).map(|name| {
