@@ -1,5 +1,9 @@
 //! A tool call, in terms that no longer depend on the host that made it.
 
+mod loading;
+
+pub use loading::{LoadedFile, Syntax};
+
 use crate::access::Operation;
 
 /// The language of a command line.
@@ -24,6 +28,16 @@ pub struct ToolCall {
     pub steps: Vec<Step>,
     /// The host can type into a running program without calling the hook again.
     pub unhooked_input: bool,
+    /// What a file tool puts in the files that its steps write, in order.
+    pub edits: Vec<Edit>,
+}
+
+/// Text that takes the place of other text in a file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Edit {
+    /// Empty if `new` is the whole file, or is inserted.
+    pub old: String,
+    pub new: String,
 }
 
 /// One thing that a call does. Steps share files, but no shell state.
@@ -48,6 +62,10 @@ pub enum Action {
     Glob { pattern: String, operation: Operation },
     /// A patch in the `apply_patch` format.
     Patch(String),
+    /// A prompt that the host expands before a model sees it.
+    Prompt { text: String, syntaxes: &'static [Syntax] },
+    /// The skills or commands in the files that match a glob, which the host expands likewise.
+    Skill { glob: String, arguments: String },
 }
 
 impl ToolCall {
@@ -57,7 +75,7 @@ impl ToolCall {
         Self {
             tool: "command".to_owned(),
             steps: vec![Step { cwd: cwd.into(), action }],
-            unhooked_input: false,
+            ..Self::default()
         }
     }
 }

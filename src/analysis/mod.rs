@@ -12,6 +12,7 @@ mod expand;
 mod external;
 mod files;
 mod interpreter;
+mod loads;
 mod loops;
 mod map;
 mod nested;
@@ -26,7 +27,7 @@ mod variables;
 use bumpalo::Bump;
 
 use crate::access::{Access, Operation, Origin, Permission};
-use crate::call::{Action, Step, ToolCall};
+use crate::call::{Action, LoadedFile, Step, ToolCall};
 use crate::environment::Environment;
 use crate::limits::{self, Limit};
 use crate::programs::{Process, patch};
@@ -40,6 +41,9 @@ use interpreter::Interpreter;
 pub trait Observer {
     /// What follows belongs to this step of the call.
     fn begin_step(&mut self, index: usize);
+
+    /// What follows is done by a host when it loads the file at this absolute path.
+    fn begin_loads(&mut self, file: &str);
 
     fn access(&mut self, access: &Access<'_>);
 
@@ -65,9 +69,10 @@ pub trait Observer {
     fn is_settled(&self) -> bool;
 }
 
-/// Follows every step of `call`.
+/// Follows every step of `call`, and then what a host would load from the files that it writes.
 pub fn follow<'a>(
     call: &'a ToolCall,
+    loaded_files: &[LoadedFile],
     workspace: &'a Workspace,
     environment: &'a Environment,
     arena: &'a Bump,
@@ -84,6 +89,7 @@ pub fn follow<'a>(
             interpreter.step(index, step);
         }
     }
+    interpreter.follow_loads(call, loaded_files);
     // A loop that ran out of time in the last command has left its work undone.
     if let Err(limit) = workspace.deadline().check() {
         interpreter.halt(limit);
@@ -123,6 +129,8 @@ impl<'a> Interpreter<'a> {
                 }
             }
             Action::Patch(text) => patch::apply_envelope(self, word(text)),
+            Action::Prompt { text, syntaxes } => self.expand_prompt(text, syntaxes),
+            Action::Skill { glob, arguments } => self.expand_skill(glob, arguments),
         }
     }
 }

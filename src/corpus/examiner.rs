@@ -156,7 +156,7 @@ impl<'t> Examiner<'t> {
                     Some(file) => Policies::load_replacing(&site, &environment, files, file),
                     None => Policies::load(&site, &environment, files),
                 };
-                (site, Guard::new(policies?, environment))
+                (site, Guard::new(policies?, environment).with_loaded_files(hosts::LOADED_FILES))
             }
         };
         Ok(&self.open.insert(open).1)

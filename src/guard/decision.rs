@@ -30,6 +30,9 @@ pub struct Finding {
     /// Which of the call's steps `span` lies in.
     pub step: usize,
     pub span: Span,
+    /// The file that the call writes, if it is the host that needs the pair, on loading that file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loaded_by: Option<String>,
     /// The rule that decided, if one matched.
     pub rule: Option<Rule>,
     /// An `allow` pattern lifts the rule for this command.

@@ -42,6 +42,8 @@ pub(super) struct Judge<'g> {
     step: usize,
     /// Set while a sweep's root is judged.
     in_tree: bool,
+    /// The written file whose loads are being judged.
+    loaded_by: Option<String>,
 
     /// The first reason to deny.
     stop: Option<Stop>,
@@ -86,6 +88,7 @@ impl<'g> Judge<'g> {
             exemptions: Exemptions::default(),
             step: 0,
             in_tree: false,
+            loaded_by: None,
             stop: None,
             stopped_command: None,
             unresolved: None,
@@ -226,6 +229,7 @@ impl<'g> Judge<'g> {
             program: if is_host_tool { String::new() } else { origin.program.replace(GAPS, "…") },
             step: self.step,
             span: origin.span,
+            loaded_by: self.loaded_by.clone(),
             exempt: denies && self.is_exempt(query, origin),
             rule,
         };
@@ -304,6 +308,10 @@ impl Observer for Judge<'_> {
         self.step = index;
     }
 
+    fn begin_loads(&mut self, file: &str) {
+        self.loaded_by = Some(self.shown(file));
+    }
+
     fn access(&mut self, access: &Access<'_>) {
         self.in_every_case(|judge| {
             judge.judge(access);
@@ -323,7 +331,12 @@ impl Observer for Judge<'_> {
         let exempts = |command| self.exemptions.exempts(self.policies, command, root) == Ok(true);
         if self.unresolved.is_none() && !self.command_text(origin).is_some_and(exempts) {
             self.unresolved = Some(Stop::Unresolved {
-                reason: reason.to_owned(),
+                reason: match &self.loaded_by {
+                    Some(file) => {
+                        format!("in a command that the host would run for {file}, {reason}")
+                    }
+                    None => reason.to_owned(),
+                },
                 step: self.step,
                 span: origin.span,
             });

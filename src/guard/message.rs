@@ -25,6 +25,9 @@ pub(super) fn describe(stop: &Stop, tool: &str) -> String {
             describe_denial(finding),
             match suggestion {
                 Some(command) => format!("This passes: {}", printable(command)).into(),
+                None if finding.loaded_by.is_some() => {
+                    "Leave that out of the file. To speak of a path, write it without `@`.".into()
+                }
                 None => "Continue without that path, or ask the user for what you need.".into(),
             },
         ),
@@ -44,9 +47,13 @@ pub(super) fn describe(stop: &Stop, tool: &str) -> String {
 }
 
 fn describe_denial(finding: &Finding) -> String {
-    let actor = match finding.program.as_str() {
-        "" => "it".to_owned(),
-        program => format!("`{program}`"),
+    let actor = match (&finding.loaded_by, finding.program.as_str()) {
+        (None, "") => "it".to_owned(),
+        (None, program) => format!("`{program}`"),
+        (Some(file), "") => format!("on loading {file} as this call leaves it, the host"),
+        (Some(file), program) => {
+            format!("on loading {file} as this call leaves it, the host's `{program}`")
+        }
     };
     let verb = match finding.permission {
         Permission::Read => "read",

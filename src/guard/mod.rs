@@ -17,7 +17,7 @@ pub use message::printable;
 
 use self::judge::{Judge, Mode, Report};
 use crate::analysis;
-use crate::call::{Action, Dialect, Step, ToolCall};
+use crate::call::{Action, Dialect, LoadedFile, Step, ToolCall};
 use crate::environment::Environment;
 use crate::limits::Deadline;
 use crate::policy::{Policies, PolicyError, Site};
@@ -42,6 +42,7 @@ pub struct Stages {
 #[derive(Debug)]
 pub struct Guard {
     policies: Policies,
+    loaded_files: &'static [LoadedFile],
     environment: Environment,
     time_limit: Duration,
     arena: RefCell<Bump>,
@@ -50,11 +51,22 @@ pub struct Guard {
 impl Guard {
     pub fn open(site: &Site, environment: Environment) -> Result<Self, PolicyError> {
         let policies = Policies::load(site, &environment, crate::hosts::HOOK_FILES)?;
-        Ok(Self::new(policies, environment))
+        Ok(Self::new(policies, environment).with_loaded_files(crate::hosts::LOADED_FILES))
     }
 
     pub fn new(policies: Policies, environment: Environment) -> Self {
-        Self { policies, environment, time_limit: crate::limits::TIME, arena: RefCell::default() }
+        Self {
+            policies,
+            loaded_files: &[],
+            environment,
+            time_limit: crate::limits::TIME,
+            arena: RefCell::default(),
+        }
+    }
+
+    /// Judges a write to one of these files by what a host would load from it.
+    pub fn with_loaded_files(self, loaded_files: &'static [LoadedFile]) -> Self {
+        Self { loaded_files, ..self }
     }
 
     /// For a host that gives up on its hook sooner than [`crate::limits::TIME`].
@@ -97,6 +109,7 @@ impl Guard {
         let deadline = Deadline::after(self.time_limit);
         let Report { mut decision, offers, judging } = self.follow(call, mode, &deadline);
         if let Some(Stop::Denied { finding, suggestion }) = &mut decision.stop
+            && finding.loaded_by.is_none()
             && let Step { cwd, action: Action::Shell { script, dialect } } =
                 &call.steps[finding.step]
         {
@@ -121,7 +134,14 @@ impl Guard {
             Workspace::new(self.policies.roots().next().unwrap_or("/"), deadline.clone())
                 .with_guarded_directories(self.policies.trees().map(str::to_owned).collect());
         let mut judge = Judge::new(&self.policies, &workspace, call, mode);
-        analysis::follow(call, &workspace, &self.environment, &arena, &mut judge);
+        analysis::follow(
+            call,
+            self.loaded_files,
+            &workspace,
+            &self.environment,
+            &arena,
+            &mut judge,
+        );
         judge.report()
     }
 }

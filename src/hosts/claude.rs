@@ -1,11 +1,14 @@
 //! Claude Code.
 
+use std::collections::BTreeSet;
+
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, bounded, ripgrep};
 use super::setup::{Form, Setup, TIMEOUT};
 use crate::access::Operation;
 use crate::policy::GuardFiles;
+use crate::workspace::{path, pattern};
 
 pub(super) const SETUP: Setup = Setup {
     name: "claude",
@@ -34,7 +37,6 @@ const TEXT_TOOLS: &[&str] = &[
     "PushNotification",
     "ReportFindings",
     "SendMessage",
-    "Skill",
     "Task",
     "TaskCreate",
     "TaskUpdate",
@@ -54,11 +56,39 @@ pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Op
         "Read" | "NotebookRead" => to.files(input, FILE, Operation::Read),
         "Write" => to.files(input, FILE, Operation::Write),
         "Edit" | "MultiEdit" | "NotebookEdit" => to.files(input, FILE, Operation::Edit),
+        "Skill" => skill(
+            &input.text("skill").unwrap_or_default(),
+            &input.text("args").unwrap_or_default(),
+            to,
+        ),
+        "SlashCommand" => {
+            let line = input.text("command").unwrap_or_default();
+            let (name, arguments) = line.split_once(' ').unwrap_or((&line, ""));
+            skill(name, arguments, to)
+        }
         "Grep" => grep(input, to),
         "Glob" | "LS" => to.list(input, &["path"], "pattern"),
         _ if TEXT_TOOLS.contains(&tool) => Ok(()),
         _ => return None,
     })
+}
+
+/// The host runs the commands in a skill's text and inlines its `@path`s, with no call to the hook.
+fn skill(name: &str, arguments: &str, to: &mut Lowering<'_>) -> Lowered {
+    let escaped = |text: &str| {
+        let mut glob = String::new();
+        pattern::push_escaped(&mut glob, text);
+        glob
+    };
+    let name = escaped(&bounded(name)?.trim().trim_start_matches('/').replace(':', "/"));
+    let projects = path::ancestors(&to.bases[0]).map(str::to_owned).chain(to.environment.home());
+    let mut folders = BTreeSet::from_iter(projects.map(|project| path::join(&project, ".claude")));
+    folders.extend(to.environment.directory("CLAUDE_CONFIG_DIR"));
+    for folder in folders.iter().map(|folder| escaped(folder)) {
+        to.skill(format!("{folder}/skills/{name}/SKILL.md"), arguments)?;
+        to.skill(format!("{folder}/commands/**/{name}.md"), arguments)?;
+    }
+    Ok(())
 }
 
 fn grep(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {

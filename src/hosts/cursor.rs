@@ -1,10 +1,10 @@
 //! Cursor, from accounts of its documentation.
 
+use super::Refusal;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::setup::{Form, Setup};
-use super::{Refusal, unknown};
 use crate::access::Operation;
 use crate::policy::GuardFiles;
 
@@ -36,7 +36,9 @@ pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     match (&*event, tool) {
         ("beforeShellExecution", _) => to.command(payload, Shell::Terminal),
         ("beforeReadFile" | "beforeTabFileRead", _) => to.files(payload, FILE, Operation::Read),
-        ("beforeMCPExecution", Some(tool)) => unknown::lower(&tool, payload.get("tool_input"), to),
+        ("beforeMCPExecution", Some(tool)) => {
+            super::sender::lower_tool(&tool, payload.get("tool_input"), &[], to)
+        }
         (_, Some(tool)) => {
             super::sender::lower_tool(&tool, payload.get("tool_input"), &[lower_tool], to)
         }

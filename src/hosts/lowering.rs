@@ -9,7 +9,7 @@ use super::Refusal;
 use super::dialect::Shell;
 use super::json::{ENTRIES, Object};
 use crate::access::Operation;
-use crate::call::{Action, Step, ToolCall};
+use crate::call::{Action, Step, Syntax, ToolCall};
 use crate::environment::Environment;
 use crate::limits::{self, Deadline, Limit};
 use crate::policy::Site;
@@ -118,6 +118,17 @@ impl<'e> Lowering<'e> {
     /// The patches under any of `keys`, of which there must be one.
     pub fn patch_in(&mut self, input: &Object<'_>, keys: &[&'static str]) -> Lowered {
         input.required_texts(keys)?.into_iter().try_for_each(|patch| self.patch(patch))
+    }
+
+    /// A prompt that the host expands.
+    pub fn prompt(&mut self, text: Cow<'_, str>, syntaxes: &'static [Syntax]) -> Lowered {
+        self.push(Action::Prompt { text: text.into_owned(), syntaxes })
+    }
+
+    /// A use of the skills whose files match an absolute glob.
+    pub fn skill(&mut self, glob: String, arguments: &str) -> Lowered {
+        bounded(&glob)?;
+        self.push(Action::Skill { glob, arguments: arguments.to_owned() })
     }
 
     pub fn file(&mut self, native: &str, operation: Operation) -> Lowered {
@@ -234,7 +245,9 @@ impl<'e> Lowering<'e> {
             Action::Shell { script: text, .. }
             | Action::File { path: text, .. }
             | Action::Glob { pattern: text, .. }
+            | Action::Prompt { text, .. }
             | Action::Patch(text) => text.len() + STRING_OVERHEAD,
+            Action::Skill { glob, arguments } => glob.len() + arguments.len() + STRING_OVERHEAD,
         };
         let count = match &action {
             Action::File { path, .. } if path.starts_with('/') => 1,

@@ -7,11 +7,13 @@ mod codex;
 mod copilot;
 mod cursor;
 mod dialect;
+mod edits;
 mod gemini;
 mod hook;
 pub mod install;
 pub mod journal;
 mod json;
+mod loaded;
 mod lowering;
 mod opencode;
 mod reply;
@@ -22,6 +24,7 @@ mod vscode;
 mod windsurf;
 
 pub use hook::{Answer, Hook, Progress};
+pub use loaded::LOADED_FILES;
 pub use reply::Reply;
 pub use setup::HOOK_FILES;
 

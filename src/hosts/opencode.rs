@@ -6,6 +6,7 @@ use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::setup::{Form, Setup};
 use crate::access::Operation;
+use crate::call::Syntax;
 use crate::policy::GuardFiles;
 
 pub(super) const SETUP: Setup = Setup {
@@ -27,7 +28,7 @@ pub(super) const SETUP: Setup = Setup {
 
 /// Tools whose input is only ever text.
 const TEXT_TOOLS: &[&str] =
-    &["codesearch", "question", "skill", "task", "todoread", "todowrite", "webfetch", "websearch"];
+    &["codesearch", "question", "skill", "todoread", "todowrite", "webfetch", "websearch"];
 
 pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let tool = payload.get("input").object()?.text("tool").ok_or(Refusal::NoTool)?;
@@ -47,6 +48,7 @@ fn lower_tool(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<L
         "write" => to.files(input, FILE, Operation::Write),
         "edit" | "multiedit" => to.files(input, FILE, Operation::Edit),
         "apply_patch" | "patch" => to.patch_in(input, &["patchText"]),
+        "task" => to.prompt(input.text("prompt").unwrap_or_default(), &[Syntax::Mention]),
         "grep" => grep(input, to),
         "glob" | "list" => to.list(input, &["path"], "pattern"),
         _ if TEXT_TOOLS.contains(&tool) => Ok(()),

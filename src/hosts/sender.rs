@@ -134,5 +134,6 @@ pub(super) fn lower_tool(
     hosts
         .iter()
         .find_map(|lower| lower(tool, &fields, to))
-        .unwrap_or_else(|| unknown::lower(tool, input, to))
+        .unwrap_or_else(|| unknown::lower(tool, input, to))?;
+    super::edits::note(input, to)
 }

@@ -4,7 +4,7 @@ use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering};
 use super::setup::{Form, Setup};
-use super::{Refusal, unknown};
+use super::{Refusal, edits, unknown};
 use crate::access::Operation;
 use crate::policy::GuardFiles;
 
@@ -45,5 +45,6 @@ pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
             unknown::lower(&tool, input.get("mcp_tool_arguments"), to)
         }
         _ => Ok(()),
-    }
+    }?;
+    edits::note(payload.get("tool_info"), to)
 }

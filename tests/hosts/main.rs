@@ -7,6 +7,7 @@ mod common;
 #[cfg(unix)]
 mod install;
 mod journal;
+mod loads;
 mod other_hosts;
 #[cfg(unix)]
 mod overruns;

@@ -14,7 +14,7 @@ use super::install::MARKER;
 use super::json::{Json, Object};
 use super::lowering::{Lowered, Lowering};
 use super::setup::{Form, Setup};
-use super::{Refusal, unknown};
+use super::{Refusal, edits, unknown};
 use crate::access::Operation;
 use crate::environment::Environment;
 use crate::policy::GuardFiles;
@@ -120,7 +120,8 @@ pub(super) fn lower_cli(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered 
     if !is_in_root || to.call.tool == "read_files" {
         add_primary_root(to);
     }
-    lower_tool(call.get("input"), Shell::Platform, to)
+    lower_tool(call.get("input"), Shell::Platform, to)?;
+    edits::note(call.get("input"), to)
 }
 
 pub(super) fn lower_extension(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
@@ -130,7 +131,8 @@ pub(super) fn lower_extension(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lo
     to.add_roots(&payload.texts(&["workspaceRoots"])?)?;
     // The roots may be another window's, so the hook's own directory stays a candidate.
     add_primary_root(to);
-    lower_tool(call.get("parameters"), Shell::Terminal, to)
+    lower_tool(call.get("parameters"), Shell::Terminal, to)?;
+    edits::note(call.get("parameters"), to)
 }
 
 fn add_primary_root(to: &mut Lowering<'_>) {
