@@ -12,6 +12,9 @@ pub const UNKNOWN: &str = "\u{FDD0}";
 /// Stands for text made from the call's own in a way that was not followed. Using it as a path
 /// or as code leaves the call unresolved.
 pub const OBSCURED: &str = "\u{FDD1}";
+/// Stands for any item of a long range of numbers. It is a run of gaps, so that only what looks
+/// for files need tell it from [`UNKNOWN`].
+pub const ANY_NUMBER: &str = "\u{FDD0}\u{FDD0}\u{FDD0}";
 /// The characters of [`UNKNOWN`] and [`OBSCURED`], as a pattern for `str` methods.
 pub const GAPS: [char; 2] = ['\u{FDD0}', '\u{FDD1}'];
 

@@ -122,7 +122,8 @@ impl<'a> Interpreter<'a> {
             let options = pattern::Options { extglob: true, ..pattern::Options::default() };
             let is_decidable =
                 is_known(text) && is_known(pattern) && !may_ignore_case && !is_zsh_group;
-            is_decidable.then(|| Pattern::new(pattern, options).matches(text))
+            let pattern = is_decidable.then(|| Pattern::new(pattern, options))?;
+            pattern.can_afford(text).then(|| pattern.matches(text))
         }))
     }
 

@@ -8,6 +8,7 @@ use super::variable::Value;
 use crate::syntax::ast::{
     CaseArm, Command, CommandKind, Connector, List, Pipeline, Statement, Word,
 };
+use crate::value::{OBSCURED, Source};
 
 impl<'a> Interpreter<'a> {
     pub fn list(&mut self, list: List<'a>) -> Outcome<'a> {
@@ -170,7 +171,16 @@ impl<'a> Interpreter<'a> {
                 self.ends(None)
             }
             CommandKind::Coprocess(command) => {
-                self.collect_output(|shell| shell.subshell(|shell| shell.command(command)));
+                let printed = self.collect_output(|shell| {
+                    shell.subshell(|shell| {
+                        // Its input is whatever the call goes on to write to it.
+                        shell
+                            .descriptors
+                            .push((0, Stream::of_text(OBSCURED, Source::Call, shell.arena)));
+                        shell.command(command)
+                    })
+                });
+                self.coprocesses.push(printed);
                 self.ends(Some(true))
             }
             CommandKind::If { branches, otherwise } => self.if_chain(branches, otherwise),

@@ -10,8 +10,8 @@ use crate::access::{Access, Operation, Origin, Permission};
 use crate::limits::{self, Limit};
 use crate::programs::Process;
 use crate::span::Span;
-use crate::value::{Arg, GAPS, OBSCURED, Source, is_known};
-use crate::workspace::{Kind, path};
+use crate::value::{ANY_NUMBER, Arg, GAPS, OBSCURED, Source, is_known};
+use crate::workspace::{Kind, glob, path, pattern};
 
 /// The paths of process substitutions start here, far above any descriptor that a script opens.
 const PIPES: &str = "/dev/fd/1000";
@@ -42,6 +42,8 @@ pub struct Files<'a> {
     pipes: usize,
     /// The files that redirections have opened.
     pub opened: Vec<&'a str>,
+    /// The possible texts of the script that was loaded last, if it is a file that the call wrote.
+    pub written_script: Vec<&'a str>,
 }
 
 impl Files<'_> {
@@ -65,6 +67,12 @@ pub(super) fn descriptor_at(path: &str) -> Option<u32> {
         ("fd", number) => number.parse().ok(),
         _ => None,
     }
+}
+
+/// Where `path` passes the limit on depth, if it does.
+fn past_depth(path: &str) -> Option<usize> {
+    let mut slashes = path.match_indices('/').map(|(at, _)| at);
+    (path.len() > limits::PATH_DEPTH).then(|| slashes.nth(limits::PATH_DEPTH))?
 }
 
 impl<'a> Interpreter<'a> {
@@ -103,7 +111,7 @@ impl<'a> Interpreter<'a> {
     /// The absolute path for `at`, unless nothing is to be reported now.
     pub fn path_to_report(&mut self, at: Arg<'a>) -> Option<&'a str> {
         let path = (!self.muted && !at.text.is_empty()).then(|| self.join_cwd(at.text))?;
-        if path.len() > limits::PATH_DEPTH && path.matches('/').count() > limits::PATH_DEPTH {
+        if past_depth(path).is_some() {
             self.halt(Limit::Depth);
         }
         (!self.is_halted()).then_some(path)
@@ -120,6 +128,7 @@ impl<'a> Interpreter<'a> {
         if operation == Operation::Mention && !self.could_name_a_file(at.text) {
             return;
         }
+        let at = if operation == Operation::Mention { self.within_depth(at) } else { at };
         let Some(path) = self.path_to_report(at) else { return };
         let creates = matches!(operation, Operation::Write | Operation::MakeDirectory);
         if !creates && is_known(path) && self.is_unmatched_glob(at, path) {
@@ -137,6 +146,37 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    /// An operand with very many slashes is mostly data, such as Base64. If it leads to nothing,
+    /// the directory that it would be in is judged in its place.
+    fn within_depth(&self, at: Arg<'a>) -> Arg<'a> {
+        let path = self.join_cwd(at.text);
+        if past_depth(path).is_none() {
+            return at;
+        }
+        let resolved = self.workspace.resolve(path, true);
+        let path = self.keep(resolved.path);
+        at.with(
+            past_depth(path).filter(|_| resolved.kind.is_none()).map_or(path, |end| &path[..end]),
+        )
+    }
+
+    /// Reports each file that `path` names if its numbers are filled in.
+    fn report_numbered(&mut self, at: Arg<'a>, path: &str, operation: Operation) {
+        let mut numbered = String::new();
+        for (index, text) in path.split(ANY_NUMBER).enumerate() {
+            numbered.push_str(if index == 0 { "" } else { "?(-)+([0-9])" });
+            pattern::push_escaped(&mut numbered, text);
+        }
+        let options = glob::Options { extglob: true, ..glob::Options::default() };
+        match glob::expand(self.workspace, "/", &numbered, options) {
+            Ok(found) => found
+                .matches
+                .iter()
+                .for_each(|path| self.send(at, self.arena.alloc_str(path), operation)),
+            Err(limit) => self.halt(limit),
+        }
+    }
+
     /// The rule for an unknown program's operand. A URL or a paragraph holds a `/` too.
     fn could_name_a_file(&self, text: &'a str) -> bool {
         text.len() < LONGEST_PATH
@@ -150,6 +190,9 @@ impl<'a> Interpreter<'a> {
     /// Judges a path by its known part: once with each gap as an arbitrary name, and once
     /// with it empty.
     fn report_with_gaps(&mut self, at: Arg<'a>, path: &'a str, operation: Operation) {
+        if path.contains(ANY_NUMBER) {
+            self.report_numbered(at, path, operation);
+        }
         if self.on_disk {
             return;
         }
@@ -277,6 +320,10 @@ impl<'a> Interpreter<'a> {
         let is_obscured = content.pieces.iter().any(|piece| piece.contains(OBSCURED))
             && (descriptor_at(path).is_some() || self.has_written(path));
         self.on_disk |= content.source == Source::Outside && !is_obscured;
+        self.files.written_script.clear();
+        if !path.starts_with("/dev/") && self.has_written(path) {
+            self.files.written_script.extend(content.pieces.iter().filter(|text| !text.is_empty()));
+        }
         content.pieces.into_vec()
     }
 }

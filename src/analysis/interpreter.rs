@@ -9,8 +9,9 @@ use super::Observer;
 use super::files::Files;
 use super::loops::{Feed, Jumps};
 use super::nested::Location;
-use super::state::{Outcome, State};
+use super::state::{Options, Outcome, State};
 use super::stream::{Deferred, Stream};
+use super::trial::Trial;
 use super::variable::{Value, Variable};
 use crate::environment::Environment;
 use crate::limits::{self, Limit};
@@ -81,6 +82,9 @@ pub struct Interpreter<'a> {
     /// What has been printed, if anything could consume it.
     pub output: Option<Vec<Stream<'a>>>,
     pub deferred: Vec<Deferred<'a>>,
+    pub deferred_bytes: usize,
+    /// What each coprocess prints.
+    pub coprocesses: Vec<Stream<'a>>,
     /// Each `>( )` that waits for its command to finish, with its path.
     pub waiting_readers: Vec<(List<'a>, &'a str)>,
     pub files: Files<'a>,
@@ -98,6 +102,10 @@ pub struct Interpreter<'a> {
     /// Output is being computed for a program whose accesses were reported before.
     pub muted: bool,
 
+    pub trial: Option<Trial<'a>>,
+
+    /// Memory that went on trials which were given up.
+    wasted_bytes: usize,
     depth: usize,
     commands: usize,
     halted: bool,
@@ -137,6 +145,10 @@ impl<'a> Interpreter<'a> {
             in_branch: false,
             in_condition: false,
             muted: false,
+            deferred_bytes: 0,
+            coprocesses: Vec::new(),
+            trial: None,
+            wasted_bytes: 0,
             depth: 0,
             commands: 0,
             halted: false,
@@ -179,23 +191,39 @@ impl<'a> Interpreter<'a> {
         Value::one(self.arena, text, false)
     }
 
-    fn memory(&self) -> usize {
+    pub fn memory(&self) -> usize {
         let in_use = self.arena.allocated_bytes().saturating_sub(self.arena.chunk_capacity());
-        in_use + size_of_val(&*self.deferred)
+        in_use + self.deferred_bytes
     }
 
     /// Whether `bytes` more fit in the memory limit. If not, the call is denied.
     pub fn has_room_for(&mut self, bytes: usize) -> bool {
-        if self.memory().saturating_add(bytes) > limits::MEMORY_BYTES {
+        let limit = self.trial.as_ref().map_or(limits::MEMORY_BYTES, |trial| trial.memory_limit);
+        if self.memory().saturating_add(bytes) > limit {
             self.halt(Limit::Memory);
         }
         !self.halted
     }
 
     pub fn halt(&mut self, limit: Limit) {
-        if !std::mem::replace(&mut self.halted, true) {
+        if !std::mem::replace(&mut self.halted, true) && !self.gives_up_trial(limit) {
             self.observer.exceed(limit);
         }
+    }
+
+    /// The commands and the bytes that have been spent.
+    pub fn effort(&self) -> (usize, usize) {
+        (self.commands, self.memory())
+    }
+
+    /// Goes on after a trial that was given up, with as much detail to spare as before it.
+    pub fn resume(&mut self, (commands, bytes): (usize, usize)) {
+        self.wasted_bytes += self.memory().saturating_sub(bytes);
+        (self.commands, self.halted) = (commands, false);
+    }
+
+    pub fn is_zsh(&self) -> bool {
+        self.state.options.contains(Options::ZSH)
     }
 
     /// Whether to give up: the verdict is settled, or a limit has been passed.
@@ -212,7 +240,7 @@ impl<'a> Interpreter<'a> {
 
     /// Whether there is still effort to spare for following each round and each call apart.
     pub fn can_afford_detail(&self) -> bool {
-        self.commands < DETAILED_COMMANDS && self.memory() < DETAILED_BYTES
+        self.commands < DETAILED_COMMANDS && self.memory() < DETAILED_BYTES + self.wasted_bytes
     }
 
     /// Runs one level of recursion, unless the interpreter has halted or is too deep.

@@ -18,9 +18,11 @@ mod map;
 mod nested;
 mod process;
 mod redirect;
+mod separators;
 mod simple;
 mod state;
 mod stream;
+mod trial;
 mod variable;
 mod variables;
 

@@ -86,7 +86,7 @@ impl<'a> Interpreter<'a> {
                     shell.scoped(
                         |shell| &mut shell.in_condition,
                         false,
-                        |shell| shell.run_code(script),
+                        |shell| shell.run_script(script),
                     )
                 },
             )
@@ -204,7 +204,7 @@ impl<'a> Interpreter<'a> {
                                 return shell.ends(None);
                             }
                             shell.one_of(texts.into_iter(), |shell, text| {
-                                shell.run_code(file.with(text))
+                                shell.run_script(file.with(text))
                             })
                         },
                     )

@@ -234,7 +234,10 @@ impl<'a> Process<'a> for Interpreter<'a> {
     fn unresolved(&mut self, at: Arg<'a>, reason: &str) {
         if !self.muted && !self.on_disk {
             let origin = self.origin(at);
-            self.observer.unresolved(reason, origin);
+            match &mut self.trial {
+                Some(trial) => trial.unresolved.push((reason.to_owned(), origin)),
+                None => self.observer.unresolved(reason, origin),
+            }
         }
     }
 

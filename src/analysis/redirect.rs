@@ -119,11 +119,23 @@ impl<'a> Interpreter<'a> {
             return self.open_file(word, Operation::Write, true);
         }
         match value.known().map(|text| text.trim_end_matches('-').parse()) {
+            // zsh's name for the coprocess.
+            Some(Err(_)) if value.known() == Some("p") => self.unknown_descriptor(),
             Some(Err(_)) => Stream::EMPTY,
             Some(Ok(2)) => self.standard_error(),
             Some(Ok(number)) => self.descriptor(number),
-            None => Stream::UNKNOWN,
+            None => self.unknown_descriptor(),
         }
+    }
+
+    /// What a descriptor whose number is not known may give. A coprocess's is one of those.
+    pub fn unknown_descriptor(&self) -> Stream<'a> {
+        if self.coprocesses.is_empty() {
+            return Stream::UNKNOWN;
+        }
+        Stream::Either(
+            self.arena.alloc_slice_copy(&[&*self.coprocesses, &[Stream::UNKNOWN]].concat()),
+        )
     }
 
     pub fn open_file(

@@ -8,7 +8,7 @@ use super::state::{Body, Function, Options, Outcome};
 use super::stream::Stream;
 use super::variable::{Attributes, Value, Variable};
 use crate::span::Span;
-use crate::syntax::ast::{Assignment, Command, Part, Word};
+use crate::syntax::ast::{Assigned, Assignment, Command, Part, Word};
 use crate::value::{Arg, is_known};
 use crate::workspace::path;
 
@@ -67,9 +67,42 @@ impl<'a> Interpreter<'a> {
         let alias = name.and_then(|name| self.state.aliases.get(name));
         self.redirected(command.redirections, |shell| {
             shell.one_of(line.variants(shell.arena), |shell, argv| {
-                shell.assign_and_run(assignments, argv, alias)
+                if !options.contains(Options::KEYWORD) {
+                    return shell.assign_and_run(assignments, argv, alias);
+                }
+                // The option only may be on, and a quoted word is no assignment.
+                let moved = shell.with_keywords_assigned(assignments, argv);
+                shell.one_of(
+                    [(assignments, argv), moved].into_iter(),
+                    |shell, (assignments, argv)| shell.assign_and_run(assignments, argv, alias),
+                )
             })
         })
+    }
+
+    /// A command as `set -k` has it, with each `name=value` among its words as an assignment.
+    fn with_keywords_assigned(
+        &self,
+        assignments: &[Assignment<'a>],
+        argv: &[Arg<'a>],
+    ) -> (&'a [Assignment<'a>], &'a [Arg<'a>]) {
+        let (mut assignments, mut words) = (assignments.to_vec(), Vec::new());
+        let is_name = |name: &str| {
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        for &arg in argv {
+            let Some((name, text)) = arg.text.split_once('=').filter(|(name, _)| is_name(name))
+            else {
+                words.push(arg);
+                continue;
+            };
+            let value = Assigned::Scalar(Word {
+                parts: self.arena.alloc([Part::Quoted(text)]),
+                span: arg.span,
+            });
+            assignments.push(Assignment { name, index: None, append: false, value });
+        }
+        (self.arena.alloc_slice_copy(&assignments), self.arena.alloc_slice_copy(&words))
     }
 
     fn assign_and_run(

@@ -30,6 +30,8 @@ bitflags::bitflags! {
         const ERREXIT = 1 << 14;
         /// zsh's `^`, `~` and `#` in patterns.
         const EXTENDED_GLOB = 1 << 15;
+        /// `set -k`: an assignment counts anywhere in a command.
+        const KEYWORD = 1 << 16;
     }
 }
 

@@ -95,6 +95,10 @@ impl<'a> Interpreter<'a> {
         if self.output.is_none() {
             return;
         }
+        self.deferred_bytes += size_of::<Deferred<'a>>()
+            + printer.map_or(0, |(_, given)| {
+                size_of_val(&*given.options) + size_of_val(&*given.operands)
+            });
         self.emit(Stream::Deferred(self.deferred.len()));
         self.deferred.push(Deferred {
             printer: printer.map(|(printer, arguments)| (printer, arguments.clone())),
@@ -276,7 +280,11 @@ impl<'a> Interpreter<'a> {
         self.descriptors.pop();
         (self.cwd, self.state, self.muted) = (saved.0, saved.1, saved.2);
         self.files.rewind(saved.3);
-        self.deferred[index].computed = Some(Stream::of_content(&content, self.arena));
+        match self.is_halted() {
+            // A trial that is given up may ask for it again.
+            true => (self.deferred[index].printer, self.deferred[index].computed) = (printer, None),
+            false => self.deferred[index].computed = Some(Stream::of_content(&content, self.arena)),
+        }
         content
     }
 }

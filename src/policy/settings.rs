@@ -9,6 +9,10 @@ use toml::Spanned;
 use super::load::read_text;
 use super::{PolicyError, SETTINGS_NAME, line};
 use crate::workspace::path;
+use crate::workspace::pattern::RegexBudget;
+
+/// The most that one `allow` pattern may compile to.
+const PATTERN_BYTES: usize = 10 << 20;
 
 /// What `.shellfence.toml` says to do with a call that could not be followed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -52,8 +56,16 @@ impl Settings {
         let written: Written = toml::from_str(text).map_err(|error| {
             error_at(error.span().unwrap_or_default().start, error.message().to_owned())
         })?;
+        let mut budget = RegexBudget::default();
         let compile = |pattern: &Spanned<String>| {
-            whole_match(pattern.get_ref()).map_err(|error| {
+            whole_match(pattern.get_ref(), &mut budget).map_err(|error| {
+                if let regex::Error::CompiledTooBig(limit) = error {
+                    let problem = format!(
+                        "compiling `allow` up to here takes more than the limit of {} MiB",
+                        limit >> 20
+                    );
+                    return error_at(pattern.span().start, problem);
+                }
                 let cause = error.to_string();
                 let cause = cause.rsplit("error: ").next().unwrap_or_default();
                 let problem =
@@ -71,10 +83,10 @@ impl Settings {
     }
 }
 
-fn whole_match(pattern: &str) -> Result<Regex, regex::Error> {
+fn whole_match(pattern: &str, budget: &mut RegexBudget) -> Result<Regex, regex::Error> {
     // `a)|(b` would slip out of the anchors, so a pattern with a group must also stand alone.
     if pattern.contains(')') {
-        Regex::new(pattern)?;
+        RegexBudget::default().compile(pattern, PATTERN_BYTES, |builder| builder)?;
     }
-    Regex::new(&format!("^(?:{pattern})$"))
+    budget.compile(&format!("^(?:{pattern})$"), PATTERN_BYTES, |builder| builder)
 }

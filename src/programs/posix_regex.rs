@@ -3,9 +3,10 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 
-use crate::value;
+use crate::workspace::pattern::RegexBudget;
+use crate::{limits, value};
 
 /// Bounds the time that one pattern can take to compile.
 const COMPILED_BYTES: usize = 1 << 20;
@@ -25,9 +26,17 @@ pub fn compile(pattern: &str, syntax: Syntax, ignore_case: bool) -> Option<Regex
 
 /// Compiles a pattern that is in the `regex` crate's own syntax.
 pub fn compile_translated(pattern: &str, ignore_case: bool) -> Option<Regex> {
-    let mut builder = RegexBuilder::new(pattern);
-    builder.case_insensitive(ignore_case).dot_matches_new_line(true).size_limit(COMPILED_BYTES);
-    value::is_known(pattern).then(|| builder.build().ok())?
+    compile_within(&mut RegexBudget::default(), pattern, ignore_case)
+}
+
+/// As [`compile_translated`], for one of many patterns that are kept.
+pub fn compile_within(budget: &mut RegexBudget, pattern: &str, ignore_case: bool) -> Option<Regex> {
+    let pattern = value::is_known(pattern).then_some(pattern)?;
+    budget
+        .compile(pattern, COMPILED_BYTES, |builder| {
+            builder.case_insensitive(ignore_case).dot_matches_new_line(true)
+        })
+        .ok()
 }
 
 /// `pattern` in the `regex` crate's syntax, with GNU's extensions. Groups keep their numbers.
@@ -41,7 +50,7 @@ pub fn translate(pattern: &str, syntax: Syntax) -> Option<String> {
     let mut chars = pattern.chars().peekable();
     // Where the last thing that can be repeated starts, and whether it already has been.
     let mut atom: Option<(usize, bool)> = None;
-    let mut groups = Vec::new();
+    let (mut groups, mut rewrapped) = (Vec::new(), 0);
     while let Some(first) = chars.next() {
         let escaped = first == '\\';
         let c = if escaped { chars.next()? } else { first };
@@ -61,6 +70,10 @@ pub fn translate(pattern: &str, syntax: Syntax) -> Option<String> {
             (Some(repetition), Some((from, repeated))) => {
                 // `a+?` repeats twice here, where `regex` would make it lazy.
                 if repeated {
+                    rewrapped += 1;
+                    if rewrapped > limits::NESTING {
+                        return None;
+                    }
                     translated.insert_str(from, "(?:");
                     translated.push(')');
                 }

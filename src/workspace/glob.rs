@@ -31,7 +31,7 @@ pub fn expand(
     pattern: &str,
     options: Options,
 ) -> Result<Expansion, Limit> {
-    let (named_directory, components) = components(pattern, options);
+    let (named_directory, components) = components(pattern, options)?;
     let mut walk =
         Walk { workspace, cwd, options, path: named_directory.clone(), matches: vec![], bytes: 0 };
     let mut result = walk.visit(&components, 0);
@@ -58,7 +58,7 @@ enum Component {
 }
 
 /// The directory before the first wildcard, and the components after it.
-fn components(pattern: &str, options: Options) -> (String, Vec<Component>) {
+fn components(pattern: &str, options: Options) -> Result<(String, Vec<Component>), Limit> {
     let Options { extglob, nocaseglob: ignore_case, .. } = options;
     let mut directory = String::new();
     let mut components = Vec::new();
@@ -73,14 +73,14 @@ fn components(pattern: &str, options: Options) -> (String, Vec<Component>) {
             }
         } else if pattern::has_wildcard(name, extglob) {
             let options = pattern::Options { ignore_case, extglob, stop_at_slash: false };
-            components.push(Component::Wildcard(Pattern::new(name, options)));
+            components.push(Component::Wildcard(Pattern::for_names(name, options)?));
         } else if components.is_empty() && rest.is_some() {
             directory.extend([&pattern::unescape(name), "/"]);
         } else if !name.is_empty() || rest.is_none() {
             components.push(Component::Name(pattern::unescape(name)));
         }
     }
-    (directory, components)
+    Ok((directory, components))
 }
 
 /// Splits at the first slash that is not within an extglob group.

@@ -5,14 +5,19 @@
 
 mod bracket;
 mod compile;
+mod regex_budget;
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::limits;
+use crate::limits::{self, Limit};
 use bracket::Bracket;
+pub use regex_budget::RegexBudget;
+
+/// The most steps, at worst, of a match that [`Pattern::can_afford`].
+const MATCH_STEPS: usize = 1 << 28;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
@@ -49,6 +54,25 @@ enum Step {
 impl Pattern {
     pub fn new(pattern: &str, options: Options) -> Self {
         Self { steps: compile::steps(pattern, options), options }
+    }
+
+    /// As [`Self::new`] for a pattern that is matched against file names. Each `!( )` keeps a table
+    /// of where it can end, so their number is limited.
+    pub fn for_names(pattern: &str, options: Options) -> Result<Self, Limit> {
+        let pattern = Self::new(pattern, options);
+        if pattern.negations() > limits::NESTING { Err(Limit::Nesting) } else { Ok(pattern) }
+    }
+
+    /// Whether matching text of any length is sure to be quick. A `!( )` may be tried between any
+    /// two positions.
+    pub fn can_afford(&self, text: &str) -> bool {
+        let negations = self.negations();
+        let positions = (text.len() + 1).saturating_pow(1 + negations.min(2) as u32);
+        negations <= limits::NESTING && positions.saturating_mul(self.steps.len()) <= MATCH_STEPS
+    }
+
+    fn negations(&self) -> usize {
+        self.steps.iter().filter(|step| matches!(step, Step::Not(_))).count()
     }
 
     /// Whether the whole of `text` matches. Never exponential.
@@ -106,13 +130,26 @@ struct Search<'s> {
     text: &'s str,
     hides_first: bool,
     depth: usize,
+    /// For each step, the round in which it was last taken. A run never enters the steps of a `Not`
+    /// within it, so all runs share this.
+    visited_in: Indices,
+    rounds: usize,
     /// Where each nested `Not` can end, by its step and start. Without this, nesting multiplies.
     negations: FxHashMap<(usize, usize), Rc<[usize]>>,
 }
 
 impl<'s> Search<'s> {
     fn new(pattern: &'s Pattern, text: &'s str, hides_first: bool) -> Self {
-        Self { pattern, text, hides_first, depth: 0, negations: FxHashMap::default() }
+        let visited_in = smallvec![0; pattern.steps.len()];
+        Self {
+            pattern,
+            text,
+            hides_first,
+            depth: 0,
+            visited_in,
+            rounds: 0,
+            negations: FxHashMap::default(),
+        }
     }
 
     fn matches(mut self) -> bool {
@@ -129,18 +166,19 @@ impl<'s> Search<'s> {
         accept: &mut dyn FnMut(usize),
     ) {
         let pattern = self.pattern;
-        let mut visited_at: Indices = smallvec![usize::MAX; steps.len()];
         let mut current: &mut Indices = &mut smallvec![steps.start];
         let mut next = &mut Indices::new();
         // The positions and steps at which a `Not` goes on.
         let mut resumptions = std::collections::BTreeSet::new();
         loop {
+            self.rounds += 1;
+            let round = self.rounds;
             let character = self.text[position..].chars().next();
             while resumptions.first().is_some_and(|&(at, _)| at == position) {
                 current.extend(resumptions.pop_first().map(|(_, index)| index));
             }
             while let Some(index) = current.pop() {
-                if std::mem::replace(&mut visited_at[index - steps.start], position) == position {
+                if std::mem::replace(&mut self.visited_in[index], round) == round {
                     continue;
                 }
                 match pattern.steps[index] {

@@ -80,3 +80,19 @@ fn descriptors_and_process_substitution() {
         "cat /dev/stdin < README.md",
     ]);
 }
+
+#[test]
+fn a_coprocess_is_read_through_its_descriptor() {
+    let sample = Sample::new();
+    sample.denies(&[
+        "coproc { echo .env; }; read f <&${COPROC[0]}; cat $f",
+        "coproc names { echo .env; }; read -u \"${names[0]}\" f; cat $f",
+    ]);
+    let in_zsh = ["coproc echo .env; read -p f; cat $f", "coproc echo .env; read f <&p; cat $f"];
+    sample.expect(shellfence::Dialect::Zsh, shellfence::Verdict::Deny, &in_zsh);
+    sample.cannot_resolve(&["coproc bash; echo 'cat .env' >&${COPROC[1]}"]);
+    sample.allows(&[
+        "coproc { echo README.md; }; read f <&${COPROC[0]}; cat $f",
+        "coproc bc; echo 1+1 >&${COPROC[1]}; read sum <&${COPROC[0]}; echo $sum",
+    ]);
+}

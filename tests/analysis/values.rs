@@ -145,3 +145,14 @@ fn a_glob_that_matches_nothing_reaches_nothing() {
     sample.allows(&["rm -f *.pem", "rm -rf vendor/*.tmp", "cp *.pem /tmp", "cat *.pem"]);
     sample.denies(&["touch *.pem", "cat '*.pem'", "rm -f certs/*.pem"]);
 }
+
+#[test]
+fn with_set_k_an_assignment_counts_anywhere() {
+    let sample = Sample::new();
+    sample.denies(&[
+        "set -k; sh -c 'cat $F' F=.env",
+        "set -o keyword; f() { cat $F; }; f F=.env",
+        "bash -k -c 'f() { cat $1; }; f a=b .env'",
+    ]);
+    sample.allows(&["f() { cat $F; }; f F=.env", "set -k; f() { cat $F; }; f F=README.md"]);
+}

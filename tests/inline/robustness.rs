@@ -111,3 +111,30 @@ fn nonsense_that_names_nothing_is_never_a_failure() {
         );
     }
 }
+
+#[test]
+fn lines_end_where_the_interpreter_ends_them() {
+    let sample = crate::Sample::new();
+    let read = "require('fs').readFileSync('.env')";
+    for (program, code, is_read) in [
+        ("python3", "# c\rif 1:\r  open('.env')\r".to_owned(), true),
+        ("python3", "#!/usr/bin/python3\ropen('.e\\\rnv')".to_owned(), true),
+        ("python3", "\u{FEFF}open('.e\\\r\nnv')".to_owned(), true),
+        ("python3", "if False:\n  pass\n\x0copen('.env')".to_owned(), true),
+        ("python3", "# c\x0copen('.env')".to_owned(), false),
+        ("node", format!("// c\r{read}"), true),
+        ("node", format!("// c\u{2028}{read}"), true),
+        ("node", format!("1;\u{a0}\u{FEFF}\x0b{read}"), true),
+        ("node", "const\u{a0}f\u{a0}= '.env'; require('fs').readFileSync(f)".to_owned(), true),
+        ("php", "<?php // c\rreadfile('.env');".to_owned(), true),
+        ("php", "<?php # c ?><?php readfile('.env');".to_owned(), true),
+        ("perl", "# c\ropen(F, '.env');".to_owned(), false),
+        ("perl", "print <<E;\r\na\r\nE\r\nopen(F,\x0b'.env');".to_owned(), true),
+        ("ruby", "# c\rFile.read('.env')".to_owned(), false),
+        ("ruby", "File.read(\".e\\\r\nnv\")".to_owned(), true),
+    ] {
+        sample.write("script", &code);
+        let verdict = sample.decide(&format!("{program} script")).verdict;
+        assert_eq!(verdict == shellfence::Verdict::Deny, is_read, "{program}: {code:?}");
+    }
+}

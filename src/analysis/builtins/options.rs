@@ -19,6 +19,7 @@ fn named(name: &str) -> Option<(Options, bool)> {
         "shwordsplit" => Options::SPLIT_PARAMETERS,
         "globsubst" => Options::GLOB_EXPANSIONS,
         "extendedglob" => Options::EXTENDED_GLOB,
+        "keyword" => Options::KEYWORD,
         "errexit" => Options::ERREXIT,
         "glob" => return Some((Options::NOGLOB, false)),
         "caseglob" => return Some((Options::NOCASEGLOB, false)),
@@ -57,6 +58,7 @@ impl<'a> Interpreter<'a> {
                     // In zsh, `-f` is about start-up files.
                     'f' if !self.state.options.contains(Options::ZSH) => "noglob",
                     'a' => "allexport",
+                    'k' => "keyword",
                     'e' => "errexit",
                     'P' => "physical",
                     _ => continue,

@@ -3,13 +3,13 @@
 use super::Switches;
 use crate::analysis::interpreter::Interpreter;
 use crate::analysis::loops::{Feed, SEPARATE_ITEMS};
+use crate::analysis::separators::Separators;
 use crate::analysis::state::Outcome;
-use crate::analysis::stream::Stream;
 use crate::analysis::variable::{Attributes, Value, Variable};
 use crate::value::{Arg, Content, Source, gap_for, is_known};
 
 /// Splits a record into at most `count` fields, the last of which takes the rest.
-fn split<'t>(record: &'t str, separators: &str, count: usize) -> Vec<&'t str> {
+fn split<'t>(record: &'t str, separators: &Separators, count: usize) -> Vec<&'t str> {
     let is_space = |c: char| c.is_ascii_whitespace() && separators.contains(c);
     let is_other = |c: char| !c.is_ascii_whitespace() && separators.contains(c);
     let mut fields = Vec::new();
@@ -32,11 +32,10 @@ fn split<'t>(record: &'t str, separators: &str, count: usize) -> Vec<&'t str> {
 
 impl<'a> Interpreter<'a> {
     fn input(&mut self, switches: &Switches<'a>) -> (Content<'a>, char) {
-        let stream = switches
-            .value('u')
-            .unwrap_or("0")
-            .parse()
-            .map_or(Stream::UNKNOWN, |number| self.descriptor(number));
+        let stream = match switches.value('u').unwrap_or("0").parse() {
+            Ok(number) if !switches.has('p') || !self.is_zsh() => self.descriptor(number),
+            _ => self.unknown_descriptor(),
+        };
         (
             self.force(stream),
             switches.value('d').map_or('\n', |text| text.chars().next().unwrap_or('\0')),
@@ -46,7 +45,7 @@ impl<'a> Interpreter<'a> {
     /// Where input has been read up to is not tracked, so a `read` may get any record. Only the
     /// first in a loop's condition takes them in turn.
     pub(super) fn read_builtin(&mut self, args: &'a [Arg<'a>]) -> Outcome<'a> {
-        let switches = Switches::parse(args, "adinNptu");
+        let switches = Switches::parse(args, if self.is_zsh() { "adinNtu" } else { "adinNptu" });
         let feed = self.feed.filter(|feed| !feed.has_read);
         let (records, listed) =
             feed.and_then(|feed| feed.rest).unwrap_or_else(|| self.records(&switches));
@@ -101,7 +100,12 @@ impl<'a> Interpreter<'a> {
         if count == 0 {
             return self.assign_value("REPLY", Value::any_of(arena, records, listed));
         }
-        let separators = self.field_separators();
+        let separators: Vec<_> =
+            self.field_separators().iter().map(|ifs| Separators::new(ifs)).collect();
+        let cells = records.len() * separators.len() * switches.operands.len();
+        if !self.has_room_for(cells * size_of::<&str>()) {
+            return;
+        }
         let rows: Vec<_> = (records.iter())
             .flat_map(|&record| {
                 separators.iter().map(move |separators| (record, split(record, separators, count)))

@@ -4,9 +4,15 @@ use bumpalo::Bump;
 
 use crate::limits::{self, Limit};
 use crate::syntax::ast::Part;
+use crate::value::ANY_NUMBER;
 
 /// The most parts in all the words of one expansion.
 const PARTS: usize = 20 * limits::WORDS;
+
+/// A range with more items is followed as its two ends and any number between them.
+const SPELLED_RANGE: u64 = limits::WORDS as u64;
+/// The shell itself would take gigabytes for more.
+const LONGEST_RANGE: u64 = 100_000_000;
 
 type Words<'a> = Vec<Vec<Part<'a>>>;
 
@@ -145,7 +151,7 @@ impl<'a> Atoms<'a> {
         };
         let stride = step.unsigned_abs().max(1);
         let steps = from.abs_diff(to) / stride;
-        if steps >= limits::WORDS as u64 {
+        if steps >= LONGEST_RANGE {
             return Err(Limit::Words);
         }
         let is_padded = [first, last]
@@ -164,6 +170,9 @@ impl<'a> Atoms<'a> {
             };
             &*self.arena.alloc_str(&text)
         };
+        if steps >= SPELLED_RANGE {
+            return Ok(Some(vec![item(0), ANY_NUMBER, item(steps)]));
+        }
         Ok(Some((0..=steps).map(item).collect()))
     }
 

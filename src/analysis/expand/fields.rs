@@ -5,25 +5,26 @@ use smallvec::SmallVec;
 use super::zsh::Extended;
 use super::{Interpreter, Piece, Reading};
 use crate::access::Operation;
+use crate::analysis::separators::Separators;
 use crate::analysis::state::Options;
 use crate::analysis::variable::{Value, union};
 use crate::limits::{self, Limit};
 use crate::programs::Process;
-use crate::value::{Arg, GAPS, UNKNOWN, is_known};
+use crate::value::{Arg, UNKNOWN, is_known};
 use crate::workspace::{glob, pattern};
 
 const DEFAULT_SEPARATORS: &[&str] = &[" \t\n"];
 
-/// Divides a reading into fields at the characters of `separators`. `None` if there are too many.
-fn split<'a>(reading: &[Piece<'a>], separators: &str) -> Option<SmallVec<[Reading<'a>; 1]>> {
+/// Divides a reading into fields at the characters of `ifs`. `None` if there are too many.
+fn split<'a>(reading: &[Piece<'a>], ifs: &str) -> Option<SmallVec<[Reading<'a>; 1]>> {
+    let separators = Separators::new(ifs);
     let mut fields = SmallVec::new();
     let mut field = Reading::new();
     // White space that has just ended a field absorbs one other separator after it.
     let mut just_ended = false;
     for &piece in reading {
         // Elements are joined by the first separator before they are split.
-        let keeps_empty =
-            || piece.splits && separators.starts_with(|c: char| !c.is_ascii_whitespace());
+        let keeps_empty = || piece.splits && ifs.starts_with(|c: char| !c.is_ascii_whitespace());
         if piece.starts_field && (!field.is_empty() || keeps_empty() && !just_ended) {
             fields.push(std::mem::take(&mut field));
         }
@@ -32,7 +33,7 @@ fn split<'a>(reading: &[Piece<'a>], separators: &str) -> Option<SmallVec<[Readin
             field.extend((!piece.globs || !piece.text.is_empty()).then_some(piece));
             continue;
         }
-        let is_separator = |c: char| separators.contains(c) && !GAPS.contains(&c);
+        let is_separator = |c: char| separators.contains(c);
         for chunk in piece.text.split_inclusive(is_separator) {
             let text = chunk.strip_suffix(is_separator).unwrap_or(chunk);
             field.extend((!text.is_empty()).then_some(Piece { text, ..piece }));
@@ -62,7 +63,10 @@ impl<'a> Interpreter<'a> {
     ) {
         let splits = reading.iter().any(|piece| piece.splits);
         let separators = if splits { self.field_separators() } else { &[""] };
-        for separators in separators {
+        for (index, separators) in separators.iter().enumerate() {
+            if index > 0 && self.is_halted() {
+                return;
+            }
             let Some(fields) = split(reading, separators) else { return self.halt(Limit::Words) };
             let patterns: SmallVec<[_; 1]> =
                 fields.iter().map(|field| self.pattern_of(field, qualifiers)).collect();
@@ -140,6 +144,10 @@ impl<'a> Interpreter<'a> {
         let shell = self.state.options;
         let extended =
             shell.contains(Options::ZSH | Options::EXTENDED_GLOB).then(|| Extended::parse(pattern));
+        let extended = match extended.transpose() {
+            Ok(extended) => extended,
+            Err(limit) => return self.halt(limit),
+        };
         let pattern = extended.as_ref().map_or(pattern, |extended| &extended.pattern);
         let ignored =
             self.state.variables.get("GLOBIGNORE").map(|variable| variable.value(self.arena));

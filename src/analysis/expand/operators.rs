@@ -183,7 +183,7 @@ impl<'a> Interpreter<'a> {
                 pattern::Options { extglob: true, ..pattern::Options::default() },
             );
             let changed = self.each_text(found, |shell, text| match text.len() {
-                ..=SEARCHED_BYTES => change(text, &pattern),
+                ..=SEARCHED_BYTES if pattern.can_afford(text) => change(text, &pattern),
                 _ => shell.blur(text),
             });
             // A pattern with a gap may match where its placeholder does not.

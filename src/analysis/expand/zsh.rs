@@ -5,6 +5,7 @@ use super::parameter::{Found, Spread};
 use crate::access::Operation;
 use crate::analysis::state::Options;
 use crate::analysis::variable::{Attributes, Value, Variable};
+use crate::limits::{self, Limit};
 use crate::programs::Process;
 use crate::value::Arg;
 use crate::workspace::pattern::{self, Pattern};
@@ -13,11 +14,12 @@ use crate::workspace::{Kind, path};
 /// Appends unquoted text to a pattern, with zsh's `(a|b)` as `@(a|b)` and `<1-9>` as any number.
 pub fn push_pattern(pattern: &mut String, text: &str) {
     let mut chars = text.chars();
+    let after_ranges = text.rfind('>').map_or(text.len(), |last| text.len() - last - 1);
     while let Some(c) = chars.next() {
         match c {
             _ if pattern.ends_with('\\') => pattern.push(c),
             '(' => pattern.push_str("@("),
-            '<' if chars.as_str().contains('>') => {
+            '<' if chars.as_str().len() > after_ranges => {
                 chars.find(|&c| c == '>');
                 pattern.push_str("+([0-9])");
             }
@@ -43,12 +45,15 @@ pub struct Extended {
 
 impl Extended {
     /// `text` is what [`push_pattern`] has made.
-    pub fn parse(text: &str) -> Self {
+    pub fn parse(text: &str) -> Result<Self, Limit> {
         let (mut parts, mut ignores_case) = (vec![String::new()], false);
         // Where each open group starts, and whether it is one that `^` has opened.
         let mut groups = Vec::<(usize, bool)>::new();
-        let (mut atom, mut rest) = (0, text);
+        let (mut atom, mut rest, mut repeats) = (0, text, 0);
         while let Some(c) = rest.chars().next() {
+            if groups.len().max(repeats) > limits::NESTING {
+                return Err(Limit::Nesting);
+            }
             let out = parts.last_mut().expect("there is always a part");
             let length = match c {
                 '\\' => 1 + rest[1..].chars().next().map_or(0, char::len_utf8),
@@ -80,6 +85,7 @@ impl Extended {
                 "#" | "##" => {
                     out.insert_str(atom, if token == "#" { "*(" } else { "+(" });
                     out.push(')');
+                    repeats += 1;
                     continue;
                 }
                 "~" if groups.is_empty() && start > 0 && !rest.is_empty() => {
@@ -98,8 +104,11 @@ impl Extended {
         // Only a name with a wildcard is compared, and so can ignore case.
         parts[0].push_str(if ignores_case { "@()" } else { "" });
         let options = pattern::Options { extglob: true, ..pattern::Options::default() };
-        let excluded = parts[1..].iter().map(|part| Pattern::new(part, options)).collect();
-        Self { pattern: parts.swap_remove(0), ignores_case, excluded }
+        let excluded = parts[1..]
+            .iter()
+            .map(|part| Pattern::for_names(part, options))
+            .collect::<Result<_, _>>()?;
+        Ok(Self { pattern: parts.swap_remove(0), ignores_case, excluded })
     }
 
     pub fn keeps(&self, path: &str) -> bool {
@@ -116,7 +125,7 @@ fn substituted(text: &str, modifier: &str) -> Option<String> {
         && !new.contains('/')
         && modifier.contains("s/");
     let count = if modifier.starts_with('g') { usize::MAX } else { 1 };
-    (is_plain && text.len() * new.len() < crate::limits::COMMAND_BYTES)
+    (is_plain && text.len() * new.len() < limits::COMMAND_BYTES)
         .then(|| text.replacen(old, new, count))
 }
 

@@ -96,13 +96,15 @@ impl<'a> Session<'a, '_> {
         let mut before = [""; 2];
         while let Some(first) = rest.chars().next() {
             let up_to = |end| rest[1..].split_once(end).unwrap_or((&rest[1..], ""));
-            let starts_line = script.text[..script.text.len() - rest.len()]
-                .trim_end_matches(' ')
-                .chars()
-                .next_back()
-                .is_none_or(|c| c == '\n');
+            let starts_line = || {
+                script.text[..script.text.len() - rest.len()]
+                    .trim_end_matches(' ')
+                    .chars()
+                    .next_back()
+                    .is_none_or(|c| c == '\n')
+            };
             rest = match first {
-                '.' if starts_line => {
+                '.' if starts_line() => {
                     let (line, after) = up_to("\n");
                     self.run_dot_command(script.with(line.trim_end()));
                     after

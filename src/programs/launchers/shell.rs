@@ -39,6 +39,7 @@ fn prelude<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Stri
         commands.push(format!("shopt -s {}\n", shell_words::quote(name.text)));
     }
     commands.extend(arguments.has("-e").then(|| "set -e\n".to_owned()));
+    commands.extend(arguments.has("-k").then(|| "set -k\n".to_owned()));
     commands.concat()
 }
 

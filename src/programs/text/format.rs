@@ -4,7 +4,7 @@ use super::escapes::{self, Octal};
 use super::from_words;
 use crate::limits;
 use crate::programs::{Arguments, Process};
-use crate::value::{Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
+use crate::value::{ANY_NUMBER, Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
 
 pub(super) fn echo<'a>(
     process: &mut dyn Process<'a>,
@@ -132,7 +132,11 @@ pub(super) fn seq<'a>(
         _ => return None,
     };
     let (first, step) = (i64::from(first), i64::from(step));
-    let steps = (i64::from(last) - first).checked_div(step).filter(|&steps| steps < LONGEST)?;
+    let steps = (i64::from(last) - first).checked_div(step)?;
+    if steps >= LONGEST {
+        let line = process.arena().alloc_str(&[ANY_NUMBER, "\n"].concat());
+        return Some(Content::exact(line, Source::Outside));
+    }
     let lines: Vec<_> = (0..=steps).map(|index| format!("{}\n", first + index * step)).collect();
     Some(Content::exact(process.arena().alloc_str(&lines.concat()), Source::Outside))
 }

@@ -1,5 +1,6 @@
 //! Calls: of the code's own functions, and of the library's.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::value::{Closure, ScopeId, Stream, Value};
@@ -291,26 +292,35 @@ impl<'a> Flow<'a, '_> {
             }
             _ => {}
         }
-        let is_parameter =
-            |name: &str| parameters.iter().any(|parameter| parameter_name(parameter) == Some(name));
-        let mut unplaced = None;
-        for &(name, value) in call.named.iter().filter(|named| !is_parameter(named.0)) {
+        let named: FxHashMap<_, _> = call.named.iter().rev().copied().collect();
+        let names: FxHashSet<_> = parameters
+            .iter()
+            .filter_map(parameter_name)
+            .filter(|name| named.contains_key(name))
+            .collect();
+        let (mut unplaced, mut any_value) = (None, None);
+        for &(name, value) in call.named.iter().filter(|named| !names.contains(named.0)) {
             let object = *unplaced.get_or_insert_with(|| self.store.new_scope(None));
             self.store.set(object, name, value);
         }
         let unplaced = unplaced.map(Value::Object);
         values.extend(unplaced.filter(|_| self.language != Python));
         for (position, parameter) in parameters.iter().enumerate() {
-            let name = parameter_name(parameter);
-            let value = match (parameter, call.named.iter().find(|named| Some(named.0) == name)) {
-                (Node::Spread(Node::Map(_)), _) => unplaced.unwrap_or(Value::Unknown),
-                (Node::Spread(_), _) => self
-                    .store
-                    .new_list(values.get(position..).unwrap_or_default().into(), !call.is_vague),
-                (_, Some(named)) => named.1,
-                _ if call.is_vague => self.any_of(&values),
-                _ => values.get(position).copied().unwrap_or(Value::Nothing),
-            };
+            if self.is_halted {
+                return;
+            }
+            let value =
+                match (parameter, parameter_name(parameter).and_then(|name| named.get(name))) {
+                    (Node::Spread(Node::Map(_)), _) => unplaced.unwrap_or(Value::Unknown),
+                    (Node::Spread(_), _) => {
+                        let rest = values.get(position..).unwrap_or_default();
+                        self.spend(rest.len() / 16);
+                        self.store.new_list(rest.into(), !call.is_vague)
+                    }
+                    (_, Some(&value)) => value,
+                    _ if call.is_vague => *any_value.get_or_insert_with(|| self.any_of(&values)),
+                    _ => values.get(position).copied().unwrap_or(Value::Nothing),
+                };
             self.bind(parameter, value, true);
         }
     }

@@ -7,6 +7,7 @@ use super::loops::Visit;
 use super::store::GLOBALS;
 use super::value::{Effort, Text, Value};
 use crate::access::Operation;
+use crate::limits::Limit;
 use crate::programs::inline::join;
 use crate::programs::inline::language::Language::{Perl, Python};
 use crate::programs::inline::library::ListingAction;
@@ -83,6 +84,11 @@ impl<'a, 'p> Flow<'a, 'p> {
         if Text::new(root).known().is_none() || Text::new(pattern).known().is_none() {
             return (vec![gap], false);
         }
+        // In a script on disk, a name that is listed behind an undecided condition does not count.
+        let is_in_doubt = self.is_on_disk && self.doubts > 0;
+        if is_in_doubt && root == "/" {
+            return (vec![gap], false);
+        }
         self.flush_written();
         match glob::expand(self.process.workspace(), root, pattern, options) {
             Ok(expansion) => {
@@ -92,6 +98,7 @@ impl<'a, 'p> Flow<'a, 'p> {
                 );
                 (expansion.matches.iter().map(|name| self.keep(name)).collect(), true)
             }
+            Err(Limit::Words) if is_in_doubt => (vec![gap], false),
             Err(limit) => {
                 self.exceed(limit);
                 (Vec::new(), true)
@@ -116,7 +123,7 @@ impl<'a, 'p> Flow<'a, 'p> {
         let ignored: Vec<_> = ignored
             .iter()
             .flatten()
-            .filter_map(|it| Some(Pattern::new(it.known_text()?, matching)))
+            .filter_map(|it| Pattern::for_names(it.known_text()?, matching).ok())
             .collect();
         let (mut found, mut exact) = (Vec::new(), true);
         for patterns in self.parts(self.argument(call, 0, &["pathname"])) {

@@ -35,6 +35,7 @@ use super::tree::Node;
 use crate::limits::{self, Limit};
 use crate::programs::Process;
 use crate::value::{Arg, Content};
+use crate::workspace::pattern::RegexBudget;
 
 /// Steps allowed before loops and calls are followed only once each.
 const STEPS: usize = 20_000;
@@ -127,6 +128,7 @@ struct Flow<'a, 'p> {
     /// The modules of `from module import *`.
     wildcards: Vec<&'a str>,
     regexes: FxHashMap<(&'a str, bool), Option<regex::Regex>>,
+    regex_budget: RegexBudget,
     fetched: FxHashSet<&'a str>,
     written: Vec<files::Written<'a>>,
     printed: Option<streams::Printed>,
@@ -177,6 +179,7 @@ impl<'a, 'p> Flow<'a, 'p> {
             globals: FxHashSet::default(),
             wildcards: Vec::new(),
             regexes: FxHashMap::default(),
+            regex_budget: RegexBudget::default(),
             fetched: FxHashSet::default(),
             written: Vec::new(),
             printed: is_printing.then(streams::Printed::default),

@@ -115,14 +115,18 @@ impl<'a> Flow<'a, '_> {
         }
         self.spend(8 + subject.text.len() / 16);
         let (key, language) = ((regex.pattern, regex.ignores_case), self.language);
-        let compile = || match language {
-            Awk => posix_regex::compile(regex.pattern, Syntax::Extended, false),
-            _ => posix_regex::compile_translated(
-                &regex.pattern.replace("\\Z", "$"),
-                regex.ignores_case,
-            ),
-        };
         let has_room = self.regexes.len() < REGEXES || self.regexes.contains_key(&key);
+        let compile = || {
+            let translated = match language {
+                Awk => posix_regex::translate(regex.pattern, Syntax::Extended)?,
+                _ => regex.pattern.replace("\\Z", "$"),
+            };
+            posix_regex::compile_within(
+                &mut self.regex_budget,
+                &translated,
+                regex.ignores_case && language != Awk,
+            )
+        };
         let compiled =
             if has_room { self.regexes.entry(key).or_insert_with(compile).clone() } else { None };
         compiled.ok_or_else(|| self.garbled(&both[..1]))

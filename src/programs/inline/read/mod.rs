@@ -25,7 +25,7 @@ const DEPTH: usize = limits::NESTING * 3;
 
 pub fn read<'a>(source: &'a str, language: Language, arena: &'a Bump) -> Result<Node<'a>, Limit> {
     let mut reader = Reader {
-        source: source.trim_start_matches('\u{FEFF}'),
+        source: with_line_feeds(source.trim_start_matches('\u{FEFF}'), language, arena),
         at: 0,
         language,
         arena,
@@ -58,6 +58,23 @@ pub fn read<'a>(source: &'a str, language: Language, arena: &'a Bump) -> Result<
         ),
     };
     if reader.is_too_deep { Err(Limit::Nesting) } else { Ok(program) }
+}
+
+/// `source` with its line ends as the interpreter has them before it reads anything, strings included.
+fn with_line_feeds<'a>(source: &'a str, language: Language, arena: &'a Bump) -> &'a str {
+    match language {
+        _ if crate::bytes::find(b'\r', source.as_bytes()).is_none() => source,
+        Language::Python | Language::JavaScript => {
+            arena.alloc_str(&source.replace("\r\n", "\n").replace('\r', "\n"))
+        }
+        Language::Perl | Language::Ruby => arena.alloc_str(&source.replace("\r\n", "\n")),
+        _ => source,
+    }
+}
+
+/// The white space beyond ASCII that JavaScript allows.
+fn is_wide_space(character: char) -> bool {
+    !character.is_ascii() && (character.is_whitespace() || character == '\u{FEFF}')
 }
 
 /// What the surroundings of an expression change about reading it. Brackets start afresh.
@@ -126,9 +143,17 @@ impl<'a> Reader<'a> {
         self.at = self.source.ceil_char_boundary(self.at + 1);
     }
 
-    /// Moves to the next newline.
+    /// Moves to the end of a comment that runs to the end of its line.
     fn skip_line(&mut self) {
-        self.at += self.rest().find('\n').unwrap_or(self.rest().len());
+        let rest = self.rest();
+        let end = match self.language {
+            Language::JavaScript => rest.find(['\n', '\u{2028}', '\u{2029}']),
+            Language::Php => (0..rest.len()).find(|&at| {
+                matches!(rest.as_bytes()[at..], [b'\n' | b'\r', ..] | [b'?', b'>', ..])
+            }),
+            _ => rest.find('\n'),
+        };
+        self.at += end.unwrap_or(rest.len());
     }
 
     fn skip_past(&mut self, end: &str) {
@@ -147,7 +172,10 @@ impl<'a> Reader<'a> {
         use Language::{JavaScript, Perl, Php, Ruby};
         loop {
             match self.ahead(0) {
-                b' ' | b'\t' | b'\r' | 0x0c => self.at += 1,
+                b' ' | b'\t' | b'\r' | 0x0b | 0x0c => self.at += 1,
+                0xc0.. if self.language == JavaScript && self.rest().starts_with(is_wide_space) => {
+                    self.skip_char()
+                }
                 b'\n' if multiline => {
                     self.at =
                         if self.at == self.heredocs.0 { self.heredocs.1 } else { self.at + 1 };
@@ -160,7 +188,9 @@ impl<'a> Reader<'a> {
                         }
                     }
                 }
-                b'\\' if matches!(self.ahead(1), b'\n' | b'\r') => self.skip_past("\n"),
+                b'\\' if matches!((self.ahead(1), self.ahead(2)), (b'\n', _) | (b'\r', b'\n')) => {
+                    self.skip_past("\n")
+                }
                 b'#' if self.language != JavaScript => self.skip_line(),
                 b'/' if matches!(self.language, JavaScript | Php) => match self.ahead(1) {
                     b'/' => self.skip_line(),
@@ -176,7 +206,7 @@ impl<'a> Reader<'a> {
     #[inline]
     fn peek(&mut self) -> u8 {
         // The reader looks at most places many times, and only the first finds anything to skip.
-        if matches!(self.ahead(0), 0..=b' ' | b'#' | b'/' | b'\\') {
+        if matches!(self.ahead(0), 0..=b' ' | b'#' | b'/' | b'\\' | 0xc0..) {
             self.skip_space(self.context.multiline);
         }
         self.ahead(0)
@@ -200,8 +230,14 @@ impl<'a> Reader<'a> {
 
     fn word(&mut self) -> &'a str {
         self.peek();
-        let allows_dollar = self.language == Language::JavaScript;
-        self.take_while(|byte| is_word_byte(byte) || (allows_dollar && byte == b'$'))
+        if self.language != Language::JavaScript {
+            return self.take_while(is_word_byte);
+        }
+        let rest = self.rest();
+        let ends = |c: char| is_wide_space(c) || c.is_ascii() && c != '$' && !is_word_byte(c as u8);
+        let length = rest.find(ends).unwrap_or(rest.len());
+        self.at += length;
+        &rest[..length]
     }
 
     fn peek_word(&mut self) -> &'a str {
@@ -211,7 +247,10 @@ impl<'a> Reader<'a> {
     }
 
     fn eat_word(&mut self, word: &str) -> bool {
-        self.sees(word) && !is_word_byte(self.ahead(word.len())) && self.eat(word)
+        self.sees(word)
+            && (!is_word_byte(self.ahead(word.len()))
+                || self.rest()[word.len()..].starts_with(is_wide_space))
+            && self.eat(word)
     }
 
     fn follows_space(&self) -> bool {

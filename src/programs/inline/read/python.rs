@@ -12,8 +12,9 @@ impl<'a> Reader<'a> {
         while self.eat(";") {}
         if self.peek() == b'\n' {
             self.peek_past_lines();
-            self.indent =
-                self.source[..self.at].bytes().rev().take_while(|&byte| byte != b'\n').count();
+            // A form feed starts the count again.
+            let before = self.source[..self.at].bytes().rev();
+            self.indent = before.take_while(|byte| !matches!(byte, b'\n' | 0x0c)).count();
         }
         !self.is_done()
     }

@@ -10,6 +10,7 @@ use super::script::{Address, Command, Commands, Pattern, Verb};
 use crate::limits::{self, Deadline};
 use crate::programs::posix_regex::{self, Syntax};
 use crate::value::{self, Content, UNKNOWN};
+use crate::workspace::pattern::RegexBudget;
 
 /// How many ways one record may go before the script counts as not understood.
 const FORKS: usize = 64;
@@ -52,6 +53,7 @@ struct Machine<'a> {
     /// For each command, the line on which its open range began.
     ranges: Vec<Option<usize>>,
     regexes: FxHashMap<(&'a str, bool), Regex>,
+    regex_budget: RegexBudget,
     last_regex: (&'a str, bool),
     hold: String,
     appended: String,
@@ -80,6 +82,7 @@ pub fn run<'a>(
         records: input.records(settings.terminator).collect(),
         line: 0,
         regexes: FxHashMap::default(),
+        regex_budget: RegexBudget::default(),
         last_regex: ("", false),
         hold: String::new(),
         appended: String::new(),
@@ -147,7 +150,9 @@ impl<'a> Machine<'a> {
         if !self.regexes.contains_key(&self.last_regex) {
             let escaped = format!("\\{}", pattern.delimiter);
             let text = pattern.text.replace(&escaped, &escaped[1..]);
-            let regex = posix_regex::compile(&text, self.settings.syntax, pattern.ignore_case)?;
+            let text = posix_regex::translate(&text, self.settings.syntax)?;
+            let regex =
+                posix_regex::compile_within(&mut self.regex_budget, &text, pattern.ignore_case)?;
             self.regexes.insert(self.last_regex, regex);
         }
         self.regexes.get(&self.last_regex)

@@ -3,7 +3,8 @@
 mod machine;
 mod script;
 
-use smallvec::SmallVec;
+use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 
 pub use self::machine::unescape;
 use self::machine::{Outcome, Settings};
@@ -11,9 +12,13 @@ use self::script::{Commands, Verb};
 use crate::access::Operation;
 use crate::call::Dialect;
 use crate::programs::posix_regex::Syntax;
+use crate::programs::table::Given;
 use crate::programs::{Arguments, Process, text};
 use crate::value::{Arg, Content, OBSCURED, Source, UNKNOWN};
 use crate::workspace::{Made, path};
+
+/// The most lines of inexact output that are kept with their repeats.
+const REPEATED_LINES: usize = 1000;
 
 /// A command line, with the script told from the files.
 struct Invocation<'a, 'i> {
@@ -30,19 +35,15 @@ pub fn sed<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         return;
     }
     let invocation = Invocation::new(process, arguments);
+    let mut rewriting = None;
     for &file in invocation.files {
         match invocation.in_place {
             Some(suffix) => {
                 edit(process, file, suffix);
-                let mut operands = SmallVec::from(
-                    &arguments.operands[..arguments.operands.len() - invocation.files.len()],
-                );
-                operands.push(file);
-                process.rewrite_later(
-                    file,
-                    output,
-                    &Arguments { operands, options: arguments.options.clone(), ..*arguments },
-                );
+                let options =
+                    rewriting.get_or_insert_with(|| invocation.fewest_options(process)).clone();
+                let operands = smallvec![file];
+                process.rewrite_later(file, output, &Arguments { operands, options, ..*arguments });
             }
             None if file.text == "-" => {}
             None => process.touch(file, Operation::Read),
@@ -82,8 +83,22 @@ fn output<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Optio
     let text = &*process.arena().alloc_str(&outcome.output);
     Some(match outcome.exact {
         true => Content::exact(text, input.source),
-        false => Content::any_of(text.split_inclusive(invocation.terminator()), input.source),
+        false => {
+            let lines = text.split_inclusive(invocation.terminator()).collect();
+            Content::any_of(without_repeats(lines), input.source)
+        }
     })
+}
+
+/// An edit may fail, so the next one reads every earlier version and the lines would double each
+/// time. A line stays wherever its neighbours are new, since a patch's headers come in pairs.
+fn without_repeats(lines: Vec<&str>) -> Vec<&str> {
+    if lines.len() <= REPEATED_LINES {
+        return lines;
+    }
+    let mut seen = FxHashSet::default();
+    let around = |index: usize| &lines[index.saturating_sub(1)..lines.len().min(index + 2)];
+    (0..lines.len()).filter(|&index| seen.insert(around(index))).map(|index| lines[index]).collect()
 }
 
 impl<'a, 'i> Invocation<'a, 'i> {
@@ -133,6 +148,13 @@ impl<'a, 'i> Invocation<'a, 'i> {
         }
         let texts: Vec<_> = self.pieces.iter().map(|piece| piece.text).collect();
         Some(first.with(process.arena().alloc_str(&texts.join("\n"))))
+    }
+
+    /// The options that decide the output, with the script in one piece. Each edited file keeps a copy.
+    fn fewest_options(&self, process: &dyn Process<'a>) -> SmallVec<[Given<'a>; 4]> {
+        let flags = ["-n", "-E", "-z"].into_iter().filter(|name| self.arguments.has(name));
+        let options = flags.map(|name| (name, None)).chain([("-e", self.script(process))]);
+        options.map(|(name, value)| Given { name, value, position: 0 }).collect()
     }
 
     fn follow_script(&self, process: &mut dyn Process<'a>) {

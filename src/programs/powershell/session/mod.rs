@@ -34,6 +34,7 @@ use crate::limits::{self, Limit};
 use crate::programs::Process;
 use crate::span::Span;
 use crate::value::{Arg, UNKNOWN};
+use crate::workspace::pattern::RegexBudget;
 
 /// Steps after which loops and recursion are cut short, beyond those that items earn.
 const STEPS: usize = 200_000;
@@ -86,6 +87,7 @@ struct Session<'a, 'p> {
     files: Vec<&'a str>,
     listings: Vec<Rc<Listing<'a>>>,
     regexes: FxHashMap<(&'a str, bool), Option<Rc<regex::Regex>>>,
+    regex_budget: RegexBudget,
 
     /// The part of the call's text that is being followed.
     at: Span,
@@ -120,6 +122,7 @@ impl<'a, 'p> Session<'a, 'p> {
             files: Vec::new(),
             listings: Vec::new(),
             regexes: FxHashMap::default(),
+            regex_budget: RegexBudget::default(),
             at: script.span,
             is_on_disk: false,
             loops: 0,

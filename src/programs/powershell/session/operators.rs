@@ -215,7 +215,9 @@ impl<'a> Session<'a, '_> {
 
     /// `None` for what only .NET's patterns can say, such as looking behind.
     pub(super) fn regex(&mut self, pattern: &'a str, ignores_case: bool) -> Option<Rc<Regex>> {
-        let compile = || posix_regex::compile_translated(pattern, ignores_case).map(Rc::new);
+        let compile = || {
+            posix_regex::compile_within(&mut self.regex_budget, pattern, ignores_case).map(Rc::new)
+        };
         self.regexes.entry((pattern, ignores_case)).or_insert_with(compile).clone()
     }
 

@@ -1,0 +1,58 @@
+//! Scripts that a call writes to a file and then runs.
+//!
+//! Such a script is followed as strictly as the command line. If that reaches a limit, as it does
+//! for a `configure` script, it is followed again as a script on disk. That is how it would be
+//! judged if one call wrote it and the next ran it.
+
+use super::interpreter::Interpreter;
+use super::state::Outcome;
+use crate::access::Origin;
+use crate::limits::{self, Limit};
+use crate::value::Arg;
+
+/// The memory that the strict attempt may use.
+const TRIAL_BYTES: usize = limits::MEMORY_BYTES / 4;
+
+/// The strict attempt at a script.
+pub struct Trial<'a> {
+    pub memory_limit: usize,
+    /// What could not be followed. It is reported only if the attempt stands.
+    pub unresolved: Vec<(String, Origin<'a>)>,
+    pub is_given_up: bool,
+}
+
+impl<'a> Interpreter<'a> {
+    /// Follows `code`, which may be a script that the call has written, in the current shell.
+    pub fn run_script(&mut self, code: Arg<'a>) -> Outcome<'a> {
+        // A shell's options may have put commands before it.
+        let is_written = self.files.written_script.iter().any(|text| code.text.ends_with(text));
+        if !is_written || self.on_disk || self.trial.is_some() || self.is_halted() {
+            return self.run_code(code);
+        }
+        let (state, effort) = (self.state, self.effort());
+        let (open, printed) = (self.descriptors.len(), self.output_mark());
+        let memory_limit = limits::MEMORY_BYTES.min(self.memory() + TRIAL_BYTES);
+        self.trial = Some(Trial { memory_limit, unresolved: Vec::new(), is_given_up: false });
+        let outcome = self.run_code(code);
+        if let Some(trial) = self.trial.take().filter(|trial| !trial.is_given_up) {
+            for (reason, origin) in trial.unresolved {
+                self.observer.unresolved(&reason, origin);
+            }
+            return outcome;
+        }
+        self.resume(effort);
+        self.state = state;
+        self.descriptors.truncate(open);
+        self.take_output(printed);
+        self.scoped(|shell| &mut shell.on_disk, true, |shell| shell.run_code(code))
+    }
+
+    /// Gives up the trial, if there is one and a script on disk might stay within `limit`.
+    pub fn gives_up_trial(&mut self, limit: Limit) -> bool {
+        let is_in_function = self.active.last().is_some_and(|name| !name.starts_with('/'));
+        let Some(trial) = &mut self.trial else { return false };
+        trial.is_given_up = matches!(limit, Limit::Words | Limit::Memory)
+            || limit == Limit::Nesting && is_in_function;
+        trial.is_given_up
+    }
+}
