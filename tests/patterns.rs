@@ -1,17 +1,22 @@
 //! Patterns and pathname expansion, with bash as the reference.
 #![cfg(unix)]
 
+#[path = "common/skip.rs"]
+mod skip;
+
 use std::fmt::Write;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::time::Duration;
 
-use shellfence::limits::{Deadline, Limit, TIME};
+use shellfence::limits::{Deadline, Limit};
 use shellfence::workspace::pattern::{self, Pattern};
 use shellfence::workspace::{Made, Workspace, glob, path};
 use tempfile::TempDir;
 
+/// Long enough for any machine, however busy.
+const TIME: Duration = Duration::from_secs(600);
 const EXTGLOB: pattern::Options =
     pattern::Options { ignore_case: false, extglob: true, stop_at_slash: false };
 
@@ -19,11 +24,16 @@ const EXTGLOB: pattern::Options =
 fn bash(directory: &Path, script: String) -> Option<String> {
     let output = assert_cmd::Command::new("bash")
         .current_dir(directory)
+        .env_remove("BASH_ENV")
         .env("LC_ALL", "C.UTF-8")
         .write_stdin(format!("shopt -s globskipdots || exit 52\n{script}"))
         .output()
         .unwrap();
-    (output.status.code() != Some(52)).then(|| String::from_utf8(output.stdout).unwrap())
+    if output.status.code() == Some(52) {
+        skip::note("the comparison", "bash is too old");
+        return None;
+    }
+    Some(String::from_utf8(output.stdout).unwrap())
 }
 
 fn random_text(random: &mut fastrand::Rng, pieces: &str, most: usize) -> String {
@@ -197,12 +207,12 @@ fn endless_expansions_are_refused() {
     for number in 0..400 {
         fs::create_dir(format!("{root}/a-b/{number}")).unwrap();
     }
-    let workspace = Workspace::new(&root, Deadline::after(Duration::from_secs(600)));
+    let workspace = Workspace::new(&root, Deadline::after(TIME));
     assert_eq!(
         glob::expand(&workspace, &root, "a-b/*/../*", Default::default()),
         Err(Limit::Words)
     );
-    let workspace = Workspace::new(&root, Deadline::after(Duration::from_millis(20)));
+    let workspace = Workspace::new(&root, Deadline::after(Duration::ZERO));
     let fruitless = glob::expand(&workspace, &root, "a-b/*/../*/../*/../*/x", Default::default());
     assert_eq!(fruitless, Err(Limit::Time));
 }

@@ -148,9 +148,14 @@ fn traced_labels_are_true() {
         let mut bash = Oracle::new(workspace, Dialect::Bash);
         move |line: Line| {
             let case = line.case().unwrap();
+            let name = line.place.to_string();
+            let texts = Vec::from_iter(
+                case.command.iter().chain(case.files.values().flatten()).map(String::as_str),
+            );
             let problem = match case.shell {
                 _ if case.label.as_deref() != Some("traced") => return None,
                 Some(shell) if is_missing(shell) => return None,
+                _ if oracle::lacks_a_program_for(&name, &texts) => return None,
                 None if case.files.is_empty() => contradiction(&case, &mut bash, workspace),
                 shell => {
                     let own = workspace.copy_for(&case).unwrap();
@@ -161,6 +166,10 @@ fn traced_labels_are_true() {
                     )
                 }
             };
+            // One program may start another, as `tar -J` does, and say that it is not there.
+            if problem.as_ref().is_some_and(|said| oracle::lacks_a_program_for(&name, &[said])) {
+                return None;
+            }
             Some(problem.map(|problem| format!("{}: {:?}\n    {problem}", line.place, case.text())))
         }
     };
@@ -222,9 +231,10 @@ fn installed_programs_touch_nothing_that_their_examples_leave_out() {
     }
     let mut examples = examples::all();
     examples.retain(|example| {
-        oracle::has_program(&example.program)
-            && !needs_network(example)
+        !needs_network(example)
             && !example.expected.contains("unresolved")
+            && !oracle::lacks_a_program_for(&example.command, &[&example.program])
+            && oracle::has_program(&example.program)
     });
     let wrong: Vec<_> = examples.par_iter().flat_map(unlisted).collect();
     assert!(!examples.is_empty());

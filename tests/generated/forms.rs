@@ -8,10 +8,6 @@ const FILES: [&str; 3] = [
     include_str!("forms/programs.txt"),
 ];
 
-/// Programs that a machine may lack. A form that names a missing one would not really run.
-const OPTIONAL: &str =
-    "cpio dash fd gawk jq node openssl perl php python3 rg rsync ruby sqlite3 strings tree xxd zip";
-
 #[derive(Clone)]
 pub struct Form {
     pub template: String,
@@ -22,8 +18,7 @@ pub struct Form {
 pub struct Forms(BTreeMap<&'static str, Vec<Form>>);
 
 impl Forms {
-    pub fn for_programs(is_installed: impl Fn(&str) -> bool) -> Self {
-        let missing: Vec<_> = OPTIONAL.split(' ').filter(|name| !is_installed(name)).collect();
+    pub fn all() -> Self {
         let mut sections = BTreeMap::<_, Vec<_>>::new();
         let (mut section, mut needs_bash) = ("", false);
         let lines = FILES.iter().flat_map(|file| file.lines());
@@ -31,7 +26,7 @@ impl Forms {
             if let Some(heading) = heading(line) {
                 section = heading.trim_end_matches(" bash");
                 needs_bash = section != heading;
-            } else if !line.split(' ').any(|word| missing.contains(&word)) {
+            } else {
                 let (weight, template) = line.split_once("× ").unwrap_or(("1", line));
                 let form = Form { template: template.replace('⏎', "\n"), needs_bash };
                 sections.entry(section).or_default().extend(vec![form; weight.parse().unwrap()]);

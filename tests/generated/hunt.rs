@@ -81,10 +81,11 @@ fn nothing_is_missed_and_under_one_in_a_hundred_is_stopped_falsely() {
         return;
     }
     let (count, seed) = (setting("HUNT_COUNT", 400), setting("HUNT_SEED", 1));
-    let (testbed, forms) = (oracle::corpus_workspace(), Forms::for_programs(oracle::has_program));
+    let (testbed, forms) = (oracle::corpus_workspace(), Forms::all());
     let mut seen = BTreeSet::new();
     let distinct = commands(&forms, seed).filter(|command| seen.insert(command.text.clone()));
-    let mut results: Vec<_> = Vec::from_iter(distinct.take(count as usize))
+    let can_run = |command: &Command| !oracle::lacks_a_program_for(&command.text, &[&command.text]);
+    let mut results: Vec<_> = Vec::from_iter(distinct.filter(can_run).take(count as usize))
         .into_par_iter()
         .map_init(|| Examiner::new(&testbed), |it, command| (it.outcome(&command.text), command))
         .collect();

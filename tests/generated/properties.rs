@@ -36,7 +36,7 @@ impl Subject {
 /// Shows the plainest command for which `property` fails.
 #[track_caller]
 fn holds(seed: u64, property: impl Fn(&str) -> bool) {
-    let forms = Forms::for_programs(|_| true);
+    let forms = Forms::all();
     let failures = commands(&forms, seed).take(COUNT).filter(|command| !property(&command.text));
     let plainest = failures.map(|command| command.shrunk(&forms, |text| !property(text)).text);
     let shown: Vec<_> = plainest.take(5).collect();

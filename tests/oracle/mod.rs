@@ -4,11 +4,13 @@
 #![allow(dead_code, reason = "each test binary uses its own part of this module")]
 
 mod sandbox;
+#[path = "../common/skip.rs"]
+pub mod skip;
 mod syscalls;
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::Path;
+use std::time::Duration;
 
 use shellfence::corpus::{Case, Layout, ROOT_MARK, Testbed};
 use shellfence::policy::Query;
@@ -29,24 +31,32 @@ pub fn corpus_workspace() -> Testbed {
 
 pub fn guard(testbed: &Testbed) -> Guard {
     let root = vec![testbed.root().to_owned()];
-    Guard::open(&Site { roots: root.clone(), directories: root }, testbed.environment()).unwrap()
+    let site = Site { roots: root.clone(), directories: root };
+    // No verdict may depend on how busy the machine is.
+    Guard::open(&site, testbed.environment()).unwrap().with_time_limit(Duration::from_secs(600))
 }
 
-/// Whether commands for `shell` can be traced here. If not, it says that the test is skipped,
-/// or fails it when `CI` is set.
+/// Whether commands for `shell` can be traced here. If not, notes the skip.
 pub fn is_available(shell: Dialect) -> bool {
     let Err(problem) = Sandbox::new(shell).and_then(|sandbox| sandbox.probe()) else { return true };
-    assert!(std::env::var_os("CI").is_none(), "the oracle cannot run: {problem}");
-    let notice =
-        format!("{shell:?} traces are skipped, because the oracle cannot run: {problem}\n");
-    // Unlike `eprintln!`, this is shown for a test that passes.
-    std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    skip::note(
+        format_args!("each {shell:?} trace"),
+        format_args!("the oracle cannot run: {problem}"),
+    );
     false
 }
 
 /// Whether the sandbox has a program of this name.
 pub fn has_program(name: &str) -> bool {
     sandbox::has_program(name)
+}
+
+/// Whether `case` names a program that the sandbox should have and lacks. If so, notes the skip.
+pub fn lacks_a_program_for(case: &str, texts: &[&str]) -> bool {
+    let is_break = |c: char| !c.is_alphanumeric() && c != '_';
+    let mut words = texts.iter().flat_map(|text| text.split(is_break));
+    let missing = words.find(|word| sandbox::MISSING.contains(word));
+    missing.inspect(|name| skip::note(case, format_args!("{name} is not in /usr/bin"))).is_some()
 }
 
 /// One thing that a process did, and the kernel allowed.

@@ -3,13 +3,15 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use shellfence::Dialect;
 use tempfile::TempDir;
 
 use super::syscalls;
 
-const SECONDS: &str = "20";
+/// Only to end a command that would never end, so far longer than a busy machine needs.
+const SECONDS: &str = "120";
 const FILE_BYTES: u64 = 64 << 20;
 const SYSTEM: [&str; 6] = [
     "/usr",
@@ -23,8 +25,12 @@ const SYSTEM: [&str; 6] = [
 const ALIASES: [(&str, &str); 2] = [("python", "python3"), ("fd", "fdfind")];
 
 /// What the traced and the generated cases run, beyond a base system.
-const PROGRAMS: &str = "ag bzip2 column cpio curl ed envsubst fd file gawk gcc git gpg jq less make \
-    node openssl parallel patch perl php python3 rg rsync ruby sqlite3 tree unzip vim xxd xz zip";
+const PROGRAMS: &str = "ag bzip2 column cpio curl dash ed envsubst fd file gawk gcc gpg jq less \
+    make node openssl parallel patch perl php python python3 rg rsync ruby sqlite3 strings tree unzip \
+    vim xxd xz zip";
+
+pub static MISSING: LazyLock<Vec<&str>> =
+    LazyLock::new(|| PROGRAMS.split(' ').filter(|name| !has_program(name)).collect());
 
 pub fn has_program(name: &str) -> bool {
     let installed = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, real)| real);
@@ -63,9 +69,7 @@ impl Sandbox {
         let find = |name| which::which(name).map_err(|_| format!("{name} is not installed"));
         find("bwrap")?;
         find("strace")?;
-        if let Some(missing) = PROGRAMS.split(' ').find(|name| !has_program(name)) {
-            return Err(format!("{missing} is not in /usr/bin"));
-        }
+        find("git")?;
         Ok(Self { shell: find(name)?.canonicalize().unwrap(), options })
     }
 

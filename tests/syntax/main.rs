@@ -6,6 +6,8 @@ mod limits;
 mod outline;
 #[cfg(unix)]
 mod shells;
+#[path = "../common/skip.rs"]
+mod skip;
 mod zsh;
 
 use shellfence::syntax::Grammar;

@@ -10,7 +10,7 @@ use shellfence::syntax::Grammar;
 use shellfence::workspace::path;
 use tempfile::TempDir;
 
-use crate::{bash, outline, rows, unfold, zsh};
+use crate::{bash, outline, rows, skip, unfold, zsh};
 
 /// Scripts that are safe to run however they are mutated: none has a slash or an open-ended loop.
 /// The functions `m1` to `m3` report that they ran.
@@ -57,15 +57,22 @@ struct Shell {
 }
 
 impl Shell {
-    /// `None` if the shell is not installed, or is a bash older than the 5.2 that is followed.
+    /// `None`, with the skip noted, if the shell is not installed or is a bash older than 5.2.
     fn find(grammar: Grammar) -> Option<Self> {
         let (name, probe) = match grammar {
             Grammar::Bash => ("bash", "shopt -s globskipdots"),
             Grammar::Zsh => ("zsh", ":"),
         };
-        let shell =
-            Self { grammar, program: which::which(name).ok()?, directory: TempDir::new().unwrap() };
-        shell.run("-c", probe).status.success().then_some(shell)
+        let shell = Self {
+            grammar,
+            program: skip::unless_installed(name)?,
+            directory: TempDir::new().unwrap(),
+        };
+        if !shell.run("-c", probe).status.success() {
+            skip::note("the comparison", format_args!("{name} is too old"));
+            return None;
+        }
+        Some(shell)
     }
 
     fn run(&self, mode: &str, script: &str) -> Output {
@@ -78,7 +85,7 @@ impl Shell {
             .env_clear()
             .env("LC_ALL", "C.UTF-8")
             .envs([("PATH", self.directory.path()), ("HOME", self.directory.path())])
-            .timeout(Duration::from_secs(10))
+            .timeout(Duration::from_secs(120))
             .output()
             .unwrap()
     }
