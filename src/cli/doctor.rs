@@ -11,8 +11,9 @@ use crate::guard::printable;
 use crate::hosts::Host;
 use crate::hosts::install::{Installation, change};
 use crate::hosts::journal::Journal;
+use crate::limits::{self, Deadline};
 use crate::policy::{self, Policies, Query, Settings, rgignore};
-use crate::workspace::path;
+use crate::workspace::{Workspace, git, path};
 
 /// How many tracked secrets are named.
 const NAMED_SECRETS: usize = 10;
@@ -35,6 +36,10 @@ pub fn run(_: Args) -> anyhow::Result<ExitCode> {
     let scopes: Vec<_> =
         [Some(project.clone()), project.for_user()].into_iter().flatten().collect();
     let mut is_sound = print("policy", &check_policy(&project))?;
+    let workspace = Workspace::new(&path::from_os(&project.base), Deadline::after(limits::TIME));
+    if let Some(advice) = git::too_old(&workspace) {
+        print("git", &[(Level::Note, advice)])?;
+    }
     let mut is_registered = false;
     for host in Host::ALL {
         let registered: Vec<_> = scopes.iter().filter(|scope| scope.is_registered(host)).collect();

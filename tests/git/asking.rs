@@ -64,6 +64,7 @@ fn git_is_asked_only_when_it_matters() {
         "git ls-files | wc -l",
         "cd \"$(git rev-parse --show-toplevel)\"",
         "git rm --cached README.md",
+        "git commit --amend; git stash show; git unknown",
     ] {
         assert_eq!(count(command), 0, "{command}");
     }
@@ -96,6 +97,50 @@ fn a_failure_of_git_does_not_pass() {
         check_with_git(&sample, "echo \"fatal: bad revision 'x'\" >&2; exit 128", "git show x"),
         0
     );
+}
+
+#[test]
+fn a_failure_is_not_an_empty_answer() {
+    let sample = repository();
+    assert_eq!(check_with_git(&sample, "exit 1", "git diff"), 3);
+    for command in ["git show $(git rev-list -1 HEAD)", "git diff $(git merge-base HEAD HEAD~1)"] {
+        assert_eq!(check_with_git(&sample, "exit 128", command), 3, "{command}");
+    }
+}
+
+#[test]
+fn an_option_that_an_old_git_lacks_hides_nothing() {
+    let sample = with_branch("certs/server.pem", "TOKEN=hidden, and changed\n");
+    let refusal = "echo 'usage: git diff-tree [--stdin] [-m]' >&2; exit 129";
+    let git = which::which("git").unwrap();
+    let old = format!("case \"$*\" in *--merge-base*) {refusal};; esac; exec {git:?} \"$@\"");
+    assert_eq!(check_with_git(&sample, &old, "git diff main...other"), 1);
+    assert_eq!(check_with_git(&sample, &old, "git diff other...main"), 0);
+    assert_eq!(check_with_git(&sample, refusal, "git diff main other"), 3);
+}
+
+#[test]
+fn doctor_names_a_git_that_is_too_old() {
+    let sample = repository();
+    let directory = sample.home.join("bin");
+    for (version, is_old) in [("2.25.1", true), ("2.30.0", false), ("3.0.1.windows.1", false)] {
+        write_script(&directory.join("git"), &format!("echo git version {version}"));
+        let mut doctor = Command::new(env!("CARGO_BIN_EXE_shellfence"));
+        doctor.arg("doctor").current_dir(&sample.root).env_clear();
+        let output = doctor.env("HOME", &sample.home).env("PATH", &directory).output().unwrap();
+        let report = String::from_utf8_lossy(&output.stdout);
+        assert_eq!(report.contains("is too old"), is_old, "{report}");
+    }
+}
+
+#[test]
+fn a_git_that_closes_its_output_and_sleeps_is_ended() {
+    let sample = repository();
+    let (pid, sleep) = (sample.home.join("pid"), which::which("sleep").unwrap());
+    let body = format!("echo $$ > {pid:?}; exec {sleep:?} 600 >&- 2>&-");
+    assert_ne!(check_with_git(&sample, &body, "git diff"), 0);
+    let probe = format!("kill -0 {} 2>&-", fs::read_to_string(pid).unwrap().trim());
+    assert!(!Command::new("sh").args(["-c", &probe]).status().unwrap().success());
 }
 
 #[test]
@@ -177,10 +222,10 @@ fn no_configuration_makes_asking_run_or_write_anything() {
         "git log -p -m -1 --show-signature --format=%G? --textconv --ext-diff; git show --remerge-diff; git log -p -S x -- src",
         "git grep --textconv -l ready src | xargs cat; cat $(git status --porcelain) $(git ls-files -m)",
         "git checkout other; git switch missing; git unknown; git show $(git rev-list -1 --alternate-refs HEAD)",
-        &format!("git show {missing}; git cat-file -p {missing}"),
         &format!("GIT_TRACE={0} GIT_EXEC_PATH=. PATH=. git -c core.fsmonitor={trap} diff", sprung.display()),
         &format!("git log -p -1 --end-of-options; git archive -- --output={0}; git show --stdin <<< --output={0}", sprung.display()),
     ]);
+    sample.cannot_resolve(&[&format!("git show {missing}"), &format!("git cat-file -p {missing}")]);
     assert_eq!(fs::read_to_string(&sprung).unwrap_or_default(), "");
     assert_eq!(snapshot(scratch), before);
 

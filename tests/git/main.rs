@@ -6,7 +6,10 @@ mod common;
 mod asking;
 mod changing;
 mod listing;
+mod partial;
+mod settings;
 mod showing;
+mod submodules;
 
 use common::Sample;
 

@@ -5,7 +5,7 @@
 
 use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
-use super::staging::note_restaged;
+use super::staging::{note_restaged, resume_commit};
 use super::{history, revisions};
 use crate::call::Dialect;
 use crate::programs::{Arguments, Process};
@@ -68,14 +68,11 @@ pub(super) fn restore_paths<'a>(
     scope: Scope,
 ) {
     let usage = if git.arguments.has("--patch") { Use::PutAside } else { Use::Overwrite };
-    if git.process.env("GIT_WORK_TREE").is_some() || git.process.env("GIT_DIR").is_some() {
-        let pathspecs = git.pathspecs(paths, Scope::Whole).unwrap_or_default();
-        git.copy_elsewhere(source.map(|source| source.text), &pathspecs);
-    }
+    let named = git.pathspecs(paths, Scope::Whole).unwrap_or_default();
+    git.copy_elsewhere(source.map(|source| source.text), &named);
     // A subtree's files come out under other names than their own.
     if let Some(tree) = source.filter(|source| source.text.contains(':')) {
-        let pathspecs = git.pathspecs(paths, Scope::Whole).unwrap_or_default();
-        git.read_tree(tree, &pathspecs);
+        git.read_tree(tree, &named);
     }
     let source = source.filter(|&source| git.is_followed(source));
     if let Some(pathspecs) = git.select(paths, Naming::new(usage, scope)) {
@@ -244,6 +241,7 @@ pub fn read_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 /// `cherry-pick` and `revert`.
 pub fn pick<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
+    resume_commit(git);
     if arguments.operands.is_empty() {
         return;
     }
@@ -265,6 +263,7 @@ pub fn pick<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 
 pub fn merge<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
+    resume_commit(git);
     match &arguments.operands[..] {
         _ if arguments.has_any(RESUMES) => {}
         [] => git.merge_in("@{upstream}"),
@@ -302,7 +301,7 @@ pub fn rebase<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         git.judge_all(&Files::between("REBASE_HEAD^", "REBASE_HEAD"), Use::Read);
     }
     if arguments.has_any(RESUMES) {
-        return;
+        return resume_commit(git);
     }
     let mut operands = arguments.operands.iter().map(|operand| operand.text);
     let upstream =

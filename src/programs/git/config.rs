@@ -118,6 +118,13 @@ pub(super) fn for_command<'a>(process: &mut dyn Process<'a>) -> Vec<(String, &'a
     settings
 }
 
+/// The settings that earlier commands of the call may have made, and then the command's own.
+pub(super) fn from_call<'a>(process: &mut dyn Process<'a>) -> Vec<(String, &'a str)> {
+    let (arena, earlier) = (process.arena(), process.workspace().earlier.settings());
+    let earlier = earlier.into_iter().map(|(key, value)| (key, &*arena.alloc_str(&value)));
+    earlier.chain(for_command(process)).collect()
+}
+
 /// Follows what the settings and variables of one command make it run or open.
 pub(super) fn follow_for_command<'a>(
     process: &mut dyn Process<'a>,
@@ -126,9 +133,8 @@ pub(super) fn follow_for_command<'a>(
 ) {
     let git = &mut Invocation::new(process, arguments);
     for (name, operation) in FILE_VARIABLES {
-        // git's own hooks run with the index named.
-        if let Some(file) =
-            git.process.env(name).filter(|file| !file.contains(".git/index") && !file.is_empty())
+        if let Some(file) = git.process.env(name).filter(|file| !file.is_empty())
+            && !(name == "GIT_INDEX_FILE" && is_own_index(git, file))
         {
             git.process.touch(command.with(file), operation);
         }
@@ -144,6 +150,14 @@ pub(super) fn follow_for_command<'a>(
             run_aside(git, command.with(script));
         }
     }
+}
+
+/// Whether `file` is an index inside `.git`, such as git names for the hooks that it runs.
+fn is_own_index<'a>(git: &Invocation<'_, 'a>, file: &'a str) -> bool {
+    let file = git.process.workspace().resolve(git.process.absolute(file), true).path;
+    file.rsplit_once("/.git/").is_some_and(|(_, inside)| {
+        path::file_name(&file).contains("index") && !inside.split('/').any(|part| part == "hooks")
+    })
 }
 
 /// Follows one setting, whose `key` is in lower case.
@@ -192,28 +206,15 @@ fn run_aside<'a>(git: &mut Invocation<'_, 'a>, script: Arg<'a>) {
 
 /// What the alias `name` may stand for.
 pub(super) fn aliases(git: &mut Invocation<'_, '_>, name: &str) -> Vec<String> {
-    let settings = for_command(git.process);
-    let key = format!("alias.{}", name.to_lowercase());
-    if let Some((_, value)) = settings.iter().rfind(|(known, _)| *known == key) {
-        return vec![(*value).to_owned()];
+    let mut values = git.setting(&format!("alias.{}", name.to_lowercase()));
+    if values.iter().any(|value| value == UNKNOWN) {
+        let reason = format!(
+            "`git {name}` may be an alias in settings that the guard cannot read before the call runs"
+        );
+        git.process.unresolved(git.arguments.program, &reason);
     }
-    let included = settings.iter().filter(|(key, _)| key == "include.path").map(|(_, file)| *file);
-    let home = git.process.env("HOME").map(|home| git.keep(&path::join(home, ".gitconfig")));
-    for file in included.chain(git.process.env("GIT_CONFIG_GLOBAL")).chain(home) {
-        if git
-            .process
-            .workspace()
-            .is_changed(&git.process.workspace().resolve(git.process.absolute(file), true).path)
-        {
-            git.process.unresolved(
-                git.arguments.program,
-                &format!("`git {name}` may be an alias in a file that this call writes"),
-            );
-        }
-    }
-    let configured = git.client().alias(name);
-    let mut values = git.earlier().aliases(name);
-    values.extend(git.answer(configured));
+    values.retain(|value| value != UNKNOWN);
+    values.dedup();
     values
 }
 
@@ -247,11 +248,15 @@ pub fn config<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
     if let (true, [key, value, ..]) = (sets, operands) {
         let key = key.text.to_lowercase();
-        match key.strip_prefix("alias.") {
-            Some(name) => git.earlier().note_alias(name, value.text),
-            // Later commands will run it unseen, so now is the time.
-            None if !key.contains(UNKNOWN) => follow(git, &key, *value),
-            None => {}
+        git.earlier().note_setting(&key, value.text);
+        // Later commands will run it unseen, so now is the time.
+        if !key.contains(UNKNOWN) {
+            follow(git, &key, *value);
         }
+    } else if let (true, [key, ..]) = (writes, operands)
+        && !key.text.starts_with("alias.")
+    {
+        // Removing a value uncovers a weaker one.
+        git.earlier().note_setting(key.text, UNKNOWN);
     }
 }

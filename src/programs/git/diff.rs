@@ -7,7 +7,7 @@ use crate::access::Operation;
 use crate::programs::{Arguments, Process};
 use crate::value::{Arg, UNKNOWN};
 use crate::workspace::git::Word::Fixed;
-use crate::workspace::git::{Files, split_object};
+use crate::workspace::git::{Files, Pathspecs, split_object};
 use crate::workspace::path;
 use crate::workspace::sweep::Sweep;
 
@@ -106,6 +106,14 @@ pub fn diff_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
+/// With `-C -C`, a new file is shown as a change to whichever file it is most like.
+pub(super) fn read_copy_sources(git: &mut Invocation<'_, '_>, pathspecs: &Pathspecs) {
+    let count = git.arguments.options.iter().filter(|given| given.name == "-C").count();
+    if count > 1 || git.arguments.has("--find-copies-harder") {
+        git.judge(&Files::INDEX, pathspecs, Use::Read);
+    }
+}
+
 fn read_compared(git: &mut Invocation<'_, '_>) {
     let (revisions, paths) = git.revisions_and_paths(0);
     let mut names = Vec::new();
@@ -119,6 +127,7 @@ fn read_compared(git: &mut Invocation<'_, '_>) {
     let mut is_missing = false;
     if let Some(pathspecs) = pathspecs.filter(|_| !is_settled) {
         let sets = compared(git.arguments, &names);
+        read_copy_sources(git, &pathspecs);
         if sets.iter().all(|files| matches!(files, Files::Between { .. })) {
             git.read_new_commits(revisions, &pathspecs);
         } else {
@@ -176,16 +185,19 @@ pub fn merge_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
 }
 
 pub fn stash_show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
     // Any option but these turns the summary into a patch.
-    let is_diff_option = |name| !matches!(name, "--include-untracked" | "--only-untracked");
-    if shows_contents(arguments, arguments.options.iter().any(|given| is_diff_option(given.name))) {
-        let git = &mut Invocation::new(process, arguments);
-        use_stash(
-            git,
-            arguments.operands.first(),
-            arguments.has_any(&["--include-untracked", "--only-untracked"]),
-            Use::Read,
-        );
+    let is_diff_option = |name: &str| !name.ends_with("-untracked");
+    let by_default = arguments.options.iter().any(|given| is_diff_option(given.name))
+        || git.may_be_true("stash.showpatch");
+    if shows_contents(arguments, by_default) {
+        let with_untracked = arguments.has("--only-untracked")
+            || git.is_on_or_set(
+                "--include-untracked",
+                "--no-include-untracked",
+                "stash.showincludeuntracked",
+            );
+        use_stash(git, arguments.operands.first(), with_untracked, Use::Read);
         listings::print_later(git, listings::stash);
     }
 }

@@ -1,6 +1,6 @@
 //! Commands that show or copy what commits changed.
 
-use super::diff::shows_contents;
+use super::diff::{read_copy_sources, shows_contents};
 use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::{listings, revisions};
@@ -76,6 +76,8 @@ const PASSED_VALUES: &[&str] = &[
 /// Options that choose commits by their contents, which our `git log` must not look at.
 pub(super) const CONTENT_FILTERS: &[&str] =
     &["-S", "-G", "--find-object", "--cherry", "--cherry-pick", "--diff-filter"];
+/// Only a rename that changed nothing can be found without reading the files.
+const FOLLOW: [Word; 2] = [Fixed("-M100%"), Fixed("--follow")];
 /// Options that say where a walk starts.
 const STARTS: &[&str] =
     &["--all", "--branches", "--tags", "--remotes", "--glob", "--reflog", "--bisect"];
@@ -105,9 +107,8 @@ pub(super) fn walk<'a>(
             ("--diff-merges", Some("off" | "none")) => None,
             ("--diff-merges" | "--dd" | "--remerge-diff", _) => Some(Fixed("-m")),
             ("--follow", _) => {
-                // Only a rename that changed nothing can be found without reading the files.
-                words.push(Fixed("-M100%"));
-                Some(Fixed("--follow"))
+                words.extend(FOLLOW);
+                None
             }
             (name, None) => PASSED_FLAGS.iter().find(|flag| **flag == name).map(|flag| Fixed(flag)),
             (name, Some(value)) => (PASSED_VALUES.iter())
@@ -144,11 +145,19 @@ fn read_walk<'a>(
     paths: &[Arg<'a>],
 ) -> Found {
     let mut pathspecs = git.select(paths, SHOWN);
-    if git.arguments.has_any(&["--full-diff", "--follow"]) {
+    let follows = paths.len() == 1
+        && git.arguments.program.text == "log"
+        && !git.arguments.has_any(&["--follow", "--no-follow"])
+        && git.may_be_true("log.follow");
+    if follows || git.arguments.has_any(&["--full-diff", "--follow"]) {
         pathspecs = git.pathspecs(paths, Scope::Whole);
     }
     let Some(pathspecs) = pathspecs else { return Found::Nothing };
-    let Some(words) = walk(git, first, revisions) else { return Found::Nothing };
+    let Some(mut words) = walk(git, first, revisions) else { return Found::Nothing };
+    if follows {
+        words.extend(FOLLOW);
+    }
+    read_copy_sources(git, &pathspecs);
     git.read_new_commits(revisions, &pathspecs);
     git.judge(&Files::History([start, &words].concat()), &pathspecs, Use::Read)
 }
@@ -195,7 +204,10 @@ pub fn show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         Found::Nothing
     };
     // A blob is printed whatever the options say.
-    if found == Found::Nothing || found == Found::Files && commits.len() > 1 {
+    if found == Found::Nothing
+        || found == Found::Files && commits.len() > 1
+        || found == Found::Missing && git.client().is_partial()
+    {
         commits.into_iter().for_each(|name| git.read_blob(name));
     }
     listings::print_later(git, listings::show);
@@ -211,7 +223,10 @@ pub fn format_patch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>
             git.process.sweep(patches, &Sweep::everything(Operation::Read));
         }
     } else if !arguments.has_any(&["--stdout", "--output"]) {
-        let directory = arguments.value("-o").unwrap_or(arguments.program.with("."));
+        let directory = arguments.value("-o").unwrap_or_else(|| {
+            let configured = git.setting("format.outputdirectory").pop();
+            arguments.program.with(configured.map_or(".", |directory| git.keep(&directory)))
+        });
         let suffix = arguments.value("--suffix").map_or(".patch", |suffix| suffix.text);
         let patch = git.keep(&format!("{}/0001{suffix}", directory.text));
         git.process.touch(directory.with(patch), Operation::Write);

@@ -9,10 +9,10 @@ use crate::access::{Operation, Permission};
 use crate::programs::{Arguments, Process};
 use crate::value::{Arg, Content, is_known};
 use crate::workspace::git::{
-    Client, Earlier, Failure, File, Files, Magic, Pathspecs, Repository, Selection,
+    Client, Earlier, Failure, File, Files, Magic, Pathspecs, Repository, Selection, settings,
 };
 use crate::workspace::sweep::Sweep;
-use crate::workspace::{Kind, path};
+use crate::workspace::{Kind, Workspace, path};
 
 /// The most files that a suggested command leaves out by name.
 const MAX_EXCLUSIONS: usize = 8;
@@ -63,17 +63,24 @@ pub struct Invocation<'p, 'a> {
     pub arguments: &'p Arguments<'a>,
     /// Found when first needed, which for most commands is never.
     client: Option<Client<'a>>,
+    /// The command has entered a submodule, and so enters those inside it too.
+    pub is_in_submodule: bool,
 }
 
 impl<'p, 'a> Invocation<'p, 'a> {
     pub fn new(process: &'p mut dyn Process<'a>, arguments: &'p Arguments<'a>) -> Self {
-        Self { process, arguments, client: None }
+        Self { process, arguments, client: None, is_in_submodule: false }
     }
 
     /// The same command's view of another repository.
     pub fn of(&mut self, repository: Repository) -> Invocation<'_, 'a> {
         let client = connect(self.process, Some(repository));
-        Invocation { process: self.process, arguments: self.arguments, client: Some(client) }
+        Invocation {
+            process: self.process,
+            arguments: self.arguments,
+            client: Some(client),
+            is_in_submodule: false,
+        }
     }
 
     pub fn keep(&self, text: &str) -> &'a str {
@@ -137,7 +144,13 @@ impl<'p, 'a> Invocation<'p, 'a> {
         self.client();
         let Some(client) = &self.client else { return Ok(Vec::new()) };
         let may_read = &mut |file: &str| is_readable(self.process, file);
-        let mut all = Selection { pathspecs, wanted: &mut |_| true, may_read, enough: usize::MAX };
+        let mut all = Selection {
+            pathspecs,
+            wanted: &mut |_| true,
+            may_read,
+            enough: usize::MAX,
+            submodules: Vec::new(),
+        };
         Failure::unless_missing(client.list(files, &mut all))
     }
 
@@ -164,6 +177,15 @@ impl<'p, 'a> Invocation<'p, 'a> {
         }
         if (1..=MAX_EXCLUSIONS).contains(&protected.len()) {
             self.suggest_without(&protected);
+        }
+        // What is about to arrive may change any protected file that is tracked.
+        if usage == Use::Read
+            && protected.is_empty()
+            && self.earlier().awaits_fetch(files, found == Found::Missing)
+            && !self.protected(&Files::INDEX, pathspecs, usage, counts).0.is_empty()
+        {
+            let reason = "what it fetches may change a protected file; fetch in a call of its own";
+            self.process.unresolved(self.arguments.program, reason);
         }
         found
     }
@@ -216,15 +238,19 @@ impl<'p, 'a> Invocation<'p, 'a> {
                     .any(|base| usage.is_refused(*process.borrow_mut(), &path::join(base, name)))
         };
         let enough = if usage == Use::Read { 1 } else { usize::MAX };
-        let answer =
-            client.list(files, &mut Selection { pathspecs, wanted: &mut wanted, may_read, enough });
+        let mut selection =
+            Selection { pathspecs, wanted: &mut wanted, may_read, enough, submodules: Vec::new() };
+        let answer = client.list(files, &mut selection);
+        let submodules = selection.submodules;
         if answer == Err(Failure::Missing) {
             found = Found::Missing;
         }
-        let files = self.answer(answer);
+        let members = self.answer(answer);
         let paths =
-            files.iter().flat_map(|file| bases.iter().map(|base| path::join(base, &file.path)));
-        (paths.map(|path| self.keep(&path)).collect(), found)
+            members.iter().flat_map(|file| bases.iter().map(|base| path::join(base, &file.path)));
+        let mut protected: Vec<_> = paths.map(|path| self.keep(&path)).collect();
+        protected.extend(self.protected_in_submodules(&submodules, (files, pathspecs), usage));
+        (protected, found)
     }
 
     /// Reports a use of one path. git acts on links themselves, and never through them.
@@ -268,8 +294,19 @@ fn locate(process: &mut dyn Process<'_>) -> Option<Repository> {
         None if is_known(&cwd) => Repository::discover(workspace, &cwd),
         None => None,
     }?;
-    repository.top = work_tree.unwrap_or(repository.top);
+    if let Some(top) = work_tree.or_else(|| configured_work_tree(workspace, &repository)) {
+        repository.top = top;
+    }
     Some(repository)
+}
+
+/// Where `core.worktree` puts the work tree. git takes it only from the repository's own file.
+fn configured_work_tree(workspace: &Workspace, repository: &Repository) -> Option<String> {
+    let git_dir = repository.git_dir.as_ref()?;
+    let mut all = settings::read(workspace, &path::join(git_dir, "config")).unwrap_or_default();
+    all.extend(workspace.earlier.settings());
+    let (_, top) = all.iter().rfind(|(key, top)| key == "core.worktree" && is_known(top))?;
+    Some(workspace.resolve(&path::join(git_dir, top), true).path.into_owned())
 }
 
 fn connect<'a>(process: &mut dyn Process<'a>, repository: Option<Repository>) -> Client<'a> {
@@ -280,9 +317,13 @@ fn connect<'a>(process: &mut dyn Process<'a>, repository: Option<Repository>) ->
             Some((name, process.absolute(value).to_owned()))
         })
         .collect();
-    let settings = (config::for_command(process).into_iter())
+    let settings = (config::from_call(process).into_iter())
         .filter_map(|(key, value)| {
             let key = Client::PASSED_SETTINGS.into_iter().find(|passed| *passed == key)?;
+            // An ignore file that is not known may ignore nothing.
+            if !is_known(value) {
+                return (key == "core.excludesfile").then(|| (key, "/dev/null".to_owned()));
+            }
             (!process.is_denied(value, Permission::Read)).then(|| (key, value.to_owned()))
         })
         .collect();

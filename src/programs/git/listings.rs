@@ -175,7 +175,11 @@ pub(super) fn status<'a>(
 ) -> Option<Content<'a>> {
     let git = &mut Invocation::new(process, arguments);
     let mode = arguments.options.iter().rfind(|given| given.name == "--untracked-files");
-    let mode = mode.map_or("normal", |given| given.value.map_or("all", |mode| mode.text));
+    let mode = match mode {
+        Some(given) => given.value.map_or("all", |mode| mode.text),
+        None if git.may_be("status.showuntrackedfiles", "all") => "all",
+        None => "normal",
+    };
     let untracked =
         |ignored| Untracked { ignored, by_directory: mode != "all", excludes: Vec::new() };
     let ignored = if arguments.has("--ignored") { Ignored::Included } else { Ignored::Skipped };
@@ -309,7 +313,10 @@ pub(super) fn log<'a>(
     let limit = Word::Valued("--max-count=", (MAX_COMMITS + 1).to_string());
     let words = [&[Fixed("rev-list"), limit], &words[..]].concat();
     let pathspecs = git.pathspecs(paths, Scope::Whole)?;
-    let ids = git.client().text(&words, Some(&pathspecs)).ok()?;
+    let ids = match git.client().text(&words, Some(&pathspecs)) {
+        Ok(ids) => ids,
+        Err(failure) => return unanswered(&failure),
+    };
     let mut ids: Vec<_> = ids.lines().collect();
     if let Some(first_left_out) = ids.get_mut(MAX_COMMITS) {
         *first_left_out = OBSCURED;
@@ -352,14 +359,21 @@ fn not_followed<'a>() -> Content<'a> {
     Content::exact(OBSCURED, Source::Call)
 }
 
+/// The output of a command about which git gave no answer.
+fn unanswered<'a>(failure: &Failure) -> Option<Content<'a>> {
+    (*failure != Failure::Missing).then(not_followed)
+}
+
 /// `hash-object -t tree /dev/null`, the usual way to compare a commit with nothing.
 pub(super) fn empty_tree<'a>(
     process: &mut dyn Process<'a>,
     arguments: &Arguments<'a>,
 ) -> Option<Content<'a>> {
     let git = &mut Invocation::new(process, arguments);
-    let id = git.client().text(&["hash-object", "-t", "tree", "--stdin"].map(Fixed), None).ok()?;
-    Some(print_revision(git, id.trim()))
+    match git.client().text(&["hash-object", "-t", "tree", "--stdin"].map(Fixed), None) {
+        Ok(id) => Some(print_revision(git, id.trim())),
+        Err(failure) => unanswered(&failure),
+    }
 }
 
 pub(super) fn clean<'a>(
@@ -383,8 +397,10 @@ pub fn merge_base<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
             let git = &mut Invocation::new(process, arguments);
             let revisions = arguments.operands.iter().map(|revision| Word::revision(revision.text));
             let words: Vec<_> = [Fixed("merge-base")].into_iter().chain(revisions).collect();
-            let ids = git.client().text(&words, None).ok()?;
-            Some(print_revision(git, ids.lines().next()?))
+            match git.client().text(&words, None) {
+                Ok(ids) => Some(print_revision(git, ids.lines().next()?)),
+                Err(failure) => unanswered(&failure),
+            }
         },
         arguments,
     );
@@ -452,7 +468,8 @@ pub(super) fn grep<'a>(
         "--cached",
         "--no-exclude-standard",
         "--recurse-submodules",
-    ]) && patterns.iter().all(|pattern| is_known(pattern.text))
+    ]) && !matches!(files, Files::WorkTree(Tracked::Nested, _))
+        && patterns.iter().all(|pattern| is_known(pattern.text))
         && git.list(&files, &pathspecs).is_ok_and(|files| {
             files.iter().all(|file| {
                 !git.process.denies_entry(&path::join(top, &file.path), Permission::Read)

@@ -13,19 +13,23 @@ pub mod listings;
 pub mod objects;
 mod paths;
 mod revisions;
+mod settings;
 pub mod staging;
+pub mod submodules;
 pub mod transfer;
 
 use self::invocation::Invocation;
 use super::{Arguments, Process, table};
 use crate::call::Dialect;
 use crate::value::{Arg, is_known};
+use crate::workspace::git::settings::is_true;
 
 /// git's own options that only set a variable, and its value if they take none.
-const VARIABLE_OPTIONS: [(&str, &str, &str); 7] = [
+const VARIABLE_OPTIONS: [(&str, &str, &str); 8] = [
     ("--git-dir", "GIT_DIR", ""),
     ("--bare", "GIT_DIR", "."),
     ("--work-tree", "GIT_WORK_TREE", ""),
+    ("--no-replace-objects", "GIT_NO_REPLACE_OBJECTS", "1"),
     ("--literal-pathspecs", "GIT_LITERAL_PATHSPECS", "1"),
     ("--glob-pathspecs", "GIT_GLOB_PATHSPECS", "1"),
     ("--noglob-pathspecs", "GIT_NOGLOB_PATHSPECS", "1"),
@@ -81,6 +85,11 @@ fn alias_or_program<'a>(git: &mut Invocation<'_, 'a>, command: Arg<'a>, rest: &[
     }
     let values = config::aliases(git, command.text);
     if values.is_empty() {
+        if may_autocorrect(git, command.text) {
+            let reason =
+                format!("help.autoCorrect may run another command for `git {}`", command.text);
+            git.process.unresolved(command, &reason);
+        }
         return table::mention_all(git.process, rest);
     }
     for value in values {
@@ -95,6 +104,13 @@ fn alias_or_program<'a>(git: &mut Invocation<'_, 'a>, command: Arg<'a>, rest: &[
         git.process.set_env(marker, Some("1"));
         git.process.spawn(&argv);
     }
+}
+
+/// Whether git may take `name`, which is no alias, for a slip and run the nearest command.
+fn may_autocorrect(git: &mut Invocation<'_, '_>, name: &str) -> bool {
+    let runs = |value: &String| is_true(value) && !matches!(&**value, "never" | "show" | "prompt");
+    git.setting("help.autocorrect").iter().any(runs)
+        && which::which_global(format!("git-{name}")).is_err()
 }
 
 /// Runs a configured command as git does: in a shell, with `args` after it.

@@ -98,22 +98,33 @@ pub(super) fn searched<'p, 'a>(git: &Invocation<'p, 'a>) -> (&'p [Arg<'a>], &'p 
 }
 
 /// The files that a `git grep` without revisions opens.
-pub(super) fn searched_files(git: &Invocation<'_, '_>) -> Files {
+pub(super) fn searched_files(git: &mut Invocation<'_, '_>) -> Files {
     let arguments = git.arguments;
-    let skips_ignored = match arguments.has("--no-index") {
+    let has_index = git.repository().is_some_and(|repository| repository.git_dir.is_some());
+    let is_without_index = arguments.has("--no-index") || !has_index && falls_back(git);
+    let skips_ignored = match is_without_index {
         true => git.is_on("--exclude-standard", "--no-exclude-standard"),
         false => !git.is_on("--no-exclude-standard", "--exclude-standard"),
     };
     let untracked =
         Untracked::with(if skips_ignored { Ignored::Skipped } else { Ignored::Included });
-    let tracked =
-        if arguments.has("--recurse-submodules") { Tracked::Nested } else { Tracked::All };
-    Files::WorkTree(tracked, arguments.has_any(&["--untracked", "--no-index"]).then_some(untracked))
+    let list = path::join(git.top(), ".gitmodules");
+    let has_submodules = git.process.workspace().kind(&list).is_some();
+    let tracked = if has_submodules && git.recurses() { Tracked::Nested } else { Tracked::All };
+    Files::WorkTree(
+        tracked,
+        (is_without_index || arguments.has("--untracked")).then_some(untracked),
+    )
+}
+
+/// Whether a search outside any repository goes on as with `--no-index`.
+fn falls_back(git: &mut Invocation<'_, '_>) -> bool {
+    git.may_be_true("grep.fallbacktonoindex")
 }
 
 pub fn grep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
-    if arguments.has("--no-index") {
+    if arguments.has("--no-index") || git.repository().is_none() && falls_back(git) {
         // The same as in a repository with nothing tracked.
         let here = git.process.workspace().resolve(git.process.cwd(), true).path;
         let top = git.repository().map_or(here.into_owned(), |repository| repository.top);
@@ -144,7 +155,8 @@ fn search(git: &mut Invocation<'_, '_>) {
             let below = path::relative_to(file, prefix).unwrap_or(file);
             limit.is_none_or(|limit| below.matches('/').count() <= limit)
         };
-        git.judge_where(&searched_files(git), &pathspecs, Use::Read, &is_reached);
+        let files = searched_files(git);
+        git.judge_where(&files, &pathspecs, Use::Read, &is_reached);
     }
 }
 

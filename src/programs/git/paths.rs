@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::invocation::{Invocation, Use};
 use crate::access::{Operation, Permission};
 use crate::value::{Arg, is_known};
-use crate::workspace::git::{Magic, Pathspec, Pathspecs};
+use crate::workspace::git::{Magic, Pathspec, Pathspecs, settings};
 use crate::workspace::{Kind, path};
 
 pub type Words<'a> = SmallVec<[Arg<'a>; 4]>;
@@ -168,8 +168,6 @@ impl<'a> Invocation<'_, 'a> {
     }
 
     fn is_set(&mut self, variable: &str) -> bool {
-        self.process
-            .env(variable)
-            .is_some_and(|value| !matches!(value, "" | "0" | "false" | "no" | "off"))
+        self.process.env(variable).is_some_and(settings::is_true)
     }
 }

@@ -6,7 +6,7 @@ use super::invocation::{Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::{diff, listings};
 use crate::programs::{Arguments, Process, table};
-use crate::value::Arg;
+use crate::value::{Arg, is_known};
 use crate::workspace::git::{Files, Ignored, Pathspecs, Restaged, Tracked, Untracked};
 use crate::workspace::path;
 
@@ -40,13 +40,43 @@ pub fn add<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     git.judge(&Files::WorkTree(tracked, untracked), &pathspecs, Use::Read);
 }
 
+fn is_commit_dry_run(git: &Invocation<'_, '_>) -> bool {
+    git.is_dry_run() || git.arguments.has_any(&["--short", "--porcelain", "--long"])
+}
+
+/// Whether a commit shows its diff, which goes into the editor or to the output of a dry run.
+pub(super) fn is_verbose(git: &mut Invocation<'_, '_>) -> bool {
+    let arguments = git.arguments;
+    let edits = arguments.has("--edit")
+        || arguments.value("--fixup").is_some_and(|commit| commit.text.contains(':'))
+        || !arguments.has_any(&["--message", "--file", "-C", "--no-edit", "--fixup"]);
+    if git.is_on("--verbose", "--no-verbose") {
+        return edits || is_commit_dry_run(git);
+    }
+    (is_commit_dry_run(git) || edits && has_editor(git))
+        && !arguments.has("--no-verbose")
+        && git.may_be_true("commit.verbose")
+}
+
+/// False if the editor is the usual stand-in, which shows nothing.
+fn has_editor(git: &mut Invocation<'_, '_>) -> bool {
+    let editors = match git.process.env("GIT_EDITOR") {
+        Some(editor) => vec![editor.to_owned()],
+        None => git.setting("core.editor"),
+    };
+    editors.is_empty() || editors.iter().any(|editor| !matches!(&**editor, "true" | ":"))
+}
+
+/// `--continue` commits what is staged, by way of the editor.
+pub(super) fn resume_commit(git: &mut Invocation<'_, '_>) {
+    if git.arguments.has("--continue") && is_verbose(git) {
+        show_uncommitted(git, &Pathspecs::default());
+    }
+}
+
 pub fn commit<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
-    let is_dry_run = git.is_dry_run() || arguments.has_any(&["--short", "--porcelain", "--long"]);
-    // The diff of `--verbose` goes into the editor, or to the output of a dry run.
-    let edits = arguments.has("--edit")
-        || !arguments.has_any(&["--message", "--file", "-C", "--no-edit", "--fixup"]);
-    let is_verbose = arguments.has("--verbose") && (edits || is_dry_run);
+    let (is_dry_run, is_verbose) = (is_commit_dry_run(git), is_verbose(git));
     if is_verbose {
         show_uncommitted(git, &Pathspecs::default());
         if arguments.has("--amend") {
@@ -83,7 +113,9 @@ pub fn status<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 /// What `--verbose` shows: the staged changes, and the others too if it is given twice.
 fn show_uncommitted(git: &mut Invocation<'_, '_>, pathspecs: &Pathspecs) {
     git.read_staged(pathspecs);
-    if git.arguments.options.iter().filter(|given| given.name == "--verbose").count() > 1 {
+    let count = git.arguments.options.iter().filter(|given| given.name == "--verbose").count();
+    let is_twice = |level: &String| !is_known(level) || level.parse().is_ok_and(|n: u32| n > 1);
+    if count > 1 || count == 0 && git.setting("commit.verbose").iter().any(is_twice) {
         git.judge(&Files::MODIFIED, pathspecs, Use::Read);
     }
 }

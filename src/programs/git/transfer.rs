@@ -58,18 +58,38 @@ pub fn fetch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         let into = git.repository();
         read_remote(git, remote, into);
     }
+    let mut words = arguments.operands.iter().map(|word| word.text);
+    let remote = words.next().unwrap_or("origin");
+    let branches = words.filter_map(|refspec| refspec.split_once(':')?.1.rsplit('/').next());
+    if remote != "." && !git.is_dry_run() {
+        git.earlier().note_fetch(remote, branches);
+    }
+}
+
+/// `remote add` and `remote set-url`.
+pub fn name_remote<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if let [name, url, ..] = arguments.operands[..] {
+        process.workspace().earlier.note_setting(&format!("remote.{}.url", name.text), url.text);
+    }
 }
 
 /// A push to a remote sends what the user has committed. One to a path is a way to copy files.
 pub fn push<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
-    let Some(&remote) =
-        arguments.operands.first().filter(|remote| remote.text.contains(['/', '.']))
-    else {
-        return;
-    };
-    let is_elsewhere =
-        local_path(git, remote).is_some() && local_repository(git, remote) != git.repository();
+    let named = arguments.operands.first().copied().or(arguments.value("--repo"));
+    let mut remotes = Vec::from_iter(named.filter(|remote| remote.text.contains(['/', '.'])));
+    // A remote that the call itself points somewhere is only another name for that place.
+    for (key, url) in super::config::from_call(git.process) {
+        if let Some((name, "url" | "pushurl")) =
+            key.strip_prefix("remote.").and_then(|rest| rest.rsplit_once('.'))
+            && named.is_none_or(|named| named.text.eq_ignore_ascii_case(name))
+        {
+            remotes.push(arguments.program.with(url));
+        }
+    }
+    let is_elsewhere = remotes.into_iter().any(|remote| {
+        local_path(git, remote).is_some() && local_repository(git, remote) != git.repository()
+    });
     if is_elsewhere && !git.is_dry_run() && !arguments.has("--delete") {
         history::read_everything(git);
     }

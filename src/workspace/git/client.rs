@@ -6,7 +6,9 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, SyncSender};
 use std::time::Duration;
 
-use super::{Pathspecs, Repository};
+use wait_timeout::ChildExt;
+
+use super::{Pathspecs, Repository, installed};
 use crate::workspace::{Workspace, path};
 
 /// These outrank every configuration file.
@@ -63,13 +65,14 @@ const ABSENCES: &[&str] = &[
     "unable to read tree",
     "unable to resolve",
     "unknown revision",
-    "usage: git diff-",
 ];
 
 /// Kept back from the time limit, so that a slow git is named as the cause.
 const TIME_TO_ANSWER: Duration = Duration::from_millis(250);
 /// The most that one record, or an answer that is kept whole, may hold.
 const ANSWER_BYTES: usize = 1 << 20;
+/// git fetches an object by its whole id, but not by a shortened one.
+const WHOLE_ID_DIGITS: usize = 40;
 const CHUNK_BYTES: u64 = 16 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -78,6 +81,11 @@ pub enum Failure {
     Missing,
     #[error("git takes too long to say which files this involves; name fewer commits or paths")]
     Slow,
+    #[error(
+        "this partial clone has not fetched what would say which files this involves; first run \
+         `git log --raw` or `git ls-tree -r` on these revisions, or `git cat-file -t` on an id"
+    )]
+    NotFetched,
     #[error("git could not say which files this involves ({0})")]
     Other(String),
 }
@@ -91,6 +99,12 @@ impl Failure {
 
     fn from_message(stderr: &str) -> Self {
         let lowered = stderr.to_lowercase();
+        if lowered.contains("from promisor remote") {
+            return Self::NotFetched;
+        }
+        if lowered.contains("usage: git") {
+            return Self::Other("it refuses the question, and may be too old".to_owned());
+        }
         if !lowered.contains("corrupt") && ABSENCES.iter().any(|absence| lowered.contains(absence))
         {
             return Self::Missing;
@@ -117,6 +131,13 @@ pub enum Word {
 impl Word {
     pub fn revision(text: &str) -> Self {
         Self::Revision(text.to_owned())
+    }
+
+    /// Whether it is a revision that only an object can resolve, and no reference.
+    fn needs_object(&self) -> bool {
+        let Self::Revision(text) = self else { return false };
+        let mut digits = text.split(|c: char| !c.is_ascii_hexdigit());
+        text.contains(':') || text.contains("^{") || digits.any(|id| id.len() >= WHOLE_ID_DIGITS)
     }
 
     fn spelled(&self) -> Result<String, Failure> {
@@ -150,28 +171,20 @@ enum Output {
 }
 
 impl Client<'_> {
-    /// Paths that say where git finds things. No other variable of a command reaches our git.
-    pub const PASSED_VARIABLES: [&'static str; 7] = [
+    /// Variables that say where git finds things. No other variable of a command reaches our git.
+    pub const PASSED_VARIABLES: [&'static str; 9] = [
         "HOME",
         "XDG_CONFIG_HOME",
         "GIT_CONFIG_GLOBAL",
+        "GIT_CONFIG_SYSTEM",
         "GIT_INDEX_FILE",
+        "GIT_NO_REPLACE_OBJECTS",
         "GIT_COMMON_DIR",
         "GIT_OBJECT_DIRECTORY",
         "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     ];
-    pub const PASSED_SETTINGS: [&'static str; 2] = ["core.excludesfile", "include.path"];
-
-    /// What `git NAME` stands for in the configuration files.
-    pub fn alias(&self, name: &str) -> Result<Option<String>, Failure> {
-        let words = [
-            Word::Fixed("config"),
-            Word::Fixed("-z"),
-            Word::Fixed("--get"),
-            Word::Valued("alias.", name.to_owned()),
-        ];
-        Ok(Failure::unless_missing(self.text(&words, None))?.strip_suffix('\0').map(str::to_owned))
-    }
+    pub const PASSED_SETTINGS: [&'static str; 4] =
+        ["core.excludesfile", "core.ignorecase", "core.usereplacerefs", "include.path"];
 
     /// All that git prints, for questions with short answers.
     pub fn text(&self, words: &[Word], pathspecs: Option<&Pathspecs>) -> Result<String, Failure> {
@@ -227,29 +240,46 @@ impl Client<'_> {
             std::thread::Builder::new().spawn(move || relay(stdout, stderr, &sender))?;
         }
         loop {
-            let time = self.workspace.deadline().remaining().checked_sub(TIME_TO_ANSWER);
-            match outputs.recv_timeout(time.ok_or(Failure::Slow)?).map_err(|_| Failure::Slow)? {
+            match outputs.recv_timeout(self.time_left()?).map_err(|_| Failure::Slow)? {
                 Output::Chunk(chunk) if take(&chunk)?.is_break() => return Ok(()),
                 Output::Chunk(_) => {}
                 Output::End { stderr } => {
-                    return match child.0.wait()?.code() {
-                        Some(0) => Ok(()),
-                        // How `config`, `grep` and `merge-base` say that they found nothing.
-                        Some(1) if stderr.is_empty() || stderr.contains("invalid key") => Ok(()),
-                        _ => Err(Failure::from_message(&stderr)),
-                    };
+                    let status = child.0.wait_timeout(self.time_left()?)?.ok_or(Failure::Slow)?;
+                    return self.outcome(words, status.code(), &stderr);
                 }
             }
         }
     }
 
+    fn time_left(&self) -> Result<Duration, Failure> {
+        self.workspace.deadline().remaining().checked_sub(TIME_TO_ANSWER).ok_or(Failure::Slow)
+    }
+
+    fn outcome(&self, words: &[Word], code: Option<i32>, stderr: &str) -> Result<(), Failure> {
+        let found_nothing = code == Some(1)
+            && matches!(words, [Word::Fixed("config" | "grep" | "merge-base"), ..])
+            && stderr.is_empty();
+        if code == Some(0) || found_nothing {
+            return Ok(());
+        }
+        // An object that is absent for us is one that the command itself would fetch.
+        let lacks_object = stderr.contains(" tree") && !stderr.contains("working tree")
+            || stderr.contains("bad object")
+            || stderr.contains("Could not read")
+            || words.iter().any(Word::needs_object);
+        Err(if lacks_object && self.is_partial() {
+            Failure::NotFetched
+        } else {
+            Failure::from_message(stderr)
+        })
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.repository.as_ref().is_some_and(|repository| repository.is_partial(self.workspace))
+    }
+
     fn command(&self, words: &[Word], pathspecs: Option<&Pathspecs>) -> Result<Command, Failure> {
-        // The hook's own git, and not one that a relative entry of PATH finds in the workspace.
-        let mut installed = which::which_all_global("git").into_iter().flatten();
-        let program = installed.find(|program| program.is_absolute());
-        let mut command = Command::new(
-            program.ok_or_else(|| Failure::Other("it is not on the hook's PATH".into()))?,
-        );
+        let mut command = Command::new(installed()?);
         for (name, _) in std::env::vars_os() {
             let text = path::decode(&name);
             if text.starts_with("GIT_") || Self::PASSED_VARIABLES.contains(&&*text) {
@@ -268,10 +298,12 @@ impl Client<'_> {
         match &self.repository {
             Some(Repository { git_dir: Some(git_dir), top, home }) => {
                 let top = if path::to_os(top).is_dir() { top } else { home };
+                // A submodule that is not checked out has neither.
+                let top = if path::to_os(top).is_dir() { top } else { git_dir };
                 command.current_dir(path::to_os(top)).env("GIT_WORK_TREE", &*path::to_os(top));
                 command.env("GIT_DIR", &*path::to_os(git_dir));
             }
-            _ if words.first() == Some(&Word::Fixed("config")) => drop(command.current_dir("/")),
+            _ if words == [Word::Fixed("version")] => drop(command.current_dir("/")),
             _ => return Err(Failure::Missing),
         }
         for word in words {

@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashSet;
 
 use super::Word::Fixed;
-use super::{Client, Failure, File, Pathspecs, Selection, Word};
+use super::{Client, Failure, File, Selection, Submodule, Word};
 
 const SUBMODULE_MODE: &str = "160000";
 /// Names, modes and ids, found by comparing ids alone.
-const RAW: [Word; 7] = [
+const RAW: [Word; 8] = [
     Fixed("--raw"),
     Fixed("-r"),
     Fixed("-z"),
@@ -17,6 +17,7 @@ const RAW: [Word; 7] = [
     Fixed("--no-renames"),
     Fixed("--no-ext-diff"),
     Fixed("--no-textconv"),
+    Fixed("--ignore-submodules=none"),
 ];
 const QUIET_LOG: [Word; 4] =
     [Fixed("--format="), Fixed("--no-color"), Fixed("--no-notes"), Fixed("--no-decorate")];
@@ -79,7 +80,7 @@ impl Client<'_> {
             selection,
             found,
         ) {
-            // git declines to choose among several merge bases.
+            // git declines to choose among several merge bases, and an old one lacks the option.
             Err(Failure::Other(_)) if from_merge_base => self.history(
                 &[Word::Revision(format!("{from}..{to}")), Fixed("-c")],
                 selection,
@@ -112,10 +113,11 @@ impl Client<'_> {
         // `ls-tree` knows neither wildcards nor magic.
         let words = [Fixed("ls-tree"), Fixed("-r"), Fixed("-z"), Word::revision(tree)];
         self.records(&words, None, &mut |record| {
-            if let Some((details, name)) = record.split_once('\t')
-                && !details.starts_with(SUBMODULE_MODE)
-                && selection.pathspecs.matches(name)
-            {
+            let (details, name) = record.split_once('\t').unwrap_or_default();
+            if details.starts_with(SUBMODULE_MODE) {
+                let commits = details.split(' ').skip(2).map(str::to_owned).collect();
+                selection.submodules.push(Submodule { path: [&prefix, name].concat(), commits });
+            } else if !name.is_empty() && selection.pathspecs.matches(name) {
                 let path = [&prefix, name].concat();
                 found.extend((selection.wanted)(&path).then_some(File { path, status: ' ' }));
             }
@@ -127,9 +129,14 @@ impl Client<'_> {
     /// None for any other kind of object.
     pub fn paths_of(&self, id: &str) -> Result<Vec<String>, Failure> {
         let kind = [Fixed("cat-file"), Fixed("-t"), Word::revision(id)];
-        if Failure::unless_missing(self.text(&kind, None))?.trim() != "blob" {
-            return Ok(Vec::new());
-        }
+        let is_fetched = match self.text(&kind, None) {
+            Ok(kind) if kind.trim() == "blob" => true,
+            Err(Failure::NotFetched) => false,
+            // An earlier command of the call may fetch the blob that a short id stands for.
+            Err(Failure::Missing) if self.is_partial() => true,
+            Ok(_) | Err(Failure::Missing) => return Ok(Vec::new()),
+            Err(failure) => return Err(failure),
+        };
         let (id, mut paths) = (id.to_ascii_lowercase(), Vec::new());
         self.records(&[Fixed("ls-files"), Fixed("-s"), Fixed("-z")], None, &mut |record| {
             if let Some((details, path)) = record.split_once('\t')
@@ -140,24 +147,28 @@ impl Client<'_> {
             ControlFlow::Continue(())
         })?;
         if paths.is_empty() {
-            let words = [
-                Fixed("--all"),
-                Fixed("--reflog"),
-                Fixed("-m"),
-                Fixed("-1"),
-                Word::Valued("--find-object=", id),
-            ];
-            let mut all = Selection {
-                pathspecs: &Pathspecs::default(),
-                wanted: &mut |_| true,
-                may_read: &mut |_| false,
-                enough: usize::MAX,
-            };
-            let mut found = Vec::new();
-            self.history(&words, &mut all, &mut found)?;
-            paths.extend(found.into_iter().map(|file| file.path));
+            paths.extend(self.path_in_history(&id)?);
         }
-        Ok(paths)
+        if paths.is_empty() && !is_fetched { Err(Failure::NotFetched) } else { Ok(paths) }
+    }
+
+    /// The latest path of the blob `id`. `--find-object` would need blobs that a partial clone lacks.
+    fn path_in_history(&self, id: &str) -> Result<Option<String>, Failure> {
+        let everything = ["--all", "--reflog", "-m"].map(Fixed);
+        let words = [&[Fixed("log")][..], &RAW, &QUIET_LOG, &everything].concat();
+        let (mut has_id, mut path) = (None, None);
+        self.records(&words, None, &mut |record| {
+            match has_id.take() {
+                Some(true) => path = Some(record.to_owned()),
+                Some(false) => {}
+                None if Change::parse(record).is_some() => {
+                    has_id = Some(record.split(' ').skip(2).any(|side| side.starts_with(id)));
+                }
+                None => {}
+            }
+            if path.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        Ok(path)
     }
 
     /// Runs a command that prints raw diffs, and keeps each file whose contents differ, once.
@@ -178,6 +189,11 @@ impl Client<'_> {
                 return ControlFlow::Continue(());
             }
             change.names -= 1;
+            if !change.commits.is_empty() {
+                let commits = std::mem::take(&mut change.commits);
+                let path = [&prefixes[0], record].concat();
+                selection.submodules.push(Submodule { path, commits });
+            }
             if change.has_contents && !seen.contains(record) {
                 seen.insert(record.to_owned());
                 let paths = prefixes.iter().map(|prefix| [prefix, record].concat());
@@ -201,6 +217,8 @@ struct Change {
     names: usize,
     /// False for a submodule, and for a change of mode alone.
     has_contents: bool,
+    /// The sides that are a submodule.
+    commits: Vec<String>,
 }
 
 impl Change {
@@ -214,6 +232,8 @@ impl Change {
         let names = if sides == 2 && matches!(status, 'R' | 'C') { 2 } else { 1 };
         let is_file = modes.iter().any(|mode| !matches!(*mode, SUBMODULE_MODE | "000000"));
         let differs = names == 2 || status == 'U' || ids.iter().any(|id| *id != ids[0]);
-        Some(Self { status, names, has_contents: is_file && differs })
+        let linked = modes.iter().zip(ids).filter(|(mode, _)| **mode == SUBMODULE_MODE);
+        let commits = linked.map(|(_, id)| (*id).to_owned()).collect();
+        Some(Self { status, names, has_contents: is_file && differs, commits })
     }
 }

@@ -3,9 +3,9 @@
 //! Any step may fail or sit in a branch that does not run, so each only adds possibilities.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Files, Pathspecs, Repository, Word};
+use super::{Files, Pathspecs, Repository, Word, split_object};
 
 /// How many meanings of one set of revisions are asked about, the most recent first.
 const MAX_READINGS: usize = 8;
@@ -16,8 +16,11 @@ pub struct Earlier {
     repositories: RefCell<BTreeMap<String, Repository>>,
     /// A name, and a revision that it may now stand for.
     names: RefCell<Vec<(String, String)>>,
-    aliases: RefCell<Vec<(String, String)>>,
+    /// A key in lower case, and a value that it may now have.
+    settings: RefCell<Vec<(String, String)>>,
     restaged: RefCell<Vec<Restaged>>,
+    /// Parts of the names that a fetch may have moved. Empty if there was none.
+    fetched: RefCell<BTreeSet<String>>,
     has_committed: Cell<bool>,
     has_stashed: Cell<bool>,
 }
@@ -55,14 +58,12 @@ impl Earlier {
         push_new(&mut self.names.borrow_mut(), name, revision);
     }
 
-    pub fn note_alias(&self, name: &str, value: &str) {
-        push_new(&mut self.aliases.borrow_mut(), &name.to_lowercase(), value);
+    pub fn note_setting(&self, key: &str, value: &str) {
+        push_new(&mut self.settings.borrow_mut(), &key.to_lowercase(), value);
     }
 
-    pub fn aliases(&self, name: &str) -> Vec<String> {
-        let aliases = self.aliases.borrow();
-        let named = aliases.iter().filter(|(alias, _)| alias.eq_ignore_ascii_case(name));
-        named.map(|(_, value)| value.clone()).collect()
+    pub fn settings(&self) -> Vec<(String, String)> {
+        self.settings.borrow().clone()
     }
 
     pub fn note_restaged(&self, restaged: Restaged) {
@@ -71,6 +72,28 @@ impl Earlier {
 
     pub fn restaged(&self) -> Vec<Restaged> {
         self.restaged.borrow().clone()
+    }
+
+    /// Notes a fetch from `remote`, which also moves the local `branches`.
+    pub fn note_fetch<'n>(&self, remote: &'n str, branches: impl Iterator<Item = &'n str>) {
+        let names = ["/", "FETCH_HEAD", "@{u", "@{p", remote].into_iter().chain(branches);
+        self.fetched.borrow_mut().extend(names.filter(|name| !name.is_empty()).map(str::to_owned));
+    }
+
+    /// Whether `files` may rest on commits that have yet to be fetched.
+    pub fn awaits_fetch(&self, files: &Files, is_missing: bool) -> bool {
+        let fetched = self.fetched.borrow();
+        let is_moved = |name: &mut String| {
+            let name = split_object(name).map_or(&**name, |(revision, _)| revision);
+            !name.starts_with("refs/stash")
+                && (is_missing || fetched.iter().any(|part| name.contains(part)))
+        };
+        let takes_remotes = |word: &Word| {
+            matches!(word, Word::Fixed("--all" | "--remotes") | Word::Valued("--remotes=", _))
+        };
+        !fetched.is_empty()
+            && (matches!(files, Files::History(words) if words.iter().any(takes_remotes))
+                || self.readings(files).iter_mut().flat_map(revisions_in).any(is_moved))
     }
 
     pub fn note_commit(&self) {
@@ -122,10 +145,8 @@ fn push_new(pairs: &mut Vec<(String, String)>, name: &str, value: &str) {
     }
 }
 
-/// `files` with `target` in place of `name`, if that occurs.
-fn rename(files: &Files, name: &str, target: &str) -> Option<Files> {
-    let mut files = files.clone();
-    let revisions = match &mut files {
+fn revisions_in(files: &mut Files) -> Vec<&mut String> {
+    match files {
         Files::WorkTree(..) => Vec::new(),
         Files::Staged(revision) | Files::Tree(revision) => vec![revision],
         Files::Between { from, to, .. } => vec![from, to],
@@ -134,9 +155,14 @@ fn rename(files: &Files, name: &str, target: &str) -> Option<Files> {
                 |word| if let Word::Revision(revision) = word { Some(revision) } else { None },
             )
             .collect(),
-    };
+    }
+}
+
+/// `files` with `target` in place of `name`, if that occurs.
+fn rename(files: &Files, name: &str, target: &str) -> Option<Files> {
+    let mut files = files.clone();
     let mut occurs = false;
-    for revision in revisions {
+    for revision in revisions_in(&mut files) {
         let sides = revision.split("..").map(|side| {
             let start = side.len() - side.trim_start_matches(['.', '^']).len();
             match side[start..].strip_prefix(name) {

@@ -8,6 +8,8 @@ mod commits;
 mod earlier;
 mod layout;
 mod pathspec;
+pub mod settings;
+mod version;
 mod work_tree;
 
 pub use client::{Client, Failure, Word};
@@ -15,6 +17,7 @@ pub use commits::split_object;
 pub use earlier::{Earlier, Restaged};
 pub use layout::is_top;
 pub use pathspec::{Magic, Pathspec, Pathspecs};
+pub use version::{installed, too_old};
 pub use work_tree::{Ignored, Tracked, Untracked};
 
 use super::sweep::MayRead;
@@ -109,6 +112,15 @@ pub struct File {
     pub status: char,
 }
 
+/// A submodule that is among a set of [`Files`].
+#[derive(Clone, Debug)]
+pub struct Submodule {
+    /// From the top.
+    pub path: String,
+    /// Its commit, or those on each side of a change.
+    pub commits: Vec<String>,
+}
+
 /// Which members of a set are asked for.
 pub struct Selection<'s> {
     pub pathspecs: &'s Pathspecs,
@@ -118,6 +130,8 @@ pub struct Selection<'s> {
     pub may_read: &'s mut MayRead<'s>,
     /// A walk through history ends once it has found as many.
     pub enough: usize,
+    /// Filled with the submodules that are met, whose own files are not listed.
+    pub submodules: Vec<Submodule>,
 }
 
 impl Client<'_> {
@@ -142,7 +156,8 @@ impl Client<'_> {
                 Files::Tree(tree) => self.tree(tree, selection, &mut found),
                 Files::History(words) => self.history(words, selection, &mut found),
             };
-            exists |= outcome.is_ok();
+            // The command, too, prints what comes before the point at which it fails.
+            exists |= outcome.is_ok() || !found.is_empty();
             Failure::unless_missing(outcome)?;
         }
         if exists { Ok(found) } else { Err(Failure::Missing) }

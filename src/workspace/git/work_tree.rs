@@ -10,7 +10,7 @@ use std::time::UNIX_EPOCH;
 use rustc_hash::FxHashSet;
 
 use super::Word::Fixed;
-use super::{Client, Failure, File, Selection, Word};
+use super::{Client, Failure, File, Selection, Submodule, Word};
 use crate::workspace::path;
 use crate::workspace::sweep::{Follow, Globs, IgnoreFiles, IgnoreSources, Walk};
 
@@ -127,7 +127,11 @@ impl Client<'_> {
                     (selection.wanted)(path).then(|| File { path: path.to_owned(), status: '?' }),
                 );
             } else if let Some((tag, path)) = entry.split_once('\t')
-                && !tag.contains(" 160000 ")
+                && let Some((_, commit)) = tag.split_once(" 160000 ")
+            {
+                let commits = commit.split(' ').take(1).map(str::to_owned).collect();
+                selection.submodules.push(Submodule { path: path.to_owned(), commits });
+            } else if let Some((tag, path)) = entry.split_once('\t')
                 && (selection.wanted)(path)
             {
                 if !compares {
@@ -239,6 +243,7 @@ impl Client<'_> {
             wanted: &mut note,
             may_read: &mut |_| false,
             enough: usize::MAX,
+            submodules: Vec::new(),
         };
         Failure::unless_missing(self.ls_files(top, Tracked::All, None, &mut all, &mut Vec::new()))?;
         Ok(tracked)
