@@ -9,7 +9,7 @@ use similar::{ChangeTag, TextDiff};
 
 use super::style::{DIM, FAILED, HEADING, PASSED, WARNING};
 use crate::guard::printable;
-use crate::hosts::install::change::read;
+use crate::hosts::install::change::{Transaction, read_bytes};
 use crate::hosts::install::{Change, Installation};
 use crate::hosts::{HOOK_FILES, Host};
 use crate::policy::{self, POLICY_NAMES, Policies, PolicyError, Site, rgignore};
@@ -38,16 +38,17 @@ enum Consent {
     Lacking,
 }
 
-/// Shows changes, and makes those that the user accepts.
-struct Planner<'i> {
-    installation: &'i Installation,
+/// Shows changes, and gathers those that the user accepts.
+struct Planner {
     consent: Consent,
     /// Whether anything has been shown.
     had_changes: bool,
+    accepted: Vec<Change>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let installation = Installation::here(args.global)?;
+    let transaction = begin(&installation)?;
     let hosts = chosen(&args, |host| installation.detects(host));
     let names = Host::ALL.map(Host::name).join(", ");
     ensure!(!hosts.is_empty(), "found no coding agent here; name one with --host: {names}");
@@ -56,28 +57,33 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         hosts.iter().map(|&host| installation.register(host)).collect::<Result<Vec<_>, _>>()?;
     let policy = if args.global { None } else { policy_change(&installation)? };
 
-    let mut planner = Planner::new(&installation, args.yes, Consent::Lacking);
+    let mut planner = Planner::new(args.yes, Consent::Lacking);
     let question = format!("Register the hook with {}?", list(&hosts));
     let registered = planner.offer(&question, &hooks.concat())?;
     if !registered && planner.consent == Consent::Ask {
         return Ok(ExitCode::FAILURE);
     }
-    if let Some((question, change)) = policy {
-        planner.offer(question, &[change])?;
+    let mut draft = None;
+    if let Some((question, after)) = policy {
+        let path = installation.base.join(POLICY_NAMES[0]);
+        let change = Change::between(path, None, Some(after.clone()));
+        draft = planner.offer(question, change.as_slice())?.then_some(after);
     }
     if !args.global {
         let question = "Have searches that are built on ripgrep skip protected files?";
-        planner.offer(question, mirror_change(&installation)?.as_slice())?;
+        planner.offer(question, mirror_change(&installation, draft.as_deref())?.as_slice())?;
     }
     if planner.consent == Consent::Lacking && planner.had_changes {
         say("Nothing was changed. Run again with --yes to accept.")?;
         return Ok(ExitCode::FAILURE);
     }
+    transaction.commit(&planner.accepted)?;
     report(&installation, &hosts, planner.had_changes)
 }
 
 pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
     let installation = Installation::here(args.global)?;
+    let transaction = begin(&installation)?;
     let mut hosts = chosen(&args, |_| true);
     hosts.retain(|&host| installation.is_registered(host));
     let mut changes = hosts
@@ -90,22 +96,37 @@ pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
     if !args.global
         && !Host::ALL.iter().any(stays)
         && !file.is_symlink()
-        && let Some(before) = read(&file)?.filter(|text| rgignore::has_block(text))
+        && let Some(before) = read_bytes(&file)?
     {
-        let after = Some(rgignore::without_block(&before)).filter(|text| !text.is_empty());
-        changes.extend(Change::between(file, Some(before), after));
+        match rgignore::bytes_without_block(&before) {
+            after if after == before => {}
+            after if after.is_empty() => changes.push(Change::Remove { path: file }),
+            after => changes.push(Change::Edit { path: file, before: Some(before), after }),
+        }
     }
     if changes.is_empty() {
         let hint = if args.global { "" } else { " For the user's own settings, add --global." };
         say(format_args!("Nothing to remove in {}.{hint}", shown(&installation.base)))?;
-    } else if Planner::new(&installation, args.yes, Consent::Given)
-        .offer("Remove the hook?", &changes)?
-    {
+    } else if Planner::new(args.yes, Consent::Given).offer("Remove the hook?", &changes)? {
+        transaction.commit(&changes)?;
         say("Removed. Policy files are yours, and stay.")?;
     } else {
         return Ok(ExitCode::FAILURE);
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn begin(installation: &Installation) -> anyhow::Result<Transaction> {
+    let state = installation.environment.state_directory();
+    let transaction =
+        Transaction::begin(&installation.base, state.as_deref().map(path::to_os).as_deref())?;
+    if let Some(backups) = &transaction.recovered {
+        say("An earlier run was interrupted. What it had changed is put back.")?;
+        for backup in backups {
+            say(format_args!("A file has changed since, so its older form is {}", shown(backup)))?;
+        }
+    }
+    Ok(transaction)
 }
 
 pub(super) fn policies_of(installation: &Installation) -> Result<Policies, PolicyError> {
@@ -121,9 +142,9 @@ fn chosen(args: &Args, by_default: impl Fn(Host) -> bool) -> Vec<Host> {
 }
 
 /// A starter policy where there is none, or a relaxed one over a `.clineignore`.
-fn policy_change(installation: &Installation) -> anyhow::Result<Option<(&'static str, Change)>> {
+fn policy_change(installation: &Installation) -> anyhow::Result<Option<(&'static str, String)>> {
     let root = path::from_os(&installation.base);
-    let [agentignore, _, clineignore] = POLICY_NAMES;
+    let [_, _, clineignore] = POLICY_NAMES;
     let is_governed = policies_of(installation)?.roots().next().is_some();
     let (question, text) = match POLICY_NAMES
         .into_iter()
@@ -136,24 +157,29 @@ fn policy_change(installation: &Installation) -> anyhow::Result<Option<(&'static
         ),
         _ => return Ok(None),
     };
-    Ok(Change::between(installation.base.join(agentignore), None, text)
-        .map(|change| (question, change)))
+    Ok(text.map(|text| (question, text)))
 }
 
-fn mirror_change(installation: &Installation) -> anyhow::Result<Option<Change>> {
+/// `draft` is the policy that is about to be written, if any.
+fn mirror_change(
+    installation: &Installation,
+    draft: Option<&str>,
+) -> anyhow::Result<Option<Change>> {
     let policies = policies_of(installation)?;
     let file = installation.base.join(RGIGNORE);
     // Through a link, a stranger's project could have its policy lines written into any file.
-    if policies.roots().next().is_none() || file.is_symlink() {
+    if (draft.is_none() && policies.roots().next().is_none()) || file.is_symlink() {
         return Ok(None);
     }
-    let before = read(&file)?;
-    let after = rgignore::mirrored(
+    let before = read_bytes(&file)?;
+    let after = rgignore::mirrored_bytes(
         before.as_deref().unwrap_or_default(),
         &policies,
         &path::from_os(&installation.base),
-    );
-    Ok(Change::between(file, before, Some(after)))
+        installation.environment.home().as_deref(),
+        draft,
+    )?;
+    Ok((before.as_ref() != Some(&after)).then_some(Change::Edit { path: file, before, after }))
 }
 
 fn report(
@@ -188,23 +214,23 @@ fn report(
     Ok(ExitCode::from(u8::from(!is_on)))
 }
 
-impl<'i> Planner<'i> {
-    fn new(installation: &'i Installation, yes: bool, without_terminal: Consent) -> Self {
+impl Planner {
+    fn new(yes: bool, without_terminal: Consent) -> Self {
         let consent = match yes {
             true => Consent::Given,
             false if io::stdin().is_terminal() && io::stderr().is_terminal() => Consent::Ask,
             false => without_terminal,
         };
-        Self { installation, consent, had_changes: false }
+        Self { consent, had_changes: false, accepted: Vec::new() }
     }
 
-    /// Returns whether things now are as `changes` would have them.
+    /// Returns whether things will be as `changes` would have them.
     fn offer(&mut self, question: &str, changes: &[Change]) -> anyhow::Result<bool> {
         if changes.is_empty() {
             return Ok(true);
         }
         self.had_changes = true;
-        changes.iter().try_for_each(|change| self.show(change))?;
+        changes.iter().try_for_each(|change| Self::show(change))?;
         let accepted = match self.consent {
             Consent::Ask => {
                 dialoguer::Confirm::new().with_prompt(question).default(true).interact()?
@@ -212,43 +238,47 @@ impl<'i> Planner<'i> {
             consent => consent == Consent::Given,
         };
         if accepted {
-            changes.iter().try_for_each(|change| change.apply(&self.installation.base))?;
+            self.accepted.extend_from_slice(changes);
         }
         Ok(accepted)
     }
 
-    fn show(&self, change: &Change) -> io::Result<()> {
+    fn show(change: &Change) -> io::Result<()> {
         let verb = match change {
-            Change::Write { before: None, .. } => "Create",
-            Change::Write { .. } => "Change",
+            Change::Write { before: None, .. } | Change::Edit { before: None, .. } => "Create",
+            Change::Write { .. } | Change::Edit { .. } => "Change",
+            Change::Link { .. } => "Link",
             Change::Remove { .. } => "Remove",
             Change::Rename { .. } => "Move",
         };
         say(format_args!("{HEADING}{verb} {}{HEADING:#}", shown(change.path())))?;
         match change {
             Change::Remove { .. } => Ok(()),
-            Change::Rename { to, .. } => say(format_args!("  to {}", shown(to))),
-            Change::Write { executable: true, .. } => say(format_args!(
-                "  {DIM}a script that runs {}{DIM:#}",
-                shown(&self.installation.binary)
-            )),
-            // Only the lines that change, since settings may hold tokens.
+            Change::Rename { to, .. } | Change::Link { target: to, .. } => {
+                say(format_args!("  to {}", shown(to)))
+            }
+            Change::Write { path, .. } if path.file_stem() == Some("PreToolUse".as_ref()) => {
+                say(format_args!("  {DIM}a script that runs shellfence{DIM:#}"))
+            }
             Change::Write { before, after, .. } => {
-                let diff =
-                    TextDiff::from_lines(before.as_deref().unwrap_or_default(), after.as_str());
-                diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal).try_for_each(
-                    |line| {
-                        let style = if line.tag() == ChangeTag::Insert { PASSED } else { FAILED };
-                        say(format_args!(
-                            "  {style}{} {}{style:#}",
-                            line.tag(),
-                            printable(&line.value().trim_end().replace('\t', "  "))
-                        ))
-                    },
-                )
+                show_lines(before.as_deref().unwrap_or_default(), after)
+            }
+            Change::Edit { before, after, .. } => {
+                let text = |bytes| encoding_rs::UTF_8.decode(bytes).0;
+                show_lines(&text(before.as_deref().unwrap_or_default()), &text(after))
             }
         }
     }
+}
+
+/// Only the lines that change, since settings may hold tokens.
+fn show_lines(before: &str, after: &str) -> io::Result<()> {
+    let diff = TextDiff::from_lines(before, after);
+    diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal).try_for_each(|line| {
+        let style = if line.tag() == ChangeTag::Insert { PASSED } else { FAILED };
+        let text = line.value().trim_end().replace('\t', "  ");
+        say(format_args!("  {style}{} {}{style:#}", line.tag(), printable(&text)))
+    })
 }
 
 fn list(hosts: &[Host]) -> String {

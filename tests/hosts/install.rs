@@ -377,8 +377,7 @@ fn doctor_runs_nothing_that_a_project_supplies() {
     let sample = Sample::new();
     sample.runs("init --yes --host cline", 0);
     let marker = sample.root.join("ran");
-    sample
-        .write(SHIM, sample.read(SHIM).replace("earlier=", &format!("touch {marker:?}; earlier=")));
+    sample.write(SHIM, sample.read(SHIM).replace("here=", &format!("touch {marker:?}; here=")));
     sample.runs("doctor", 1);
     assert!(!marker.exists());
 }

@@ -8,6 +8,8 @@ mod common;
 mod install;
 mod journal;
 mod loads;
+#[cfg(unix)]
+mod nothing_lost;
 mod other_hosts;
 #[cfg(unix)]
 mod overruns;

@@ -24,9 +24,15 @@ pub(super) const SETUP: Setup = Setup {
     name: "cline",
     form: Form::Script,
     files: GuardFiles {
-        in_root: &[".clinerules/hooks/", ".cline/hooks/", ".cline/plugins/"],
+        in_root: &[
+            ".clinerules/hooks/",
+            ".clinerules.before-shellfence/hooks/",
+            ".cline/hooks/",
+            ".cline/plugins/",
+        ],
         in_home: &[
             "Documents/Cline/Hooks/",
+            "Documents/Cline.before-shellfence/Hooks/",
             ".cline/hooks/",
             ".cline/plugins/",
             ".cline/data/globalState.json",
@@ -42,7 +48,10 @@ pub(super) const SETUP: Setup = Setup {
 pub(super) const DLINE_SETUP: Setup = Setup {
     name: "dline",
     form: Form::Script,
-    files: GuardFiles { in_root: &[".agents/hooks/"], in_home: &["Documents/dline/hooks/"] },
+    files: GuardFiles {
+        in_root: &[".agents/hooks/", ".agents.before-shellfence/hooks/"],
+        in_home: &["Documents/dline/hooks/", "Documents/dline.before-shellfence/hooks/"],
+    },
     signs: &[".dlineignore", ".dline", ".agents/hooks", "Documents/dline"],
     off_switches: &[],
     reads_comments: false,
@@ -93,7 +102,11 @@ pub(super) fn other_hook(roots: &[String], environment: &Environment) -> Option<
     let in_roots = roots.iter().map(|root| (root, SETUP.files.in_root));
     let directories = in_roots
         .chain(home.iter().map(|home| (home, SETUP.files.in_home)))
-        .flat_map(|(base, listed)| listed.iter().map(move |name| path::join(base, name)))
+        .flat_map(|(base, listed)| {
+            // A displaced hook is run by ours, and only for a call that passes.
+            let names = listed.iter().filter(|name| !name.contains(".before-shellfence/"));
+            names.map(move |name| path::join(base, name))
+        })
         .filter(|directory| directory.to_lowercase().ends_with("hooks/"));
     let entries = directories
         .flat_map(|directory| std::fs::read_dir(path::to_os(&directory)))

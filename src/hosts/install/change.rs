@@ -1,16 +1,40 @@
 //! A planned change to one file, which can be shown before it is made.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
+pub use super::transaction::Transaction;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
-    Write { path: PathBuf, before: Option<String>, after: String, executable: bool },
-    Remove { path: PathBuf },
-    Rename { path: PathBuf, to: PathBuf },
+    /// Keeps the file's mode unless `executable`. Through a link, the target is written.
+    Write {
+        path: PathBuf,
+        before: Option<String>,
+        after: String,
+        executable: bool,
+    },
+    /// A write of bytes, for a file that may not be UTF-8.
+    Edit {
+        path: PathBuf,
+        before: Option<Vec<u8>>,
+        after: Vec<u8>,
+    },
+    Link {
+        path: PathBuf,
+        target: PathBuf,
+    },
+    Remove {
+        path: PathBuf,
+    },
+    /// Moves a file or a link, over any that is at `to`.
+    Rename {
+        path: PathBuf,
+        to: PathBuf,
+    },
 }
 
 impl Change {
@@ -24,68 +48,47 @@ impl Change {
     }
 
     pub fn path(&self) -> &Path {
-        let (Self::Write { path, .. } | Self::Remove { path } | Self::Rename { path, .. }) = self;
+        let (Self::Write { path, .. }
+        | Self::Edit { path, .. }
+        | Self::Link { path, .. }
+        | Self::Remove { path }
+        | Self::Rename { path, .. }) = self;
         path
     }
 
-    /// Directories below `base` that this leaves empty are removed.
+    /// Makes this change alone, with no record to recover from. See [`Transaction`].
     pub fn apply(&self, base: &Path) -> anyhow::Result<()> {
-        let applied = match self {
-            Self::Write { path, after, executable, .. } => write(path, after, *executable),
-            Self::Rename { path, to } => fs::rename(path, to),
-            Self::Remove { path } => fs::remove_file(path).inspect(|()| {
-                let inside = path
-                    .ancestors()
-                    .skip(1)
-                    .take_while(|above| above.starts_with(base) && *above != base);
-                // Stops at the first that still holds something.
-                let _ = inside.into_iter().try_for_each(fs::remove_dir);
-            }),
-        };
-        applied.with_context(|| format!("cannot change {}", self.path().display()))
+        Transaction::begin(base, None)?.commit(std::slice::from_ref(self))
     }
 }
 
 /// A file's text, or `None` if there is no such file.
 pub fn read(path: &Path) -> anyhow::Result<Option<String>> {
-    let failed = || format!("cannot read {}", path.display());
-    if !path.try_exists().with_context(failed)? {
-        return Ok(None);
-    }
-    ensure!(path.is_file(), "{} is not a regular file", path.display());
-    let bytes = fs::read(path).with_context(failed)?;
+    let Some(bytes) = read_bytes(path)? else { return Ok(None) };
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!is_malformed, "{} is not UTF-8 or UTF-16 text", path.display());
     Ok(Some(text.into_owned()))
 }
 
-/// Replaces a file in one step, keeping its mode. Through a link, the target is replaced.
-fn write(path: &Path, text: &str, executable: bool) -> io::Result<()> {
-    let target = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
-    let directory = target.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    fs::create_dir_all(directory)?;
-    let existing = fs::metadata(&target).ok();
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    if existing.is_none() || executable {
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if executable {
-            0o755
-        } else {
-            0o666
-        }));
-    }
-    let mut file = builder.prefix(".shellfence").tempfile_in(directory)?;
-    if let Some(existing) = existing.filter(|_| !executable) {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away, and only root needs to.
-            let _ = fchown(file.as_file(), Some(existing.uid()), Some(existing.gid()));
-        }
-        file.as_file().set_permissions(existing.permissions())?;
-    }
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(target)?;
-    Ok(())
+/// A file's bytes, or `None` if there is no such file.
+pub fn read_bytes(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
+    let failed = || format!("cannot read {}", path.display());
+    let found = match path.metadata() {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(None),
+        found => found.with_context(failed)?,
+    };
+    ensure!(found.is_file(), "{} is not a regular file", path.display());
+    fs::read(path).map(Some).with_context(failed)
+}
+
+/// Whether there is anything of that name, even a broken link.
+pub(super) fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+/// A free name beside `path`, which no host runs or reads.
+pub(super) fn backup_name(path: &Path) -> PathBuf {
+    let mut names =
+        (1..=u32::MAX).map(|count| path.with_added_extension(format!("backup-{count}")));
+    names.find(|name| !is_taken(name)).expect("no directory holds that many")
 }

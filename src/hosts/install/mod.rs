@@ -2,10 +2,13 @@
 
 pub mod change;
 mod config;
+mod earlier;
 mod launcher;
 mod owned;
 mod script;
 mod status;
+mod step;
+mod transaction;
 
 use std::path::{Path, PathBuf};
 
@@ -133,7 +136,7 @@ impl Installation {
 
     /// The text of the hook's file, if our hook is in it.
     fn registration(&self, host: Host) -> Option<String> {
-        change::read(&self.hook_file(host)).ok()?.filter(|text| text.contains(NO_ANSWER))
+        owned::read(&self.hook_file(host)).ok()?.filter(|text| text.contains(NO_ANSWER))
     }
 
     /// The host's hook files and settings in this scope, as listed and as paths.

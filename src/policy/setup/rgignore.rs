@@ -1,7 +1,8 @@
 //! The marked block of `.rgignore` that makes ripgrep skip what may not be read or scanned.
 //!
-//! Each function takes the file's current text, which is empty if there is no file.
+//! Each function takes the file's current contents, which are empty if there is no file.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
@@ -9,16 +10,60 @@ use rustc_hash::FxHashSet;
 use crate::policy::fold::{self, fold};
 use crate::policy::line::{Line, Permissions};
 use crate::policy::pattern::Pattern;
-use crate::policy::rules::{Entry, Rules};
-use crate::policy::{Policies, glob};
+use crate::policy::reading::Place;
+use crate::policy::rules::{Entry, Rules, Source};
+use crate::policy::{POLICY_NAMES, Policies, PolicyError, glob};
+use crate::workspace::path;
 
 const BEGIN: &str = "# BEGIN shellfence: mirrors the policy, and `shellfence init` rewrites it";
 const END: &str = "# END shellfence";
 
 /// `current` with the block for `root` refreshed, or added at the end.
 pub fn mirrored(current: &str, policies: &Policies, root: &str) -> String {
+    with_block(current, patterns(policies, root, None))
+}
+
+/// As [`mirrored`], for a file in any encoding. `draft` is an `.agentignore` that is about to be
+/// written in `root`.
+pub fn mirrored_bytes(
+    current: &[u8],
+    policies: &Policies,
+    root: &str,
+    home: Option<&str>,
+    draft: Option<&str>,
+) -> Result<Vec<u8>, PolicyError> {
+    let name = POLICY_NAMES[0];
+    let source =
+        |text: &str| Source { name: name.into(), path: path::join(root, name), text: text.into() };
+    let draft = draft.map(|text| Rules::load(source(text), Place { root, home })).transpose()?;
+    let (read, unread) = as_ripgrep_reads(current);
+    let read = with_block(&read, patterns(policies, root, draft.as_ref()));
+    Ok([read.as_bytes(), &bytes_without_block(unread)].concat())
+}
+
+/// As [`without_block`], with every other byte kept.
+pub fn bytes_without_block(current: &[u8]) -> Vec<u8> {
+    let mark = if current.starts_with("\u{FEFF}".as_bytes()) { 3 } else { 0 };
+    let text = without_block(&encoding_rs::mem::decode_latin1(&current[mark..]));
+    [&current[..mark], &encoding_rs::mem::encode_latin1_lossy(&text)].concat()
+}
+
+/// The lines that ripgrep reads, and the rest: it gives up at the first that is not UTF-8, so the
+/// block goes before that. Of UTF-16 it reads none, so that is recoded.
+pub fn as_ripgrep_reads(current: &[u8]) -> (Cow<'_, str>, &[u8]) {
+    if let (text, encoding, false) = encoding_rs::UTF_8.decode(current)
+        && encoding != encoding_rs::UTF_8
+    {
+        return (text, &[]);
+    }
+    let lines = current.split_inclusive(|&byte| byte == b'\n');
+    let length = lines.take_while(|line| str::from_utf8(line).is_ok()).map(<[u8]>::len).sum();
+    (String::from_utf8_lossy(&current[..length]), &current[length..])
+}
+
+fn with_block(current: &str, patterns: Vec<String>) -> String {
     let newline = if current.contains("\r\n") { "\r\n" } else { "\n" };
-    let lines = [vec![BEGIN.to_owned()], patterns(policies, root), vec![END.to_owned()]].concat();
+    let lines = [vec![BEGIN.to_owned()], patterns, vec![END.to_owned()]].concat();
     let block = lines.join(newline) + newline;
     match find_block(current) {
         Some(old) => [&current[..old.start], &block, &current[old.end..]].concat(),
@@ -56,15 +101,23 @@ fn find_block(text: &str) -> Option<Range<usize>> {
 
 /// Two last-match-wins lists as one. The read list comes last, so that no `!` line for scan
 /// uncovers a file that may not be read.
-fn patterns(policies: &Policies, root: &str) -> Vec<String> {
-    let root = fold(root);
+fn patterns(policies: &Policies, root: &str, draft: Option<&Rules>) -> Vec<String> {
+    let folded = fold(root);
+    // The draft takes the place of the policy file that `root` has now.
+    let is_replaced = |rules: &Rules| {
+        let is_in_root =
+            |file: &str| POLICY_NAMES.iter().any(|name| path::join(root, name) == file);
+        draft.is_some() && rules.sources.first().is_some_and(|source| is_in_root(&source.path))
+    };
+    let in_force = policies.roots.of_site.iter().filter(|above| !is_replaced(&above.rules));
+    let in_force = in_force.filter_map(|above| Some((&above.rules, above.relative(&folded)?)));
+    let lists: Vec<_> = draft.map(|draft| (draft, "")).into_iter().chain(in_force).collect();
     let mut lines = Vec::new();
     for permission in [Permissions::SCAN, Permissions::READ] {
-        for above in &policies.roots.of_site {
-            let Some(inside) = above.relative(&root) else { continue };
-            let entries = above.rules.entries.iter();
+        for (rules, inside) in &lists {
+            let entries = rules.entries.iter();
             let entries = entries.filter(|entry| entry.permissions.contains(permission));
-            lines.extend(entries.filter_map(|entry| line(&above.rules, entry, inside)));
+            lines.extend(entries.filter_map(|entry| line(rules, entry, inside)));
         }
     }
     let mut later = FxHashSet::default();

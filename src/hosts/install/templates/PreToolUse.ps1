@@ -1,7 +1,10 @@
+#!powershell -NoProfile -NonInteractive -ExecutionPolicy Bypass -File
 # @MARKER@
+# Cline CLI starts the program on the first line, which only Windows has.
 
 $ErrorActionPreference = 'Stop'
-$guard = @GUARD@
+# `init` notes where the binary is on this machine, in a folder that git ignores.
+$note = Join-Path $PSScriptRoot '.shellfence/binary.ps1'
 $earlier = Join-Path $PSScriptRoot 'PreToolUse.before-shellfence.ps1'
 
 # Passes bytes both ways. PowerShell's own pipes would recode them.
@@ -29,9 +32,11 @@ $reply = '{"cancel":true,"errorMessage":"@NO_ANSWER@"}'
 try {
     $buffer = New-Object IO.MemoryStream
     [Console]::OpenStandardInput().CopyTo($buffer)
-    if (-not (Test-Path -LiteralPath $guard)) { $guard = (Get-Command shellfence -CommandType Application)[0].Source }
+    $guard = $null
+    if (Test-Path -LiteralPath $note) { . $note }
+    if (-not [IO.File]::Exists($guard)) { $guard = (Get-Command shellfence -CommandType Application)[0].Source }
     $answer = Invoke-Hook $guard '@ARGUMENTS@' $buffer.ToArray()
-    if (-not $answer.Failed) { $reply = $answer.Reply }
+    if (-not $answer.Failed -and $answer.Reply) { $reply = $answer.Reply }
 
     # The hook that was here before has its say on each call that passes.
     if ($reply.Trim() -eq '{"cancel":false}' -and -not $env:SHELLFENCE_SELF_TEST -and (Test-Path -LiteralPath $earlier)) {

@@ -1,35 +1,20 @@
 #!/bin/sh
 # @MARKER@
 
-guard=@GUARD@
-[ -x "$guard" ] || guard=shellfence
-earlier=$0.before-shellfence
+# `init` notes where the binary is on this machine, in a folder that git ignores.
+guard=
+here=${0%PreToolUse}
+# shellcheck source=/dev/null
+[ ! -f "$here.shellfence/binary.sh" ] || command . "$here.shellfence/binary.sh"
+if [ ! -x "$guard" ]; then
+    guard=shellfence
+    command -v shellfence >/dev/null || guard=$HOME/.cargo/bin/shellfence
+fi
 
 # The host runs the call when its hook fails, so a failure has to become a refusal.
 decide() {
-    "$guard" @ARGUMENTS@ 2>/dev/null ||
-        echo '{"cancel":true,"errorMessage":"@NO_ANSWER@"}'
+    { reply=$(exec "$guard" @ARGUMENTS@) && [ -n "$reply" ]; } 2>/dev/null ||
+        reply='{"cancel":true,"errorMessage":"@NO_ANSWER@"}'
+    printf '%s\n' "$reply"
 }
 
-if [ ! -e "$earlier" ] || [ -n "${SHELLFENCE_SELF_TEST-}" ]; then
-    decide
-    exit 0
-fi
-
-# The hook that was here before has its say on each call that passes.
-payload=$(cat)
-reply=$(printf '%s\n' "$payload" | decide)
-if [ "$reply" != '{"cancel":false}' ]; then
-    printf '%s\n' "$reply"
-elif [ -x "$earlier" ]; then
-    printf '%s\n' "$payload" | "$earlier"
-else
-    # To the extension that hook is switched off. The CLI runs it all the same.
-    case $payload in
-    *'"hookName":"tool_call"'*)
-        interpreter=$(sed -n '1s/^#!//p' "$earlier")
-        printf '%s\n' "$payload" | ${interpreter:-bash} "$earlier"
-        ;;
-    *) printf '%s\n' "$reply" ;;
-    esac
-fi
