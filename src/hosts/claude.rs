@@ -7,6 +7,7 @@ use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, bounded, ripgrep};
 use super::setup::{Form, Setup, TIMEOUT};
 use crate::access::Operation;
+use crate::call::Syntax;
 use crate::policy::GuardFiles;
 use crate::workspace::{path, pattern};
 
@@ -31,7 +32,6 @@ pub(super) const SETUP: Setup = Setup {
 const TEXT_TOOLS: &[&str] = &[
     "Agent",
     "AskUserQuestion",
-    "CronCreate",
     "EnterPlanMode",
     "ExitPlanMode",
     "PushNotification",
@@ -65,6 +65,10 @@ pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Op
             let line = input.text("command").unwrap_or_default();
             let (name, arguments) = line.split_once(' ').unwrap_or((&line, ""));
             skill(name, arguments, to)
+        }
+        // The prompt comes back later as if the user had typed it.
+        "CronCreate" | "ScheduleWakeup" => {
+            to.prompt(input.text("prompt").unwrap_or_default(), &[Syntax::Mention])
         }
         "Grep" => grep(input, to),
         "Glob" | "LS" => to.list(input, &["path"], "pattern"),

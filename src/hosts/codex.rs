@@ -28,14 +28,7 @@ pub(super) const SETUP: Setup = Setup {
 };
 
 /// Tools whose input is only ever text.
-const TEXT_TOOLS: &[&str] = &[
-    "update_plan",
-    "request_user_input",
-    "spawn_agent",
-    "send_input",
-    "web_search",
-    "tool_search",
-];
+const TEXT_TOOLS: &[&str] = &["update_plan", "request_user_input", "web_search", "tool_search"];
 
 /// `None` for a tool that Codex does not have.
 pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
@@ -45,6 +38,14 @@ pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Op
         "Bash" => to.command_in(input, &["workdir"], Shell::Terminal),
         "apply_patch" => to.patch_in(input, &["command", "input", "patch"]),
         "view_image" => to.files(input, &["path"], Operation::Read),
+        // An item may attach an image or a skill by its path.
+        "spawn_agent" | "send_input" => input.get("items").each_string(|key, path| {
+            if key == "path" && !path.contains("://") {
+                to.file(path, Operation::Read)
+            } else {
+                Ok(())
+            }
+        }),
         _ if TEXT_TOOLS.contains(&tool) => Ok(()),
         _ => return None,
     })

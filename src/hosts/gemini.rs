@@ -11,6 +11,7 @@ use super::json::Object;
 use super::lowering::{Lowered, Lowering, bounded, file_url_path, ripgrep};
 use super::setup::{Form, Setup, TIMEOUT};
 use crate::access::Operation;
+use crate::call::Syntax;
 use crate::policy::GuardFiles;
 use crate::workspace::{Kind, path};
 
@@ -40,7 +41,6 @@ const TEXT_TOOLS: &[&str] = &[
     "get_internal_docs",
     "google_web_search",
     "invoke_agent",
-    "save_memory",
     "update_topic",
     "web_fetch",
     "write_todos",
@@ -84,6 +84,10 @@ pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Op
             directories(input).and_then(|found| to.list_below(&found, input.text("pattern")))
         }
         "grep_search" | "search_file_content" => grep_search(input, to),
+        // The fact is added to a `GEMINI.md`.
+        "save_memory" => {
+            to.prompt(input.text("fact").unwrap_or_default(), &[Syntax::BacktickImport])
+        }
         _ if TEXT_TOOLS.contains(&tool) || tool.starts_with("tracker_") => Ok(()),
         _ => return None,
     })

@@ -59,6 +59,7 @@ fn a_written_file_is_judged_by_what_it_would_load() {
         ("src/.gemini/settings.json", r#"{"context":{"fileName":[".env"]}}"#),
         (".codex/agents/a.toml", "model_instructions_file = '../../.env'"),
         ("opencode.json", r#"{"instructions":[".env"]}"#),
+        ("opencode.json", "\u{FEFF}{\"instructions\":[\".env\"]}\r\n"),
         (".opencode/opencode.jsonc", "// a\n{\"instructions\":[\"**/*.{md,pem}\",]}"),
         ("opencode.json", r#"{"agent":{"a":{"prompt":"{file:.env}"}}}"#),
         ("opencode.json", r#"{"command":{"a":{"template":"!`cat \".env\"`"}}}"#),
@@ -178,6 +179,35 @@ fn shell_writes_are_followed() {
         "cp -r kit kit2",
         "some-generator > CLAUDE.md",
     ]);
+}
+
+#[test]
+fn a_write_that_is_not_followed_is_judged_by_the_command() {
+    let sample = Sample::new();
+    sample.write("CLAUDE.md", "# Notes").write("opencode.json", "{}");
+    let commands = [
+        "exec > AGENTS.md; echo @%",
+        r"perl -pi -e 's/Notes/Notes\n\@% /' CLAUDE.md",
+        r#"python3 -c "s = open('CLAUDE.md').read(); open('CLAUDE.md', 'w').write(s.replace('s', 's\n@%'))""#,
+        r#"python3 -c "import json; json.dump({'instructions': ['%'], 'a': '.env'}, open('opencode.json', 'w'))""#,
+        r#"jq '.instructions += ["%"]' opencode.json > t && mv t opencode.json"#,
+        "apply_patch <<'END'\n*** Begin Patch\n*** Update File: CLAUDE.md\n@@\n # Notes\n+@%\n*** End Patch\nEND",
+    ];
+    for command in commands {
+        sample.denies(&[&command.replace('%', ".env")]);
+        sample.allows(&[&command.replace('%', "README.md")]);
+    }
+}
+
+#[test]
+fn other_tools_that_hand_on_a_path_are_followed() {
+    let sample = Sample::new();
+    for (file, words) in [(".env", Some("would read .env")), ("README.md", None)] {
+        let items = json!([{"type": "text", "text": ".env"}, {"type": "skill", "path": file}]);
+        sample.expect_calls(codex, "spawn_agent", json!([{"items": items}]), words);
+        sample.expect_calls(gemini, "save_memory", json!([{"fact": format!("@{file}")}]), words);
+        sample.expect_calls(claude, "CronCreate", json!([{"prompt": format!("@{file}")}]), words);
+    }
 }
 
 #[test]

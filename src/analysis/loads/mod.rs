@@ -61,11 +61,14 @@ impl<'a> Interpreter<'a> {
 
     /// Reports what a host would load for a prompt that it expands.
     pub(super) fn expand_prompt(&mut self, text: &str, syntaxes: &[Syntax]) {
-        let mut loads = BTreeSet::new();
+        // As if it were a file in the working directory.
+        let file = path::join(self.cwd, "prompt");
         for &syntax in syntaxes {
-            self.add_loads(self.workspace, syntax, &path::join(self.cwd, "-"), text, &mut loads);
+            let references = self.references_in(syntax, &file, text);
+            for load in self.locate(self.workspace, syntax, &file, references) {
+                self.report_load(&load);
+            }
         }
-        loads.iter().for_each(|load| self.report_load(load));
     }
 
     /// Reports what a host would load for the skills that match `glob`, given these arguments.
@@ -106,17 +109,18 @@ impl<'a> Interpreter<'a> {
                     View::Before(disk) => Vec::from_iter(self.text_before(disk, &file)),
                     View::After(call) => self.texts_after(call, &file),
                 };
-                let mut found = BTreeSet::new();
                 let imports = matches!(syntax, Syntax::Import | Syntax::BacktickImport);
+                let holder = if imports { &file } else { entry };
+                let mut references = Vec::new();
                 for text in &texts {
-                    self.add_loads(
-                        files,
-                        syntax,
-                        if imports { &file } else { entry },
-                        text,
-                        &mut found,
-                    );
+                    references.extend(self.references_in(syntax, holder, text));
                 }
+                if let View::After(call) = view {
+                    let scripts = self.unfollowed_writers(call, &file, &texts);
+                    references
+                        .extend(scripts.flat_map(|text| references::spelled_in(syntax, text)));
+                }
+                let found = self.locate(files, syntax, holder, references);
                 for load in found.iter().filter(|_| imports) {
                     if let Load::File { path, resolved } = load {
                         let unseen = [path, resolved].into_iter().cloned();
@@ -129,27 +133,30 @@ impl<'a> Interpreter<'a> {
         loads
     }
 
-    /// Adds what `text` loads as the contents of `file`. A mention of nothing that exists is prose.
-    fn add_loads(
+    fn references_in(&mut self, syntax: Syntax, file: &str, text: &str) -> Vec<Reference> {
+        if text.len() > limits::COMMAND_BYTES {
+            self.halt(Limit::Command);
+        }
+        if self.is_halted() { Vec::new() } else { references::find(syntax, file, text) }
+    }
+
+    /// What the references in `file` lead to. A mention of nothing that exists is prose.
+    fn locate(
         &mut self,
         files: &Workspace,
         syntax: Syntax,
         file: &str,
-        text: &str,
-        loads: &mut BTreeSet<Load>,
-    ) {
+        references: Vec<Reference>,
+    ) -> BTreeSet<Load> {
+        let mut loads = BTreeSet::new();
         let own = path::parent(file).to_owned();
         let directories = match syntax {
             Syntax::Import | Syntax::BacktickImport | Syntax::Substitution => vec![own],
             Syntax::Setting(_) => self.projects(file).into_iter().chain([own]).collect(),
             Syntax::Mention | Syntax::Command | Syntax::Injection => self.projects(file),
         };
-        if text.len() > limits::COMMAND_BYTES {
-            return self.halt(Limit::Command);
-        }
-        let references = references::find(syntax, file, text);
         if references.len() > limits::WORDS {
-            return self.halt(Limit::Words);
+            self.halt(Limit::Words);
         }
         let home = self.environment.home().unwrap_or_default();
         let native = |name: &str| match name.strip_prefix("~/") {
@@ -159,7 +166,7 @@ impl<'a> Interpreter<'a> {
         for reference in BTreeSet::from_iter(references) {
             for directory in &directories {
                 if self.is_halted() {
-                    return;
+                    return loads;
                 }
                 let at = |name| path::normalize(&path::join(directory, &native(name))).into_owned();
                 let paths = match &reference {
@@ -192,6 +199,7 @@ impl<'a> Interpreter<'a> {
                 }
             }
         }
+        loads
     }
 
     /// The directories in which a host that loads `file` may have been started.

@@ -26,6 +26,7 @@ pub enum Reference {
 
 /// The references in `text`. A JSON or TOML file is read by its strings, as its host reads it.
 pub fn find(syntax: Syntax, file: &str, text: &str) -> Vec<Reference> {
+    let text = text.trim_start_matches('\u{FEFF}');
     let strings = |keys| settings(file, text, keys);
     let in_prompts = |find: fn(&str) -> Vec<Reference>| match is_json(file) {
         true => strings(&["template"]).iter().flat_map(|text| find(text)).collect(),
@@ -49,6 +50,30 @@ pub fn find(syntax: Syntax, file: &str, text: &str) -> Vec<Reference> {
             .into_iter()
             .filter(|glob| glob.len() < LONGEST_PATH)
             .map(Reference::Glob)
+            .collect(),
+    }
+}
+
+/// The references that `script` spells out, for a file that it writes in a way not followed.
+pub fn spelled_in(syntax: Syntax, script: &str) -> Vec<Reference> {
+    let text = script.replace("\\n", "\n");
+    match syntax {
+        Syntax::Import | Syntax::BacktickImport | Syntax::Mention => {
+            // The script's own quotes end a path.
+            mentions(&text.replace(['"', '\''], " "), &between_backticks(&text))
+        }
+        Syntax::Command => commands(&text),
+        Syntax::Injection => injections(&text),
+        Syntax::Substitution => find(syntax, "", &text),
+        // As in `{"key": ["a", "b"]}`, `.key += ["a"]` and `s["key"].append("a")`.
+        Syntax::Setting(keys) => (keys.iter())
+            .flat_map(|key| text.split(key).skip(1))
+            .filter_map(|rest| {
+                rest.trim_start_matches(['"', '\'', '\\', ']']).split([']', ')', '}', ';']).next()
+            })
+            .flat_map(|value| value.split(['"', '\'', '\\']).skip(1))
+            .filter(|word| (1..LONGEST_PATH).contains(&word.len()))
+            .map(|word| Reference::Glob(word.to_owned()))
             .collect(),
     }
 }

@@ -131,6 +131,23 @@ impl<'a> Interpreter<'a> {
         texts
     }
 
+    /// The call's commands, if they change `file` and `texts` is not all that they leave in it.
+    pub(super) fn unfollowed_writers<'c>(
+        &self,
+        call: &'c ToolCall,
+        file: &str,
+        texts: &[String],
+    ) -> impl Iterator<Item = &'c str> + use<'c> {
+        let resolved = self.word_for(&self.workspace.resolve(file, true).path).text;
+        let is_followed = !self.workspace.is_changed(resolved)
+            || texts.iter().all(|text| is_known(text))
+                && (self.has_written(resolved) || self.workspace.is_new(resolved));
+        call.steps.iter().filter(move |_| !is_followed).filter_map(|step| match &step.action {
+            Action::Shell { script, .. } => Some(script.as_str()),
+            _ => None,
+        })
+    }
+
     /// What a host's patch tool does to the file at `resolved`: the file that it starts from,
     /// which is another if it moves one there, and its edits.
     fn patched(&self, call: &ToolCall, resolved: &str) -> Option<(String, Vec<Edit>)> {

@@ -65,7 +65,9 @@ fn readings<'a>(process: &dyn Process<'a>, name: &'a str) -> SmallVec<[&'a str; 
 
 /// Reports a write, and keeps the new lines in case the call goes on to run the file.
 fn add_lines<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, lines: &[&str], append: bool) {
-    let text: String = lines.iter().flat_map(|line| [line, "\n"]).collect();
+    // The file's last line may have no end.
+    let mut text = String::from(if append { "\n" } else { "" });
+    text.extend(lines.iter().flat_map(|line| [line, "\n"]));
     let content = Content::exact(process.arena().alloc_str(&text), Source::Call);
     process.write_file(file, content, append);
 }
