@@ -22,6 +22,7 @@ const REACH_CHANGES: &[&str] = &[
     "git -c diff.submodule=diff status -vv",
     "git reset --hard --recurse-submodules",
     "git -c submodule.recurse reset --hard",
+    "git reset --merge --recurse-submodules",
     "git -c submodule.recurse checkout -f",
     "git restore --recurse-submodules lib",
     "git submodule update --force",
@@ -38,6 +39,7 @@ fn uncommitted_changes_are_shown_and_discarded_only_on_request() {
         "git -c diff.submodule=diff diff --ignore-submodules",
         "git -c diff.submodule=diff commit -am x",
         "git -c diff.submodule=diff add -A",
+        "git -c diff.submodule=diff diff-files -p",
         "git -c submodule.recurse reset --hard --no-recurse-submodules",
     ]);
 }

@@ -199,6 +199,9 @@ pub fn reset<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         let target = arguments.operands.first().unwrap_or(&head).text;
         if arguments.has("--hard") {
             git.discard_changes();
+        } else if arguments.has("--merge") && git.recurses() {
+            // It keeps unstaged changes, but not those in a submodule.
+            super::submodules::use_each(git, &[], Use::Overwrite);
         }
         git.copy_elsewhere(Some(target), &Pathspecs::default());
         git.move_to(target);

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::invocation::{Invocation, Use};
 use super::paths::Scope;
 use crate::programs::{Arguments, Process};
+use crate::value::Arg;
 use crate::workspace::git::Word::{self, Fixed};
 use crate::workspace::git::{Files, Pathspecs, Repository, Submodule, Tracked};
 use crate::workspace::path;
@@ -24,7 +25,13 @@ impl<'a> Invocation<'_, 'a> {
         }
         match last("--submodule") {
             Some(given) => given.value.is_some_and(|form| !matches!(form.text, "short" | "log")),
-            None => self.may_be("diff.submodule", "diff"),
+            // Plumbing and patches for mail take no notice of the setting.
+            None => {
+                let command = self.arguments.program.text;
+                !command.starts_with("diff-")
+                    && !matches!(command, "format-patch" | "send-email")
+                    && self.may_be("diff.submodule", "diff")
+            }
         }
     }
 
@@ -115,18 +122,19 @@ fn reached(files: &Files, commits: &[&[String]], usage: Use) -> Vec<Files> {
 /// `submodule update --force` throws away what is uncommitted in each submodule.
 pub fn update<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has("--force") {
-        use_each(&mut Invocation::new(process, arguments), Use::Overwrite);
+        use_each(&mut Invocation::new(process, arguments), &arguments.operands, Use::Overwrite);
     }
 }
 
 pub fn deinit<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has("--all") {
-        use_each(&mut Invocation::new(process, arguments), Use::Remove);
+        use_each(&mut Invocation::new(process, arguments), &[], Use::Remove);
     }
 }
 
-fn use_each(git: &mut Invocation<'_, '_>, usage: Use) {
-    if let Some(pathspecs) = git.pathspecs(&git.arguments.operands, Scope::Whole) {
+/// Reports a use of the submodules that `paths` select, and of no other file.
+pub(super) fn use_each<'a>(git: &mut Invocation<'_, 'a>, paths: &[Arg<'a>], usage: Use) {
+    if let Some(pathspecs) = git.pathspecs(paths, Scope::Whole) {
         git.judge_where(&Files::INDEX, &pathspecs, usage, &|_| false);
     }
 }
