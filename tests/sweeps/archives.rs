@@ -77,6 +77,9 @@ fn unpacking_writes_each_member() {
         "tar xf top.tgz --transform 's,^top/,,'",
         "tar xf top.tgz -C vendor",
         "tar xf long.tar",
+        "pax -rf long.tar",
+        "touch long.tar; tar xf long.tar",
+        "mv long.tar b.tar; tar xf b.tar",
         "tar xf link.tar; cat e",
         "tar xf through.tar",
         "tar xf bad.tar .env",
@@ -108,7 +111,9 @@ fn unzip_writes_each_member() {
     }
     sample.write("a.zip", writer.finish().unwrap().into_inner());
     sample.denies(&["unzip a.zip", "unzip -o a", "7z x a.zip", "zip -r b vendor; unzip b.zip"]);
+    sample.denies(&["jar xf a.zip"]);
     sample.allows(&[
+        "jar xf a.zip readme",
         "unzip -l a.zip",
         "unzip a.zip readme",
         "unzip a.zip -x 'v*'",
@@ -181,6 +186,7 @@ fn an_archive_that_cannot_be_listed_may_not_land_on_protected_files() {
         "tar xf a.tar.lz -C ..",
         "lzip -dc a.tar.lz | tar x",
         "tar xif a.tar",
+        "unrar x a.7z",
     ]);
     sample.allows(&[
         "7z x a.7z -onew",
@@ -188,6 +194,8 @@ fn an_archive_that_cannot_be_listed_may_not_land_on_protected_files() {
         "tar xf a.tar.lz -C src",
         "tar xf a.tar.lz -C ~",
         "tar tf a.tar.lz",
+        "unrar x a.7z new/",
+        "curl -o cut.tar.xz example.com && tar xf cut.tar.xz",
         "curl -K README.md | tar xz",
     ]);
 }

@@ -14,7 +14,7 @@ mod search;
 mod tree_walk;
 mod wildcard;
 
-pub use archive::{cpio, seven_zip, tar, unzip, zip};
+pub use archive::{cpio, jar, pax, seven_zip, tar, unrar, unzip, zip};
 pub use change::{chmod, chown, rm};
 pub use copy::{cp, install, ln, mv};
 pub use diff::diff;

@@ -88,8 +88,10 @@ pub(super) fn each<'a>(
             return Listed::Whole;
         }
     }
-    files.retain(|file| value::is_known(file) && !is_changed(file));
-    if let Some(stem) = file.strip_suffix("tar").filter(|_| files.is_empty() && is_changed(file)) {
+    files.retain(|file| value::is_known(file));
+    // What is on disk may be what the call unpacks, or a broken download that it replaces.
+    let stale: Vec<_> = files.iter().copied().filter(|file| is_changed(file)).collect();
+    if let Some(stem) = file.strip_suffix("tar").filter(|_| stale.contains(&file)) {
         files
             .extend(COMPRESSED_NAMES.map(|end| &*process.arena().alloc_str(&[stem, end].concat())));
     }
@@ -109,7 +111,9 @@ pub(super) fn each<'a>(
             !process.is_finished()
         };
         let outcome = workspace.open(file).and_then(|file| read(file, most, &deadline, &mut give));
-        listed = listed.max(outcome.unwrap_or(Listed::Partly));
+        if !stale.contains(&file) {
+            listed = listed.max(outcome.unwrap_or(Listed::Partly));
+        }
     }
     listed
 }

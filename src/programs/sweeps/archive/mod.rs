@@ -7,7 +7,7 @@ mod tar;
 mod zip;
 
 use members::{Listed, Member, MemberKind};
-pub use others::{cpio, seven_zip};
+pub use others::{cpio, jar, pax, seven_zip, unrar};
 pub use tar::tar;
 pub use zip::{unzip, zip};
 

@@ -1,4 +1,4 @@
-//! `7z` and `cpio`.
+//! `7z`, `cpio`, and the unpacking that other archivers do.
 
 use super::members::Member;
 use super::{Packed, Unpacking, manifest, pack};
@@ -156,5 +156,44 @@ pub fn cpio<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
     if archive.text != "-" {
         process.touch(archive, Operation::Write);
+    }
+}
+
+/// Unpacks every member under its own name, or just those `named`.
+fn unpack<'a>(
+    process: &mut dyn Process<'a>,
+    archive: Arg<'a>,
+    into: Option<Arg<'a>>,
+    named: &[Arg<'a>],
+) {
+    let place = |member: &Member<'_>| {
+        let is_named = named.iter().any(|name| member.name.starts_with(name.text));
+        (named.is_empty() || is_named).then(|| member.name.to_owned())
+    };
+    let into = into.unwrap_or(archive.with("."));
+    Unpacking { archive, into, named, trusts_names: false, place: &place }.apply(process);
+}
+
+pub fn jar<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if arguments.has("-x") {
+        let archive = arguments.value("-f").unwrap_or(arguments.program.with("-"));
+        unpack(process, archive, arguments.value("-C"), &arguments.operands);
+    }
+}
+
+pub fn pax<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if arguments.has("-r") && !arguments.has("-w") {
+        let archive = arguments.value("-f").unwrap_or(arguments.program.with("-"));
+        unpack(process, archive, None, &[]);
+    }
+}
+
+pub fn unrar<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if let Some((&archive, rest)) = arguments.operands.split_first() {
+        let is_directory = |last: &Arg<'a>| {
+            last.text.ends_with('/') || kind_of(process, *last, true) == Some(Kind::Directory)
+        };
+        let into = rest.last().copied().filter(is_directory);
+        unpack(process, archive, into, &[]);
     }
 }
