@@ -60,7 +60,8 @@ impl Testbed {
         let scratch = scratch_directory(Path::new("/var/tmp"))?;
         // A copy of a user's workspace holds their secrets.
         tree::set_mode(scratch.path(), 0o700)?;
-        let root = scratch.path().canonicalize()?.join(name);
+        // Deep enough that a few `..` too many do not reach what else is in that place.
+        let root = scratch.path().canonicalize()?.join("a/b/c").join(name);
         fs::create_dir_all(&root)?;
         Ok(Self { root: path::from_os(&root), home: None, scratch: Some(scratch) })
     }

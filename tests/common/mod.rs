@@ -111,15 +111,19 @@ impl Sample {
         self
     }
 
+    /// A program in the workspace, which sees none of this machine's own settings.
+    pub fn command(&self, program: &str) -> Command {
+        let kept = ["PATH", "SystemRoot"].map(|name| Some((name, env::var_os(name)?)));
+        let mut command = Command::new(program);
+        command.current_dir(&self.root).env_clear().envs(kept.into_iter().flatten());
+        command.env("HOME", &self.home).env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+    }
+
     pub fn git(&self, args: &[&str]) -> String {
-        let output = Command::new("git")
+        let output = (self.command("git"))
             .args(["-c", "user.name=Sample", "-c", "user.email=sample@example.com"])
             .args(args)
-            .current_dir(&self.root)
-            .env_clear()
-            .envs(["PATH", "SystemRoot"].iter().filter_map(|name| Some((name, env::var_os(name)?))))
-            .env("GIT_CONFIG_NOSYSTEM", "1")
-            .env("HOME", &self.home)
             .output()
             .unwrap();
         assert!(output.status.success(), "git {args:?}: {output:?}");

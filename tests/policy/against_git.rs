@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
-use std::process::Command;
 
 use fastrand::Rng;
 use shellfence::Permission;
@@ -106,10 +105,8 @@ fn denials_agree_with_git_check_ignore() {
     for _ in 0..400 {
         let text = policy(rng).join("\n");
         let loaded = load(sample.write(".agentignore", &text).write(".gitignore", &text));
-        let output = Command::new("git")
+        let output = (sample.command("git"))
             .args(["-c", "core.ignoreCase", "check-ignore", "--no-index", "--stdin", "-z"])
-            .current_dir(&sample.root)
-            .env("HOME", &sample.home)
             .stdin(File::open(sample.root.join("../list")).unwrap())
             .output()
             .unwrap();
