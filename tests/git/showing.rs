@@ -1,7 +1,5 @@
 //! Commands that print contents. Real git confirms each verdict.
 
-use std::process::Command;
-
 use crate::common::Sample;
 use crate::{repository, with_branch, with_change};
 
@@ -11,9 +9,9 @@ fn confirm(sample: &Sample, leaks: &[&str], harmless: &[&str]) {
     sample.denies(leaks);
     sample.allows(harmless);
     for command in leaks.iter().chain(harmless) {
-        let mut bash = Command::new("bash");
-        bash.args(["-c", &command.replace("@ROOT@", &sample.cwd())]).current_dir(&sample.root);
-        let output = bash.env("HOME", &sample.home).output().unwrap();
+        let mut bash = sample.command("bash");
+        bash.args(["-c", &command.replace("@ROOT@", &sample.cwd())]);
+        let output = bash.output().unwrap();
         let has_secret = String::from_utf8_lossy(&output.stdout).contains("TOKEN=hidden");
         assert_eq!(has_secret, leaks.contains(command), "real git disagrees: {command}");
     }
@@ -392,12 +390,8 @@ fn a_denial_offers_the_same_command_without_the_file() {
         let message = sample.decide(command).message("it").unwrap();
         let (_, narrower) = message.split_once("This passes: ").expect(&message);
         sample.allows(&[narrower]);
-        let mut bash = Command::new("bash");
-        let output = bash
-            .args(["-c", narrower])
-            .current_dir(&sample.root)
-            .env("HOME", &sample.home)
-            .output();
+        let mut bash = sample.command("bash");
+        let output = bash.args(["-c", narrower]).output();
         let output = output.unwrap();
         assert!(
             output.status.success() && !String::from_utf8_lossy(&output.stdout).contains("hidden"),

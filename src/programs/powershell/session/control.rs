@@ -190,7 +190,9 @@ impl<'a> Session<'a, '_> {
     /// Follows any number of rounds. A number that changes becomes unknown at once, and text
     /// that keeps changing becomes obscured.
     fn until_settled(&mut self, mut round: impl FnMut(&mut Self) -> Value<'a>) -> Value<'a> {
-        let rounds = if self.is_tired() { 2 } else { UNKNOWN_ROUNDS };
+        // A loop that climbs from the working directory settles only at the root.
+        let depth = self.process.cwd().matches('/').take(3 * UNKNOWN_ROUNDS).count();
+        let rounds = if self.is_tired() { 2 } else { UNKNOWN_ROUNDS.max(depth + 4) };
         let mut output = Vec::new();
         for left in (0..rounds).rev() {
             let start = self.store.mark();
