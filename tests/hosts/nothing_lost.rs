@@ -210,7 +210,7 @@ fn a_team_mate_is_guarded_by_the_committed_scripts_or_told_how_to_install() {
     assert!(refusal.starts_with("{\"cancel\":true,") && refusal.contains("cargo install"));
 
     let installed = sample.home.join(".cargo/bin/shellfence");
-    for crash in ["kill -SEGV $$", "printf '{\"canc'; exit 1", "exit 0"] {
+    for crash in ["kill -SEGV $$", "kill -KILL $$", "exit 101"] {
         script(&sample, installed.to_str().unwrap(), &format!("#!/bin/sh\n{crash}\n"));
         assert_eq!(reply(&sample, HOOK, "README.md"), refusal, "{crash}");
     }

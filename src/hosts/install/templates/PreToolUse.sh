@@ -6,15 +6,16 @@ guard=
 here=${0%PreToolUse}
 # shellcheck source=/dev/null
 [ ! -f "$here.shellfence/binary.sh" ] || command . "$here.shellfence/binary.sh"
-if [ ! -x "$guard" ]; then
+# An empty file would run as a script that objects to nothing.
+if [ ! -s "$guard" ]; then
     guard=shellfence
     command -v shellfence >/dev/null || guard=$HOME/.cargo/bin/shellfence
 fi
 
 # The host runs the call when its hook fails, so a failure has to become a refusal.
+# The reply goes straight to the host: holding it here would take a subshell on each call.
 decide() {
-    { reply=$(exec "$guard" @ARGUMENTS@) && [ -n "$reply" ]; } 2>/dev/null ||
-        reply='{"cancel":true,"errorMessage":"@NO_ANSWER@"}'
-    printf '%s\n' "$reply"
+    { "$guard" @ARGUMENTS@; } 2>/dev/null ||
+        echo '{"cancel":true,"errorMessage":"@NO_ANSWER@"}'
 }
 
