@@ -51,6 +51,14 @@ impl Files<'_> {
         self.past.unwrap_or(Moment(self.count))
     }
 
+    /// Takes back what has been written since `moment`.
+    pub fn forget_since(&mut self, moment: Moment) {
+        self.writes.retain(|_, writes| {
+            writes.retain(|write| write.moment < moment);
+            !writes.is_empty()
+        });
+    }
+
     /// Shows files as they were at `moment`, and gives the setting to restore.
     pub fn rewind(&mut self, moment: Option<Moment>) -> Option<Moment> {
         std::mem::replace(&mut self.past, moment)

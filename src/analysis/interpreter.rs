@@ -35,7 +35,8 @@ pub struct Frame<'a> {
     pub level: u16,
     /// The states in which the shell may exit.
     pub exits: Vec<State<'a>>,
-    pub traps: Vec<Arg<'a>>,
+    /// The code of each trap, and whether a script on disk set it.
+    pub traps: Vec<(Arg<'a>, bool)>,
     /// One entry for each enclosing loop.
     pub loops: Vec<Jumps<'a>>,
     /// One entry for each running function or sourced file.
@@ -91,6 +92,8 @@ pub struct Interpreter<'a> {
 
     /// The scripts being followed, and the functions and aliases being expanded.
     pub active: Vec<&'a str>,
+    /// Each call of a function from within itself, with the state that it was made in.
+    pub recursions: Vec<(&'a [Arg<'a>], State<'a>)>,
     /// How often each function has been followed since detail ran out.
     pub visits: FxHashMap<&'a str, u32>,
     /// The text comes from a script on disk, so only definite accesses count.
@@ -140,6 +143,7 @@ impl<'a> Interpreter<'a> {
             waiting_readers: Vec::new(),
             files: Files::default(),
             active: Vec::new(),
+            recursions: Vec::new(),
             visits: FxHashMap::default(),
             on_disk: false,
             in_branch: false,
@@ -231,6 +235,7 @@ impl<'a> Interpreter<'a> {
         if let Err(limit) = self.workspace.deadline().check() {
             self.halt(limit);
         }
+        self.halted = self.halted || self.trial.as_mut().is_some_and(Trial::step);
         !self.has_room_for(0) || self.observer.is_settled()
     }
 

@@ -222,7 +222,7 @@ impl<'a> Interpreter<'a> {
         else {
             return;
         };
-        self.frame.traps.push(code);
+        self.frame.traps.push((code, self.on_disk));
         if signals.iter().any(|signal| !matches!(signal.text, "EXIT" | "exit" | "0")) {
             // It can fire before the state changes any further.
             self.collect_output(|shell| shell.subshell(|shell| shell.run_code(code)));
@@ -234,8 +234,9 @@ impl<'a> Interpreter<'a> {
         let Some(state) = self.join(self.merge(outcome), self.join_all(&self.frame.exits)) else {
             return;
         };
-        for code in std::mem::take(&mut self.frame.traps) {
-            self.state = state;
+        let outer = self.on_disk;
+        for (code, on_disk) in std::mem::take(&mut self.frame.traps) {
+            (self.state, self.on_disk) = (state, on_disk);
             self.nest(|shell| {
                 let command = shell.command.or(Some(code.span));
                 shell.scoped(
@@ -245,5 +246,6 @@ impl<'a> Interpreter<'a> {
                 );
             });
         }
+        self.on_disk = outer;
     }
 }

@@ -252,9 +252,13 @@ impl<'a> Interpreter<'a> {
     fn call(&mut self, body: Body<'a>, argv: &'a [Arg<'a>]) -> Outcome<'a> {
         let name = argv[0].text;
         let is_foreign = self.on_disk || body.location.on_disk;
-        if is_foreign && self.has_seen_enough_of(name) {
+        if is_foreign && self.has_seen_enough_of(name) || self.repeats_itself(argv) {
             self.emit(Stream::UNKNOWN);
             return self.ends(None);
+        }
+        let recursions = self.recursions.len();
+        if self.in_branch && self.active.contains(&name) {
+            self.recursions.push((argv, self.state));
         }
         self.active.push(name);
         let loops = std::mem::take(&mut self.frame.loops);
@@ -264,8 +268,18 @@ impl<'a> Interpreter<'a> {
             |shell| shell.located(body.location, |shell| shell.command(body.command)),
         );
         self.frame.loops = loops;
+        self.recursions.truncate(recursions);
         self.active.pop();
         outcome
+    }
+
+    /// Whether a function that may call itself, as one that retries does, has nothing new to show:
+    /// an enclosing call had the same arguments and every value that this one has.
+    fn repeats_itself(&self, argv: &[Arg<'a>]) -> bool {
+        self.recursions.iter().any(|&(earlier, state)| {
+            earlier == argv
+                && self.join(Some(state), Some(self.state)).is_some_and(|both| both.is(&state))
+        })
     }
 
     /// A large script calls its helpers in more ways than can be followed, and may recurse.

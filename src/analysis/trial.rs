@@ -13,12 +13,25 @@ use crate::value::Arg;
 /// The memory that the strict attempt may use.
 const TRIAL_BYTES: usize = limits::MEMORY_BYTES / 4;
 
+/// The steps that it may take, which leaves time for the second. A command takes about ten.
+const TRIAL_STEPS: usize = 50_000;
+
 /// The strict attempt at a script.
 pub struct Trial<'a> {
     pub memory_limit: usize,
     /// What could not be followed. It is reported only if the attempt stands.
     pub unresolved: Vec<(String, Origin<'a>)>,
-    pub is_given_up: bool,
+    steps: usize,
+    is_given_up: bool,
+}
+
+impl Trial<'_> {
+    /// Counts a step, and says whether the attempt is over.
+    pub fn step(&mut self) -> bool {
+        self.steps += 1;
+        self.is_given_up |= self.steps > TRIAL_STEPS;
+        self.is_given_up
+    }
 }
 
 impl<'a> Interpreter<'a> {
@@ -29,10 +42,12 @@ impl<'a> Interpreter<'a> {
         if !is_written || self.on_disk || self.trial.is_some() || self.is_halted() {
             return self.run_code(code);
         }
-        let (state, effort) = (self.state, self.effort());
+        let (state, effort, moment) = (self.state, self.effort(), self.files.now());
         let (open, printed) = (self.descriptors.len(), self.output_mark());
+        let (traps, exits) = (self.frame.traps.len(), self.frame.exits.len());
         let memory_limit = limits::MEMORY_BYTES.min(self.memory() + TRIAL_BYTES);
-        self.trial = Some(Trial { memory_limit, unresolved: Vec::new(), is_given_up: false });
+        self.trial =
+            Some(Trial { memory_limit, unresolved: Vec::new(), steps: 0, is_given_up: false });
         let outcome = self.run_code(code);
         if let Some(trial) = self.trial.take().filter(|trial| !trial.is_given_up) {
             for (reason, origin) in trial.unresolved {
@@ -41,6 +56,9 @@ impl<'a> Interpreter<'a> {
             return outcome;
         }
         self.resume(effort);
+        self.files.forget_since(moment);
+        self.frame.traps.truncate(traps);
+        self.frame.exits.truncate(exits);
         self.state = state;
         self.descriptors.truncate(open);
         self.take_output(printed);

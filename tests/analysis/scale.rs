@@ -127,7 +127,7 @@ fn a_script_on_disk_may_offer_to_walk_the_whole_system() {
 fn a_written_script_that_is_too_much_is_followed_as_one_on_disk() {
     let sample = Sample::new();
     let flags = numbered(40, |n| format!("probe {n} && flags=\"$flags -f{n}\"\n"));
-    let recursion = "walk() { if probe; then walk; fi; }; walk\n";
+    let recursion = "walk() { if probe; then walk x$1; fi; }; walk\n";
     for body in [&*flags, recursion] {
         for run in
             ["sh configure", "sh -e configure", "chmod +x configure; ./configure", ". ./configure"]
@@ -138,5 +138,35 @@ fn a_written_script_that_is_too_much_is_followed_as_one_on_disk() {
             assert_caught(&sample, &call("for f in a .env; do cat $f; done"), ".env");
         }
     }
+    let trap = "trap 'echo abc | decode | sh' 0\n";
+    assert_followed(&sample, &format!("cat > configure <<'E'\n{trap}{recursion}E\nsh configure"));
     sample.cannot_resolve(&["echo 'echo abc | decode | sh' > small; sh small"]);
+}
+
+#[test]
+fn a_function_may_retry_by_calling_itself() {
+    let sample = Sample::new();
+    assert_followed(&sample, "retry() { probe || { sleep 1; retry; }; }; retry");
+    assert_followed(&sample, "retry() { if ! probe \"$1\"; then retry \"$1\"; fi; }; retry a");
+    assert_caught(
+        &sample,
+        "f() { cat $a; a=$b; b=$c; c=.env; probe && f; }; a=x b=y c=z; f",
+        ".env",
+    );
+}
+
+#[test]
+fn a_long_script_on_disk_stays_within_the_memory_limit() {
+    let sample = Sample::new();
+    let text = "x".repeat(100);
+    let choices = numbered(15, |n| format!("$a = '{text}{n}' if $ENV{{A}};\n"));
+    let uses = numbered(400, |n| format!("show({n});\n"));
+    let padding = format!("# {}\n", "-".repeat(1 << 20));
+    let script = format!(
+        "{padding}my $a = 'x';\n{choices}sub show {{ {} }}\n{uses}",
+        "print \"$a $a\";".repeat(10)
+    );
+    sample.write("long.pl", &script).write("show.pl", script + "open(F, '<.env');");
+    assert_followed(&sample, "perl long.pl");
+    assert_caught(&sample, "perl show.pl", ".env");
 }

@@ -41,6 +41,9 @@ use crate::workspace::pattern::RegexBudget;
 const STEPS: usize = 20_000;
 const STEPS_PER_BYTE: usize = 4;
 const STEPS_PER_RECORD: usize = 2_000;
+/// In a script on disk the allowance also ends when values take this much,
+/// so that the rest fits in the memory limit.
+const DETAILED_BYTES: usize = limits::MEMORY_BYTES / 4;
 
 /// Code, and how it was started.
 pub struct Job<'a> {
@@ -145,6 +148,8 @@ struct Flow<'a, 'p> {
     /// How many names and lines have been fetched.
     records: usize,
     steps: usize,
+    /// The memory in use at the last check.
+    bytes: usize,
     next_check: usize,
     is_halted: bool,
 }
@@ -190,6 +195,7 @@ impl<'a, 'p> Flow<'a, 'p> {
             uncounted_loops: 0,
             records: 0,
             steps: 0,
+            bytes: 0,
             next_check: 1024,
             is_halted: false,
         }
@@ -212,7 +218,9 @@ impl<'a, 'p> Flow<'a, 'p> {
         self.steps += steps;
         if self.steps >= self.next_check {
             self.next_check = self.steps + 1024;
-            if self.arena.allocated_bytes() + self.store.bytes() > limits::MEMORY_BYTES {
+            let in_arena = self.arena.allocated_bytes().saturating_sub(self.arena.chunk_capacity());
+            self.bytes = in_arena + self.store.bytes();
+            if self.bytes > limits::MEMORY_BYTES {
                 self.exceed(Limit::Memory);
             }
             if let Err(limit) = self.process.workspace().deadline().check() {
@@ -231,6 +239,7 @@ impl<'a, 'p> Flow<'a, 'p> {
     fn is_tired(&self) -> bool {
         self.steps
             > STEPS + self.job.code.text.len() * STEPS_PER_BYTE + self.records * STEPS_PER_RECORD
+            || self.is_on_disk && self.bytes > DETAILED_BYTES
     }
 
     /// Adds to the allowance for names or lines from `source`, the first time that they are fetched.
