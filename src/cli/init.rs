@@ -230,7 +230,7 @@ impl Planner {
             return Ok(true);
         }
         self.had_changes = true;
-        changes.iter().try_for_each(|change| Self::show(change))?;
+        changes.iter().try_for_each(Self::show)?;
         let accepted = match self.consent {
             Consent::Ask => {
                 dialoguer::Confirm::new().with_prompt(question).default(true).interact()?
