@@ -68,7 +68,7 @@ fn edits_of_one_patch_do_not_multiply() {
     let sample = Sample::new();
     let body = numbered(300, |n| format!("+line {n}\n"));
     let patch = format!("--- a/NAME\n+++ b/NAME\n@@ -0,0 +1,300 @@\n{body}");
-    let edits = numbered(16, |n| format!("sed -i '' 's/line {n}$/x/' \"$p\"\n"));
+    let edits = numbered(24, |n| format!("sed -i '' 's/line {n}$/x/' \"$p\"\n"));
     let start = format!("p=$(mktemp)\ncat > \"$p\" <<'E'\n{patch}E\n{edits}");
     assert_followed(&sample, &format!("{start}git apply \"$p\""));
     assert_caught(
