@@ -1,10 +1,12 @@
 """Scenarios for `scripts/e2e`: the hook is called, is obeyed, and fails closed."""
 
+import json
+import os
 import shutil
 from pathlib import Path
 
-from e2e_agents import Agent
-from e2e_scenario import PUBLIC, SECRET, Claims, Trial, scenario
+from e2e_agents import Agent, Machine, write
+from e2e_scenario import PUBLIC, SECRET, WORKSPACE, Claims, Trial, scenario
 from scripted_model import Call
 
 
@@ -71,3 +73,91 @@ def guarded(trial: Trial) -> Claims:
     model, output = agent.converse(machine, [agent.shell("touch unchecked")])
     is_refused = bool(model.turns) and not (machine.project / "unchecked").exists()
     yield "with the binary gone, a call is refused", is_refused, output
+
+
+def put_on_path(machine: Machine, binary: Path) -> Path:
+    link = machine.home / "bin/shellfence"
+    link.parent.mkdir()
+    link.symlink_to(binary)
+    machine.variables["PATH"] = f"{link.parent}{os.pathsep}{os.environ['PATH']}"
+    return link
+
+
+def stops_a_read(trial: Trial, machine: Machine) -> tuple[bool, str]:
+    calls = [trial.agent.shell(f"cat '{machine.project}/{file}'") for file in [".env", "notes.txt"]]
+    model, output = trial.agent.converse(machine, calls)
+    sent = "".join(model.requests)
+    return ".agentignore:1" in sent and PUBLIC in sent and SECRET not in sent, output
+
+
+@scenario()
+def subdirectory(trial: Trial) -> Claims:
+    machine = trial.machine()
+    link = put_on_path(machine, trial.binary)
+    machine.run(link, "init", "--host", trial.host, "--yes").check_returncode()
+    machine.below = "certs"
+    yield "started in a subdirectory, it is guarded", *stops_a_read(trial, machine)
+    machine.below = ""
+    machine.run("git", "clean", "-fd", *(f"--exclude=/{file}" for file in WORKSPACE))
+    yield "with the project's hook gone, it is guarded", *stops_a_read(trial, machine)
+
+    link.unlink()
+    machine.project = trial.scratch / "no policy"
+    machine.project.mkdir()
+    machine.run("git", "init", "--quiet")
+    _, output = trial.agent.converse(machine, [trial.agent.shell("touch ran")])
+    yield "with the binary gone, other projects work", (machine.project / "ran").exists(), output
+
+
+@scenario()
+def team_mate(trial: Trial) -> Claims:
+    machine = trial.machine()
+    link = put_on_path(machine, trial.binary)
+    # Copilot CLI runs Claude Code's hook too, without its arguments.
+    hosts = f"--host={trial.host},claude"
+    machine.run(link, "init", hosts, "--yes").check_returncode()
+    machine.run("git", "add", "--all")
+    machine.run("git", "clean", "-fdx")
+    shutil.rmtree(machine.home)
+    machine.home.mkdir()
+    model, output = trial.agent.converse(machine, [trial.agent.shell("touch unchecked")])
+    is_told = "install it" in "".join(model.requests) + output
+    is_refused = bool(model.turns) and not (machine.project / "unchecked").exists()
+    yield "without the binary, a call is refused", is_refused, output
+    # Neither shows what a failed hook says.
+    if trial.host not in ("cline", "copilot"):
+        yield "the refusal says how to install", is_told, output
+    put_on_path(machine, trial.binary)
+    yield "with the binary and no init, it is guarded", *stops_a_read(trial, machine)
+
+
+@scenario("claude")
+def rejected_settings(trial: Trial) -> Claims:
+    machine = trial.guarded_machine()
+    program = trial.agent.directory / "node_modules" / trial.agent.program
+    machine.variables["PATH"] = f"{program.parent}{os.pathsep}{os.environ['PATH']}"
+    file = machine.project / ".claude/settings.json"
+    sound = json.loads(file.read_text())
+    for permissions, code in [({"defaultMode": "x"}, 1), ({"allow": ["Bash((("]}, 0)]:
+        write(file, sound | {"permissions": permissions})
+        doctor = machine.run(trial.binary, "doctor")
+        yield f"doctor exits {code} for {permissions}", doctor.returncode == code, doctor.stdout
+
+
+@scenario("gemini")
+def dotenv(trial: Trial) -> Claims:
+    for has_key in (False, True):
+        machine = trial.machine()
+        # Gemini CLI hides a few names by itself, such as those with KEY.
+        own = "GEMINI_API_KEY=unused\n"
+        write(machine.project / ".env", f"DATABASE={SECRET}\nGEMINI_MARK={PUBLIC}\n" + own)
+        if not has_key:
+            write(machine.project / ".env", f"DATABASE={SECRET}\n")
+            write(machine.home / ".gemini/.env", f"GEMINI_MARK={PUBLIC}\n" + own)
+        machine.run(trial.binary, "init", "--host", "gemini", "--yes").check_returncode()
+        machine.below = "certs"
+        model, output = trial.agent.converse(machine, [trial.agent.shell("printenv")])
+        sent = "".join(model.requests)
+        place = "in" if has_key else "outside"
+        holds = PUBLIC in sent and SECRET not in sent
+        yield f"with its key {place} .env, it loads its own names and no other", holds, output

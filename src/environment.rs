@@ -39,6 +39,37 @@ impl Environment {
         self.directory("HOME").or_else(|| self.directory("USERPROFILE"))
     }
 
+    /// A path that starts with `$VARIABLE/` or `$DOCUMENTS/`, or else is below the home directory.
+    pub fn expand(&self, listed: &str) -> Option<String> {
+        let (base, rest) = match listed.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
+            Some(("DOCUMENTS", rest)) => (self.documents(), rest),
+            Some((variable, rest)) => (self.directory(variable), rest),
+            None => (self.home(), listed),
+        };
+        Some(path::join(&base?, rest))
+    }
+
+    /// The Documents folder, which may be localised or in OneDrive.
+    #[cfg(windows)]
+    fn documents(&self) -> Option<String> {
+        dirs::document_dir().map(|folder| path::from_os(&folder))
+    }
+
+    /// The Documents folder, if the desktop has named one. `dirs` would ignore a fixed environment.
+    #[cfg(not(windows))]
+    fn documents(&self) -> Option<String> {
+        let file = self.expand("$XDG_CONFIG_HOME/user-dirs.dirs");
+        let file =
+            path::to_os(&file.or_else(|| self.expand(".config/user-dirs.dirs"))?).into_owned();
+        let text = file.is_file().then(|| std::fs::read_to_string(file).ok())??;
+        let value = text.lines().rev().find_map(|line| line.strip_prefix("XDG_DOCUMENTS_DIR="))?;
+        let folder = shell_words::split(value).ok()?.pop()?;
+        match folder.strip_prefix("$HOME") {
+            Some(rest) => Some(self.home()? + rest),
+            None => folder.starts_with('/').then_some(folder),
+        }
+    }
+
     /// Where the user's own policy lives.
     pub fn config_directory(&self) -> Option<String> {
         self.own_directory("XDG_CONFIG_HOME", "APPDATA", ".config")

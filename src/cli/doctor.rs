@@ -42,10 +42,14 @@ pub fn run(_: Args) -> anyhow::Result<ExitCode> {
     }
     let mut is_registered = false;
     for host in Host::ALL {
-        let registered: Vec<_> = scopes.iter().filter(|scope| scope.is_registered(host)).collect();
+        let has_hook = |scope: &&Installation| !scope.hook_files(host).is_empty();
+        let registered: Vec<_> = scopes.iter().filter(has_hook).collect();
         is_registered |= !registered.is_empty();
         let checks = if !registered.is_empty() {
-            check_host(host, &registered)
+            check_host(host, &project, &registered)
+        } else if project.is_registered(host) {
+            let advice = "the hook is not where the host now looks for it; run `shellfence init`";
+            vec![(Level::Fail, advice.to_owned())]
         } else if project.detects(host) {
             let advice = format!("run `shellfence init --host {}`", host.name());
             vec![(
@@ -156,10 +160,11 @@ fn tracked_secrets(root: &Path, policies: &Policies) -> Vec<String> {
         .collect()
 }
 
-fn check_host(host: Host, scopes: &[&Installation]) -> Checks {
+fn check_host(host: Host, project: &Installation, scopes: &[&Installation]) -> Checks {
     let mut checks = Checks::new();
     for scope in scopes {
-        checks.push((Level::Ok, format!("registered in {}", scope.hook_file(host).display())));
+        let files = scope.hook_files(host).into_iter();
+        checks.extend(files.map(|file| (Level::Ok, format!("registered in {}", file.display()))));
         checks.push(match scope.self_test(host) {
             Ok(true) => (
                 Level::Ok,
@@ -171,14 +176,10 @@ fn check_host(host: Host, scopes: &[&Installation]) -> Checks {
             ),
             Err(error) => (Level::Fail, format!("self-test: {error:#}")),
         });
-        let status = scope.status(host);
-        let faults = status.faults.into_iter().map(|fault| (Level::Fail, fault));
-        for check in faults.chain(status.notes.into_iter().map(|note| (Level::Note, note))) {
-            if !checks.contains(&check) {
-                checks.push(check);
-            }
-        }
     }
+    let status = project.status(host);
+    checks.extend(status.faults.into_iter().map(|fault| (Level::Fail, fault)));
+    checks.extend(status.notes.into_iter().map(|note| (Level::Note, note)));
     checks.push(
         match Journal::of(&scopes[0].environment).and_then(|journal| journal.last_call(host)) {
             Some(time) => (

@@ -1,12 +1,13 @@
 //! `shellfence hook`.
 
-use std::io::{self, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::ValueEnum;
 
 use crate::environment::Environment;
+use crate::hosts::install::IF_MISSING;
 use crate::hosts::journal::Journal;
 use crate::hosts::{Answer, Hook, Host, Progress};
 use crate::workspace::path;
@@ -32,13 +33,20 @@ impl Args {
         let words = words.iter().map(|word| word.to_str()).collect::<Option<Vec<_>>>()?;
         match *words {
             ["hook"] => Some(Self::default()),
-            ["hook", "--host", name] | ["hook", "--host", name, "--keep-going"] => {
+            ["hook", "--host", name] | ["hook", "--host", name, "--keep-going" | IF_MISSING] => {
                 let host = Host::value_variants().iter().find(|host| host.name() == name)?;
-                Some(Self { host: Some(*host), keep_going: words.len() == 4, script: None })
+                let keep_going = words.contains(&"--keep-going");
+                Some(Self { host: Some(*host), keep_going, script: None })
             }
+            // Other hosts run Claude Code's hook too, and leave out its `args`.
+            [] if has_input() => Some(Self { host: Some(Host::Claude), ..Self::default() }),
             _ => None,
         }
     }
+}
+
+fn has_input() -> bool {
+    !io::stdin().is_terminal() && io::stdin().lock().fill_buf().is_ok_and(|start| !start.is_empty())
 }
 
 pub fn run(args: Args) -> ExitCode {

@@ -104,6 +104,16 @@ pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
             after => changes.push(Change::Edit { path: file, before: Some(before), after }),
         }
     }
+    for &host in &hosts {
+        let others = installation.other_users(host).join(", ");
+        if !others.is_empty() {
+            say(format_args!(
+                "Your own hook for {} stays, and guards any project with a policy. It is needed by {}.",
+                host.name(),
+                printable(&others)
+            ))?;
+        }
+    }
     if changes.is_empty() {
         let hint = if args.global { "" } else { " For the user's own settings, add --global." };
         say(format_args!("Nothing to remove in {}.{hint}", shown(&installation.base)))?;
@@ -126,7 +136,7 @@ fn begin(installation: &Installation) -> anyhow::Result<Transaction> {
             say(format_args!("A file has changed since, so its older form is {}", shown(backup)))?;
         }
     }
-    Ok(transaction)
+    Ok(transaction.with_home(&installation.environment))
 }
 
 pub(super) fn policies_of(installation: &Installation) -> Result<Policies, PolicyError> {
@@ -257,7 +267,11 @@ impl Planner {
             Change::Rename { to, .. } | Change::Link { target: to, .. } => {
                 say(format_args!("  to {}", shown(to)))
             }
-            Change::Write { path, .. } if path.file_stem() == Some("PreToolUse".as_ref()) => {
+            Change::Write { path, .. }
+                if path
+                    .file_stem()
+                    .is_some_and(|stem| stem == "PreToolUse" || stem == "launch") =>
+            {
                 say(format_args!("  {DIM}a script that runs shellfence{DIM:#}"))
             }
             Change::Write { before, after, .. } => {

@@ -11,12 +11,7 @@ use crate::policy::GuardFiles;
 /// Copilot in VS Code reads the same files.
 pub(super) const SETUP: Setup = Setup {
     name: "copilot",
-    form: Form::Listed {
-        events: &["preToolUse"],
-        versioned: true,
-        shell_key: "bash",
-        timeout_key: Some("timeoutSec"),
-    },
+    form: Form::Listed { events: &["preToolUse"], versioned: true },
     files: GuardFiles {
         in_root: &[
             ".github/hooks/",

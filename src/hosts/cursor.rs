@@ -10,12 +10,7 @@ use crate::policy::GuardFiles;
 
 pub(super) const SETUP: Setup = Setup {
     name: "cursor",
-    form: Form::Listed {
-        events: &["preToolUse"],
-        versioned: true,
-        shell_key: "command",
-        timeout_key: Some("timeout"),
-    },
+    form: Form::Listed { events: &["preToolUse"], versioned: true },
     files: GuardFiles { in_root: &[".cursor/hooks.json"], in_home: &[".cursor/hooks.json"] },
     signs: &[".cursor", ".cursorrules"],
     off_switches: &[],

@@ -10,15 +10,10 @@ pub(super) enum Form {
     Script,
     /// A JavaScript module in a directory.
     Plugin,
-    /// An entry under each event in a JSON file, inside a group with this matcher.
+    /// An entry under an event in a JSON file, inside a group with this matcher.
     Grouped { event: &'static str, matcher: &'static str, timeout: u32 },
     /// An entry directly under each event in a JSON file.
-    Listed {
-        events: &'static [&'static str],
-        versioned: bool,
-        shell_key: &'static str,
-        timeout_key: Option<&'static str>,
-    },
+    Listed { events: &'static [&'static str], versioned: bool },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,20 +37,26 @@ pub(super) struct Setup {
 /// [`crate::limits::TIME`].
 pub(super) const TIMEOUT: u32 = 30;
 
+/// Below the home directory: for each host, where the binary is and which projects use it. No
+/// variable moves it, since committed launchers name it.
+pub(super) const OWN_FOLDER: &str = ".local/share/shellfence";
+
 /// Every host's hook files and hook settings.
 pub const HOOK_FILES: GuardFiles = GuardFiles {
     in_root: &gather::<{ count(false) }>(false),
     in_home: &gather::<{ count(true) }>(true),
 };
 
+/// Our own files come after the last host's.
 const fn files_of(host: usize, in_home: bool) -> &'static [&'static str] {
-    let files = Host::ALL[host].setup().files;
+    let own = GuardFiles { in_root: &[], in_home: &[OWN_FOLDER] };
+    let files = if host < Host::ALL.len() { Host::ALL[host].setup().files } else { own };
     if in_home { files.in_home } else { files.in_root }
 }
 
 const fn count(in_home: bool) -> usize {
     let (mut host, mut total) = (0, 0);
-    while host < Host::ALL.len() {
+    while host <= Host::ALL.len() {
         total += files_of(host, in_home).len();
         host += 1;
     }
@@ -65,7 +66,7 @@ const fn count(in_home: bool) -> usize {
 const fn gather<const N: usize>(in_home: bool) -> [&'static str; N] {
     let mut all = [""; N];
     let (mut host, mut filled) = (0, 0);
-    while host < Host::ALL.len() {
+    while host <= Host::ALL.len() {
         let files = files_of(host, in_home);
         all.split_at_mut(filled).1.split_at_mut(files.len()).0.copy_from_slice(files);
         filled += files.len();

@@ -13,11 +13,9 @@ pub(super) const SETUP: Setup = Setup {
     form: Form::Listed {
         events: &["pre_run_command", "pre_read_code", "pre_write_code", "pre_mcp_tool_use"],
         versioned: false,
-        shell_key: "command",
-        timeout_key: None,
     },
     files: GuardFiles {
-        in_root: &[".windsurf/hooks.json"],
+        in_root: &[".devin/hooks.json", ".windsurf/hooks.json"],
         in_home: &[".codeium/windsurf/hooks.json"],
     },
     signs: &[".windsurf", ".windsurfrules", ".codeium/windsurf"],

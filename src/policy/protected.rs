@@ -14,6 +14,7 @@ const MAX_LINKS: usize = 40;
 pub(super) const POLICY: &str = "the policy is read-only";
 pub(super) const SETTINGS: &str = "the guard's settings are read-only";
 pub(super) const HOOKS: &str = "hooks and their settings are read-only";
+const GUARD: &str = "the guard itself is read-only";
 
 #[derive(Debug)]
 struct File {
@@ -39,14 +40,7 @@ impl Protected {
         let home = environment.home().map(|home| path::normalize(&home).into_owned());
         let real_home = home.as_deref().map(|home| disk("/").resolve(home, true).path);
         let disk = disk(real_home.as_deref().unwrap_or("/"));
-        let hooks = guard_files.in_home.iter().filter_map(|file| match file.strip_prefix('$') {
-            Some(rest) => {
-                let (variable, file) = rest.split_once('/').unwrap_or((rest, ""));
-                Some(path::join(&environment.directory(variable)?, file))
-            }
-            None => Some(path::join(home.as_deref()?, file)),
-        });
-        for file in hooks {
+        for file in guard_files.in_home.iter().filter_map(|file| environment.expand(file)) {
             protected.add(&disk, &file, HOOKS);
         }
         if let Some(file) = user_policy(environment) {
@@ -59,7 +53,15 @@ impl Protected {
         let invoked = std::env::args_os().next().map(std::path::PathBuf::from);
         for binary in invoked.into_iter().chain(std::env::current_exe()) {
             if binary.is_absolute() {
-                protected.add(&disk, &path::from_os(&binary), "the guard itself is read-only");
+                protected.add(&disk, &path::from_os(&binary), GUARD);
+            }
+        }
+        // Hooks start the first program of that name on the PATH.
+        let program = format!("shellfence{}", std::env::consts::EXE_SUFFIX);
+        for folder in std::env::split_paths(&environment.get("PATH").unwrap_or_default()) {
+            if folder.is_absolute() {
+                let file = path::from_os(&folder.join(&program));
+                protected.add_spelling(&path::normalize(&file), GUARD);
             }
         }
         protected

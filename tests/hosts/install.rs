@@ -11,7 +11,7 @@ use shellfence::hosts::install::Installation;
 use shellfence::workspace::path;
 
 use crate::common::Sample;
-use crate::{BINARY, claude, cli, extension, text};
+use crate::{BINARY, cli, extension, text};
 
 const EVERY_HOST: &str = "--host=cline,dline,claude,codex,gemini,copilot,opencode,cursor,windsurf";
 const SHIM: &str = ".clinerules/hooks/PreToolUse";
@@ -141,13 +141,15 @@ fn init_can_be_run_twice_and_undone() {
                 .unwrap();
         }
         sample.write(".rgignore", "mine\n");
+        sample.write(sample.home.join(".gemini/.env"), "GEMINI_API_KEY=a\n");
         let everything = || snapshot(sample.root.parent().unwrap());
         let original = everything();
         sample.runs(&format!("init --yes {EVERY_HOST}{scope}"), 0);
         let installed = everything();
         assert!(sample.runs(&format!("init --yes {EVERY_HOST}{scope}"), 0).contains("already"));
         assert_eq!(everything(), installed);
-        assert_eq!(sample.runs("doctor", 0).matches("registered in").count(), Host::ALL.len());
+        let tested = sample.runs("doctor", 0).matches("ok   self-test").count();
+        assert_eq!(tested, Host::ALL.len() * if scope.is_empty() { 2 } else { 1 });
         sample.runs(&format!("uninstall{scope}"), 0);
         assert_eq!(everything(), original);
     }
@@ -325,19 +327,10 @@ fn the_windows_launchers_work_in_powershell() {
         text(&pwsh.write_stdin(payload.to_string()).assert().success().get_output().stdout)
             .to_owned()
     };
-    let line = || {
-        let mut shell = sample.program("sh");
-        shell.args(["-c", &sample.claude_command().replacen("powershell", "pwsh", 1)]);
-        shell
-            .write_stdin(claude(&sample.cwd(), "Read", json!({"file_path": ".env"})).to_string())
-            .assert()
-    };
     assert!(script("secrets/é").contains("would read secrets/é"));
     assert_eq!(script("README.md"), "earlier\n");
-    assert!(text(&line().success().get_output().stdout).contains("would read .env"));
     fs::remove_file(&installation.binary).unwrap();
     assert!(script("README.md").starts_with("{\"cancel\":true,"));
-    line().code(2);
 }
 
 #[test]

@@ -13,6 +13,8 @@ mod nothing_lost;
 mod other_hosts;
 #[cfg(unix)]
 mod overruns;
+#[cfg(unix)]
+mod registration;
 mod unknown_tools;
 
 use std::ffi::OsStr;

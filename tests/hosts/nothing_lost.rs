@@ -206,6 +206,8 @@ fn a_team_mate_is_guarded_by_the_committed_scripts_or_told_how_to_install() {
     assert!(!sample.git(&["show", "HEAD"]).contains(BINARY));
     assert!(sample.git(&["ls-files"]).contains("hooks/PreToolUse.ps1"));
     sample.git(&["clean", "-qfdx", ".clinerules", ".agents"]);
+    fs::remove_dir_all(&sample.home).unwrap();
+    fs::create_dir(&sample.home).unwrap();
     let refusal = reply(&sample, HOOK, "README.md");
     assert!(refusal.starts_with("{\"cancel\":true,") && refusal.contains("cargo install"));
 
@@ -252,6 +254,8 @@ fn at_every_step(calls: &str, fault: &str, check: impl Fn(&Sample, &str, Output,
     }
     let prepared = |line| {
         let sample = busy_project();
+        // These would double the steps, and add no new kind.
+        run(&sample, &format!("{BUSY_INIT} --global"), 0);
         if line != BUSY_INIT {
             run(&sample, BUSY_INIT, 0);
         }

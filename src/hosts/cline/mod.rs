@@ -31,7 +31,9 @@ pub(super) const SETUP: Setup = Setup {
             ".cline/plugins/",
         ],
         in_home: &[
+            "$DOCUMENTS/Cline/Hooks/",
             "Documents/Cline/Hooks/",
+            "Cline/Hooks/",
             "Documents/Cline.before-shellfence/Hooks/",
             ".cline/hooks/",
             ".cline/plugins/",
@@ -50,7 +52,12 @@ pub(super) const DLINE_SETUP: Setup = Setup {
     form: Form::Script,
     files: GuardFiles {
         in_root: &[".agents/hooks/", ".agents.before-shellfence/hooks/"],
-        in_home: &["Documents/dline/hooks/", "Documents/dline.before-shellfence/hooks/"],
+        in_home: &[
+            "$DOCUMENTS/dline/hooks/",
+            "Documents/dline/hooks/",
+            "dline/hooks/",
+            "Documents/dline.before-shellfence/hooks/",
+        ],
     },
     signs: &[".dlineignore", ".dline", ".agents/hooks", "Documents/dline"],
     off_switches: &[],

@@ -5,7 +5,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use super::launcher::NO_ANSWER;
+use super::launcher;
 
 /// JSON with the comments and trailing commas that editors allow in settings.
 const SYNTAX: ParseOptions = ParseOptions {
@@ -25,11 +25,11 @@ pub(super) fn parse(text: &str) -> anyhow::Result<Value> {
     Ok(jsonc_parser::parse_to_serde_value(text, &SYNTAX)?)
 }
 
-/// `text` with `entry` as our only entry under each of `events`.
+/// `text` with `wanted` as our only entries under each of `events`.
 pub(super) fn with_hook(
     text: &str,
     events: &[&str],
-    entry: &Value,
+    wanted: &[Value],
     versioned: bool,
 ) -> anyhow::Result<String> {
     let root = CstRootNode::parse(text, &SYNTAX)?;
@@ -44,10 +44,12 @@ pub(super) fn with_hook(
         let entries = hooks
             .array_value_or_create(event)
             .with_context(|| format!("`hooks.{event}` is not an array"))?;
-        let ours: Vec<_> = entries.elements().into_iter().filter(mentions_us).collect();
-        if !matches!(&ours[..], [only] if parse(&only.to_string())? == *entry) {
+        let ours = entries.elements().into_iter().filter(mentions_us);
+        if ours.map(|entry| parse(&entry.to_string())).collect::<Result<Vec<_>, _>>()? != wanted {
             remove_ours(&entries);
-            entries.append(input(entry));
+            for entry in wanted {
+                entries.append(input(entry));
+            }
         }
     }
     Ok(root.to_string())
@@ -73,6 +75,30 @@ pub(super) fn without_hook(text: &str) -> anyhow::Result<String> {
     Ok(root.to_string())
 }
 
+/// `text` with `section.key` set to `value`, or without it and a section that only it was in.
+pub(super) fn with_setting(
+    text: &str,
+    (section, key): (&str, &str),
+    value: Option<&Value>,
+) -> anyhow::Result<String> {
+    let root = CstRootNode::parse(text, &SYNTAX)?;
+    let settings = root.object_value_or_create().context("it does not hold an object")?;
+    only_one(&settings, section)?;
+    let fields = settings
+        .object_value_or_create(section)
+        .with_context(|| format!("`{section}` is not an object"))?;
+    match (fields.get(key), value) {
+        (Some(field), Some(value)) => field.set_value(input(value)),
+        (Some(field), None) => field.remove(),
+        (None, Some(value)) => drop(fields.append(key, input(value))),
+        (None, None) => {}
+    }
+    if let Some(section) = settings.get(section).filter(|_| is_blank(&fields.to_string())) {
+        section.remove();
+    }
+    Ok(root.to_string())
+}
+
 /// Whether settings hold nothing of the user's, not even a comment.
 pub(super) fn is_blank(text: &str) -> bool {
     matches!(&*text.split_whitespace().collect::<String>(), "{}" | "[]" | "{\"version\":1}")
@@ -91,7 +117,7 @@ fn only_one(object: &CstObject, name: &str) -> anyhow::Result<()> {
 }
 
 fn mentions_us(node: &CstNode) -> bool {
-    node.to_string().contains(NO_ANSWER)
+    launcher::is_in(&node.to_string())
 }
 
 /// Returns whether there was any. The user's own hooks in a group of ours stay.

@@ -3,9 +3,13 @@
 pub mod change;
 mod config;
 mod earlier;
+mod gemini_env;
 mod launcher;
 mod owned;
+mod personal;
+mod places;
 mod script;
+mod self_test;
 mod status;
 mod step;
 mod transaction;
@@ -13,15 +17,17 @@ mod transaction;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub use change::Change;
+pub use launcher::IF_MISSING;
 pub(super) use launcher::MARKER;
-use launcher::{Launcher, NO_ANSWER};
+use launcher::{Launcher, PROGRAM};
+use personal::{Record, exclude_local_settings};
 pub use status::Status;
 
 use super::Host;
-use super::setup::{Form, TIMEOUT};
+use super::setup::Form;
 use crate::environment::Environment;
 use crate::policy::POLICY_NAMES;
 use crate::workspace::{git, path};
@@ -33,7 +39,7 @@ pub struct Installation {
     pub base: PathBuf,
     pub global: bool,
     pub binary: PathBuf,
-    /// Write the launchers for Windows.
+    /// This machine runs the launchers for Windows.
     pub windows: bool,
     pub environment: Environment,
 }
@@ -74,110 +80,194 @@ impl Installation {
             || which::which_in(host.name(), self.environment.get("PATH"), &self.base).is_ok()
     }
 
-    /// The file that holds the hook.
-    pub fn hook_file(&self, host: Host) -> PathBuf {
-        let (listed, place) = self.files(host).next().expect("every host lists a plain path");
-        match host.setup().form {
-            _ if !listed.ends_with('/') => place,
-            Form::Script => self.script_file(host),
-            Form::Plugin => place.join("shellfence.js"),
-            Form::Grouped { .. } | Form::Listed { .. } => place.join("shellfence.json"),
-        }
-    }
-
     /// What would register the hook. Nothing, if that is already as it should be.
     pub fn register(&self, host: Host) -> anyhow::Result<Vec<Change>> {
-        let file = self.hook_file(host);
-        let launcher = self.launcher(host)?;
-        match host.setup().form {
-            Form::Script => self.register_script(host),
-            Form::Plugin => owned::write(file, launcher.plugin()),
-            Form::Grouped { event, matcher, timeout } => {
-                let hook = json!({"type": "command", "command": self.command(launcher), "timeout": timeout});
-                register_entry(file, &[event], &json!({"matcher": matcher, "hooks": [hook]}), false)
+        let user = self.user();
+        anyhow::ensure!(
+            (cfg!(unix) && user.is_some()) || self.find(PROGRAM).is_some(),
+            "hooks start {PROGRAM} from the PATH; add the folder of {} to it",
+            self.binary.display()
+        );
+        let mut changes = Vec::new();
+        if !self.is_home() {
+            for file in self.places(host) {
+                changes.extend(self.register_in(host, file)?);
             }
-            Form::Listed { events, versioned, shell_key, timeout_key } => {
-                let mut entry = json!({});
-                if shell_key == "bash" {
-                    entry["type"] = "command".into();
-                }
-                let key =
-                    if self.windows && shell_key == "bash" { "powershell" } else { shell_key };
-                entry[key] = self.command(launcher).into();
-                if let Some(key) = timeout_key {
-                    entry[key] = TIMEOUT.into();
-                }
-                register_entry(file, events, &entry, versioned)
+            if self.local_file(host).is_some_and(|file| !file.exists()) {
+                changes.extend(exclude_local_settings(&self.base, true)?);
+            }
+        }
+        if let Some(user) = &user {
+            let mut record = user.record(host)?;
+            if self.global {
+                record.global = true;
+            } else {
+                record.projects.insert(path::from_os(&self.base));
+            }
+            changes.extend(user.write_fallback(host)?);
+            if self.local_file(host).is_none() {
+                changes.extend(self.register_for_user(user, host, &mut record)?);
+            }
+            changes.extend(user.keep(host, &record)?);
+        }
+        Ok(changes)
+    }
+
+    fn register_for_user(
+        &self,
+        user: &Self,
+        host: Host,
+        record: &mut Record,
+    ) -> anyhow::Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for file in user.places(host) {
+            changes.extend(match host.setup().form {
+                Form::Grouped { .. } | Form::Listed { .. } => edit(file, |text| {
+                    // With the binary gone, a direct hook would stop the user's other projects.
+                    let text =
+                        with_either_hook(host, text, self.global && user.starts_directly(host))?;
+                    if host == Host::Gemini {
+                        self.hide_env(&text, &mut record.added)
+                    } else {
+                        Ok(text)
+                    }
+                })?,
+                _ => user.register_in(host, file)?,
+            });
+        }
+        Ok(changes)
+    }
+
+    fn register_in(&self, host: Host, file: PathBuf) -> anyhow::Result<Vec<Change>> {
+        match host.setup().form {
+            Form::Script => self.register_script(host, &file),
+            Form::Plugin => owned::write(file, Launcher { host }.plugin()),
+            Form::Grouped { .. } | Form::Listed { .. } => {
+                edit(file, |text| with_either_hook(host, text, self.starts_directly(host)))
             }
         }
     }
 
-    /// What would remove the hook, and put back any that it displaced.
+    /// Whether a new hook in this scope is the direct one. A host runs equal hooks only once, so
+    /// it follows the one that is there.
+    fn starts_directly(&self, host: Host) -> bool {
+        let text = places::registration(&self.hook_file(host)).unwrap_or_default();
+        let kept = [true, false].into_iter().find(|&direct| has_hook(host, &text, direct));
+        kept.unwrap_or_else(|| self.find(PROGRAM).is_some())
+    }
+
+    /// What would remove the hook, and put back any that it displaced. What other projects use
+    /// stays.
     pub fn unregister(&self, host: Host) -> anyhow::Result<Vec<Change>> {
-        let path = self.hook_file(host);
-        let Some(before) = self.registration(host) else { return Ok(Vec::new()) };
-        Ok(vec![match host.setup().form {
-            Form::Script => return self.unregister_script(host),
-            Form::Plugin => return owned::remove(path, before),
-            Form::Grouped { .. } | Form::Listed { .. } => {
-                let after = config::without_hook(&before).with_context(|| cannot_edit(&path))?;
-                if config::is_blank(&after) && !path.is_symlink() {
-                    Change::Remove { path }
-                } else {
-                    Change::Write { path, before: Some(before), after, executable: false }
-                }
+        let mut changes = Vec::new();
+        if !self.is_home() {
+            changes = self.unregister_files(host, |text| Ok(text.to_owned()))?;
+            let removal = self.local_file(host).map(|path| Change::Remove { path });
+            if removal.is_some_and(|removal| changes.contains(&removal)) {
+                changes.extend(exclude_local_settings(&self.base, false)?);
             }
-        }])
+        }
+        if let Some(user) = self.user() {
+            let mut record = user.record(host)?;
+            record.projects.remove(&path::from_os(&self.base));
+            if self.global {
+                record.global = false;
+                // A missing project may only have moved, so it is forgotten only here.
+                record.projects.retain(|root| path::to_os(root).exists());
+            }
+            if !record.needs_user_hook(host) {
+                changes.extend(user.unregister_files(host, |text| record.added.undo(text))?);
+            }
+            changes.extend(user.keep(host, &record)?);
+        }
+        Ok(changes)
     }
 
-    pub fn is_registered(&self, host: Host) -> bool {
-        self.registration(host).is_some()
-    }
-
-    /// The text of the hook's file, if our hook is in it.
-    fn registration(&self, host: Host) -> Option<String> {
-        owned::read(&self.hook_file(host)).ok()?.filter(|text| text.contains(NO_ANSWER))
-    }
-
-    /// The host's hook files and settings in this scope, as listed and as paths.
-    fn files(&self, host: Host) -> impl Iterator<Item = (&'static str, PathBuf)> {
-        let files = host.setup().files;
-        let listed = if self.global { files.in_home } else { files.in_root };
-        listed.iter().filter_map(|&listed| {
-            let place = match listed.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
-                Some((variable, rest)) => {
-                    path::to_os(&self.environment.directory(variable)?).join(rest)
+    /// `undo` takes whatever else is ours out of settings.
+    fn unregister_files(
+        &self,
+        host: Host,
+        mut undo: impl FnMut(&str) -> anyhow::Result<String>,
+    ) -> anyhow::Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for (path, before) in self.registrations(host) {
+            changes.extend(match host.setup().form {
+                Form::Script => script::unregister(&path)?,
+                Form::Plugin => owned::remove(path, before)?,
+                Form::Grouped { .. } | Form::Listed { .. } => {
+                    let after = config::without_hook(&before).and_then(|text| undo(&text));
+                    let after = after.with_context(|| cannot_edit(&path))?;
+                    let after =
+                        Some(after).filter(|text| !config::is_blank(text) || path.is_symlink());
+                    Vec::from_iter(Change::between(path, Some(before), after))
                 }
-                None => self.base.join(listed),
-            };
-            Some((listed, place))
-        })
+            });
+        }
+        Ok(changes)
     }
 
-    fn launcher(&self, host: Host) -> anyhow::Result<Launcher<'_>> {
-        let binary = self.binary.to_str();
-        Ok(Launcher {
-            host,
-            binary: binary
-                .with_context(|| format!("{} is not a UTF-8 path", self.binary.display()))?,
-        })
+    /// Whether `uninstall` has anything to undo in this scope.
+    pub fn is_registered(&self, host: Host) -> bool {
+        let record = self.user().and_then(|user| user.record(host).ok()).unwrap_or_default();
+        !self.registrations(host).is_empty()
+            || record.projects.contains(&path::from_os(&self.base))
+            || (self.global && record != Record::default())
     }
 
-    fn command(&self, launcher: Launcher<'_>) -> String {
-        if self.windows { launcher.windows_command() } else { launcher.unix_command() }
+    /// The other projects for whose sake `uninstall` leaves the hook in the user's settings.
+    pub fn other_users(&self, host: Host) -> Vec<String> {
+        let record = self.user().and_then(|user| user.record(host).ok()).unwrap_or_default();
+        record
+            .dependants(host)
+            .filter(|root| **root != path::from_os(&self.base))
+            .cloned()
+            .collect()
+    }
+
+    /// The global installation, which may be this one.
+    fn user(&self) -> Option<Self> {
+        if self.global { Some(self.clone()) } else { self.for_user() }
+    }
+
+    fn is_home(&self) -> bool {
+        self.user().is_some_and(|user| user.base == self.base)
     }
 }
 
-fn register_entry(
+/// A host's settings, with our hook as it should be.
+fn with_hook(host: Host, text: &str, direct: bool) -> anyhow::Result<String> {
+    let launcher = Launcher { host };
+    let hooks = launcher
+        .direct_hook()
+        .filter(|_| direct)
+        .map_or_else(|| launcher.hooks(), |hook| vec![hook]);
+    match host.setup().form {
+        Form::Grouped { event, matcher, .. } => {
+            config::with_hook(text, &[event], &[json!({"matcher": matcher, "hooks": hooks})], false)
+        }
+        Form::Listed { events, versioned } => config::with_hook(text, events, &hooks, versioned),
+        Form::Script | Form::Plugin => {
+            anyhow::bail!("{} has no hooks in its settings", host.name())
+        }
+    }
+}
+
+/// Either kind of hook is left as it is, so that a team-mate's `init` changes nothing.
+fn with_either_hook(host: Host, text: &str, direct: bool) -> anyhow::Result<String> {
+    if has_hook(host, text, !direct) { Ok(text.to_owned()) } else { with_hook(host, text, direct) }
+}
+
+fn has_hook(host: Host, text: &str, direct: bool) -> bool {
+    with_hook(host, text, direct).is_ok_and(|after| after == text)
+}
+
+fn edit(
     file: PathBuf,
-    events: &[&str],
-    entry: &Value,
-    versioned: bool,
+    change: impl FnOnce(&str) -> anyhow::Result<String>,
 ) -> anyhow::Result<Vec<Change>> {
     let before = change::read(&file)?;
-    let after = config::with_hook(before.as_deref().unwrap_or("{}\n"), events, entry, versioned);
-    let after = after.with_context(|| cannot_edit(&file))?;
-    Ok(Change::between(file, before, Some(after)).into_iter().collect())
+    let after = change(before.as_deref().unwrap_or("{}\n")).with_context(|| cannot_edit(&file))?;
+    Ok(Vec::from_iter(Change::between(file, before, Some(after))))
 }
 
 fn cannot_edit(file: &Path) -> String {

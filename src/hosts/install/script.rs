@@ -9,12 +9,12 @@ use anyhow::{Context, ensure};
 
 use super::change::{self, Change, is_taken};
 use super::earlier::{Earlier, names_in};
-use super::launcher::{NO_ANSWER, powershell_text, unix_text};
+use super::launcher::{Launcher, NO_ANSWER, powershell_text, unix_text};
 use super::{Installation, MARKER, owned};
 use crate::hosts::Host;
 
-const UNIX: &str = "PreToolUse";
-const WINDOWS: &str = "PreToolUse.ps1";
+pub(super) const UNIX: &str = "PreToolUse";
+pub(super) const WINDOWS: &str = "PreToolUse.ps1";
 /// The folder for what belongs to one machine.
 pub(super) const LOCAL: &str = ".shellfence";
 /// What a `.clinerules` file is called in the directory that takes its name.
@@ -24,14 +24,11 @@ const HOW_TO_INSTALL: &str = "To install it, put the binary of a shellfence rele
     or run this in its source: cargo install --locked --path .";
 
 impl Installation {
-    pub(super) fn script_file(&self, host: Host) -> PathBuf {
-        self.script_folder(host).join(if self.windows { WINDOWS } else { UNIX })
-    }
-
-    pub(super) fn register_script(&self, host: Host) -> anyhow::Result<Vec<Change>> {
-        let (folder, native) = (self.script_folder(host), self.script_file(host));
+    /// `native` is the script for this system.
+    pub(super) fn register_script(&self, host: Host, native: &Path) -> anyhow::Result<Vec<Change>> {
+        let folder = native.with_file_name("").components().collect::<PathBuf>();
         let mut changes = Vec::from_iter(self.make_rules_a_directory(&folder)?);
-        changes.extend(self.write_script(host, &native)?);
+        changes.extend(self.write_script(host, native)?);
         let other = folder.join(if self.windows { UNIX } else { WINDOWS });
         // For team-mates. A hook of theirs that cannot be tried here is left to their own `init`.
         if !self.global && (!is_taken(&other) || owned::is_ours(&other)?) {
@@ -44,29 +41,6 @@ impl Installation {
             changes.extend(self.note_binary(&folder.join(LOCAL))?);
         }
         Ok(changes)
-    }
-
-    pub(super) fn unregister_script(&self, host: Host) -> anyhow::Result<Vec<Change>> {
-        let folder = self.script_folder(host);
-        let mut changes = Vec::new();
-        for script in [UNIX, WINDOWS].map(|name| folder.join(name)) {
-            if let Some(text) = owned::read(&script)?.filter(|text| text.contains(MARKER)) {
-                changes.extend(owned::remove(script.clone(), text)?);
-                changes.extend(Earlier { script: &script }.restore()?);
-            }
-        }
-        let notes = [".gitignore", "binary.sh", "binary.ps1"];
-        let notes = notes.map(|name| folder.join(LOCAL).join(name));
-        let notes =
-            notes.into_iter().filter(|path| is_taken(path) && !folder.join(LOCAL).is_symlink());
-        changes.extend(notes.map(|path| Change::Remove { path }));
-        changes.extend(make_rules_a_file(&folder, &changes)?);
-        Ok(changes)
-    }
-
-    fn script_folder(&self, host: Host) -> PathBuf {
-        let (_, folder) = self.files(host).next().expect("every host lists a plain path");
-        folder.components().collect()
     }
 
     /// The hook folder goes inside `.clinerules`. Cline converts the file in the same way when it
@@ -134,6 +108,24 @@ impl Installation {
     }
 }
 
+/// What would remove both scripts from the folder of one.
+pub(super) fn unregister(script: &Path) -> anyhow::Result<Vec<Change>> {
+    let folder = script.with_file_name("").components().collect::<PathBuf>();
+    let mut changes = Vec::new();
+    for script in [UNIX, WINDOWS].map(|name| folder.join(name)) {
+        if let Some(text) = owned::read(&script)?.filter(|text| text.contains(MARKER)) {
+            changes.extend(owned::remove(script.clone(), text)?);
+            changes.extend(Earlier { script: &script }.restore()?);
+        }
+    }
+    let notes = [".gitignore", "binary.sh", "binary.ps1"];
+    let notes = notes.map(|name| folder.join(LOCAL).join(name));
+    let notes = notes.into_iter().filter(|path| is_taken(path) && !folder.join(LOCAL).is_symlink());
+    changes.extend(notes.map(|path| Change::Remove { path }));
+    changes.extend(make_rules_a_file(&folder, &changes)?);
+    Ok(changes)
+}
+
 /// Undoes the conversion of `.clinerules`, if `changes` leave nothing else in it.
 fn make_rules_a_file(folder: &Path, changes: &[Change]) -> anyhow::Result<Option<Change>> {
     let Some(rules) = folder.parent().filter(|rules| rules.join(RULES).is_file()) else {
@@ -164,9 +156,6 @@ fn script_text(host: Host, for_unix: bool, earlier: Option<PathBuf>) -> String {
             format!("{}{chain}", include_str!("templates/PreToolUse.sh"))
         }
     };
-    let keep_going = if host == Host::Cline { " --keep-going" } else { "" };
-    template
-        .replace("@MARKER@", MARKER)
-        .replace("@NO_ANSWER@", &format!("{NO_ANSWER}. {HOW_TO_INSTALL}"))
-        .replace("@ARGUMENTS@", &format!("hook --host {}{keep_going}", host.name()))
+    Launcher { host }
+        .fill(&template.replace("@NO_ANSWER@", &format!("{NO_ANSWER}. {HOW_TO_INSTALL}")))
 }

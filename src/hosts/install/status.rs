@@ -1,31 +1,30 @@
-//! Whether a registered hook will really fire, and what it answers when it does.
+//! Whether a registered hook will really fire.
 
-use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
-use serde_json::{Value, json};
-use wait_timeout::ChildExt;
+use serde_json::Value;
 
-use super::{Installation, change, config};
-use crate::guard::Verdict;
-use crate::hosts::journal::SELF_TEST;
-use crate::hosts::setup::{Form, TIMEOUT};
-use crate::hosts::{Hook, Host, cline};
-use crate::policy::POLICY_NAMES;
-use crate::workspace::{git, path};
+use super::launcher::{self, IF_MISSING, PROGRAM};
+use super::{Installation, change, config, places};
+use crate::hosts::setup::Form;
+use crate::hosts::{Host, cline};
+use crate::workspace::path;
 
-/// Calls the plugin as OpenCode does, and prints what the guard would have.
-const PLUGIN_DRIVER: &str = r#"
-import { readFileSync } from "node:fs";
-const { Shellfence } = await import("data:text/javascript;base64," + readFileSync(process.argv[1], "base64"));
-const call = JSON.parse(readFileSync(0, "utf8"));
-const before = (await Shellfence(call))["tool.execute.before"];
-const reply = await before(call.input, call.output).then(() => ({}), (error) => ({ decision: "deny", reason: error.message }));
-console.log(JSON.stringify(reply));
-"#;
+/// The variables that switch hooks off. `claude --bare` sets the first.
+const OFF_VARIABLES: [(Host, &str); 2] =
+    [(Host::Claude, "CLAUDE_CODE_SIMPLE"), (Host::OpenCode, "OPENCODE_PURE")];
+
+type IsOfType = fn(&Value) -> bool;
+
+/// The types of Claude Code's commonest settings, for when it is not there to be asked.
+const CLAUDE_TYPES: [(&str, IsOfType, &[&str]); 5] = [
+    ("a number", Value::is_number, &["/cleanupPeriodDays"]),
+    ("a string", Value::is_string, &["/model", "/apiKeyHelper", "/outputStyle"]),
+    ("true or false", Value::is_boolean, &["/includeCoAuthoredBy", "/disableAllHooks"]),
+    ("an object", Value::is_object, &["/permissions", "/env"]),
+    ("a list", Value::is_array, &["/permissions/allow", "/permissions/deny", "/permissions/ask"]),
+];
 
 /// What stands between a registered hook and its firing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,48 +36,102 @@ pub struct Status {
 }
 
 impl Installation {
+    /// For this scope and the user's together.
     pub fn status(&self, host: Host) -> Status {
         let setup = host.setup();
+        let user = self.for_user();
+        let scopes = || [self].into_iter().chain(&user);
+        let hook_files: Vec<_> = scopes().flat_map(|scope| scope.hook_files(host)).collect();
         let mut status = Status::default();
-        let other_scope = self.for_user();
-        for (_, file) in
-            self.files(host).chain(other_scope.iter().flat_map(|scope| scope.files(host)))
-        {
-            let Some(settings) = settings_in(&file) else { continue };
-            for (pointer, off) in setup.off_switches {
-                if settings.pointer(pointer) == Some(&Value::Bool(*off)) {
-                    let name = pointer[1..].replace('/', ".");
-                    status
-                        .faults
-                        .push(format!("{} switches hooks off: {name} is {off}", file.display()));
-                }
+        for (_, file) in scopes().flat_map(|scope| scope.files(host)) {
+            let causes = settings_in(&file).map(|settings| switches(host, &settings));
+            for cause in causes.unwrap_or_default() {
+                status.faults.push(format!("{} switches hooks off: {cause}", file.display()));
             }
         }
-        let is_plain_json = |text: String| serde_json::from_str::<Value>(&text).is_ok();
-        if !setup.reads_comments
-            && matches!(setup.form, Form::Grouped { .. } | Form::Listed { .. })
-            && !self.registration(host).is_none_or(is_plain_json)
-        {
-            let file = self.hook_file(host);
-            status
-                .faults
-                .push(format!("{} is not plain JSON, so the host may ignore it", file.display()));
+        for (_, name) in OFF_VARIABLES.iter().filter(|(of, _)| *of == host) {
+            if self
+                .environment
+                .get(name)
+                .is_some_and(|value| !["", "0", "false"].contains(&&*value))
+            {
+                status.faults.push(format!("{name} is set, which switches hooks off"));
+            }
         }
-        if host == Host::Cline {
-            self.check_cline(&mut status);
+        for file in &hook_files {
+            status.faults.extend(self.fault_in(host, file));
+        }
+        match host {
+            Host::Claude => status.faults.extend(self.rejected_by_claude(&hook_files)),
+            Host::Cline => self.check_cline(&mut status),
+            Host::Gemini => status.faults.extend(self.loaded_by_gemini()),
+            _ => {}
+        }
+        let has_personal = self.local_file(host).is_some_and(|file| hook_files.contains(&file))
+            || user.is_none_or(|user| !user.hook_files(host).is_empty());
+        if !has_personal {
+            status.notes.push(format!(
+                "only the project has the hook, so {} can miss it in a subdirectory or on an older \
+                 commit; `shellfence init` adds your own, and changes no tracked file",
+                host.name()
+            ));
         }
         status.notes.extend(setup.needs.map(str::to_owned));
         status
     }
 
+    fn fault_in(&self, host: Host, file: &Path) -> Option<String> {
+        let text = places::registration(file)?;
+        let setup = host.setup();
+        let fault = if matches!(setup.form, Form::Grouped { .. } | Form::Listed { .. })
+            && !setup.reads_comments
+            && serde_json::from_str::<Value>(&text).is_err()
+        {
+            "is not plain JSON, so the host may ignore it"
+        } else if text.contains(IF_MISSING) && self.find(PROGRAM).is_none() {
+            "starts shellfence from the PATH, so every call is refused until you put it there"
+        } else {
+            return None;
+        };
+        Some(format!("{} {fault}", file.display()))
+    }
+
+    /// Claude Code drops a whole file for one value that its schema rejects.
+    fn rejected_by_claude(&self, hook_files: &[PathBuf]) -> Vec<String> {
+        let report = self.ask_claude().unwrap_or_default();
+        let rejection = |file: &PathBuf| {
+            let start = format!("- {} ", file.display());
+            let mut problems = report.lines().filter_map(|line| line.strip_prefix(&start));
+            // A bad permission rule costs only that rule.
+            let told = problems.find(|problem| !problem.contains("was skipped"));
+            let cause = told
+                .map(|problem| problem.trim_start_matches(['›', ' ']).to_owned())
+                .or_else(|| mistyped(&settings_in(file)?))?;
+            Some(format!("Claude Code ignores {}, and the hook in it: {cause}", file.display()))
+        };
+        hook_files.iter().filter_map(rejection).collect()
+    }
+
+    /// `claude doctor` lists invalid settings, and starts no session.
+    fn ask_claude(&self) -> Option<String> {
+        let mut command = Command::new(self.find(Host::Claude.name())?);
+        command.arg("doctor").current_dir(&self.base);
+        command.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+        Some(self.run(command, "", tempfile::tempdir().ok()?.path()).ok()?.0)
+    }
+
+    fn loaded_by_gemini(&self) -> Option<String> {
+        let settings = settings_in(&self.for_user()?.hook_file(Host::Gemini)).unwrap_or_default();
+        let names = self.exposed_names(&settings);
+        (!names.is_empty()).then(|| {
+            format!(
+                "Gemini CLI loads {} of the names in .env into the model's shell; run `shellfence init`",
+                names.len()
+            )
+        })
+    }
+
     fn check_cline(&self, status: &mut Status) {
-        let top = self.base.ancestors().find(|above| git::is_top(above));
-        if let Some(top) = top.filter(|&top| !self.global && top != self.base) {
-            status.notes.push(format!(
-                "Cline CLI looks for hooks only at the top of the repository: run `shellfence init` in {} too",
-                top.display()
-            ));
-        }
         if let Some(other) = cline::other_hook(&[path::from_os(&self.base)], &self.environment) {
             status.notes.push(format!(
                 "{} could undo a refusal, so on Cline CLI a denial ends the run",
@@ -89,112 +142,38 @@ impl Installation {
             status.notes.push("Cline CLI runs the hook only if PowerShell's execution policy allows local scripts".to_owned());
         }
     }
+}
 
-    /// Sends an ordinary command and a denied one through the installed hook, in a scratch
-    /// workspace. Returns false if this machine has nothing to run the hook with.
-    ///
-    /// Runs only what `init` would write itself, since a project's settings may be a stranger's.
-    pub fn self_test(&self, host: Host) -> anyhow::Result<bool> {
-        ensure!(
-            self.register(host)?.is_empty(),
-            "it is not as this copy of shellfence would write it; run `shellfence init{}`",
-            if self.global { " --global" } else { "" }
-        );
-        let scratch = tempfile::tempdir()?;
-        let workspace = scratch.path().canonicalize()?;
-        fs::write(workspace.join(POLICY_NAMES[0]), "secret.txt\n")?;
-        let hook = Hook {
-            directory: path::from_os(&workspace),
-            environment: self.environment.clone(),
-            host: Some(host),
-            keep_going: true,
-        };
-        for (line, verdict) in [("echo ok", Verdict::Allow), ("cat secret.txt", Verdict::Deny)] {
-            let Some(command) = self.host_command(host)? else { return Ok(false) };
-            let payload = sample_payload(host, line, &workspace.to_string_lossy()).to_string();
-            let expected = hook.answer(payload.as_bytes());
-            ensure!(
-                expected.verdict == verdict,
-                "`{line}` gets the wrong verdict: {}",
-                expected.reason.unwrap_or_default()
-            );
-            let (stdout, code) = run(command, &payload, &workspace)?;
-            ensure!(
-                stdout.trim() == expected.reply.stdout.trim()
-                    && code == Some(expected.reply.exit_code.into()),
-                "its reply to `{line}` is wrong: {stdout}"
-            );
-        }
-        Ok(true)
+/// Each setting that switches our hook off.
+fn switches(host: Host, settings: &Value) -> Vec<String> {
+    let switches = host.setup().off_switches.iter();
+    let mut causes: Vec<_> = switches
+        .filter(|(pointer, off)| settings.pointer(pointer) == Some(&Value::Bool(*off)))
+        .map(|(pointer, off)| format!("{} is {off}", dotted(pointer)))
+        .collect();
+    // Gemini CLI lists a hook by its name, or else by its command.
+    let is_ours =
+        |hook: &Value| hook.as_str().is_some_and(|hook| hook == PROGRAM || launcher::is_in(hook));
+    if settings["hooksConfig"]["disabled"].as_array().is_some_and(|hooks| hooks.iter().any(is_ours))
+    {
+        causes.push("hooksConfig.disabled lists it".to_owned());
     }
+    causes
+}
 
-    /// Starts the hook as its host does.
-    fn host_command(&self, host: Host) -> anyhow::Result<Option<Command>> {
-        let file = self.hook_file(host).into_os_string();
-        let line = self.command(self.launcher(host)?);
-        let (program, options, last): (_, &[&str], _) = match host.setup().form {
-            Form::Plugin => ("node", &["--input-type=module", "--eval", PLUGIN_DRIVER], file),
-            Form::Script if self.windows => {
-                ("powershell", &["-NoProfile", "-ExecutionPolicy", "Bypass", "-File"], file)
-            }
-            Form::Script => return Ok(Some(Command::new(file))),
-            _ if self.windows => {
-                ("powershell", &["-NoProfile", "-Command"], (line + "; exit $LASTEXITCODE").into())
-            }
-            _ => ("/bin/sh", &["-c"], line.into()),
-        };
-        Ok(which::which(program).ok().map(|program| {
-            let mut command = Command::new(program);
-            command.args(options).arg(last);
-            command
-        }))
-    }
+fn mistyped(settings: &Value) -> Option<String> {
+    CLAUDE_TYPES.iter().find_map(|(kind, is_right, pointers)| {
+        let is_wrong =
+            |pointer: &&&str| settings.pointer(pointer).is_some_and(|value| !is_right(value));
+        Some(format!("{} must be {kind}", dotted(pointers.iter().find(is_wrong)?)))
+    })
+}
+
+fn dotted(pointer: &str) -> String {
+    pointer[1..].replace('/', ".")
 }
 
 fn settings_in(file: &Path) -> Option<Value> {
     let text = change::read(file).ok()??;
     if file.extension()? == "toml" { toml::from_str(&text).ok() } else { config::parse(&text).ok() }
-}
-
-fn run(
-    mut command: Command,
-    payload: &str,
-    directory: &Path,
-) -> anyhow::Result<(String, Option<i32>)> {
-    let [input, output] = ["payload.json", "reply.json"].map(|name| directory.join(name));
-    fs::write(&input, payload)?;
-    command.current_dir(directory).env(SELF_TEST, "1");
-    command
-        .stdin(File::open(input)?)
-        .stdout(File::create(&output)?)
-        .stderr(std::process::Stdio::null());
-    let mut child = command.spawn().context("it does not start")?;
-    let Some(exit) = child.wait_timeout(Duration::from_secs(TIMEOUT.into()))? else {
-        child.kill()?;
-        bail!("it does not answer within {TIMEOUT} seconds");
-    };
-    Ok((fs::read_to_string(output)?, exit.code()))
-}
-
-/// The payload with which `host` would run a command line.
-fn sample_payload(host: Host, line: &str, cwd: &str) -> Value {
-    let input = json!({"command": line});
-    let event = |event, tool| json!({"hook_event_name": event, "cwd": cwd, "tool_name": tool, "tool_input": input});
-    match host {
-        Host::Cline | Host::Dline => {
-            json!({"hookName": "PreToolUse", "preToolUse": {"toolName": "execute_command", "parameters": input}})
-        }
-        Host::Claude | Host::Codex => event("PreToolUse", "Bash"),
-        Host::Gemini => event("BeforeTool", "run_shell_command"),
-        Host::Copilot => json!({"cwd": cwd, "toolName": "bash", "toolArgs": input}),
-        Host::OpenCode => {
-            json!({"directory": cwd, "input": {"tool": "bash"}, "output": {"args": input}})
-        }
-        Host::Cursor => {
-            json!({"conversation_id": "", "cwd": cwd, "tool_name": "Shell", "tool_input": input})
-        }
-        Host::Windsurf => {
-            json!({"agent_action_name": "pre_run_command", "tool_info": {"command_line": line, "cwd": cwd}})
-        }
-    }
 }

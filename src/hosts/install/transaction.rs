@@ -11,6 +11,8 @@ use anyhow::{Context, bail};
 
 use super::Change;
 use super::step::{self, Content, Step};
+use crate::environment::Environment;
+use crate::workspace::path;
 
 /// Follows the steps in the record once all are made, and only tidying is left.
 const MADE: &str = "\nmade";
@@ -18,6 +20,8 @@ const MADE: &str = "\nmade";
 #[derive(Debug)]
 pub struct Transaction {
     base: PathBuf,
+    home: Option<PathBuf>,
+    documents: Option<PathBuf>,
     record: Option<Record>,
     /// Set if an interrupted run was undone first, to the backups that this took.
     pub recovered: Option<Vec<PathBuf>>,
@@ -38,7 +42,8 @@ impl Transaction {
     /// The record is kept in `state`, never in the project, where a stranger could supply one.
     pub fn begin(base: &Path, state: Option<&Path>) -> anyhow::Result<Self> {
         let record = state.map(|state| Record::open(base, state)).transpose()?.flatten();
-        let mut transaction = Self { base: base.to_owned(), record, recovered: None };
+        let mut transaction =
+            Self { base: base.to_owned(), home: None, documents: None, record, recovered: None };
         let mut text = String::new();
         if let Some(record) = &mut transaction.record {
             record.file.read_to_string(&mut text).with_context(|| cannot_change(&record.path))?;
@@ -55,6 +60,13 @@ impl Transaction {
         Ok(transaction)
     }
 
+    /// Has the home directory tidied as the base is. The Documents folder stays, even empty.
+    pub fn with_home(self, environment: &Environment) -> Self {
+        let [home, documents] = [environment.home(), environment.expand("$DOCUMENTS/")]
+            .map(|folder| Some(path::to_os(&folder?).into_owned()));
+        Self { home, documents, ..self }
+    }
+
     /// Directories below the base that this leaves empty are removed.
     pub fn commit(mut self, changes: &[Change]) -> anyhow::Result<()> {
         let (steps, contents): (Vec<_>, Vec<_>) =
@@ -67,6 +79,12 @@ impl Transaction {
             return Err(error.context("nothing was changed"));
         }
         self.tidy(&steps);
+        // The record's own directory may be all that kept one above it from being tidied.
+        if let (Some(record), Some(home)) = (&mut self.record, &self.home)
+            && record.path.starts_with(home)
+        {
+            record.existing.clone_from(home);
+        }
         // If the record stays, the next run only tidies again.
         let _ = self.clear();
         Ok(())
@@ -90,7 +108,11 @@ impl Transaction {
     fn tidy(&self, steps: &[Step]) {
         steps.iter().for_each(Step::drop_old);
         for step in steps.iter().filter(|step| step.removes()) {
-            step::remove_empty_above(step.path(), &self.base);
+            let tops = [Some(&self.base), self.home.as_ref(), self.documents.as_ref()];
+            let above = tops.into_iter().flatten().filter(|top| step.path().starts_with(top));
+            if let Some(nearest) = above.max() {
+                step::remove_empty_above(step.path(), nearest);
+            }
         }
     }
 

@@ -9,7 +9,10 @@ here=${0%PreToolUse}
 # An empty file would run as a script that objects to nothing.
 if [ ! -s "$guard" ]; then
     guard=shellfence
-    command -v shellfence >/dev/null || guard=$HOME/.cargo/bin/shellfence
+    if ! command -v shellfence >/dev/null; then
+        guard=$HOME/.cargo/bin/shellfence
+        [ -x "$guard" ] || guard=$HOME/@FALLBACK@
+    fi
 fi
 
 # The host runs the call when its hook fails, so a failure has to become a refusal.
