@@ -107,7 +107,9 @@ fn check_policy(project: &Installation) -> Checks {
     checks.extend(policy::lint(&policies).iter().map(|remark| (Level::Note, remark.to_string())));
 
     let root = path::from_os(&project.base);
-    let mirror = change::read(&project.base.join(RGIGNORE)).ok().flatten().unwrap_or_default();
+    let mirror =
+        change::read_bytes(&project.base.join(RGIGNORE)).ok().flatten().unwrap_or_default();
+    let (mirror, _) = rgignore::as_ripgrep_reads(&mirror);
     checks.push(if rgignore::is_stale(&mirror, &policies, &root) {
         (Level::Note, format!("the block in {RGIGNORE} is stale, so searches may be stopped; run `shellfence init`"))
     } else if rgignore::has_block(&mirror) {

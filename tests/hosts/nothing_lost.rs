@@ -181,6 +181,7 @@ fn an_rgignore_in_another_encoding_gets_a_block_that_ripgrep_reads() {
         run(&sample, INIT, 0);
         let (rules, _) = ignore::gitignore::Gitignore::new(sample.root.join(".rgignore"));
         assert!(rules.matched(".env", false).is_ignore());
+        assert!(run(&sample, "doctor", 0).contains("mirrors the policy"));
         assert!(run(&sample, INIT, 0).contains("already"));
         run(&sample, "uninstall", 0);
         assert_eq!(fs::read(sample.root.join(".rgignore")).unwrap(), left);
