@@ -74,18 +74,18 @@ fn memory_that_the_system_refuses_is_a_deny() {
 fn an_overrun_while_git_runs_ends_git() {
     let sample = Sample::committed();
     // Once it has been read from, this git rings the alarm early.
-    let script = "#!/bin/sh\necho $$ > \"${0%/*}/pid\"\nhead -c 100000 /dev/zero\nkill -ALRM $PPID\nexec sleep 60";
+    let script = "#!/bin/sh\necho $$ > \"${0%/*}/pid\"\nyes | head -c 100000\nkill -ALRM $PPID\nexec sleep 60";
     let git = sample.home.join("git");
     std::fs::write(sample.home.join("script"), script).unwrap();
     // A file that this process has written may still be open in a child, and then cannot be run.
     sample.program("cp").args([&sample.home.join("script"), &git]).unwrap();
     std::fs::set_permissions(&git, PermissionsExt::from_mode(0o755)).unwrap();
     let search_path = format!("{}:{}", sample.home.display(), std::env::var("PATH").unwrap());
-    let payload = claude(&sample.cwd(), "Bash", json!({"command": "git st"})).to_string();
+    let payload = claude(&sample.cwd(), "Bash", json!({"command": "git show HEAD"})).to_string();
     let runs: [(&[&str], _, _); 3] = [
         (&["hook"], 0, "\"permissionDecision\":\"deny\""),
-        (&["check", "git st"], 1, "deny\n"),
-        (&["explain", "--json", "git st"], 1, "\"verdict\":\"deny\""),
+        (&["check", "git show HEAD"], 1, "deny\n"),
+        (&["explain", "--json", "git show HEAD"], 1, "\"verdict\":\"deny\""),
     ];
     for (args, code, verdict) in runs {
         let mut guard = sample.program(BINARY);
