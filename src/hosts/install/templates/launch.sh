@@ -10,6 +10,7 @@ guard=@BINARY@
 folder=$(pwd -P)/ || exit 1
 while [ -n "$folder" ]; do
     folder=${folder%/*}
+    # shellcheck disable=SC2043
     for name in @POLICY_NAMES@; do
         [ -e "$folder/$name" ] && exit 1
     done
