@@ -16,7 +16,7 @@ mod schema;
 mod source;
 
 use std::error::Error;
-use std::path::Path;
+use std::path::PathBuf;
 use std::{env, fs};
 
 const TABLES: &str = "grammar/programs";
@@ -40,6 +40,8 @@ fn compile() -> Result<(), Box<dyn Error>> {
     for file in files {
         programs.extend(source::parse(&file.display().to_string(), &fs::read_to_string(&file)?)?);
     }
-    let code = emit::tables(&inherit::resolve(&programs)?)?;
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("programs.rs"), code)?)
+    let (tables, handlers) = emit::tables(&inherit::resolve(&programs)?)?;
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out.join("programs.rs"), tables)?;
+    Ok(fs::write(out.join("handlers.rs"), handlers)?)
 }

@@ -44,12 +44,12 @@ struct Tables {
     places: HashMap<(u16, String), Place>,
 }
 
-pub fn tables(programs: &[source::Entry]) -> Result<String, String> {
+pub fn tables(programs: &[source::Entry]) -> Result<(String, String), String> {
     let mut tables = Tables::default();
     for program in programs {
         tables.entry(program, NONE)?;
     }
-    Ok(tables.code())
+    Ok((tables.code(), tables.handlers()))
 }
 
 impl Tables {
@@ -168,13 +168,15 @@ impl Tables {
         slots
     }
 
+    fn handlers(&self) -> String {
+        let paths = &self.handlers.items;
+        format!("pub static HANDLERS: [Handler; {}] = [{}];\n", paths.len(), paths.join(",\n"))
+    }
+
     fn code(&self) -> String {
         let names: Vec<_> = self.names.iter().map(|&(_, name)| name).collect();
-        let handlers = &self.handlers.items;
-        let paths: String = handlers.iter().map(|to| format!("crate::programs::{to},\n")).collect();
         [
             format!("const TEXT: &str = {:?};\n", String::from_utf8_lossy(&self.text.items)),
-            format!("static HANDLERS: [Handler; {}] = [\n{paths}];\n", handlers.len()),
             array("SLOTS", "u16", &self.slots()),
             array("NAMES", "Name", &names),
             array("ENTRIES", "Entry", &self.entries),

@@ -3,7 +3,7 @@
 mod common;
 
 use common::Sample;
-use shellfence::call::{Action, Step};
+use shellfence::model::call::{Action, Step};
 use shellfence::{ToolCall, Verdict};
 
 const HUNK: &str = "@@ -1 +1 @@\n-a\n+b\n";

@@ -10,9 +10,10 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::time::Duration;
 
-use shellfence::limits::{Deadline, Limit};
-use shellfence::workspace::pattern::{self, Pattern};
-use shellfence::workspace::{Made, Workspace, glob, path};
+use shellfence::model::limits::{Deadline, Limit};
+use shellfence::model::path;
+use shellfence::model::pattern::{self, Pattern};
+use shellfence::workspace::{Made, Workspace, glob};
 use tempfile::TempDir;
 
 /// Long enough for any machine, however busy.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use common::Sample;
 use examples::Example;
-use shellfence::workspace::path;
+use shellfence::model::path;
 use shellfence::{Dialect, Permission, Stop, Verdict};
 
 fn pairs(example: &Example) -> BTreeSet<String> {

@@ -219,7 +219,8 @@ fn what_a_program_leaves_is_remembered() {
 fn a_bundle_past_the_limit_is_refused() {
     let sample = Sample::new();
     sample.allows(&[&format!("nl -{}", "p".repeat(1000))]);
-    let decision = sample.decide(&format!("nl -{}", "p".repeat(shellfence::limits::WORDS + 1)));
+    let decision =
+        sample.decide(&format!("nl -{}", "p".repeat(shellfence::model::limits::WORDS + 1)));
     assert!(decision.message("it").unwrap().contains("limit"));
 }
 

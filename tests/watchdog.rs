@@ -7,7 +7,7 @@ use std::io::Write;
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
-use shellfence::limits::{self, PROCESS_BYTES};
+use shellfence::model::limits::{self, PROCESS_BYTES};
 use shellfence::watchdog::{self, Overrun};
 
 #[global_allocator]

@@ -4,8 +4,9 @@
 
 use std::sync::LazyLock;
 
-use shellfence::policy::{self, Query, rgignore};
-use shellfence::workspace::path;
+use shellfence::model::path;
+use shellfence::policy::{self, Query};
+use shellfence::setup::policy::rgignore;
 use shellfence::{Guard, Permission, Site};
 use shellfence_fuzz::Sample;
 

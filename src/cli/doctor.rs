@@ -6,14 +6,16 @@ use std::process::{Command, ExitCode, Stdio};
 
 use super::init::{RGIGNORE, policies_of};
 use super::style::{FAILED, HEADING, PASSED, WARNING};
-use crate::access::Permission;
 use crate::guard::printable;
 use crate::hosts::Host;
-use crate::hosts::install::{Installation, change};
 use crate::hosts::journal::Journal;
-use crate::limits::{self, Deadline};
-use crate::policy::{self, Policies, Query, Settings, rgignore};
-use crate::workspace::{Workspace, git, path};
+use crate::model::access::Permission;
+use crate::model::limits::{self, Deadline};
+use crate::model::path;
+use crate::policy::{self, Policies, Query, Settings};
+use crate::setup::hooks::{Installation, change};
+use crate::setup::policy::rgignore;
+use crate::workspace::{Workspace, git};
 
 /// How many tracked secrets are named.
 const NAMED_SECRETS: usize = 10;

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use clap::ValueEnum;
 
-use crate::environment::Environment;
-use crate::hosts::install::IF_MISSING;
 use crate::hosts::journal::Journal;
 use crate::hosts::{Answer, Hook, Host, Progress};
-use crate::workspace::path;
-use crate::{limits, watchdog};
+use crate::model::environment::Environment;
+use crate::model::{limits, path};
+use crate::setup::hooks::IF_MISSING;
+use crate::watchdog;
 
 #[derive(Debug, Default, clap::Args)]
 pub struct Args {

@@ -9,11 +9,13 @@ use similar::{ChangeTag, TextDiff};
 
 use super::style::{DIM, FAILED, HEADING, PASSED, WARNING};
 use crate::guard::printable;
-use crate::hosts::install::change::{Transaction, read_bytes};
-use crate::hosts::install::{Change, Installation};
 use crate::hosts::{HOOK_FILES, Host};
-use crate::policy::{self, POLICY_NAMES, Policies, PolicyError, Site, rgignore};
-use crate::workspace::{git, path};
+use crate::model::path;
+use crate::policy::{POLICY_NAMES, Policies, PolicyError, Site};
+use crate::setup::hooks::change::{Transaction, read_bytes};
+use crate::setup::hooks::{Change, Installation};
+use crate::setup::policy::{relaxed_policy, rgignore, starter_policy};
+use crate::workspace::git;
 
 pub(super) const RGIGNORE: &str = ".rgignore";
 
@@ -156,17 +158,15 @@ fn policy_change(installation: &Installation) -> anyhow::Result<Option<(&'static
     let root = path::from_os(&installation.base);
     let [_, _, clineignore] = POLICY_NAMES;
     let is_governed = policies_of(installation)?.roots().next().is_some();
-    let (question, text) = match POLICY_NAMES
-        .into_iter()
-        .find(|name| installation.base.join(name).exists())
-    {
-        None if !is_governed => ("Write this starter policy?", Some(policy::starter_policy(&root))),
-        Some(name) if name == clineignore => (
-            "Let builds and installs use what .clineignore lists only to save tokens?",
-            policy::relaxed_policy(&root)?,
-        ),
-        _ => return Ok(None),
-    };
+    let (question, text) =
+        match POLICY_NAMES.into_iter().find(|name| installation.base.join(name).exists()) {
+            None if !is_governed => ("Write this starter policy?", Some(starter_policy(&root))),
+            Some(name) if name == clineignore => (
+                "Let builds and installs use what .clineignore lists only to save tokens?",
+                relaxed_policy(&root)?,
+            ),
+            _ => return Ok(None),
+        };
     Ok(text.map(|text| (question, text)))
 }
 

@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use anyhow::Context;
 
 use super::style::{DIM, FAILED, WARNING};
-use crate::environment::Environment;
 use crate::guard::printable;
 use crate::hosts::journal::Journal;
+use crate::model::environment::Environment;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Answer;
-use crate::call::Dialect;
-use crate::workspace::path;
+use crate::model::call::Dialect;
+use crate::model::path;
 
 /// Stands for the workspace's absolute path in a case's `command`, `input` and `cwd`.
 pub const ROOT_MARK: &str = "@ROOT@";

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::{Case, ROOT_MARK, Testbed};
-use crate::call::{Dialect, ToolCall};
-use crate::environment::Environment;
 use crate::guard::{Decision, Guard, Verdict};
 use crate::hosts;
+use crate::model::call::{Dialect, ToolCall};
+use crate::model::environment::Environment;
 use crate::policy::{Policies, PolicyError, Site};
 
 /// A guard remembers each outside directory in which it has looked for a policy, so one that

@@ -12,8 +12,8 @@ use serde_json::Value;
 use wait_timeout::ChildExt;
 
 use super::{Answer, Case, Error, Outcome, ROOT_MARK, Testbed, examiner};
-use crate::environment::Environment;
-use crate::workspace::path::to_os;
+use crate::model::environment::Environment;
+use crate::model::path::to_os;
 
 const REPLY_BYTES: u64 = 1 << 20;
 

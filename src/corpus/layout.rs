@@ -127,7 +127,7 @@ fn vacate(root: &Path, name: &str) -> io::Result<PathBuf> {
 }
 
 fn make_link(root: &Path, name: &str, target: &str) -> io::Result<()> {
-    use crate::workspace::path;
+    use crate::model::path;
     let link = vacate(root, name)?;
     let reached = path::join(path::parent(&path::from_os(&link)), &path::from_native(target));
     if path::relative_to(&path::normalize(&reached), &path::from_os(root)).is_none() {

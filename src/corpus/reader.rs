@@ -11,8 +11,8 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::{Case, Error, case, saved};
-use crate::limits::PAYLOAD_BYTES;
-use crate::workspace::path;
+use crate::model::limits::PAYLOAD_BYTES;
+use crate::model::path;
 
 /// A file and a line number.
 #[derive(Clone, Debug)]

@@ -7,9 +7,9 @@ use std::path::Path;
 use tempfile::TempDir;
 
 use super::{Case, Error, Layout, tree};
-use crate::environment::Environment;
+use crate::model::environment::Environment;
+use crate::model::path;
 use crate::policy::{POLICY_NAMES, SETTINGS_NAME};
-use crate::workspace::path;
 
 /// A new directory, in `preferred` or another place for temporary files. A place with no policy
 /// or repository at or above it comes first, since those would govern what is put there.

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::access::Permission;
+use crate::model::access::Permission;
+use crate::model::span::Span;
 use crate::policy::Rule;
-use crate::span::Span;
 
 /// Ordered, so that the strictest is the maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

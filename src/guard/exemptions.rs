@@ -2,8 +2,8 @@
 
 use std::cell::OnceCell;
 
+use crate::model::path;
 use crate::policy::{OnUnresolved, Policies, PolicyError, Settings};
-use crate::workspace::path;
 
 /// Reads the files on first use, so that a call that passes never pays for them.
 #[derive(Default)]

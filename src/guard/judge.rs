@@ -6,15 +6,16 @@ use rustc_hash::FxHashSet;
 
 use super::exemptions::Exemptions;
 use super::{Decision, Finding, Stop, Verdict};
-use crate::access::{Access, Operation, Origin, Permission};
-use crate::analysis::Observer;
-use crate::call::{Action, ToolCall};
-use crate::limits::{self, Limit};
+use crate::follow::Observer;
+use crate::model::access::{Access, Operation, Origin, Permission};
+use crate::model::call::{Action, ToolCall};
+use crate::model::limits::{self, Limit};
+use crate::model::path;
+use crate::model::span::Span;
+use crate::model::value::GAPS;
 use crate::policy::{OnUnresolved, Policies, PolicyError, Query, Rule};
-use crate::span::Span;
-use crate::value::GAPS;
 use crate::workspace::sweep::Sweep;
-use crate::workspace::{Kind, Workspace, path};
+use crate::workspace::{Kind, Workspace};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode {

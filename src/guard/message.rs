@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Finding, Stop};
-use crate::access::Permission;
+use crate::model::access::Permission;
 
 /// `text` with control and direction-changing characters escaped, so that it stays text.
 pub fn printable(text: &str) -> Cow<'_, str> {

@@ -16,12 +16,12 @@ pub use decision::{Decision, Finding, Stop, Verdict};
 pub use message::printable;
 
 use self::judge::{Judge, Mode, Report};
-use crate::analysis;
-use crate::call::{Action, Dialect, LoadedFile, Step, ToolCall};
-use crate::environment::Environment;
-use crate::limits::Deadline;
+use crate::languages::shell::analysis;
+use crate::languages::shell::syntax::{self, Grammar};
+use crate::model::call::{Action, Dialect, LoadedFile, Step, ToolCall};
+use crate::model::environment::Environment;
+use crate::model::limits::Deadline;
 use crate::policy::{Policies, PolicyError, Site};
-use crate::syntax::{self, Grammar};
 use crate::workspace::Workspace;
 
 /// The most memory that is kept from one call for the next.
@@ -59,7 +59,7 @@ impl Guard {
             policies,
             loaded_files: &[],
             environment,
-            time_limit: crate::limits::TIME,
+            time_limit: crate::model::limits::TIME,
             arena: RefCell::default(),
         }
     }
@@ -69,7 +69,7 @@ impl Guard {
         Self { loaded_files, ..self }
     }
 
-    /// For a host that gives up on its hook sooner than [`crate::limits::TIME`].
+    /// For a host that gives up on its hook sooner than [`crate::model::limits::TIME`].
     pub fn with_time_limit(self, time_limit: Duration) -> Self {
         Self { time_limit, ..self }
     }

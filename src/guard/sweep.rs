@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use super::judge::Judge;
 use super::narrow;
-use crate::access::{Access, Operation, Permission};
-use crate::limits::Limit;
+use crate::model::access::{Access, Operation, Permission};
+use crate::model::limits::Limit;
+use crate::model::path;
 use crate::policy::{POLICY_NAMES, Policies, PolicyError, Query, Rule};
 use crate::workspace::sweep::{Entry, Follow, Sweep, Walk};
-use crate::workspace::{Kind, Workspace, path};
+use crate::workspace::{Kind, Workspace};
 
 /// `root` has no gap, and its operation is the sweep's. `written` is the root as the program
 /// was given it.

@@ -1,11 +1,11 @@
 //! A next step for a host's own search, which often cannot be told to leave a file out.
 
 use super::lowering::Lowering;
-use crate::call::{Action, Dialect, ToolCall};
 use crate::guard::{Decision, Guard, Stop, Verdict};
+use crate::model::call::{Action, Dialect, ToolCall};
 
 /// If `decision` stops a search, suggests a shell command for the same pattern and paths that passes.
-pub(super) fn suggest(decision: &mut Decision, guard: Guard, lowered: &Lowering<'_>) {
+pub fn suggest(decision: &mut Decision, guard: Guard, lowered: &Lowering<'_>) {
     let Some(Stop::Denied { finding, suggestion: suggestion @ None }) = &mut decision.stop else {
         return;
     };

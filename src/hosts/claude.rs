@@ -6,12 +6,12 @@ use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, bounded, ripgrep};
 use super::setup::{Form, Setup, TIMEOUT};
-use crate::access::Operation;
-use crate::call::Syntax;
+use crate::model::access::Operation;
+use crate::model::call::Syntax;
+use crate::model::{path, pattern};
 use crate::policy::GuardFiles;
-use crate::workspace::{path, pattern};
 
-pub(super) const SETUP: Setup = Setup {
+pub const SETUP: Setup = Setup {
     name: "claude",
     form: Form::Grouped { event: "PreToolUse", matcher: "*", timeout: TIMEOUT },
     files: GuardFiles {
@@ -47,7 +47,7 @@ const TEXT_TOOLS: &[&str] = &[
 ];
 
 /// `None` for a tool that Claude Code does not have.
-pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+pub fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
     const FILE: &[&str] = &["file_path", "notebook_path", "path"];
     Some(match tool {
         "Bash" => to.command(input, Shell::UsersPosix),

@@ -4,10 +4,10 @@ use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering};
 use super::setup::{Form, Setup, TIMEOUT};
-use crate::access::Operation;
+use crate::model::access::Operation;
 use crate::policy::GuardFiles;
 
-pub(super) const SETUP: Setup = Setup {
+pub const SETUP: Setup = Setup {
     name: "codex",
     form: Form::Grouped { event: "PreToolUse", matcher: "*", timeout: TIMEOUT },
     files: GuardFiles {
@@ -31,7 +31,7 @@ pub(super) const SETUP: Setup = Setup {
 const TEXT_TOOLS: &[&str] = &["update_plan", "request_user_input", "web_search", "tool_search"];
 
 /// `None` for a tool that Codex does not have.
-pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+pub fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
     // `write_stdin` types into a running program and fires no hook.
     to.call.unhooked_input = true;
     Some(match tool {

@@ -5,11 +5,11 @@ use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::setup::{Form, Setup};
-use crate::access::Operation;
+use crate::model::access::Operation;
 use crate::policy::GuardFiles;
 
 /// Copilot in VS Code reads the same files.
-pub(super) const SETUP: Setup = Setup {
+pub const SETUP: Setup = Setup {
     name: "copilot",
     form: Form::Listed { events: &["preToolUse"], versioned: true },
     files: GuardFiles {
@@ -38,7 +38,7 @@ const TEXT_TOOLS: &[&str] =
     &["ask_user", "report_intent", "skill", "store_memory", "task", "update_todo", "web_search"];
 
 /// `None` for a tool that Copilot CLI does not have.
-pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+pub fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
     const FILE: &[&str] = &["path", "file_path"];
     Some(match tool {
         "bash" => to.command(input, Shell::Bash),

@@ -5,10 +5,10 @@ use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::setup::{Form, Setup};
-use crate::access::Operation;
+use crate::model::access::Operation;
 use crate::policy::GuardFiles;
 
-pub(super) const SETUP: Setup = Setup {
+pub const SETUP: Setup = Setup {
     name: "cursor",
     form: Form::Listed { events: &["preToolUse"], versioned: true },
     files: GuardFiles { in_root: &[".cursor/hooks.json"], in_home: &[".cursor/hooks.json"] },
@@ -20,7 +20,7 @@ pub(super) const SETUP: Setup = Setup {
 
 const FILE: &[&str] = &["file_path", "path", "target_file"];
 
-pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+pub fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     to.add_roots(&payload.texts(&["workspace_roots"])?)?;
     // A user's own hook runs in Cursor's directory, and `cwd` may be empty.
     to.enter(to.site.roots.first().cloned())?;

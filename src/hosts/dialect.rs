@@ -1,13 +1,13 @@
 //! Which languages a host's command may be in.
 
-use crate::call::Dialect::{self, Bash, Cmd, PowerShell, Zsh};
-use crate::environment::Environment;
-use crate::workspace::path;
+use crate::model::call::Dialect::{self, Bash, Cmd, PowerShell, Zsh};
+use crate::model::environment::Environment;
+use crate::model::path;
 
 /// How a host chooses the shell behind one of its tools.
 #[derive(Clone, Copy, Debug)]
 #[expect(clippy::enum_variant_names, reason = "PowerShell is a name")]
-pub(super) enum Shell {
+pub enum Shell {
     Bash,
     PowerShell,
     /// bash, or PowerShell on Windows.

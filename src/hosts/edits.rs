@@ -2,8 +2,8 @@
 
 use super::json::Json;
 use super::lowering::{Lowered, Lowering};
-use crate::access::Operation;
-use crate::call::{Action, Edit};
+use crate::model::access::Operation;
+use crate::model::call::{Action, Edit};
 
 const OLD_KEYS: &[&str] = &["old_string", "oldString", "old_str", "old_text", "oldText", "find"];
 const NEW_KEYS: &[&str] = &[
@@ -22,7 +22,7 @@ const NEW_KEYS: &[&str] = &[
 ];
 
 /// Notes the edits in `input`, if the call that was lowered from it writes a file.
-pub(super) fn note(input: Json<'_>, to: &mut Lowering<'_>) -> Lowered {
+pub fn note(input: Json<'_>, to: &mut Lowering<'_>) -> Lowered {
     let writes = to.call.steps.iter().any(|step| {
         matches!(step.action, Action::File { operation, .. } | Action::Glob { operation, .. }
             if matches!(operation, Operation::Write | Operation::Edit))

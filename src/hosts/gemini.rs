@@ -10,12 +10,13 @@ use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, bounded, file_url_path, ripgrep};
 use super::setup::{Form, Setup, TIMEOUT};
-use crate::access::Operation;
-use crate::call::Syntax;
+use crate::model::access::Operation;
+use crate::model::call::Syntax;
+use crate::model::path;
 use crate::policy::GuardFiles;
-use crate::workspace::{Kind, path};
+use crate::workspace::Kind;
 
-pub(super) const SETUP: Setup = Setup {
+pub const SETUP: Setup = Setup {
     name: "gemini",
     form: Form::Grouped { event: "BeforeTool", matcher: ".*", timeout: TIMEOUT * 1000 },
     files: GuardFiles {
@@ -73,7 +74,7 @@ const UNSEARCHED: &[&str] = &[
 const DECODINGS: usize = 4;
 
 /// `None` for a tool that Gemini CLI does not have.
-pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+pub fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
     Some(match tool {
         "run_shell_command" => run_shell_command(input, to),
         "read_file" => file(input, Operation::Read, to),

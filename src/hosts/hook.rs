@@ -12,10 +12,10 @@ use super::json::Object;
 use super::lowering::Lowering;
 use super::sender::Sender;
 use super::{Host, Refusal, Reply, alternative, cline};
-use crate::call::ToolCall;
-use crate::environment::Environment;
 use crate::guard::{Decision, Guard, Stop, Verdict, printable};
-use crate::limits::{self, Deadline, Limit};
+use crate::model::call::ToolCall;
+use crate::model::environment::Environment;
+use crate::model::limits::{self, Deadline, Limit};
 use crate::policy::Site;
 use crate::watchdog::Overrun;
 use crate::workspace::Workspace;
@@ -160,7 +160,7 @@ impl Hook {
         Noted(payload, progress).take(limits::PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
         let whole = match bytes.len() {
-            // See `crate::bytes` for why this is not left to `encoding_rs`.
+            // See `crate::model::bytes` for why this is not left to `encoding_rs`.
             ..=limits::PAYLOAD_BYTES if encoding == UTF_8 => {
                 str::from_utf8(&bytes[mark..]).map(Cow::Borrowed).map_err(|_| Refusal::NotText)
             }
@@ -217,6 +217,6 @@ impl Hook {
     }
 }
 
-pub(super) fn shortened(text: &str, chars: usize) -> &str {
+pub fn shortened(text: &str, chars: usize) -> &str {
     text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
 }

@@ -11,16 +11,16 @@ use serde::{Deserialize, Serialize};
 
 use super::hook::shortened;
 use super::{Answer, Host};
-use crate::environment::Environment;
 use crate::guard::Verdict;
-use crate::workspace::path;
+use crate::model::environment::Environment;
+use crate::model::path;
 
 /// The log is kept in two files of about this size.
 const FILE_BYTES: u64 = 256 << 10;
 const REASON_CHARS: usize = 500;
 const CALL_INTERVAL: Duration = Duration::from_secs(3600);
 /// Set while `doctor` tries a hook, which is not a call from the host.
-pub(super) const SELF_TEST: &str = "SHELLFENCE_SELF_TEST";
+pub const SELF_TEST: &str = "SHELLFENCE_SELF_TEST";
 
 /// One stopped call. The command is not kept, since it may hold a file's contents or a token.
 #[derive(Clone, Debug, Deserialize, Serialize)]

@@ -12,14 +12,14 @@ use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
 use super::Refusal;
-use crate::limits;
+use crate::model::limits;
 
 /// The most entries in one array or object.
-pub(super) const ENTRIES: usize = limits::WORDS;
+pub const ENTRIES: usize = limits::WORDS;
 
 /// The text of one valid JSON value.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Json<'a>(&'a str);
+pub struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
     pub const NULL: Self = Self("null");
@@ -93,7 +93,7 @@ impl<'a> Json<'a> {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Object<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
+pub struct Object<'a>(Vec<(Cow<'a, str>, Json<'a>)>);
 
 impl<'a> Object<'a> {
     /// Adds the fields of the object in `text`. After an error, the keys before it remain.

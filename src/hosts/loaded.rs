@@ -3,8 +3,8 @@
 //! Hosts read one another's files, and a project may be opened with any of them, so every row
 //! holds whichever host makes the call.
 
-use crate::call::LoadedFile;
-use crate::call::Syntax::{
+use crate::model::call::LoadedFile;
+use crate::model::call::Syntax::{
     self, BacktickImport, Command, Import, Injection, Mention, Setting, Substitution,
 };
 

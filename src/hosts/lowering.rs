@@ -8,25 +8,26 @@ use percent_encoding::percent_decode_str;
 use super::Refusal;
 use super::dialect::Shell;
 use super::json::{ENTRIES, Object};
-use crate::access::Operation;
-use crate::call::{Action, Step, Syntax, ToolCall};
-use crate::environment::Environment;
-use crate::limits::{self, Deadline, Limit};
+use crate::model::access::Operation;
+use crate::model::call::{Action, Step, Syntax, ToolCall};
+use crate::model::environment::Environment;
+use crate::model::limits::{self, Deadline, Limit};
+use crate::model::path;
 use crate::policy::Site;
-use crate::workspace::{Kind, Workspace, path};
+use crate::workspace::{Kind, Workspace};
 
 /// The most memory that one call's steps may take.
-pub(super) const STEP_BYTES: usize = 2 * limits::PAYLOAD_BYTES;
+pub const STEP_BYTES: usize = 2 * limits::PAYLOAD_BYTES;
 /// The longest path or glob that a tool may be given. Windows takes the longest, and no more.
-pub(super) const PATH_BYTES: usize = 32 << 10;
+pub const PATH_BYTES: usize = 32 << 10;
 /// The most workspace roots.
-pub(super) const ROOTS: usize = 1000;
+pub const ROOTS: usize = 1000;
 /// About what a string takes besides its text.
 const STRING_OVERHEAD: usize = 48;
 
-pub(super) type Lowered = Result<(), Refusal>;
+pub type Lowered = Result<(), Refusal>;
 
-pub(super) struct Lowering<'e> {
+pub struct Lowering<'e> {
     pub environment: &'e Environment,
     pub workspace: Workspace,
     pub call: ToolCall,
@@ -271,11 +272,11 @@ impl<'e> Lowering<'e> {
 }
 
 /// A path or a glob, if it is within [`PATH_BYTES`].
-pub(super) fn bounded(path: &str) -> Result<&str, Refusal> {
+pub fn bounded(path: &str) -> Result<&str, Refusal> {
     if path.len() > PATH_BYTES { Err(Refusal::PathLength) } else { Ok(path) }
 }
 
-pub(super) fn absolute(base: &str, native: &str) -> String {
+pub fn absolute(base: &str, native: &str) -> String {
     path::normalize(&path::join(base, &path::from_native(native))).into_owned()
 }
 
@@ -284,7 +285,7 @@ fn or_base<'p>(paths: &'p [Cow<'_, str>]) -> impl Iterator<Item = &'p str> {
 }
 
 /// The native path in a `file:` URL.
-pub(super) fn file_url_path(url: &str) -> Option<String> {
+pub fn file_url_path(url: &str) -> Option<String> {
     let (_, rest) =
         url.trim().split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
     let rest = rest.split(['?', '#']).next()?;
@@ -296,10 +297,10 @@ pub(super) fn file_url_path(url: &str) -> Option<String> {
 }
 
 /// The options with which most hosts run ripgrep.
-pub(super) const WITH_HIDDEN: &[&str] = &["--hidden", "--glob=!.git"];
+pub const WITH_HIDDEN: &[&str] = &["--hidden", "--glob=!.git"];
 
 /// A ripgrep command with `options`, and `--glob` for each of `globs`.
-pub(super) fn ripgrep(options: &[&str], globs: &[impl AsRef<str>]) -> Vec<String> {
+pub fn ripgrep(options: &[&str], globs: &[impl AsRef<str>]) -> Vec<String> {
     let fixed = ["rg"].iter().chain(options).map(|&word| word.to_owned());
     fixed.chain(globs.iter().map(|glob| format!("--glob={}", glob.as_ref()))).collect()
 }

@@ -2,7 +2,7 @@
 
 mod alternative;
 mod claude;
-mod cline;
+pub(crate) mod cline;
 mod codex;
 mod copilot;
 mod cursor;
@@ -10,15 +10,14 @@ mod dialect;
 mod edits;
 mod gemini;
 mod hook;
-pub mod install;
 pub mod journal;
 mod json;
 mod loaded;
 mod lowering;
 mod opencode;
 mod reply;
-mod sender;
-mod setup;
+pub(crate) mod sender;
+pub(crate) mod setup;
 mod unknown;
 mod vscode;
 mod windsurf;
@@ -28,7 +27,7 @@ pub use loaded::LOADED_FILES;
 pub use reply::Reply;
 pub use setup::HOOK_FILES;
 
-use crate::limits::{self, Limit};
+use crate::model::limits::{self, Limit};
 
 /// A coding agent that the hook can be registered with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,7 +63,7 @@ impl Host {
         self.setup().name
     }
 
-    const fn setup(self) -> &'static setup::Setup {
+    pub(crate) const fn setup(self) -> &'static setup::Setup {
         match self {
             Self::Cline => &cline::SETUP,
             Self::Dline => &cline::DLINE_SETUP,

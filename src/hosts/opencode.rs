@@ -5,11 +5,11 @@ use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::setup::{Form, Setup};
-use crate::access::Operation;
-use crate::call::Syntax;
+use crate::model::access::Operation;
+use crate::model::call::Syntax;
 use crate::policy::GuardFiles;
 
-pub(super) const SETUP: Setup = Setup {
+pub const SETUP: Setup = Setup {
     name: "opencode",
     form: Form::Plugin,
     files: GuardFiles {
@@ -30,7 +30,7 @@ pub(super) const SETUP: Setup = Setup {
 const TEXT_TOOLS: &[&str] =
     &["codesearch", "question", "skill", "todoread", "todowrite", "webfetch", "websearch"];
 
-pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+pub fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let tool = payload.get("input").object()?.text("tool").ok_or(Refusal::NoTool)?;
     to.call.tool = tool.to_string();
     to.enter(payload.text("directory"))?;

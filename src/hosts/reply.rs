@@ -19,7 +19,7 @@ impl Reply {
         Self { stdout: format!("{json}\n").into(), ..Self::default() }
     }
 
-    pub(super) fn no_objection(sender: Sender) -> Self {
+    pub fn no_objection(sender: Sender) -> Self {
         let stdout = match sender {
             Sender::ClineCli | Sender::ClineExtension => "{\"cancel\":false}\n",
             // Cursor has no neutral reply, only an allow that may skip its prompt.
@@ -29,7 +29,7 @@ impl Reply {
         Self { stdout: stdout.into(), ..Self::default() }
     }
 
-    pub(super) fn deny(sender: Sender, reason: &str) -> Self {
+    pub fn deny(sender: Sender, reason: &str) -> Self {
         Self::printing(match sender {
             Sender::ClineCli | Sender::ClineExtension => {
                 json!({"cancel": true, "errorMessage": reason})
@@ -51,7 +51,7 @@ impl Reply {
 
     /// `None` where asking does not work: Codex runs the call, and Gemini CLI hangs without a
     /// terminal and overrides the user's own deny rules.
-    pub(super) fn ask(sender: Sender, reason: &str) -> Option<Self> {
+    pub fn ask(sender: Sender, reason: &str) -> Option<Self> {
         matches!(
             sender,
             Sender::Claude | Sender::Copilot | Sender::CopilotAsClaude | Sender::VsCode
@@ -61,7 +61,7 @@ impl Reply {
 
     /// Cline CLI's refusal that does not end the run: the tool rejects the empty input, and the
     /// model is shown the reason.
-    pub(super) fn empty_the_input(reason: &str) -> Self {
+    pub fn empty_the_input(reason: &str) -> Self {
         Self::printing(json!({"overrideInput": {}, "context": reason}))
     }
 }

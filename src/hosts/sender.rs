@@ -11,7 +11,7 @@ use super::{
 
 /// A program that calls the hook, in one of the ways that it can.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sender {
+pub enum Sender {
     ClineCli,
     /// Dline too.
     ClineExtension,
@@ -28,7 +28,7 @@ pub(super) enum Sender {
 }
 
 /// One host's tools: lowers a call, or gives `None` for a tool that it does not know.
-pub(super) type Tools = fn(&str, &Object<'_>, &mut Lowering<'_>) -> Option<Lowered>;
+pub type Tools = fn(&str, &Object<'_>, &mut Lowering<'_>) -> Option<Lowered>;
 
 impl Sender {
     /// Works on the start of a truncated payload as well.
@@ -118,12 +118,7 @@ impl Sender {
 }
 
 /// Lowers a call with the first of `hosts` that knows the tool.
-pub(super) fn lower_tool(
-    tool: &str,
-    input: Json<'_>,
-    hosts: &[Tools],
-    to: &mut Lowering<'_>,
-) -> Lowered {
+pub fn lower_tool(tool: &str, input: Json<'_>, hosts: &[Tools], to: &mut Lowering<'_>) -> Lowered {
     let text = input.text();
     // Older versions of Copilot send the arguments as a string of JSON.
     let input = text.as_deref().and_then(Json::embedded).unwrap_or(input);

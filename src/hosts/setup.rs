@@ -5,7 +5,7 @@ use crate::policy::GuardFiles;
 
 /// How a hook is registered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
+pub enum Form {
     /// A script named `PreToolUse` in a directory.
     Script,
     /// A JavaScript module in a directory.
@@ -17,7 +17,7 @@ pub(super) enum Form {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Setup {
+pub struct Setup {
     pub name: &'static str,
     pub form: Form,
     /// The hook goes in the first of each list that does not start with an unset variable. The
@@ -33,13 +33,16 @@ pub(super) struct Setup {
     pub needs: Option<&'static str>,
 }
 
+/// Marks a file as ours to replace or remove.
+pub const MARKER: &str = "Written by `shellfence init`, and removed by `shellfence uninstall`.";
+
 /// Seconds that a host is told to wait. It lets the call run after that, so this is well over
-/// [`crate::limits::TIME`].
-pub(super) const TIMEOUT: u32 = 30;
+/// [`crate::model::limits::TIME`].
+pub const TIMEOUT: u32 = 30;
 
 /// Below the home directory: for each host, where the binary is and which projects use it. No
 /// variable moves it, since committed launchers name it.
-pub(super) const OWN_FOLDER: &str = ".local/share/shellfence";
+pub const OWN_FOLDER: &str = ".local/share/shellfence";
 
 /// Every host's hook files and hook settings.
 pub const HOOK_FILES: GuardFiles = GuardFiles {

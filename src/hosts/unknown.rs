@@ -9,8 +9,9 @@ use super::Refusal;
 use super::dialect::Shell;
 use super::json::Json;
 use super::lowering::{Lowered, Lowering, PATH_BYTES, WITH_HIDDEN, file_url_path, ripgrep};
-use crate::access::Operation;
-use crate::workspace::{Kind, path};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::workspace::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Effect {
@@ -76,7 +77,7 @@ const TEXT_WORDS: &[&str] = &[
     "title",
 ];
 
-pub(super) fn lower(tool: &str, input: Json<'_>, to: &mut Lowering<'_>) -> Lowered {
+pub fn lower(tool: &str, input: Json<'_>, to: &mut Lowering<'_>) -> Lowered {
     let effect = effect_of(tool);
     let mut transferred = [Vec::new(), Vec::new()];
     let mut argument = |key: &str, text: &str| {

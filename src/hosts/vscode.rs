@@ -4,15 +4,15 @@ use super::Refusal;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
-use crate::access::Operation;
-use crate::workspace::path;
+use crate::model::access::Operation;
+use crate::model::path;
 
 /// Tools whose input is only ever text.
 const TEXT_TOOLS: &[&str] =
     &["manage_todo_list", "runSubagent", "semantic_search", "think", "ask_questions"];
 
 /// `None` for a tool that VS Code does not have.
-pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+pub fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
     const FILE: &[&str] = &["filePath", "files", "path"];
     Some(match tool {
         "run_in_terminal" | "runInTerminal" | "runTerminalCommand" | "send_to_terminal" => {

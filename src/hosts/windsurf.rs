@@ -5,10 +5,10 @@ use super::json::Object;
 use super::lowering::{Lowered, Lowering};
 use super::setup::{Form, Setup};
 use super::{Refusal, edits, unknown};
-use crate::access::Operation;
+use crate::model::access::Operation;
 use crate::policy::GuardFiles;
 
-pub(super) const SETUP: Setup = Setup {
+pub const SETUP: Setup = Setup {
     name: "windsurf",
     form: Form::Listed {
         events: &["pre_run_command", "pre_read_code", "pre_write_code", "pre_mcp_tool_use"],
@@ -24,7 +24,7 @@ pub(super) const SETUP: Setup = Setup {
     needs: None,
 };
 
-pub(super) fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+pub fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let action = payload.text("agent_action_name").ok_or(Refusal::NoTool)?;
     to.call.tool = action.trim_start_matches("pre_").to_owned();
     let input = payload.get("tool_info").object()?;

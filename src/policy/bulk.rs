@@ -2,10 +2,10 @@
 //! something. Enforced as they stand, the former stop builds, installs and clean-ups.
 
 use super::pattern::Pattern;
-use crate::workspace::path;
+use crate::model::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Bulk {
+pub enum Bulk {
     /// A tree that a package manager fills.
     Dependencies,
     /// Build output, a cache, a log or a lock file.
@@ -48,7 +48,7 @@ const SENSITIVE: [&str; 9] = [
 ];
 
 /// The part of a pattern that names a file or a tree, without `/*` or `/**` for its contents.
-pub(super) fn named_part<'p>(pattern: Pattern<'p>) -> &'p str {
+pub fn named_part<'p>(pattern: Pattern<'p>) -> &'p str {
     let mut body = pattern.body;
     while let Some(tree) = body.strip_suffix("/*").or_else(|| body.strip_suffix("/**")) {
         body = tree;
@@ -57,7 +57,7 @@ pub(super) fn named_part<'p>(pattern: Pattern<'p>) -> &'p str {
 }
 
 /// What a pattern in `root`'s policy keeps out, if it is plainly bulk.
-pub(super) fn of_pattern(pattern: Pattern<'_>, root: &str) -> Option<Bulk> {
+pub fn of_pattern(pattern: Pattern<'_>, root: &str) -> Option<Bulk> {
     let named = named_part(pattern);
     let lower = named.to_ascii_lowercase();
     if SENSITIVE.iter().any(|word| lower.contains(word)) {
@@ -69,12 +69,12 @@ pub(super) fn of_pattern(pattern: Pattern<'_>, root: &str) -> Option<Bulk> {
     if is_environment { Some(Bulk::Dependencies) } else { of_path(&lower) }
 }
 
-pub(super) fn is_virtual_environment(directory: &str) -> bool {
+pub fn is_virtual_environment(directory: &str) -> bool {
     path::to_os(&path::join(directory, "pyvenv.cfg")).is_file()
 }
 
 /// By the last names of a relative path in lower case.
-pub(super) fn of_path(path: &str) -> Option<Bulk> {
+pub fn of_path(path: &str) -> Option<Bulk> {
     // `npm-debug.log*` is still a log, but `log*` is also `login.json`.
     let stem = path.strip_suffix('*').filter(|stem| path::file_name(stem).contains('.'));
     let is_in = |list: &str| {

@@ -13,8 +13,8 @@ use super::reading::Place;
 use super::root::{Role, Root};
 use super::rules::{PATH_BYTES, Rules, Source};
 use super::{GuardFiles, POLICY_NAMES, PolicyError, Site, user_policy};
-use crate::environment::Environment;
-use crate::workspace::path;
+use crate::model::environment::Environment;
+use crate::model::path;
 
 /// The one policy name that stays readable, as it does in Cline.
 const READABLE_NAME: &str = ".clineignore";
@@ -75,7 +75,7 @@ fn policy_for(directory: &str, barred: Barred) -> Result<Option<Found>, PolicyEr
 type Lookups = FxHashMap<String, Arc<[Arc<Root>]>>;
 
 #[derive(Debug)]
-pub(super) struct Roots {
+pub struct Roots {
     /// The site's, with the main one first, and then the user's own.
     pub of_site: Vec<Root>,
     /// Trees in which no further policy file is read.
@@ -89,7 +89,7 @@ pub(super) struct Roots {
 
 impl Roots {
     /// `stand_in` is taken for the policy of the site's first root.
-    pub(super) fn find(
+    pub fn find(
         site: &Site,
         environment: &Environment,
         guard_files: GuardFiles,
@@ -220,16 +220,16 @@ impl Roots {
     }
 
     /// Whether every policy that governs `path`, or anything below it, is already loaded.
-    pub(super) fn is_settled(&self, path: &str) -> bool {
+    pub fn is_settled(&self, path: &str) -> bool {
         self.settled.iter().any(|tree| is_within(path, tree))
     }
 
-    pub(super) fn found_elsewhere(&self) -> bool {
+    pub fn found_elsewhere(&self) -> bool {
         self.lookups().values().any(|roots| !roots.is_empty())
     }
 
     /// The roots at and above `directory` that are not the site's. Each directory is searched once.
-    pub(super) fn above(&self, directory: &str) -> Result<Arc<[Arc<Root>]>, PolicyError> {
+    pub fn above(&self, directory: &str) -> Result<Arc<[Arc<Root>]>, PolicyError> {
         let mut lookups = self.lookups();
         if let Some(roots) = lookups.get(directory) {
             return Ok(Arc::clone(roots));

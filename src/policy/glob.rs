@@ -5,12 +5,12 @@ use std::str::Chars;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 #[derive(Debug)]
-pub(super) struct Glob(Gitignore);
+pub struct Glob(Gitignore);
 
 impl Glob {
     /// A matcher for the whole of a name or a relative path. `None` if the pattern is malformed
     /// or too large.
-    pub(super) fn compile(pattern: &str) -> Option<Self> {
+    pub fn compile(pattern: &str) -> Option<Self> {
         // Ignoring case makes a regex of every pattern, and only a class needs it.
         let has_class = pattern.contains('[');
         let mut line = format!("/{}", respell(pattern)?);
@@ -22,14 +22,14 @@ impl Glob {
         builder.build().ok().map(Self)
     }
 
-    pub(super) fn matches(&self, subject: &str) -> bool {
+    pub fn matches(&self, subject: &str) -> bool {
         self.0.matched(subject.to_ascii_lowercase(), false).is_ignore()
     }
 }
 
 /// The pattern with git's meaning in the syntax of `ignore` and ripgrep. `None` if git would match
 /// nothing with it: it has an unclosed `[`, or ends in a backslash.
-pub(super) fn respell(pattern: &str) -> Option<String> {
+pub fn respell(pattern: &str) -> Option<String> {
     let mut respelled = String::with_capacity(pattern.len());
     let mut rest = pattern.chars();
     let mut stars = 0;

@@ -21,7 +21,7 @@ enum Key {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Index {
+pub struct Index {
     /// For each hash, a chain of rules, latest first.
     buckets: Vec<u32>,
     links: Vec<u32>,
@@ -33,7 +33,7 @@ pub(super) struct Index {
 }
 
 impl Index {
-    pub(super) fn new<'t>(patterns: impl ExactSizeIterator<Item = Pattern<'t>>) -> Self {
+    pub fn new<'t>(patterns: impl ExactSizeIterator<Item = Pattern<'t>>) -> Self {
         let mut index = Self {
             buckets: vec![END; patterns.len().next_power_of_two().max(256)],
             links: Vec::with_capacity(patterns.len()),
@@ -78,7 +78,7 @@ impl Index {
 
     /// The position of the last rule that `matches` accepts, among those that could match a
     /// relative `path` whose last name is `name`.
-    pub(super) fn last_match(
+    pub fn last_match(
         &self,
         path: &str,
         name: &str,

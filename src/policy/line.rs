@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::access::Permission;
+use crate::model::access::Permission;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub(super) struct Permissions: u8 {
+    pub struct Permissions: u8 {
         const READ = 1;
         const WRITE = 2;
         const EXECUTE = 4;
@@ -48,7 +48,7 @@ impl Permissions {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Line<'t> {
+pub enum Line<'t> {
     /// Empty, or a comment.
     Blank,
     Deny(&'t str, Permissions),
@@ -62,7 +62,7 @@ pub(super) enum Line<'t> {
 
 impl<'t> Line<'t> {
     /// `text` is one of [`lines`].
-    pub(super) fn parse(text: &'t str) -> Self {
+    pub fn parse(text: &'t str) -> Self {
         if text.is_empty() || text.starts_with('#') {
             return Self::Blank;
         }
@@ -83,11 +83,11 @@ impl<'t> Line<'t> {
 }
 
 /// Each line of a file, trimmed. LF, CRLF and a lone CR all end a line.
-pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
         let text = rest?;
-        let end = crate::bytes::find2(b'\n', b'\r', text.as_bytes());
+        let end = crate::model::bytes::find2(b'\n', b'\r', text.as_bytes());
         rest = end.map(|end| text[end..].strip_prefix("\r\n").unwrap_or(&text[end + 1..]));
         Some(trim(&text[..end.unwrap_or(text.len())]))
     })
@@ -106,12 +106,12 @@ fn trim(line: &str) -> &str {
 }
 
 /// Whether the character after `text` would be quoted by a backslash.
-pub(super) fn ends_in_escape(text: &str) -> bool {
+pub fn ends_in_escape(text: &str) -> bool {
     text.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1
 }
 
 /// The pattern, and the permissions that the attributes after it name: all four if there are none.
-pub(super) fn split_attributes(mut text: &str) -> (&str, Permissions) {
+pub fn split_attributes(mut text: &str) -> (&str, Permissions) {
     let mut named = Permissions::empty();
     loop {
         let letters = text.bytes().rev().map_while(Permissions::from_letter);

@@ -13,15 +13,14 @@ use super::pattern::{Pattern, Spelling};
 use super::reading::{Place, second_readings};
 use super::rules::{Entry, PATH_BYTES, Position, Rules, Source};
 use super::{PolicyError, glob, mixed};
-use crate::limits;
-use crate::span::Span;
-use crate::workspace::path;
+use crate::model::span::Span;
+use crate::model::{limits, path};
 
 /// Inclusions in one policy. A file counts each time that it is included.
 const INCLUSIONS: usize = 2000;
 
 /// The text of a file, in whichever encoding its byte-order mark names.
-pub(super) fn read_text(file: &str) -> io::Result<String> {
+pub fn read_text(file: &str) -> io::Result<String> {
     let file = path::to_os(file);
     // Opening a FIFO would block until the host gave up on the hook.
     let metadata = fs::metadata(&file)?;
@@ -34,13 +33,13 @@ pub(super) fn read_text(file: &str) -> io::Result<String> {
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     File::open(file)?.take(limits::COMMAND_BYTES as u64).read_to_end(&mut bytes)?;
     if let Some(at) = mixed::utf8_in_utf16(&bytes) {
-        let line = line::lines(&crate::bytes::decode(&bytes[..at])).count();
+        let line = line::lines(&crate::model::bytes::decode(&bytes[..at])).count();
         return Err(io::Error::other(format!(
             "the file is UTF-16, but UTF-8 text was added at line {line}; save it as UTF-8 and \
              type that text again"
         )));
     }
-    Ok(crate::bytes::decode(&bytes).into_owned())
+    Ok(crate::model::bytes::decode(&bytes).into_owned())
 }
 
 fn too_large() -> String {
@@ -49,7 +48,7 @@ fn too_large() -> String {
 
 impl Source {
     /// `name` is what messages call the file.
-    pub(super) fn read(name: &str, path: String) -> Result<Self, PolicyError> {
+    pub fn read(name: &str, path: String) -> Result<Self, PolicyError> {
         let text = read_text(&path).map_err(|error| PolicyError::unreadable(name, &error))?;
         Ok(Self { name: name.to_owned(), path, text })
     }
@@ -57,7 +56,7 @@ impl Source {
 
 impl Rules {
     /// Included files are looked for in `place.root`.
-    pub(super) fn load(policy: Source, place: Place<'_>) -> Result<Self, PolicyError> {
+    pub fn load(policy: Source, place: Place<'_>) -> Result<Self, PolicyError> {
         let mut loader = Loader {
             rules: Self::default(),
             place,
@@ -86,7 +85,7 @@ struct Loader<'p> {
 impl Loader<'_> {
     fn add_source(&mut self, Source { name, path, text }: Source) -> Result<(), PolicyError> {
         // A comment may be in any encoding, but NUL bytes hide the lines around them.
-        if let Some(at) = crate::bytes::find(0, text.as_bytes()) {
+        if let Some(at) = crate::model::bytes::find(0, text.as_bytes()) {
             let file = format!("{name}:{}", line::lines(&text[..at]).count());
             let problem = "this line is not UTF-8 text but looks like UTF-16, which Windows \
                            PowerShell's `>>` appends; type it again and save the file as UTF-8";

@@ -3,7 +3,7 @@
 //! Such bytes decode without error, mostly as Chinese, so the rule in them would be lost unseen.
 
 /// The offset at which UTF-8 text starts in a file that has a UTF-16 byte-order mark.
-pub(super) fn utf8_in_utf16(bytes: &[u8]) -> Option<usize> {
+pub fn utf8_in_utf16(bytes: &[u8]) -> Option<usize> {
     let newline: &[u8] = match bytes {
         [0xff, 0xfe, ..] => b"\n\0",
         [0xfe, 0xff, ..] => b"\0\n",

@@ -1,21 +1,21 @@
 //! Loading and matching rules, with the rule as evidence. Knows nothing of shell syntax or hosts.
 
-mod bulk;
+pub(crate) mod bulk;
 mod discover;
-mod fold;
-mod glob;
+pub(crate) mod fold;
+pub(crate) mod glob;
 mod index;
-mod line;
+pub(crate) mod line;
 mod lint;
-mod load;
+pub(crate) mod load;
 mod mixed;
-mod pattern;
-mod protected;
-mod reading;
+pub(crate) mod pattern;
+pub(crate) mod protected;
+pub(crate) mod reading;
 mod root;
-mod rules;
+pub(crate) mod rules;
 mod settings;
-mod setup;
+pub(crate) mod survey;
 
 use std::sync::{Arc, OnceLock};
 use std::{fmt, io};
@@ -29,10 +29,9 @@ use self::protected::Protected;
 use self::root::{Role, Root};
 use self::rules::{Extent, Source};
 pub use self::settings::{OnUnresolved, Settings};
-pub use self::setup::{relaxed_policy, rgignore, starter_policy};
-use crate::access::Permission;
-use crate::environment::Environment;
-use crate::workspace::path;
+use crate::model::access::Permission;
+use crate::model::environment::Environment;
+use crate::model::path;
 
 /// The first of these that exists in a root is its policy.
 pub const POLICY_NAMES: [&str; 3] = [".agentignore", ".dlineignore", ".clineignore"];
@@ -130,7 +129,7 @@ pub struct GuardFiles {
 /// Every policy that governs a call. Loading compiles nothing, and it can be shared by threads.
 #[derive(Debug)]
 pub struct Policies {
-    roots: Roots,
+    pub(crate) roots: Roots,
     environment: Environment,
     guard_files: GuardFiles,
     protected: OnceLock<Protected>,

@@ -6,7 +6,7 @@ use super::fold;
 
 /// What one pass over a pattern's bytes finds.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Spelling(u8);
+pub struct Spelling(u8);
 
 impl Spelling {
     const WILD: u8 = 1;
@@ -28,7 +28,7 @@ impl Spelling {
         table
     };
 
-    pub(super) fn of(pattern: &str) -> Self {
+    pub fn of(pattern: &str) -> Self {
         let mut previous = 0;
         Self(pattern.bytes().fold(0, |found, byte| {
             let odd_name = byte == b'/' && matches!(previous, b'.' | b'/');
@@ -38,7 +38,7 @@ impl Spelling {
     }
 
     /// Only letters, digits and the punctuation of ordinary patterns.
-    pub(super) fn is_plain(self) -> bool {
+    pub fn is_plain(self) -> bool {
         self.0 & Self::UNUSUAL == 0
     }
 }
@@ -49,7 +49,7 @@ fn is_wild(byte: u8) -> bool {
 
 /// All that is known of a pattern but its text. Small, since a policy may have thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Shape {
+pub struct Shape {
     /// The lengths of the literal text before the first wildcard and after the last.
     head: u16,
     tail: u16,
@@ -59,14 +59,14 @@ pub(super) struct Shape {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Pattern<'t> {
+pub struct Pattern<'t> {
     /// Without the slashes at either end.
     pub body: &'t str,
     pub shape: Shape,
 }
 
 impl<'t> Pattern<'t> {
-    pub(super) fn new(written: &'t str) -> Self {
+    pub fn new(written: &'t str) -> Self {
         let unslashed = written.strip_suffix('/').unwrap_or(written);
         let mut body = unslashed.strip_prefix('/').unwrap_or(unslashed);
         let mut anchored = unslashed.bytes().any(|byte| byte == b'/');
@@ -83,22 +83,22 @@ impl<'t> Pattern<'t> {
         Self { body, shape }
     }
 
-    pub(super) fn head(self) -> &'t str {
+    pub fn head(self) -> &'t str {
         &self.body[..self.shape.head.into()]
     }
 
-    pub(super) fn tail(self) -> &'t str {
+    pub fn tail(self) -> &'t str {
         &self.body[self.body.len() - usize::from(self.shape.tail)..]
     }
 
     /// From the first wildcard to the last. Empty for a literal.
-    pub(super) fn middle(self) -> &'t str {
+    pub fn middle(self) -> &'t str {
         &self.body[self.shape.head.into()..self.body.len() - usize::from(self.shape.tail)]
     }
 
     /// Whether the pattern matches a name, or if anchored a path. `None` if it takes a compiled
     /// glob to tell.
-    pub(super) fn settles(self, subject: &str) -> Option<bool> {
+    pub fn settles(self, subject: &str) -> Option<bool> {
         let (head, tail) = (self.head(), self.tail());
         let fits = subject.len() >= head.len() + tail.len()
             && fold::starts_with(subject, head)
@@ -119,7 +119,7 @@ impl<'t> Pattern<'t> {
     }
 
     /// Whether it could match anything below a directory, given relative to the root.
-    pub(super) fn reaches_below(self, directory: &str) -> bool {
+    pub fn reaches_below(self, directory: &str) -> bool {
         if !self.shape.anchored || directory.is_empty() {
             return true;
         }

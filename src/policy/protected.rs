@@ -4,16 +4,17 @@ use std::fs;
 
 use super::fold::{self, fold};
 use super::{GuardFiles, Query, user_policy};
-use crate::environment::Environment;
-use crate::limits::{self, Deadline};
-use crate::workspace::{Kind, Workspace, path};
+use crate::model::environment::Environment;
+use crate::model::limits::{self, Deadline};
+use crate::model::path;
+use crate::workspace::{Kind, Workspace};
 
 /// Linux gives up after as many.
 const MAX_LINKS: usize = 40;
 
-pub(super) const POLICY: &str = "the policy is read-only";
-pub(super) const SETTINGS: &str = "the guard's settings are read-only";
-pub(super) const HOOKS: &str = "hooks and their settings are read-only";
+pub const POLICY: &str = "the policy is read-only";
+pub const SETTINGS: &str = "the guard's settings are read-only";
+pub const HOOKS: &str = "hooks and their settings are read-only";
 const GUARD: &str = "the guard itself is read-only";
 
 #[derive(Debug)]
@@ -26,16 +27,16 @@ struct File {
 /// Absolute paths, each with all that is below it. Finding where their links lead takes system
 /// calls, so a set is built only when a call writes something.
 #[derive(Debug, Default)]
-pub(super) struct Protected(Vec<File>);
+pub struct Protected(Vec<File>);
 
 /// A view of the disk from a directory that has no link in its path.
-pub(super) fn disk(anchor: &str) -> Workspace {
+pub fn disk(anchor: &str) -> Workspace {
     Workspace::new(anchor, Deadline::after(limits::TIME))
 }
 
 impl Protected {
     /// What is protected outside the roots.
-    pub(super) fn of_user(environment: &Environment, guard_files: GuardFiles) -> Self {
+    pub fn of_user(environment: &Environment, guard_files: GuardFiles) -> Self {
         let mut protected = Self::default();
         let home = environment.home().map(|home| path::normalize(&home).into_owned());
         let real_home = home.as_deref().map(|home| disk("/").resolve(home, true).path);
@@ -69,7 +70,7 @@ impl Protected {
 
     /// Adds a file, every link on the way to its contents, and for a directory with a final `/`
     /// the targets of the links in it.
-    pub(super) fn add(&mut self, disk: &Workspace, file: &str, reason: &'static str) {
+    pub fn add(&mut self, disk: &Workspace, file: &str, reason: &'static str) {
         let mut next = path::normalize(file).into_owned();
         self.add_spelling(&next, reason);
         for _ in 0..MAX_LINKS {
@@ -98,13 +99,13 @@ impl Protected {
     }
 
     /// Why a folded path may not be changed, if it is protected.
-    pub(super) fn covering(&self, path: &str) -> Option<&'static str> {
+    pub fn covering(&self, path: &str) -> Option<&'static str> {
         let file = self.0.iter().find(|file| fold::relative_to(path, &file.folded).is_some())?;
         Some(file.reason)
     }
 
     /// As [`Self::covering`], and also for the removal of a directory that holds a protected file.
-    pub(super) fn forbids(&self, path: &str, query: &Query<'_>) -> Option<&'static str> {
+    pub fn forbids(&self, path: &str, query: &Query<'_>) -> Option<&'static str> {
         let is_held = |file: &&File| {
             fold::relative_to(&file.folded, path).is_some()
                 && fs::symlink_metadata(path::to_os(&file.path)).is_ok()

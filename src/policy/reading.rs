@@ -3,10 +3,10 @@
 //! Each is one more deny rule beside the line's own, so it can only add protection.
 
 use super::line::{Permissions, ends_in_escape, split_attributes};
-use crate::workspace::path;
+use crate::model::path;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Reading {
+pub struct Reading {
     pub pattern: String,
     pub permissions: Permissions,
     /// What is wrong with the line as written.
@@ -15,14 +15,14 @@ pub(super) struct Reading {
 
 /// Where a policy applies, for lines that spell out a whole path.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Place<'p> {
+pub struct Place<'p> {
     pub root: &'p str,
     pub home: Option<&'p str>,
 }
 
 /// The other meanings of a deny line. `is_plain` says that its pattern is only letters, digits
 /// and the punctuation of ordinary patterns, which spares most lines the search.
-pub(super) fn second_readings(
+pub fn second_readings(
     pattern: &str,
     permissions: Permissions,
     is_plain: bool,

@@ -6,11 +6,11 @@ use super::fold::{self, fold};
 use super::protected::{self, Protected};
 use super::rules::{Extent, Rules, steps};
 use super::{GuardFiles, POLICY_NAMES, Query, Rule, SETTINGS_NAME};
-use crate::access::Permission;
-use crate::workspace::path;
+use crate::model::access::Permission;
+use crate::model::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub enum Role {
     /// It has a policy, or is a linked worktree of a checkout that has one.
     Workspace,
     /// A workspace with no policy of its own. It holds hooks all the same.
@@ -20,7 +20,7 @@ pub(super) enum Role {
 }
 
 #[derive(Debug)]
-pub(super) struct Root {
+pub struct Root {
     /// With links resolved.
     pub path: String,
     pub role: Role,
@@ -34,7 +34,7 @@ pub(super) struct Root {
 }
 
 impl Root {
-    pub(super) fn new(path: &str, role: Role, rules: Rules, guard_files: GuardFiles) -> Self {
+    pub fn new(path: &str, role: Role, rules: Rules, guard_files: GuardFiles) -> Self {
         Self {
             path: path.to_owned(),
             role,
@@ -46,27 +46,27 @@ impl Root {
         }
     }
 
-    pub(super) fn add_spelling(&mut self, spelling: &str) {
+    pub fn add_spelling(&mut self, spelling: &str) {
         let folded = fold(spelling);
         if !self.spellings.iter().any(|known| *known == folded) {
             self.spellings.push(folded.into_owned());
         }
     }
 
-    pub(super) fn hide(&mut self, policy_file: &str) {
+    pub fn hide(&mut self, policy_file: &str) {
         self.unreadable.push(fold(policy_file).into_owned());
     }
 
     /// A folded path relative to this root, if it is inside it.
-    pub(super) fn relative<'p>(&self, path: &'p str) -> Option<&'p str> {
+    pub fn relative<'p>(&self, path: &'p str) -> Option<&'p str> {
         self.spellings.iter().find_map(|root| fold::relative_to(path, root))
     }
 
-    pub(super) fn is_below(&self, directory: &str) -> bool {
+    pub fn is_below(&self, directory: &str) -> bool {
         self.spellings.iter().any(|root| fold::relative_to(root, directory).is_some())
     }
 
-    pub(super) fn protected(&self) -> &Protected {
+    pub fn protected(&self) -> &Protected {
         self.protected.get_or_init(|| {
             let mut files = Protected::default();
             let disk = protected::disk(&self.path);
@@ -87,7 +87,7 @@ impl Root {
     }
 
     /// `path` is `query.path`, folded.
-    pub(super) fn decide(&self, path: &str, query: &Query<'_>, extent: Extent) -> Option<Rule> {
+    pub fn decide(&self, path: &str, query: &Query<'_>, extent: Extent) -> Option<Rule> {
         let relative = self.relative(path);
         if let Some(reason) = self.built_in(path, relative, query, extent) {
             return Some(Rule::built_in(reason));

@@ -9,15 +9,15 @@ use super::index::Index;
 use super::line::{self, Permissions};
 use super::pattern::{Pattern, Shape};
 use super::{Query, Rule};
-use crate::access::Permission;
-use crate::span::Span;
+use crate::model::access::Permission;
+use crate::model::span::Span;
 
 /// No system call takes a longer path.
-pub(super) const PATH_BYTES: usize = 4096;
+pub const PATH_BYTES: usize = 4096;
 
 /// One file of a policy.
 #[derive(Debug, Default)]
-pub(super) struct Source {
+pub struct Source {
     /// As messages show it.
     pub name: String,
     pub path: String,
@@ -26,7 +26,7 @@ pub(super) struct Source {
 
 /// Where a line is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Position {
+pub struct Position {
     pub source: u16,
     pub offset: u32,
     pub line: u32,
@@ -34,7 +34,7 @@ pub(super) struct Position {
 
 /// One reading of one line. It owns no text, so that loading allocates nothing for each line.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Entry {
+pub struct Entry {
     pub position: Position,
     /// In the line's source, or if `respelled` in [`Rules::respelled`].
     pub body: Span,
@@ -46,14 +46,14 @@ pub(super) struct Entry {
 
 /// How much of a path is still to be judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Extent {
+pub enum Extent {
     WholePath,
     /// The directory that holds it is known to be allowed.
     LastName,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Rules {
+pub struct Rules {
     /// The policy file first, then what it includes.
     pub sources: Vec<Source>,
     /// Patterns that are not a stretch of their line: second readings, and folded ones.
@@ -66,19 +66,19 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub(super) fn pattern(&self, entry: &Entry) -> Pattern<'_> {
+    pub fn pattern(&self, entry: &Entry) -> Pattern<'_> {
         let source = &self.sources[usize::from(entry.position.source)];
         let text = if entry.respelled { &self.respelled } else { &source.text };
         Pattern { body: &text[entry.body.range()], shape: entry.shape }
     }
 
     /// The line at `position`, as written.
-    pub(super) fn line(&self, position: Position) -> &str {
+    pub fn line(&self, position: Position) -> &str {
         let source = &self.sources[usize::from(position.source)];
         line::lines(&source.text[position.offset as usize..]).next().unwrap_or_default()
     }
 
-    pub(super) fn evidence(&self, entry: &Entry) -> Rule {
+    pub fn evidence(&self, entry: &Entry) -> Rule {
         Rule {
             file: Some(self.sources[usize::from(entry.position.source)].name.clone()),
             line: Some(entry.position.line as usize),
@@ -89,7 +89,7 @@ impl Rules {
 
     /// The rule that decides a folded path relative to the root: the first denial from the top
     /// down, as in git, or else the deepest `!` line.
-    pub(super) fn decide(&self, path: &str, query: &Query<'_>, extent: Extent) -> Option<&Entry> {
+    pub fn decide(&self, path: &str, query: &Query<'_>, extent: Extent) -> Option<&Entry> {
         if self.entries.is_empty() {
             return None;
         }
@@ -116,12 +116,7 @@ impl Rules {
     }
 
     /// The rule that denies a folded relative path, whatever the circumstances.
-    pub(super) fn denial(
-        &self,
-        path: &str,
-        permission: Permission,
-        is_directory: bool,
-    ) -> Option<&Entry> {
+    pub fn denial(&self, path: &str, permission: Permission, is_directory: bool) -> Option<&Entry> {
         let query = Query { named: true, ..Query::new(path, permission, is_directory) };
         self.decide(path, &query, Extent::WholePath).filter(|entry| entry.denies)
     }
@@ -137,7 +132,7 @@ impl Rules {
     }
 
     /// Whether the entry at `at` matches `path` itself, whose last name is `name`.
-    pub(super) fn matches(&self, at: usize, path: &str, name: &str, is_directory: bool) -> bool {
+    pub fn matches(&self, at: usize, path: &str, name: &str, is_directory: bool) -> bool {
         let entry = &self.entries[at];
         if entry.shape.directory_only && !is_directory {
             return false;
@@ -160,7 +155,7 @@ impl Rules {
     }
 
     /// The patterns that deny any of `permissions`.
-    pub(super) fn denying(&self, permissions: Permissions) -> impl Iterator<Item = Pattern<'_>> {
+    pub fn denying(&self, permissions: Permissions) -> impl Iterator<Item = Pattern<'_>> {
         let denies =
             move |entry: &&Entry| entry.denies && entry.permissions.intersects(permissions);
         self.entries.iter().filter(denies).map(|entry| self.pattern(entry))
@@ -168,7 +163,7 @@ impl Rules {
 }
 
 /// Each directory on the way to a relative path, and then the path, with their last names.
-pub(super) fn steps(path: &str, extent: Extent) -> impl Iterator<Item = (&str, &str)> {
+pub fn steps(path: &str, extent: Extent) -> impl Iterator<Item = (&str, &str)> {
     let mut start = match extent {
         Extent::WholePath => 0,
         Extent::LastName => path.bytes().rposition(|byte| byte == b'/').map_or(0, |at| at + 1),

@@ -8,8 +8,8 @@ use toml::Spanned;
 
 use super::load::read_text;
 use super::{PolicyError, SETTINGS_NAME, line};
-use crate::workspace::path;
-use crate::workspace::pattern::RegexBudget;
+use crate::model::path;
+use crate::model::pattern::RegexBudget;
 
 /// The most that one `allow` pattern may compile to.
 const PATTERN_BYTES: usize = 10 << 20;

@@ -3,16 +3,16 @@
 //! A program is an entry in `grammar/programs/`. Those with a language of their own also name a
 //! handler in one of the modules here.
 
+pub mod compile;
+pub mod compress;
+pub mod editor;
+pub mod files;
 pub mod git;
-pub mod inline;
 pub mod launchers;
 pub mod patch;
-pub mod posix_regex;
-pub mod powershell;
-mod process;
+pub mod snippet;
+pub mod structured;
 pub mod sweeps;
 pub mod table;
 pub mod text;
-
-pub use process::{Printer, Process};
-pub use table::Arguments;
+pub mod transfer;

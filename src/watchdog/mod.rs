@@ -2,7 +2,7 @@
 //!
 //! A host runs the call if its hook hangs or crashes. So once [`watch`] has been called, running
 //! out of either, or a crash, interrupts the work for good: the process says its last words, ends
-//! its children and exits. The polled [`crate::limits`] come first and give better reasons.
+//! its children and exits. The polled [`crate::model::limits`] come first and give better reasons.
 
 mod system;
 
@@ -15,7 +15,7 @@ use std::time::Duration;
 
 pub use system::Allocator;
 
-use crate::limits::PROCESS_BYTES;
+use crate::model::limits::PROCESS_BYTES;
 
 /// How long a reply that has been begun, and the log after it, may still take.
 const GRACE: Duration = Duration::from_secs(1);
@@ -23,7 +23,7 @@ const GRACE: Duration = Duration::from_secs(1);
 /// Why the work was interrupted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Overrun {
-    #[error("{}", crate::limits::Limit::Time)]
+    #[error("{}", crate::model::limits::Limit::Time)]
     Time,
     #[error("checking the call takes more than the memory limit of {} MiB", PROCESS_BYTES >> 20)]
     Memory,

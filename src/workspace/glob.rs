@@ -1,8 +1,9 @@
 //! Pathname expansion.
 
-use super::pattern::{self, Pattern};
-use super::{Kind, Workspace, path};
-use crate::limits::{self, Limit};
+use super::{Kind, Workspace};
+use crate::model::limits::{self, Limit};
+use crate::model::path;
+use crate::model::pattern::{self, Pattern};
 
 /// The kernel opens no longer path.
 const PATH_MAX: usize = 4096;
@@ -24,7 +25,7 @@ pub struct Expansion {
     pub named_directory: String,
 }
 
-/// Expands a pattern in the syntax of [`super::pattern`] from the absolute directory `cwd`.
+/// Expands a pattern in the syntax of [`crate::model::pattern`] from the absolute directory `cwd`.
 pub fn expand(
     workspace: &Workspace,
     cwd: &str,

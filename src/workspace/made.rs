@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Kind, Resolved, Workspace, path};
-use crate::access::Operation;
+use super::{Kind, Resolved, Workspace};
+use crate::model::access::Operation;
+use crate::model::path;
 
 /// Something that the call will have put in place by the time a later command runs.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,8 +5,6 @@
 pub mod git;
 pub mod glob;
 mod made;
-pub mod path;
-pub mod pattern;
 mod resolve;
 pub mod sweep;
 
@@ -16,9 +14,11 @@ use std::fs::{self, File, FileType};
 use std::io::{self, Read};
 
 pub use made::Made;
+
+use crate::model::path;
 pub use resolve::Resolved;
 
-use crate::limits::{self, Deadline};
+use crate::model::limits::{self, Deadline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -144,6 +144,6 @@ impl Workspace {
         if bytes.len() > limits::COMMAND_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        Ok(crate::bytes::decode(&bytes).into_owned())
+        Ok(crate::model::bytes::decode(&bytes).into_owned())
     }
 }

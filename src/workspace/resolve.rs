@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::fs;
 
-use super::{Kind, Made, Workspace, path};
+use super::{Kind, Made, Workspace};
+use crate::model::path;
 
 /// Linux gives up after as many.
 const MAX_LINKS: usize = 40;

@@ -10,7 +10,7 @@ use std::time::Duration;
 use std::{env, fs};
 
 use shellfence::corpus::scratch_directory;
-use shellfence::workspace::path;
+use shellfence::model::path;
 use shellfence::{Decision, Dialect, Environment, Guard, Site, ToolCall, Verdict};
 use tempfile::TempDir;
 

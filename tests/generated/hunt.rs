@@ -6,9 +6,10 @@ use rayon::prelude::*;
 use shellfence::corpus::{Case, Expectation, ROOT_MARK, Testbed};
 use shellfence::{Dialect, Guard, Verdict};
 
+use crate::call;
 use crate::compose::{Command, commands};
 use crate::forms::Forms;
-use crate::{call, oracle};
+use crate::oracle;
 
 /// How many faults of each kind are shrunk and shown. Shrinking one takes some tens of runs.
 const SHOWN: usize = 20;

@@ -4,9 +4,10 @@ use fastrand::Rng;
 use shellfence::corpus::{Case, Testbed};
 use shellfence::{Decision, Guard, Stop, Verdict};
 
+use crate::call;
 use crate::compose::{commands, double_quote};
 use crate::forms::Forms;
-use crate::{call, oracle};
+use crate::oracle;
 
 const COUNT: usize = 500;
 

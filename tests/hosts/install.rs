@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use shellfence::hosts::Host;
-use shellfence::hosts::install::Installation;
-use shellfence::workspace::path;
+use shellfence::model::path;
+use shellfence::setup::hooks::Installation;
 
 use crate::common::Sample;
 use crate::{BINARY, cli, extension, text};

@@ -25,7 +25,7 @@ use common::Sample;
 use serde_json::{Value, json};
 use shellfence::Verdict;
 use shellfence::hosts::{Answer, Hook, Progress};
-use shellfence::workspace::path;
+use shellfence::model::path;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_shellfence");
 

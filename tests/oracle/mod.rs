@@ -13,8 +13,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use shellfence::corpus::{Case, Layout, ROOT_MARK, Testbed};
+use shellfence::model::path;
 use shellfence::policy::Query;
-use shellfence::workspace::path;
 use shellfence::{Decision, Dialect, Guard, Permission, Site};
 
 use sandbox::Sandbox;

@@ -233,7 +233,7 @@ fn no_text_makes_loading_or_linting_panic() {
         let policy = text(24);
         let loaded = load(sample.write(".agentignore", format!("{policy}\nlast")));
         shellfence::policy::lint(&loaded.policies);
-        shellfence::policy::rgignore::mirrored(&policy, &loaded.policies, &loaded.root);
+        shellfence::setup::policy::rgignore::mirrored(&policy, &loaded.policies, &loaded.root);
         loaded.denied(&policy.replace("..", "a"));
         assert_eq!(loaded.denied("last"), "rwxs", "{policy:?}");
     }

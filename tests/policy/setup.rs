@@ -1,5 +1,6 @@
 use shellfence::Permission::Write;
-use shellfence::policy::{lint, relaxed_policy, rgignore, starter_policy};
+use shellfence::policy::lint;
+use shellfence::setup::policy::{relaxed_policy, rgignore, starter_policy};
 
 use crate::common::{POLICY, Sample};
 use crate::{Loaded, load, try_load, with_policy};

@@ -3,9 +3,9 @@
 //! A simple command is in `‹›`, quoted text in `«»`, and an operand of `${…}` in `⟨⟩`.
 
 use bumpalo::Bump;
-use shellfence::span::Span;
-use shellfence::syntax::ast::*;
-use shellfence::syntax::{self, Grammar};
+use shellfence::languages::shell::syntax::ast::*;
+use shellfence::languages::shell::syntax::{self, Grammar};
+use shellfence::model::span::Span;
 
 #[derive(Default)]
 pub struct Outline {

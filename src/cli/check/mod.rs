@@ -11,9 +11,9 @@ use anyhow::{Context, ensure};
 use serde::Serialize;
 
 use crate::guard::printable;
-use crate::limits::{self, Limit};
+use crate::model::limits::{self, Limit};
+use crate::model::path;
 use crate::watchdog;
-use crate::workspace::path;
 use crate::{Decision, Dialect, Environment, Finding, Guard, Site, Stop, ToolCall, Verdict};
 
 #[derive(Debug, clap::Args)]
@@ -152,7 +152,7 @@ fn read_script() -> anyhow::Result<Option<String>> {
     let mut bytes = Vec::new();
     let mut input = io::stdin().take(limits::COMMAND_BYTES as u64 + 1);
     input.read_to_end(&mut bytes).context("cannot read standard input")?;
-    let text = crate::bytes::decode(&bytes);
+    let text = crate::model::bytes::decode(&bytes);
     // Where every line ends in CRLF, an editor put the CRs there and they are not part of a word.
     let is_crlf = text.matches('\n').count() == text.matches("\r\n").count();
     let script = if is_crlf { text.replace("\r\n", "\n") } else { text.into_owned() };

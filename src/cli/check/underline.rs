@@ -10,7 +10,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::{style, word};
 use crate::guard::printable;
-use crate::span::Span;
+use crate::model::span::Span;
 use crate::{Decision, Finding, Stop, Verdict};
 
 /// Bytes of the command from the first mark of an excerpt to the end of its last.

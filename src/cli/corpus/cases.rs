@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{bail, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::call::Dialect;
 use crate::corpus::{Case, Corpus, Examiner, Expectation, Layout, Line, Place, Testbed, pipeline};
+use crate::model::call::Dialect;
 
 #[derive(Debug, clap::Args)]
 #[group(id = "cases")]

@@ -10,7 +10,7 @@ use super::cases::{self, Cases, Jobs};
 use super::{Format, sheet};
 use crate::corpus::Examiner;
 use crate::corpus::diff::{Baseline, Diff};
-use crate::workspace::path;
+use crate::model::path;
 
 #[derive(Debug, clap::Args)]
 #[command(

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use std::time::SystemTime;
 
 use crate::corpus::import::{self, Entry, Source};
-use crate::workspace::path;
+use crate::model::path;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {

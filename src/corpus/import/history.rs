@@ -4,9 +4,9 @@ use std::io;
 use std::time::SystemTime;
 
 use super::{Entry, Found, Lines, from_epoch};
-use crate::call::Dialect;
 use crate::corpus::{Case, Place};
-use crate::workspace::path;
+use crate::model::call::Dialect;
+use crate::model::path;
 
 /// zsh writes this byte before one that it uses internally, and flips that byte's bit 5.
 const META: u8 = 0x83;

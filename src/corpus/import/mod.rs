@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use serde::Serialize;
 
 use super::{BadLine, Case, Error, Place, ROOT_MARK, reader};
-use crate::workspace::path;
+use crate::model::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Source {

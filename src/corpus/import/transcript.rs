@@ -9,10 +9,10 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::{Entry, Found, Lines, from_epoch};
-use crate::call::{Action, Dialect};
 use crate::corpus::{Case, Place, examiner};
-use crate::environment::Environment;
-use crate::workspace::path;
+use crate::model::call::{Action, Dialect};
+use crate::model::environment::Environment;
+use crate::model::path;
 
 /// One JSON record a line: Claude Code's sessions and Codex's rollouts.
 pub(super) fn read_lines(lines: impl Lines, found: Found<'_>) -> io::Result<()> {

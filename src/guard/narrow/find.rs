@@ -4,10 +4,10 @@ use bumpalo::Bump;
 
 use super::quote;
 use crate::guard::{Decision, Finding, Stop, Verdict};
-use crate::span::Span;
-use crate::syntax::ast::CommandKind;
-use crate::syntax::{self, Grammar};
-use crate::workspace::{path, pattern};
+use crate::languages::shell::syntax::ast::CommandKind;
+use crate::languages::shell::syntax::{self, Grammar};
+use crate::model::span::Span;
+use crate::model::{path, pattern};
 
 /// Each test costs another decision of the whole call.
 const MOST_TESTS: usize = 8;

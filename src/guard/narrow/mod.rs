@@ -8,10 +8,10 @@ pub(super) use find::find_without;
 
 use super::judge::Judge;
 use super::sweep::{Denial, Search};
-use crate::access::Origin;
-use crate::value::Arg;
+use crate::model::access::Origin;
+use crate::model::value::Arg;
+use crate::model::{path, pattern};
 use crate::workspace::sweep::{Exclusion, Narrowing};
-use crate::workspace::{path, pattern};
 
 /// More names than this under one rule are replaced by a pattern.
 const NAMES_PER_RULE: usize = 2;

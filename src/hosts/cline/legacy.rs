@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::access::Operation;
 use crate::hosts::dialect::Shell;
 use crate::hosts::json::Object;
 use crate::hosts::lowering::{Lowered, Lowering, absolute, bounded, ripgrep};
 use crate::hosts::{Refusal, unknown};
-use crate::workspace::path;
+use crate::model::access::Operation;
+use crate::model::path;
 
 /// `None` for a tool that is not one of these.
 pub(super) fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {

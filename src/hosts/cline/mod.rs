@@ -10,17 +10,17 @@ use std::path::PathBuf;
 use unicode_normalization::UnicodeNormalization;
 
 use super::dialect::Shell;
-use super::install::MARKER;
 use super::json::{Json, Object};
 use super::lowering::{Lowered, Lowering};
 use super::setup::{Form, Setup};
 use super::{Refusal, edits, unknown};
-use crate::access::Operation;
-use crate::environment::Environment;
+use crate::hosts::setup::MARKER;
+use crate::model::access::Operation;
+use crate::model::environment::Environment;
+use crate::model::path;
 use crate::policy::GuardFiles;
-use crate::workspace::path;
 
-pub(super) const SETUP: Setup = Setup {
+pub const SETUP: Setup = Setup {
     name: "cline",
     form: Form::Script,
     files: GuardFiles {
@@ -47,7 +47,7 @@ pub(super) const SETUP: Setup = Setup {
     needs: None,
 };
 
-pub(super) const DLINE_SETUP: Setup = Setup {
+pub const DLINE_SETUP: Setup = Setup {
     name: "dline",
     form: Form::Script,
     files: GuardFiles {
@@ -99,12 +99,12 @@ const FILE_KEYS: &[&str] = &["", "path", "file_path", "filePath", "files", "path
 
 /// Whether emptying a call's input is sure to refuse it on Cline CLI. An MCP tool may accept an
 /// empty input, and of two hooks that replace the input the last wins.
-pub(super) fn empty_input_refuses(tool: &str, roots: &[String], environment: &Environment) -> bool {
+pub fn empty_input_refuses(tool: &str, roots: &[String], environment: &Environment) -> bool {
     STRICT_TOOLS.contains(&tool) && other_hook(roots, environment).is_none()
 }
 
 /// A hook besides ours that Cline CLI would run before a tool.
-pub(super) fn other_hook(roots: &[String], environment: &Environment) -> Option<PathBuf> {
+pub fn other_hook(roots: &[String], environment: &Environment) -> Option<PathBuf> {
     let home = environment.home();
     let in_roots = roots.iter().map(|root| (root, SETUP.files.in_root));
     let directories = in_roots
@@ -130,7 +130,7 @@ pub(super) fn other_hook(roots: &[String], environment: &Environment) -> Option<
         })
 }
 
-pub(super) fn lower_cli(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+pub fn lower_cli(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let call = payload.get("tool_call").object()?;
     to.call.tool = call.text("name").ok_or(Refusal::NoTool)?.into_owned();
     to.add_roots(&payload.texts(&["workspaceRoots"])?)?;
@@ -144,7 +144,7 @@ pub(super) fn lower_cli(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered 
     edits::note(call.get("input"), to)
 }
 
-pub(super) fn lower_extension(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+pub fn lower_extension(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let call = payload.get("preToolUse").object()?;
     to.call.tool =
         call.text("toolName").or_else(|| call.text("tool")).ok_or(Refusal::NoTool)?.into_owned();

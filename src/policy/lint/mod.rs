@@ -14,7 +14,7 @@ use super::pattern::{Pattern, Spelling};
 use super::reading::{Place, second_readings};
 use super::root::{Role, Root};
 use super::{POLICY_NAMES, Policies, bulk, glob};
-use crate::workspace::path;
+use crate::model::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

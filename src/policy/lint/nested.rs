@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::{Remark, RemarkKind};
+use crate::model::path;
 use crate::policy::line::{self, Line};
 use crate::policy::load::read_text;
 use crate::policy::root::Root;
-use crate::policy::setup::{Survey, exact_pattern};
-use crate::workspace::path;
+use crate::policy::survey::{Survey, exact_pattern};
 
 /// A remark for each policy below `root` that denies something which `root`'s does not say.
 pub(super) fn unread_policies(root: &Root) -> Vec<Remark> {

@@ -4,10 +4,10 @@
 //! matches that path matches all that the rule does.
 
 use super::{Fault, RemarkKind};
-use crate::access::Permission;
+use crate::model::access::Permission;
+use crate::model::path;
+use crate::model::value::UNKNOWN;
 use crate::policy::rules::{Entry, Rules};
-use crate::value::UNKNOWN;
-use crate::workspace::path;
 
 pub(super) struct Shadows<'r> {
     rules: &'r Rules,

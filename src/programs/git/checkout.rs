@@ -7,12 +7,12 @@ use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::staging::{note_restaged, resume_commit};
 use super::{history, revisions};
-use crate::call::Dialect;
-use crate::programs::{Arguments, Process};
-use crate::value::{Arg, is_known};
+use crate::follow::{Arguments, Process};
+use crate::model::call::Dialect;
+use crate::model::path;
+use crate::model::value::{Arg, is_known};
 use crate::workspace::git::Word::{self, Fixed};
 use crate::workspace::git::{Files, Pathspecs};
-use crate::workspace::path;
 
 /// Options that go on with, or give up, an operation that has been judged already.
 const RESUMES: &[&str] =
@@ -122,7 +122,7 @@ pub fn checkout<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 }
 
 fn is_missing_and_protected<'a>(git: &mut Invocation<'_, 'a>, name: Arg<'a>) -> bool {
-    git.process.is_denied(name.text, crate::access::Permission::Write)
+    git.process.is_denied(name.text, crate::model::access::Permission::Write)
 }
 
 pub fn switch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
@@ -228,8 +228,10 @@ pub fn read_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
     if let (Some(prefix), true) = (arguments.value("--prefix"), arguments.has("-u")) {
         let directory = path::join(git.top(), prefix.text);
-        git.process
-            .touch(prefix.with(git.keep(&directory)), crate::access::Operation::MakeDirectory);
+        git.process.touch(
+            prefix.with(git.keep(&directory)),
+            crate::model::access::Operation::MakeDirectory,
+        );
     } else if arguments.has("-u") {
         if arguments.has("--reset") {
             git.discard_changes();
@@ -335,9 +337,9 @@ pub fn bisect<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             git.process.set_cwd(top);
             git.process.spawn(rest);
         }
-        "replay" => {
-            rest.iter().for_each(|&log| git.process.touch(log, crate::access::Operation::Read))
-        }
+        "replay" => rest
+            .iter()
+            .for_each(|&log| git.process.touch(log, crate::model::access::Operation::Read)),
         "visualize" | "view" => {
             _ = crate::programs::table::run(git.process, "git-log", arguments.raw)
         }

@@ -1,10 +1,10 @@
 //! Settings and variables that make git run a command, or open a file.
 
 use super::invocation::Invocation;
-use crate::access::Operation;
-use crate::programs::{Arguments, Process};
-use crate::value::{Arg, UNKNOWN, is_known};
-use crate::workspace::path;
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::value::{Arg, UNKNOWN, is_known};
 
 /// Where git keeps its `-c` options for the commands that it starts.
 const PARAMETERS: &str = "GIT_CONFIG_PARAMETERS";

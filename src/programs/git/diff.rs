@@ -3,12 +3,12 @@
 use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::{history, listings, revisions};
-use crate::access::Operation;
-use crate::programs::{Arguments, Process};
-use crate::value::{Arg, UNKNOWN};
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::value::{Arg, UNKNOWN};
 use crate::workspace::git::Word::Fixed;
 use crate::workspace::git::{Files, Pathspecs, split_object};
-use crate::workspace::path;
 use crate::workspace::sweep::Sweep;
 
 const COMPARED: Naming = Naming::new(Use::Read, Scope::Whole).sparing_policy();

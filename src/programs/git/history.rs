@@ -4,11 +4,11 @@ use super::diff::{read_copy_sources, shows_contents};
 use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::{listings, revisions};
-use crate::access::Operation;
-use crate::programs::{Arguments, Process};
-use crate::value::{Arg, is_known};
-use crate::workspace::git::Word::Fixed;
-use crate::workspace::git::{Files, Pathspecs, Word, split_object};
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::value::{Arg, is_known};
+use crate::workspace::git::Word::{self, Fixed};
+use crate::workspace::git::{Files, Pathspecs, split_object};
 use crate::workspace::sweep::Sweep;
 
 const SHOWN: Naming = Naming::new(Use::Read, Scope::Whole);

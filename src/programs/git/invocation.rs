@@ -5,14 +5,15 @@ use std::cell::RefCell;
 use rustc_hash::FxHashSet;
 
 use super::config;
-use crate::access::{Operation, Permission};
-use crate::programs::{Arguments, Process};
-use crate::value::{Arg, Content, is_known};
+use crate::follow::{Arguments, Process};
+use crate::model::access::{Operation, Permission};
+use crate::model::path;
+use crate::model::value::{Arg, Content, is_known};
 use crate::workspace::git::{
     Client, Earlier, Failure, File, Files, Magic, Pathspecs, Repository, Selection, settings,
 };
 use crate::workspace::sweep::Sweep;
-use crate::workspace::{Kind, Workspace, path};
+use crate::workspace::{Kind, Workspace};
 
 /// The most files that a suggested command leaves out by name.
 const MAX_EXCLUSIONS: usize = 8;

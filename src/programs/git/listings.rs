@@ -5,14 +5,14 @@ use rustc_hash::FxHashSet;
 use super::invocation::Invocation;
 use super::paths::Scope;
 use super::{diff, history, objects, staging};
-use crate::access::Permission;
-use crate::programs::{Arguments, Printer, Process};
-use crate::value::{Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
+use crate::follow::{Arguments, Printer, Process};
+use crate::model::access::Permission;
+use crate::model::path;
+use crate::model::value::{Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
 use crate::workspace::git::Word::{self, Fixed};
 use crate::workspace::git::{
     Failure, File, Files, Ignored, Repository, Tracked, Untracked, split_object,
 };
-use crate::workspace::path;
 
 /// The most commits that are listed. The rest count as text that was not followed.
 const MAX_COMMITS: usize = 5000;

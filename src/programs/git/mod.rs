@@ -19,9 +19,10 @@ pub mod submodules;
 pub mod transfer;
 
 use self::invocation::Invocation;
-use super::{Arguments, Process, table};
-use crate::call::Dialect;
-use crate::value::{Arg, is_known};
+use super::table;
+use crate::follow::{Arguments, Process};
+use crate::model::call::Dialect;
+use crate::model::value::{Arg, is_known};
 use crate::workspace::git::settings::is_true;
 
 /// git's own options that only set a variable, and its value if they take none.

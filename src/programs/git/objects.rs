@@ -3,11 +3,11 @@
 use super::invocation::{Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::{history, listings};
-use crate::access::Operation;
-use crate::programs::{Arguments, Process};
-use crate::value::{Arg, UNKNOWN};
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::value::{Arg, UNKNOWN};
 use crate::workspace::git::{Files, Ignored, Repository, Tracked, Untracked};
-use crate::workspace::path;
 
 const BELOW: Naming = Naming::new(Use::Read, Scope::Cwd);
 

@@ -3,10 +3,11 @@
 use smallvec::SmallVec;
 
 use super::invocation::{Invocation, Use};
-use crate::access::{Operation, Permission};
-use crate::value::{Arg, is_known};
+use crate::model::access::{Operation, Permission};
+use crate::model::path;
+use crate::model::value::{Arg, is_known};
+use crate::workspace::Kind;
 use crate::workspace::git::{Magic, Pathspec, Pathspecs, settings};
-use crate::workspace::{Kind, path};
 
 pub type Words<'a> = SmallVec<[Arg<'a>; 4]>;
 
@@ -54,7 +55,7 @@ impl<'a> Invocation<'_, 'a> {
         let content =
             if file.text == "-" { Some(self.process.stdin()) } else { self.process.contents(file) };
         let Some(content) = content else { return Vec::new() };
-        let listed = content.source == crate::value::Source::Listing;
+        let listed = content.source == crate::model::value::Source::Listing;
         let records = content.records(if by_nul { '\0' } else { '\n' });
         records
             .map(|record| Arg { text: record.strip_suffix('\r').unwrap_or(record), listed, ..file })

@@ -1,10 +1,11 @@
 //! Revisions: telling them from paths, and the objects that they name.
 
 use super::invocation::{Found, Invocation, Use};
-use crate::access::{Operation, Permission};
-use crate::value::{Arg, OBSCURED, is_known};
+use crate::model::access::{Operation, Permission};
+use crate::model::path;
+use crate::model::value::{Arg, OBSCURED, is_known};
+use crate::workspace::Kind;
 use crate::workspace::git::{Files, Pathspecs, split_object};
-use crate::workspace::{Kind, path};
 
 /// The id in `name`, if it may be a blob's: a blob has no other name without a path in it.
 pub fn possible_blob(name: &str) -> Option<&str> {

@@ -2,9 +2,10 @@
 
 use super::config;
 use super::invocation::Invocation;
-use crate::value::{UNKNOWN, is_known};
+use crate::model::path;
+use crate::model::value::{UNKNOWN, is_known};
+use crate::workspace::Workspace;
 use crate::workspace::git::{installed, settings};
-use crate::workspace::{Workspace, path};
 
 /// The most files that one lookup opens. Includes may go round in a circle.
 const MAX_FILES: usize = 100;

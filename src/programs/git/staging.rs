@@ -5,10 +5,11 @@ use rustc_hash::FxHashSet;
 use super::invocation::{Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::{diff, listings};
-use crate::programs::{Arguments, Process, table};
-use crate::value::{Arg, is_known};
+use crate::follow::{Arguments, Process};
+use crate::model::path;
+use crate::model::value::{Arg, is_known};
+use crate::programs::table;
 use crate::workspace::git::{Files, Ignored, Pathspecs, Restaged, Tracked, Untracked};
-use crate::workspace::path;
 
 const STAGED: Naming =
     Naming { needs_files: true, ..Naming::new(Use::Read, Scope::Nothing).sparing_policy() };
@@ -291,7 +292,7 @@ pub fn checkout_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'
         let files = git.list(&Files::INDEX, &pathspecs);
         for file in git.answer(files) {
             let copy = prefix.with(git.keep(&[start.as_str(), &file.path].concat()));
-            git.process.touch(copy, crate::access::Operation::Write);
+            git.process.touch(copy, crate::model::access::Operation::Write);
         }
     }
 }

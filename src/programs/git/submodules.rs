@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::invocation::{Invocation, Use};
 use super::paths::Scope;
-use crate::programs::{Arguments, Process};
-use crate::value::Arg;
+use crate::follow::{Arguments, Process};
+use crate::model::path;
+use crate::model::value::Arg;
 use crate::workspace::git::Word::{self, Fixed};
 use crate::workspace::git::{Files, Pathspecs, Repository, Submodule, Tracked};
-use crate::workspace::path;
 
 impl<'a> Invocation<'_, 'a> {
     pub fn recurses(&mut self) -> bool {

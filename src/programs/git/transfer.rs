@@ -2,14 +2,15 @@
 
 use super::history;
 use super::invocation::{Invocation, Use};
-use crate::access::Operation;
-use crate::call::Dialect;
-use crate::programs::{Arguments, Process};
-use crate::value::{Arg, is_known};
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::call::Dialect;
+use crate::model::path;
+use crate::model::value::{Arg, is_known};
+use crate::workspace::Made;
 use crate::workspace::git::Word::{self, Fixed};
 use crate::workspace::git::{Failure, Files, Pathspecs, Repository};
 use crate::workspace::sweep::Sweep;
-use crate::workspace::{Made, path};
 
 /// The resolved path that `remote` names, unless it is a URL or a configured name.
 fn local_path<'a>(git: &mut Invocation<'_, 'a>, remote: Arg<'a>) -> Option<String> {
@@ -171,7 +172,7 @@ pub fn submodule_foreach<'a>(process: &mut dyn Process<'a>, arguments: &Argument
         listing.split('\0').filter_map(|entry| Some(entry.split_once('\n')?.1)).collect();
     if paths.is_empty() {
         // The call may add one first.
-        paths.push(crate::value::UNKNOWN);
+        paths.push(crate::model::value::UNKNOWN);
     }
     git.process.set_env("toplevel", Some(top));
     for name in paths {

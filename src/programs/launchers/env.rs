@@ -1,8 +1,8 @@
 //! `env`.
 
-use crate::call::Dialect;
-use crate::programs::{Arguments, Process};
-use crate::value::Arg;
+use crate::follow::{Arguments, Process};
+use crate::model::call::Dialect;
+use crate::model::value::Arg;
 
 pub fn env<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has("-i") {

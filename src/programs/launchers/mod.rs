@@ -1,8 +1,10 @@
 //! Programs that start others: shells, `env`, `xargs` and `parallel`.
 
+pub mod container;
 mod env;
 mod parallel;
 mod shell;
+pub mod start;
 mod xargs;
 
 pub use env::env;

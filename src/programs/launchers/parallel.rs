@@ -1,11 +1,12 @@
 //! GNU `parallel`.
 
-use crate::access::Operation;
-use crate::call::Dialect;
-use crate::limits::{self, Limit};
-use crate::programs::{Arguments, Process, text};
-use crate::value::{Arg, Source};
-use crate::workspace::path;
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::call::Dialect;
+use crate::model::limits::{self, Limit};
+use crate::model::path;
+use crate::model::value::{Arg, Source};
+use crate::programs::text;
 
 fn is_separator(arg: &Arg<'_>) -> bool {
     matches!(arg.text, ":::" | "::::" | ":::+" | "::::+")

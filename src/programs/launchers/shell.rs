@@ -1,10 +1,11 @@
 //! Starting a shell.
 
-use crate::access::Operation;
-use crate::call::Dialect;
-use crate::programs::{Arguments, Process, table};
-use crate::value::{Arg, Content, Source};
-use crate::workspace::path;
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::call::Dialect;
+use crate::model::path;
+use crate::model::value::{Arg, Content, Source};
+use crate::programs::table;
 
 const PROFILES: [&str; 5] = [".bash_profile", ".bash_login", ".profile", ".bashrc", ".zshrc"];
 

@@ -1,9 +1,10 @@
 //! `xargs`.
 
+use crate::follow::{Arguments, Process};
+use crate::model::path;
+use crate::model::value::{Arg, Content, Source};
+use crate::programs::text;
 use crate::programs::text::escapes::{self, Octal};
-use crate::programs::{Arguments, Process, text};
-use crate::value::{Arg, Content, Source};
-use crate::workspace::path;
 
 /// Splits a line as `xargs` does by default: quotes and backslashes count, and blanks separate
 /// unless the line is `whole`.

@@ -3,11 +3,13 @@
 use super::diff::{self, Change, FileDiff};
 use super::name::{self, Readings};
 use super::{add_lines, text_of};
-use crate::access::Operation;
-use crate::programs::{Arguments, Process, git};
-use crate::value::{Arg, is_known};
-use crate::workspace::pattern::{self, Pattern};
-use crate::workspace::{Made, path};
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::pattern::{self, Pattern};
+use crate::model::value::{Arg, is_known};
+use crate::programs::git;
+use crate::workspace::Made;
 
 /// The counts tried for a `-p` whose value is unknown.
 const USUAL_STRIPS: std::ops::Range<usize> = 0..4;

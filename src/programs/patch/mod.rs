@@ -9,10 +9,10 @@ use smallvec::SmallVec;
 
 pub use self::apply::{git_am, git_apply, patch};
 use self::envelope::Verb;
-use super::{Arguments, Process};
-use crate::access::Operation;
-use crate::value::{Arg, Content, OBSCURED, Source};
-use crate::workspace::path;
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::value::{Arg, Content, OBSCURED, Source};
 
 /// The `apply_patch` program, which takes its patch as an argument or on standard input.
 pub fn apply_patch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::syntax::decode_escapes;
+use crate::model::escapes::decode_escapes;
 
 /// The names that one header may mean, since programs disagree about where a name ends.
 pub type Readings = SmallVec<[String; 1]>;

@@ -1,9 +1,9 @@
 //! Programs that remove entries or change their modes and owners.
 
 use super::{kind_of, last_of};
-use crate::access::Operation;
-use crate::programs::{Arguments, Process};
-use crate::value::Arg;
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::value::Arg;
 use crate::workspace::Kind;
 use crate::workspace::sweep::{Follow, Sweep};
 

@@ -2,11 +2,12 @@
 
 use super::tree_walk::{Next, each_entry};
 use super::{below, kind_of, last_of};
-use crate::access::Operation;
-use crate::programs::{Arguments, Process};
-use crate::value::{self, Arg};
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::value::{self, Arg};
 use crate::workspace::sweep::{Follow, Sweep};
-use crate::workspace::{Kind, Made, path};
+use crate::workspace::{Kind, Made};
 
 /// How many entries of one copy are noted singly. After that, whole directories are.
 const NOTED_ENTRIES: usize = 2_000;

@@ -2,11 +2,12 @@
 
 use super::wildcard::{Truth, Wildcard, any_matches};
 use super::{below, kind_of, list_file, narrowing};
-use crate::access::Operation;
-use crate::programs::{Arguments, Process};
-use crate::value::Arg;
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::value::Arg;
+use crate::workspace::Kind;
 use crate::workspace::sweep::{Exclusion, Follow, Sweep};
-use crate::workspace::{Kind, path};
 
 pub fn diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let fixed = arguments.value("--from-file").or(arguments.value("--to-file"));

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::access::Permission;
-use crate::programs::Process;
-use crate::value::Arg;
+use crate::follow::Process;
+use crate::model::access::Permission;
+use crate::model::path;
+use crate::model::value::Arg;
+use crate::workspace::Kind;
 use crate::workspace::sweep::Entry;
-use crate::workspace::{Kind, path};
 
 /// Each run that is followed holds memory until the command is decided.
 const SEPARATE_RUNS: usize = 4_000;

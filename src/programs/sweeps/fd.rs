@@ -4,11 +4,13 @@ use super::exec::{Matches, own_kind};
 use super::tree_walk::{Listing, Next, each_entry, unknown_below};
 use super::wildcard::{Truth, Wildcard};
 use super::{ignoring, last_of, number};
-use crate::access::Operation;
-use crate::programs::{Arguments, Process, posix_regex, table};
-use crate::value::{self, Arg, Content};
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::value::{self, Arg, Content};
+use crate::model::{path, posix_regex};
+use crate::programs::table;
+use crate::workspace::Kind;
 use crate::workspace::sweep::{Entry, Follow, Globs, Sweep};
-use crate::workspace::{Kind, path};
 
 const PLACEHOLDERS: [&str; 5] = ["{//}", "{/.}", "{/}", "{.}", "{}"];
 

@@ -1,8 +1,7 @@
 //! What `rg`, `fd` and `ag` share: ignore files, hidden entries and globs.
 
-use crate::programs::{Arguments, Process};
-use crate::value;
-use crate::workspace::path;
+use crate::follow::{Arguments, Process};
+use crate::model::{path, value};
 use crate::workspace::sweep::{Entry, IgnoreFiles, IgnoreSources};
 
 /// The ignore files that the options of `rg` or `fd` leave in force. `own` is the program's own.

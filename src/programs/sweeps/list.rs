@@ -3,9 +3,9 @@
 use super::tree_walk::{Listing, Next, each_entry, unknown_below};
 use super::wildcard::{Truth, Wildcard, any_matches};
 use super::{ignoring, kind_of, number};
-use crate::access::Operation;
-use crate::programs::{Arguments, Process};
-use crate::value::{Arg, Content, UNKNOWN};
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::value::{Arg, Content, UNKNOWN};
 use crate::workspace::Kind;
 use crate::workspace::sweep::{Entry, Follow, Sweep};
 

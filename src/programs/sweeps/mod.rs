@@ -24,10 +24,11 @@ pub use list::{du, ls, tree};
 pub use remote::{rsync, scp};
 pub use search::{ack, ag, grep, rg};
 
-use super::{Arguments, Process};
-use crate::value::{self, Arg};
+use crate::follow::{Arguments, Process};
+use crate::model::path;
+use crate::model::value::{self, Arg};
+use crate::workspace::Kind;
 use crate::workspace::sweep::{Exclusion, Narrowing};
-use crate::workspace::{Kind, path};
 
 /// What is at `path`, if that can be told.
 fn kind_of<'a>(process: &dyn Process<'a>, path: Arg<'a>, follow: bool) -> Option<Kind> {

@@ -5,13 +5,14 @@ use std::rc::Rc;
 use super::copy::{Transfer, landing};
 use super::wildcard::{Truth, Wildcard};
 use super::{below, ignoring, kind_of, list_file, narrowing};
-use crate::access::Operation;
-use crate::programs::{Arguments, Process};
-use crate::value::{self, Arg};
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::value::{self, Arg};
 use crate::workspace::sweep::{
     Entry, Exclusion, Follow, IgnoreFiles, IgnoreSources, Narrowing, Sweep,
 };
-use crate::workspace::{Kind, Made, path};
+use crate::workspace::{Kind, Made};
 
 /// An operand's path, and whether it is on this machine.
 fn locate(operand: Arg<'_>) -> (Arg<'_>, bool) {

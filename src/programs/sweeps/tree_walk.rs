@@ -1,10 +1,10 @@
 //! Walks for programs that print or hand on the paths that they come upon.
 
-use crate::access::Permission;
+use crate::follow::Process;
+use crate::model::access::Permission;
+use crate::model::path;
+use crate::model::value::{self, Arg, Content, Source, UNKNOWN};
 use crate::policy::POLICY_NAMES;
-use crate::programs::Process;
-use crate::value::{self, Arg, Content, Source, UNKNOWN};
-use crate::workspace::path;
 use crate::workspace::sweep::{Entry, Sweep, Walk};
 
 /// How many entries are looked at where no policy holds, before the files there count as unknown

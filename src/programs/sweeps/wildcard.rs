@@ -2,8 +2,8 @@
 
 use std::cell::OnceCell;
 
-use crate::value::{self, GAPS};
-use crate::workspace::pattern::{Options, Pattern};
+use crate::model::pattern::{Options, Pattern};
+use crate::model::value::{self, GAPS};
 
 /// Ordered, so that "and" is the minimum and "or" the maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

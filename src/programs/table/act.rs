@@ -7,12 +7,13 @@ use super::extract::extract;
 use super::schema::{Action, Case, List, Role, Style, Verb};
 use super::split::Split;
 use super::tree;
-use crate::access::Operation;
-use crate::call::Dialect;
-use crate::programs::Process;
-use crate::value::{self, Arg};
+use crate::follow::Process;
+use crate::model::access::Operation;
+use crate::model::call::Dialect;
+use crate::model::value::{self, Arg};
+use crate::model::{path, pattern};
 use crate::workspace::sweep::Sweep;
-use crate::workspace::{Made, glob, path, pattern};
+use crate::workspace::{Made, glob};
 
 /// One run of a table entry.
 pub struct Invocation<'s, 'a> {
@@ -240,4 +241,10 @@ pub fn start<'a>(process: &mut dyn Process<'a>, verb: Verb, mut words: &[Arg<'a>
         }
         _ => process.spawn(words),
     }
+}
+
+/// Creates the file whose name is `parts` joined.
+pub fn create_derived<'a>(process: &mut dyn Process<'a>, origin: Arg<'a>, parts: &[&str]) {
+    let file = crate::follow::words::derived(process, origin, parts);
+    create(process, file);
 }

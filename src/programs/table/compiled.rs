@@ -4,7 +4,7 @@ use super::schema::{
     Action, Binding, Case, Entry, List, NONE, Name, Role, Run, Spelling, Style, Takes, Verb,
     first_slot,
 };
-use super::{Arguments, Given, Handler};
+use crate::follow::{Arguments, Given};
 
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
@@ -93,8 +93,9 @@ impl Program {
         if self.is(Style::Global) { arguments.parent_options } else { &[] }
     }
 
-    pub fn handler(self) -> Option<Handler> {
-        HANDLERS.get(usize::from(self.entry().handler)).copied()
+    /// The number that [`crate::follow::Process::handler`] takes.
+    pub fn handler(self) -> Option<u16> {
+        Some(self.entry().handler).filter(|&number| number != NONE)
     }
 
     pub fn cases(self) -> &'static [Case] {

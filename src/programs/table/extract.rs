@@ -2,7 +2,7 @@
 
 use bumpalo::Bump;
 
-use crate::workspace::path;
+use crate::model::path;
 
 /// What the first alternative that matches `word` yields. One without `{}` yields nothing.
 pub fn extract<'a>(arena: &'a Bump, patterns: &str, word: &'a str) -> Option<&'a str> {

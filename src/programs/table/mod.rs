@@ -1,6 +1,6 @@
 //! The program table: options and operand roles, compiled from `grammar/programs/`.
 
-mod act;
+pub mod act;
 mod compiled;
 mod extract;
 mod model;
@@ -8,65 +8,13 @@ mod model;
     dead_code,
     reason = "the tables need not use every role, and some styles only guide the build"
 )]
-mod schema;
+pub mod schema;
 mod split;
-mod tools;
 mod tree;
 
-use smallvec::SmallVec;
-
 use self::compiled::Program;
-use super::Process;
-use crate::value::Arg;
-
-/// Code that a table entry names with `handler = "module::function"`. It runs after the entry's
-/// own roles have been applied.
-pub type Handler = for<'a> fn(&mut dyn Process<'a>, &Arguments<'a>);
-
-/// An option as it was given.
-#[derive(Clone, Copy, Debug)]
-pub struct Given<'a> {
-    /// The first spelling in the table (`-r` for `-r|--recursive`), or the text of an option
-    /// that the table does not list.
-    pub name: &'a str,
-    pub value: Option<Arg<'a>>,
-    /// How many operands come before it.
-    pub position: usize,
-}
-
-/// An argument list, split by its program's table entry.
-#[derive(Clone, Debug)]
-pub struct Arguments<'a> {
-    /// The program as it was named, or the subcommand for a subcommand's entry.
-    pub program: Arg<'a>,
-    /// Everything after `program`, unsplit.
-    pub raw: &'a [Arg<'a>],
-    pub options: SmallVec<[Given<'a>; 4]>,
-    pub operands: SmallVec<[Arg<'a>; 4]>,
-    /// How many operands come before `--`, if there is one.
-    pub separator: Option<usize>,
-    /// The options given before this subcommand, to the program and to subcommands above it.
-    pub parent_options: &'a [Given<'a>],
-}
-
-impl<'a> Arguments<'a> {
-    pub fn has(&self, name: &str) -> bool {
-        self.options.iter().any(|given| given.name == name)
-    }
-
-    pub fn has_any(&self, names: &[&str]) -> bool {
-        names.iter().any(|name| self.has(name))
-    }
-
-    /// The value given last for an option.
-    pub fn value(&self, name: &str) -> Option<Arg<'a>> {
-        self.values(name).last()
-    }
-
-    pub fn values(&self, name: &str) -> impl Iterator<Item = Arg<'a>> {
-        self.options.iter().filter(move |given| given.name == name).filter_map(|given| given.value)
-    }
-}
+use crate::follow::Process;
+use crate::model::value::Arg;
 
 /// Models `argv` by the entry for `name`, a program's bare name. Returns false, having done
 /// nothing, if the table has no such entry.

@@ -4,10 +4,9 @@ use super::act::{Invocation, apply, mention, start, take_variable};
 use super::compiled::Program;
 use super::schema::{Case, NONE, Role, Run, Style, Verb};
 use super::split::split;
-use super::{Arguments, Given};
-use crate::limits::{self, Limit};
-use crate::programs::Process;
-use crate::value::Arg;
+use crate::follow::{Arguments, Given, Process};
+use crate::model::limits::{self, Limit};
+use crate::model::value::Arg;
 
 pub fn run_all<'a>(process: &mut dyn Process<'a>, program: Program, argv: &'a [Arg<'a>]) {
     let Some((name, raw)) = argv.split_at_checked(1).filter(|_| program.is(Style::Sequence)) else {
@@ -62,7 +61,7 @@ fn run<'a>(
         }
     }
     if let Some(handler) = program.handler() {
-        handler(process, arguments);
+        process.handler(handler)(process, arguments);
     }
 }
 

@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 
 use super::compiled::Program;
 use super::schema::{NONE, Role, Spelling, Style, Takes};
-use super::{Arguments, Given};
-use crate::limits;
-use crate::value::Arg;
+use crate::follow::{Arguments, Given};
+use crate::model::limits;
+use crate::model::value::Arg;
 
 /// An argument list, with what applying its roles needs to know besides.
 pub struct Split<'a> {

@@ -3,8 +3,8 @@
 use super::act::Invocation;
 use super::extract::extract;
 use super::schema::Verb;
-use crate::access::Operation;
-use crate::programs::Process;
+use crate::follow::Process;
+use crate::model::access::Operation;
 use crate::workspace::sweep::{Globs, IgnoreFiles, IgnoreSources, Sweep};
 
 /// A sweep narrowed by the entry's `only` and `skips`, and by the `exclude` options given.

@@ -4,9 +4,9 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 
 use super::input;
-use crate::programs::{Arguments, Process};
-use crate::value::{Arg, Content, gap_for, is_known};
-use crate::workspace::path;
+use crate::follow::{Arguments, Process};
+use crate::model::path;
+use crate::model::value::{Arg, Content, gap_for, is_known};
 
 /// Applies `code` to the bytes of each piece of input. `None` if it fails on any.
 fn recode<'a>(

@@ -1,6 +1,6 @@
 //! Backslash escapes, as `echo -e`, `printf` and `tr` read them.
 
-use crate::syntax::decode_escapes;
+use crate::model::escapes::decode_escapes;
 
 /// How an octal escape is written.
 #[derive(Clone, Copy, PartialEq)]

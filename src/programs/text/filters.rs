@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use super::escapes::{self, Octal};
 use super::input;
-use crate::programs::{Arguments, Process};
-use crate::value::{Content, GAPS, Source, gap_for, is_known};
+use crate::follow::{Arguments, Process};
+use crate::model::value::{Content, GAPS, Source, gap_for, is_known};
 
 type Output<'a> = Option<Content<'a>>;
 
@@ -177,10 +177,8 @@ fn characters(set: &str) -> Option<Vec<char>> {
     while let Some(&first) = rest.as_bytes().first() {
         if let Some((class, after)) = rest.strip_prefix("[:").and_then(|rest| rest.split_once(":]"))
         {
-            let pattern = crate::workspace::pattern::Pattern::new(
-                &format!("[[:{class}:]]"),
-                Default::default(),
-            );
+            let pattern =
+                crate::model::pattern::Pattern::new(&format!("[[:{class}:]]"), Default::default());
             all.extend(('\0'..='\x7f').filter(|c| pattern.matches(c.encode_utf8(&mut [0; 4]))));
             rest = after;
         } else if let [_, b'-', last, ..] = *rest.as_bytes() {

@@ -2,9 +2,9 @@
 
 use super::escapes::{self, Octal};
 use super::from_words;
-use crate::limits;
-use crate::programs::{Arguments, Process};
-use crate::value::{ANY_NUMBER, Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
+use crate::follow::{Arguments, Process};
+use crate::model::limits;
+use crate::model::value::{ANY_NUMBER, Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
 
 pub(super) fn echo<'a>(
     process: &mut dyn Process<'a>,

@@ -6,8 +6,8 @@ mod filters;
 pub mod format;
 mod names;
 
-use super::{Arguments, Process};
-use crate::value::{Arg, Content, Source, UNKNOWN};
+use crate::follow::{Arguments, Process};
+use crate::model::value::{Arg, Content, Source, UNKNOWN};
 
 /// Defines a handler for each printer that is all there is to its program.
 macro_rules! handlers {
@@ -31,7 +31,7 @@ pub use filters::tee;
 pub use names::{installed_paths, mktemp};
 
 pub fn printf<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let printer: super::Printer = |process, arguments| {
+    let printer: crate::follow::Printer = |process, arguments| {
         Some(from_words(process, arguments.raw, &format::printf(arguments.raw)))
     };
     process.print_later(printer, arguments);
@@ -74,8 +74,8 @@ pub fn input<'a>(process: &mut dyn Process<'a>, files: &[Arg<'a>]) -> Content<'a
         all.source = all.source.max(content.source);
         all.pieces.extend(content.pieces);
     }
-    let is_small =
-        all.pieces.iter().map(|piece| piece.len()).sum::<usize>() <= crate::limits::COMMAND_BYTES;
+    let is_small = all.pieces.iter().map(|piece| piece.len()).sum::<usize>()
+        <= crate::model::limits::COMMAND_BYTES;
     if all.exact && all.pieces.len() > 1 && is_small {
         return Content::exact(process.arena().alloc_str(&all.pieces.concat()), all.source);
     }

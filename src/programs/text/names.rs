@@ -1,10 +1,11 @@
 //! Programs that print paths.
 
 use super::from_words;
-use crate::access::Operation;
-use crate::programs::{Arguments, Process};
-use crate::value::{Arg, Content, Source, gap_for, is_known};
-use crate::workspace::{Made, path};
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::value::{Arg, Content, Source, gap_for, is_known};
+use crate::workspace::Made;
 
 type Output<'a> = Option<Content<'a>>;
 
@@ -65,7 +66,7 @@ fn relative(path: &str, directory: &str) -> String {
 
 pub(super) fn realpath<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let real = |process: &dyn Process<'a>, text: &'a str| match process.absolute(text) {
-        _ if text.starts_with(crate::value::GAPS) => text.to_owned(),
+        _ if text.starts_with(crate::model::value::GAPS) => text.to_owned(),
         absolute if arguments.has("-s") => path::normalize(absolute).into_owned(),
         absolute => process.workspace().resolve(absolute, true).path.into_owned(),
     };

@@ -9,7 +9,8 @@ use std::time::Duration;
 use wait_timeout::ChildExt;
 
 use super::{Pathspecs, Repository, installed};
-use crate::workspace::{Workspace, path};
+use crate::model::path;
+use crate::workspace::Workspace;
 
 /// These outrank every configuration file.
 const SETTINGS: &[&str] = &[

@@ -20,8 +20,9 @@ pub use pathspec::{Magic, Pathspec, Pathspecs};
 pub use version::{installed, too_old};
 pub use work_tree::{Ignored, Tracked, Untracked};
 
+use super::Workspace;
 use super::sweep::MayRead;
-use super::{Workspace, path};
+use crate::model::path;
 
 /// Where a repository is. All paths are resolved.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::workspace::pattern::{self, Pattern};
+use crate::model::pattern::{self, Pattern};
 
 /// What `:(…)` says about a pathspec.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

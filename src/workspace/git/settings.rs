@@ -5,7 +5,8 @@ use std::iter::Peekable;
 use std::str::Chars;
 
 use super::Repository;
-use crate::workspace::{Workspace, path};
+use crate::model::path;
+use crate::workspace::Workspace;
 
 /// Each key in lower case, with its value, in the order of the file.
 pub type Settings = Vec<(String, String)>;

@@ -9,9 +9,9 @@ use std::time::UNIX_EPOCH;
 
 use rustc_hash::FxHashSet;
 
-use super::Word::Fixed;
-use super::{Client, Failure, File, Selection, Submodule, Word};
-use crate::workspace::path;
+use super::Word::{self, Fixed};
+use super::{Client, Failure, File, Selection, Submodule};
+use crate::model::path;
 use crate::workspace::sweep::{Follow, Globs, IgnoreFiles, IgnoreSources, Walk};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::workspace::path;
+use crate::model::path;
 
 #[derive(Debug)]
 struct Line {

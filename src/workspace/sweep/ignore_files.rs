@@ -6,7 +6,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Entry, Globs, MayRead};
-use crate::workspace::{Workspace, path};
+use crate::model::path;
+use crate::workspace::Workspace;
 
 /// Which ignore files a program reads.
 #[derive(Clone, Debug, Default)]

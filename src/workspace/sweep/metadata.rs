@@ -3,7 +3,8 @@
 use std::fs;
 use std::time::SystemTime;
 
-use crate::workspace::{Workspace, path};
+use crate::model::path;
+use crate::workspace::Workspace;
 
 /// A field is `None` where the system has no such thing.
 #[derive(Clone, Copy, Debug, Default)]

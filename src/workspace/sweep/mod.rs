@@ -14,8 +14,8 @@ pub use metadata::Metadata;
 pub use walk::{Entry, Follow, Walk};
 
 use super::Kind;
-use crate::access::Operation;
-use crate::value::Arg;
+use crate::model::access::Operation;
+use crate::model::value::Arg;
 
 /// Whether the policy lets the file at an absolute path be read.
 pub type MayRead<'m> = dyn FnMut(&str) -> bool + 'm;

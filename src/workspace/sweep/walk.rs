@@ -4,8 +4,9 @@
 use std::fs;
 use std::ops::{Bound, Range};
 
-use crate::limits::Limit;
-use crate::workspace::{Kind, Made, Workspace, path};
+use crate::model::limits::Limit;
+use crate::model::path;
+use crate::workspace::{Kind, Made, Workspace};
 
 /// Directories that tools fill. They can be huge, and hold no project of the user's.
 const STORES: &str = ".git node_modules site-packages __pycache__ .cache .cargo .rustup .npm .m2";

@@ -8,7 +8,7 @@ use lzma_rust2::XzReader;
 use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
-use crate::limits::Deadline;
+use crate::model::limits::Deadline;
 
 /// The most history that a decoder may keep. `xz -9` needs 64 MiB.
 const WINDOW_BYTES: u32 = 80 << 20;

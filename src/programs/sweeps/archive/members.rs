@@ -6,12 +6,13 @@ use std::io::{self, BufReader, Read, Seek};
 use tar::EntryType;
 
 use super::inflate::{self, Bounded};
-use crate::access::Permission;
-use crate::limits::Deadline;
-use crate::programs::Process;
-use crate::value::{self, Arg, Source};
+use crate::follow::Process;
+use crate::model::access::Permission;
+use crate::model::limits::Deadline;
+use crate::model::path;
+use crate::model::value::{self, Arg, Source};
 use crate::workspace::sweep::Entry;
-use crate::workspace::{Kind, Made, path};
+use crate::workspace::{Kind, Made};
 
 /// How much is inflated of an archive that is unpacked where no policy holds.
 const UNGUARDED_BYTES: u64 = 16 << 20;

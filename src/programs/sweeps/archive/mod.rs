@@ -14,11 +14,12 @@ pub use zip::{unzip, zip};
 use super::copy::overwrite;
 use super::tree_walk::{Listing, Next, each_entry};
 use super::{below, kind_of};
-use crate::access::{Operation, Permission};
-use crate::programs::Process;
-use crate::value::{Arg, Content};
+use crate::follow::Process;
+use crate::model::access::{Operation, Permission};
+use crate::model::path;
+use crate::model::value::{Arg, Content};
 use crate::workspace::sweep::Sweep;
-use crate::workspace::{Kind, Made, path};
+use crate::workspace::{Kind, Made};
 
 /// An operand that is packed, from the directory that is current for it.
 struct Packed<'a> {

@@ -2,14 +2,15 @@
 
 use super::members::Member;
 use super::{Packed, Unpacking, manifest, pack};
-use crate::access::Operation;
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::value::Arg;
 use crate::programs::sweeps::copy::Transfer;
 use crate::programs::sweeps::wildcard::{Truth, Wildcard, any_matches};
 use crate::programs::sweeps::{below, kind_of, list_file};
-use crate::programs::{Arguments, Process};
-use crate::value::Arg;
+use crate::workspace::Kind;
 use crate::workspace::sweep::{Follow, Sweep};
-use crate::workspace::{Kind, path};
 
 pub fn seven_zip<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let (switches, words): (Vec<Arg<'a>>, Vec<_>) =

@@ -4,15 +4,14 @@ use std::rc::Rc;
 
 use super::members::{self, Listed, Member};
 use super::{Packed, Unpacking, doubt_members, manifest, pack};
-use crate::access::Operation;
+use crate::follow::{Arguments, Given, Process};
+use crate::model::access::Operation;
+use crate::model::value::{Arg, Content};
+use crate::model::{path, pattern};
 use crate::programs::sweeps::tree_walk::Listing;
 use crate::programs::sweeps::wildcard::{Truth, Wildcard};
 use crate::programs::sweeps::{ignoring, list_file, narrowing, number};
-use crate::programs::table::Given;
-use crate::programs::{Arguments, Process};
-use crate::value::{Arg, Content};
 use crate::workspace::sweep::{Exclusion, Follow, IgnoreSources, Narrowing, Sweep};
-use crate::workspace::{path, pattern};
 
 const VERSION_CONTROL: [&str; 7] =
     [".git", ".gitignore", ".gitattributes", ".gitmodules", ".hg", ".svn", "CVS"];
@@ -250,7 +249,7 @@ struct Rename {
 
 impl Rename {
     fn parse(script: &str) -> Option<Self> {
-        use crate::programs::posix_regex::{Syntax, compile};
+        use crate::model::posix_regex::{Syntax, compile};
 
         let mut chars = script.strip_prefix('s')?.chars();
         let delimiter = chars.next()?;

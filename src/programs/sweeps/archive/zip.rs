@@ -2,13 +2,14 @@
 
 use super::members::Member;
 use super::{Packed, Unpacking, manifest, pack};
-use crate::access::Operation;
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::value::{self, Arg};
 use crate::programs::sweeps::wildcard::{Truth, Wildcard, any_matches};
 use crate::programs::sweeps::{kind_of, list_file, narrowing};
-use crate::programs::{Arguments, Process};
-use crate::value::{self, Arg};
+use crate::workspace::Kind;
 use crate::workspace::sweep::{Exclusion, Follow, Sweep};
-use crate::workspace::{Kind, path};
 
 /// The operands, less the lists of patterns that follow `-x` and `-i` up to the next option.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! The formats of `find -printf`.
 
-use crate::value::UNKNOWN;
-use crate::workspace::path;
+use crate::model::path;
+use crate::model::value::UNKNOWN;
 use crate::workspace::sweep::Entry;
 
 pub(super) const LINE: &str = "%p\n";

@@ -12,12 +12,12 @@ use super::exec::Matches;
 use super::list_file;
 use super::tree_walk::{Listing, Next, each_entry};
 use super::wildcard::Truth;
-use crate::access::Operation;
-use crate::limits;
-use crate::programs::{Arguments, Process};
-use crate::value::{Arg, Content};
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::value::{Arg, Content};
+use crate::model::{limits, path};
+use crate::workspace::Kind;
 use crate::workspace::sweep::{Entry, Sweep};
-use crate::workspace::{Kind, path};
 
 pub fn find<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let mut command = match Command::parse(arguments) {

@@ -4,11 +4,11 @@ use smallvec::SmallVec;
 
 use super::format;
 use super::test::Test;
-use crate::limits;
-use crate::programs::Arguments;
-use crate::programs::posix_regex::Syntax;
+use crate::follow::Arguments;
+use crate::model::limits;
+use crate::model::posix_regex::Syntax;
+use crate::model::value::{self, Arg, UNKNOWN};
 use crate::programs::sweeps::wildcard::Truth;
-use crate::value::{self, Arg, UNKNOWN};
 use crate::workspace::sweep::Follow;
 
 pub(super) enum Error {

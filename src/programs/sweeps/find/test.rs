@@ -6,11 +6,11 @@ use std::time::{Duration, SystemTime};
 
 use regex::Regex;
 
-use crate::programs::posix_regex::{self, Syntax};
+use crate::model::posix_regex::{self, Syntax};
+use crate::model::{path, value};
 use crate::programs::sweeps::wildcard::{Truth, Wildcard};
-use crate::value;
 use crate::workspace::sweep::{Entry, Metadata};
-use crate::workspace::{Kind, Workspace, path};
+use crate::workspace::{Kind, Workspace};
 
 const MINUTE: u64 = 60;
 const DAY: u64 = 24 * 60 * MINUTE;

@@ -3,10 +3,11 @@
 use super::output::{Language, Query, Shows, is_lower_case};
 use super::ripgrep::Types;
 use super::{Search, path_operands};
-use crate::access::Operation;
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::posix_regex;
+use crate::model::value::{Arg, Content};
 use crate::programs::sweeps::{ignoring, number};
-use crate::programs::{Arguments, Process, posix_regex};
-use crate::value::{Arg, Content};
 use crate::workspace::sweep::{Exclusion, Follow, Globs, IgnoreSources, Sweep};
 
 /// The file types that both programs have an option for, with the name that `rg` gives each.

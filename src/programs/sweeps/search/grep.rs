@@ -2,14 +2,15 @@
 
 use super::output::{Language, Query};
 use super::{Search, has_malformed_option, path_operands};
-use crate::access::Operation;
-use crate::programs::posix_regex::Syntax;
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::posix_regex::Syntax;
+use crate::model::value::Content;
 use crate::programs::sweeps::wildcard::{Truth, Wildcard};
 use crate::programs::sweeps::{kind_of, last_of, list_file};
-use crate::programs::{Arguments, Process};
-use crate::value::Content;
+use crate::workspace::Kind;
 use crate::workspace::sweep::{Exclusion, Follow, Sweep};
-use crate::workspace::{Kind, path};
 
 pub fn grep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has_any(&["--help", "-V"]) || has_malformed_option(arguments) {

@@ -11,9 +11,9 @@ pub use ripgrep::rg;
 use smallvec::SmallVec;
 
 use super::narrowing;
-use crate::access::Operation;
-use crate::programs::{Arguments, Process};
-use crate::value::Arg;
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::value::Arg;
 use crate::workspace::sweep::{Exclusion, Sweep};
 
 /// What a search goes through.

@@ -3,12 +3,12 @@
 use regex::Regex;
 
 use super::Search;
-use crate::access::Permission;
-use crate::programs::posix_regex::{self, Syntax};
+use crate::follow::{Arguments, Process};
+use crate::model::access::Permission;
+use crate::model::posix_regex::{self, Syntax};
+use crate::model::value::{self, Arg, Content, Source, UNKNOWN};
 use crate::programs::sweeps::tree_walk::{Listing, Next, each_entry, unknown_below};
 use crate::programs::sweeps::{kind_of, number};
-use crate::programs::{Arguments, Process};
-use crate::value::{self, Arg, Content, Source, UNKNOWN};
 use crate::workspace::Kind;
 use crate::workspace::sweep::Entry;
 

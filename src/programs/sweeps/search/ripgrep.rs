@@ -4,12 +4,13 @@ use ignore::types::TypesBuilder;
 
 use super::output::{Language, Query, Shows, is_lower_case};
 use super::{Search, has_malformed_option, path_operands};
-use crate::access::Operation;
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::value::{self, Arg, Content, GAPS};
 use crate::programs::sweeps::exec::Matches;
 use crate::programs::sweeps::tree_walk::{Next, each_entry};
 use crate::programs::sweeps::{ignoring, last_of, list_file, number};
-use crate::programs::{Arguments, Process, table};
-use crate::value::{self, Arg, Content, GAPS};
+use crate::programs::table;
 use crate::workspace::Kind;
 use crate::workspace::sweep::{Entry, Exclusion, Follow, Globs, Sweep};
 

@@ -1,0 +1,10 @@
+//! What every program and language shares while a call is followed.
+
+mod arguments;
+mod observer;
+mod process;
+pub mod words;
+
+pub use arguments::{Arguments, Given, Handler};
+pub use observer::Observer;
+pub use process::{Printer, Process};

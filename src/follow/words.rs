@@ -1,0 +1,49 @@
+//! Making words from other words, and from the text that the call supplies.
+
+use crate::follow::Process;
+use crate::model::value::{Arg, Source};
+
+/// `parts` joined, as a word from the same place as `origin`.
+pub fn derived<'a>(process: &dyn Process<'a>, origin: Arg<'a>, parts: &[&str]) -> Arg<'a> {
+    origin.with(process.arena().alloc_str(&parts.concat()))
+}
+
+/// The text on standard input, as words from the same place as `origin`.
+pub fn piped<'a>(process: &mut dyn Process<'a>, origin: Arg<'a>) -> Vec<Arg<'a>> {
+    if !process.has_stdin() {
+        return Vec::new();
+    }
+    process.stdin().pieces.iter().map(|piece| origin.with(piece)).collect()
+}
+
+/// What `file` holds, if the call itself supplies that. `-` is standard input.
+pub fn own_text<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) -> Vec<Arg<'a>> {
+    if file.text == "-" {
+        return piped(process, file);
+    }
+    let workspace = process.workspace();
+    let is_supplied = file.text.starts_with("/dev/")
+        || !workspace.changed().is_empty()
+            && workspace.is_changed(&workspace.resolve(process.absolute(file.text), true).path);
+    let content = is_supplied.then(|| process.contents(file)).flatten();
+    let content = content.filter(|content| content.source == Source::Call);
+    content.iter().flat_map(|content| &content.pieces).map(|piece| file.with(piece)).collect()
+}
+
+/// Each string in `quote`s, after the text that leads up to it from the one before.
+pub fn literals(text: &str, quote: char) -> impl Iterator<Item = (&str, &str)> {
+    let mut parts = text.split(quote);
+    std::iter::from_fn(move || parts.next().zip(parts.next()))
+}
+
+/// The last name in `code`, such as `io.open` in `x = io.open(`.
+pub fn last_name(code: &str) -> &str {
+    let code = code.trim_end_matches(|c: char| c.is_whitespace() || "([!".contains(c));
+    code.rsplit(|c: char| !c.is_alphanumeric() && c != '_' && c != '.').next().unwrap_or("")
+}
+
+/// The first word of `line`, and the rest.
+pub fn first_word(line: &str) -> (&str, &str) {
+    let line = line.trim();
+    line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim()))
+}

@@ -1,0 +1,327 @@
+//! `cmd`'s file commands, and the Windows programs that take options in the same way.
+
+use crate::follow::{Arguments, Process};
+use crate::languages::windows::{act_like, below, expand, kind_of, name_pattern, own_path};
+use crate::model::access::Operation;
+use crate::model::path;
+use crate::model::value::{Arg, Content, Source, is_known};
+use crate::workspace::sweep::{Follow, Sweep};
+use crate::workspace::{Kind, Made};
+
+/// A command's `/x` options and its operands.
+pub struct Words<'a> {
+    options: Vec<Arg<'a>>,
+    pub operands: Vec<Arg<'a>>,
+}
+
+impl<'a> Words<'a> {
+    /// A word that starts with `/` is an option, unless a directory of that name exists.
+    pub fn of(process: &dyn Process<'a>, words: &[Arg<'a>]) -> Self {
+        let (mut options, mut operands) = (Vec::new(), Vec::new());
+        for &word in words {
+            let top = word
+                .text
+                .get(1..)
+                .and_then(|rest| rest.find('/'))
+                .filter(|&at| at > 0)
+                .map(|at| &word.text[..=at]);
+            let is_path = !word.text.starts_with('/')
+                || top.is_some_and(|top| kind_of(process, top).is_some());
+            match word.text.trim_start_matches('/') {
+                _ if is_path => operands.push(word),
+                valued if valued.contains(':') => options.push(word.with(valued)),
+                bundle => options.extend(bundle.split('/').map(|name| word.with(name))),
+            }
+        }
+        Self { options, operands }
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.options.iter().any(|option| option.text.eq_ignore_ascii_case(name))
+    }
+
+    /// The values of `/name:value`.
+    fn values(&self, name: &str) -> impl Iterator<Item = Arg<'a>> {
+        self.options.iter().filter_map(move |option| {
+            let (given, value) = option.text.split_once(':')?;
+            given.eq_ignore_ascii_case(name).then(|| option.with(value))
+        })
+    }
+}
+
+type Model = for<'a> fn(&mut dyn Process<'a>, &Words<'a>);
+
+/// `find` and `sort` are Windows' own here, and not the POSIX programs.
+pub const COMMANDS: [(&str, Model); 11] = [
+    ("type more", |process, words| {
+        each(process, &words.operands, &mut |process, file| act_like(process, "cat", &[file]))
+    }),
+    ("find", |process, words| {
+        touch_all(process, words.operands.get(1..).unwrap_or_default(), Operation::Read, false)
+    }),
+    ("sort", |process, words| {
+        let (output, input) = words.operands.split_at(if words.has("o") {
+            words.operands.len().saturating_sub(1)
+        } else {
+            words.operands.len()
+        });
+        touch_all(process, output, Operation::Read, false);
+        touch_all(process, input, Operation::Write, false);
+    }),
+    ("dir", list),
+    ("del erase", delete),
+    ("rd rmdir", |process, words| {
+        each(process, &words.operands, &mut |process, directory| {
+            act_like(process, "rm -r", &[directory])
+        })
+    }),
+    ("md mkdir", |process, words| {
+        each(process, &words.operands, &mut |process, directory| {
+            process.touch(directory, Operation::MakeDirectory);
+            process.leave(directory, Made::Directory);
+        });
+    }),
+    ("copy", |process, words| transfer(process, words, "cp")),
+    ("move", |process, words| transfer(process, words, "mv")),
+    ("ren rename", rename),
+    ("mklink", |process, words| {
+        if let [link, target] = words.operands[..] {
+            let paths = [target, link].map(|word| own(process, word));
+            act_like(process, if words.has("h") { "ln" } else { "ln -s" }, &paths);
+        }
+    }),
+];
+
+pub fn own<'a>(process: &dyn Process<'a>, word: Arg<'a>) -> Arg<'a> {
+    word.with(own_path(process, word.text))
+}
+
+/// Only `*` and `?` are wildcards here, and `x.*` also matches `x`.
+pub fn matches<'a>(process: &mut dyn Process<'a>, word: Arg<'a>) -> Vec<Arg<'a>> {
+    let word = own(process, word);
+    if !word.text.contains(['*', '?']) || !is_known(word.text) {
+        return Vec::from_iter((!word.text.eq_ignore_ascii_case("nul")).then_some(word));
+    }
+    let text = process.arena().alloc_str(&word.text.replace('[', "`["));
+    let bare = text.strip_suffix(".*").map(|bare| expand(process, word.with(bare), true));
+    [expand(process, word.with(text), true), bare.unwrap_or_default()].concat()
+}
+
+fn each<'a>(
+    process: &mut dyn Process<'a>,
+    words: &[Arg<'a>],
+    act: &mut dyn FnMut(&mut dyn Process<'a>, Arg<'a>),
+) {
+    for &word in words {
+        matches(process, word).into_iter().for_each(|file| act(process, file));
+    }
+}
+
+/// A directory and the names wanted in it. A directory alone stands for all of its own.
+fn split<'a>(process: &dyn Process<'a>, word: Arg<'a>) -> (Arg<'a>, &'a str) {
+    let word = own(process, word);
+    match kind_of(process, word.text) {
+        Some(Kind::Directory) => (word, "*"),
+        _ => (word.with(path::parent(word.text)), path::file_name(word.text)),
+    }
+}
+
+/// The files that a word names, in its directory or at any depth below it.
+pub fn find<'a>(process: &mut dyn Process<'a>, word: Arg<'a>, kind: &'a str, is_deep: bool) {
+    let (directory, name) = split(process, word);
+    let depth = if is_deep { "1000" } else { "1" };
+    let name = if name == "*.*" { "*" } else { name };
+    let format = if is_deep { "%p\\n" } else { "%f\\n" };
+    let argv = [
+        "find",
+        process.absolute(directory.text),
+        "-mindepth",
+        "1",
+        "-maxdepth",
+        depth,
+        "-type",
+        kind,
+        "-iname",
+        name,
+        "-printf",
+        format,
+    ];
+    process.spawn(&argv.map(|text| word.with(text)));
+}
+
+fn touch_all<'a>(
+    process: &mut dyn Process<'a>,
+    words: &[Arg<'a>],
+    operation: Operation,
+    is_deep: bool,
+) {
+    if !is_deep {
+        return each(process, words, &mut |process, file| process.touch(file, operation));
+    }
+    for &word in words {
+        let found = process.capture(&mut |process| find(process, word, "f,l", true));
+        found.records('\n').for_each(|file| process.touch(word.with(file).as_listed(), operation));
+    }
+}
+
+fn list<'a>(process: &mut dyn Process<'a>, words: &Words<'a>) {
+    let here = [Arg { text: ".", ..Arg::default() }];
+    for &word in if words.operands.is_empty() { &here[..] } else { &words.operands } {
+        find(process, word, "f,l,d", words.has("s"));
+    }
+}
+
+fn delete<'a>(process: &mut dyn Process<'a>, words: &Words<'a>) {
+    for &word in &words.operands {
+        let (directory, name) = split(process, word);
+        let files = if name == "*" { below(process.arena(), directory, name) } else { word };
+        if words.has("s") {
+            touch_all(process, &[files], Operation::Remove, true);
+            continue;
+        }
+        for file in matches(process, files) {
+            if kind_of(process, file.text) != Some(Kind::Directory) {
+                process.touch(file, Operation::Remove);
+            }
+        }
+    }
+}
+
+fn transfer<'a>(process: &mut dyn Process<'a>, words: &Words<'a>, command: &'static str) {
+    let (target, sources) = match &words.operands[..] {
+        [] => return,
+        [only] => (only.with("."), &words.operands[..]),
+        [sources @ .., target] => (own(process, *target), sources),
+    };
+    for source in sources.iter().flat_map(|word| word.text.split('+').map(|text| word.with(text))) {
+        let source = match split(process, source) {
+            _ if source.text.is_empty() => continue,
+            _ if source.text.eq_ignore_ascii_case("nul") => {
+                process.write_file(target, Content::exact("", Source::Call), false);
+                continue;
+            }
+            (directory, "*") if command == "cp" => below(process.arena(), directory, "*"),
+            _ => source,
+        };
+        each(process, &[source], &mut |process, file| act_like(process, command, &[file, target]));
+    }
+}
+
+fn rename<'a>(process: &mut dyn Process<'a>, words: &Words<'a>) {
+    let [old, new] = words.operands[..] else { return };
+    each(process, &[old], &mut |process, file| {
+        let name = path::file_name(file.text);
+        let stem = &name[..name.rfind('.').unwrap_or(name.len())];
+        let target = below(
+            process.arena(),
+            new.with(path::parent(file.text)),
+            &new.text.replacen('*', stem, 1),
+        );
+        act_like(process, "mv -T", &[file, target]);
+    });
+}
+
+pub fn findstr<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let words = Words::of(process, arguments.raw);
+    let has_pattern = words.values("c").chain(words.values("g")).next().is_some();
+    let mut files = words.operands.get(usize::from(!has_pattern)..).unwrap_or_default().to_vec();
+    for list in words.values("f").map(|list| own(process, list)).collect::<Vec<_>>() {
+        let names = process.contents(list).unwrap_or(Content::unknown());
+        files.extend(names.records('\n').map(|name| list.with(name.trim_end())));
+    }
+    touch_all(
+        process,
+        &Vec::from_iter(words.values("f").chain(words.values("g"))),
+        Operation::Read,
+        false,
+    );
+    for directory in words
+        .values("d")
+        .flat_map(|list| list.text.split([';', ',']).map(move |text| list.with(text)))
+    {
+        let inside =
+            Vec::from_iter(files.iter().map(|file| below(process.arena(), directory, file.text)));
+        touch_all(process, &inside, Operation::Read, false);
+    }
+    // Its switches bundle, as in `/spin`.
+    let is_deep = words
+        .options
+        .iter()
+        .any(|option| !option.text.contains(':') && option.text.contains(['s', 'S']));
+    touch_all(process, &files, Operation::Read, is_deep);
+}
+
+/// Copies what `sweep` reaches in `source` into `target`.
+fn copy_tree<'a>(
+    process: &mut dyn Process<'a>,
+    source: Arg<'a>,
+    target: Arg<'a>,
+    mut sweep: Sweep<'a>,
+    is_deep: bool,
+) {
+    sweep.max_depth = if is_deep { usize::MAX } else { 1 };
+    let sweep =
+        sweep.filtered(move |entry| is_deep || !entry.is_directory()).following(Follow::Always);
+    process.sweep(
+        source,
+        &sweep.landing_at(Some(process.absolute(target.text)).filter(|path| is_known(path))),
+    );
+    process.touch(target, Operation::MakeDirectory);
+}
+
+pub fn xcopy<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let words = Words::of(process, arguments.raw);
+    let (Some(&source), false) = (words.operands.first(), words.has("l")) else { return };
+    let is_deep = words.has("s") || words.has("e");
+    let (directory, name) = split(process, source);
+    if !is_deep && name != "*" {
+        return transfer(process, &words, "cp");
+    }
+    let (target, wanted) = (
+        words.operands.get(1).map_or(source.with("."), |&word| own(process, word)),
+        name_pattern(name),
+    );
+    let sweep = Sweep::everything(Operation::Read)
+        .filtered(move |entry| entry.is_directory() || wanted.matches(entry.name));
+    copy_tree(process, directory, target, sweep, is_deep);
+}
+
+pub fn robocopy<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let words = Words::of(process, arguments.raw);
+    touch_all(
+        process,
+        &Vec::from_iter(
+            ["log", "log+", "unilog", "unilog+"].into_iter().flat_map(|name| words.values(name)),
+        ),
+        Operation::Write,
+        false,
+    );
+    let ([source, target, ..], false) = (&words.operands[..], words.has("l")) else { return };
+    // The names after `/XF` and `/XD` are left out, and the others are wanted.
+    let (mut lists, mut current) = ([Vec::new(), Vec::new(), Vec::new()], 0);
+    for word in arguments.raw.iter().filter(|word| ![source, target].contains(word)) {
+        match word.text.to_ascii_lowercase().trim_start_matches('/') {
+            "xf" => current = 1,
+            "xd" => current = 2,
+            _ if word.text.starts_with('/') => current = 0,
+            _ if current > 0 && !is_known(word.text) => {}
+            _ => lists[current].push(name_pattern(word.text)),
+        }
+    }
+    let sweep = Sweep::everything(Operation::Read).filtered(move |entry| {
+        let is_in = |list: usize| lists[list].iter().any(|pattern| pattern.matches(entry.name));
+        if entry.is_directory() {
+            !is_in(2)
+        } else {
+            (lists[0].is_empty() || is_in(0)) && !is_in(1)
+        }
+    });
+    let (source, target) = (own(process, *source), own(process, *target));
+    if words.has("mir") || words.has("purge") {
+        process.sweep(target, &sweep.clone().doing(Operation::Write));
+    }
+    if words.has("mov") || words.has("move") {
+        process.sweep(source, &sweep.clone().doing(Operation::Write));
+    }
+    copy_tree(process, source, target, sweep, ["s", "e", "mir"].iter().any(|name| words.has(name)));
+}

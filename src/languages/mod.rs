@@ -1,0 +1,12 @@
+//! The languages in which a call can be written, as peers. Each turns text into what a
+//! [`crate::follow::Process`] can do.
+
+pub mod cmd;
+mod handlers;
+pub mod make;
+pub mod powershell;
+pub mod script;
+pub mod sed;
+pub mod shell;
+pub mod sql;
+mod windows;

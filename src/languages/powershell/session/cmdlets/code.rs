@@ -1,0 +1,146 @@
+//! The cmdlets that run code, or define what a name means.
+
+use super::Call;
+use crate::languages::powershell::session::Session;
+use crate::languages::powershell::session::command::Invocation;
+use crate::languages::powershell::session::paths::LOCATION;
+use crate::languages::powershell::session::store::SESSION;
+use crate::languages::powershell::session::value::Value;
+use crate::languages::windows::name_pattern;
+use crate::model::value::OBSCURED;
+
+impl<'a> Session<'a, '_> {
+    /// A path such as `env:PATH`, which is also a variable's name.
+    pub(super) fn drive_name(&self, path: Value<'a>) -> Option<&'a str> {
+        let text = path.known_text()?;
+        let drive = self.lower(text.split_once(':')?.0);
+        matches!(drive, "env" | "variable" | "function" | "alias").then_some(text)
+    }
+
+    pub(super) fn drive_value(&mut self, path: Value<'a>) -> Option<Value<'a>> {
+        self.drive_name(path).map(|name| self.variable(name))
+    }
+}
+
+pub fn set_variable<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    let scope = if call.has("Scope") { "script:" } else { "" };
+    for name in session.each_text(call.get("Name")) {
+        session.set_variable(
+            session.keep(&[scope, name.text].concat()),
+            call.value("Value").unwrap_or(Value::Null),
+        );
+    }
+    Value::NOTHING
+}
+
+pub fn get_variable<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    session.map_items(call.get("Name"), |session, name| {
+        let name = session.text_of(name).text;
+        if call.has("ValueOnly") { session.variable(name) } else { session.reference(name) }
+    })
+}
+
+pub fn set_item<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    if let Some(name) = session.drive_name(call.get("Path")) {
+        session.set_variable(name, call.get("Value"));
+    }
+    Value::NOTHING
+}
+
+pub fn set_alias<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    for name in session.texts(call.get("Name")) {
+        session.store.set(session.definition("alias", name.text), call.get("Value"));
+    }
+    Value::NOTHING
+}
+
+/// A command stands as its name. A wildcard gives the modelled cmdlets that it matches.
+pub fn get_command<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    let found =
+        session.map_items(call.value("Name").unwrap_or(Value::text(OBSCURED)), |session, name| {
+            let Some(wildcard) = name.known_text().filter(|name| name.contains(['*', '?', '[']))
+            else {
+                return name;
+            };
+            let pattern = name_pattern(wildcard);
+            let names =
+                super::table::CMDLETS.iter().flat_map(|cmdlet| cmdlet.names.split([' ', '?']));
+            session.any_of(
+                names
+                    .filter(|name| pattern.matches(name))
+                    .map(Value::text)
+                    .chain([Value::unknown()]),
+            )
+        });
+    found.optional(session.arena)
+}
+
+pub fn invoke_expression<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    session.for_each(call.get("Command"), Session::run_text)
+}
+
+/// A remote or background block is followed as if it ran here, in a scope of its own.
+pub fn invoke_command<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    let values = session.items(call.get("ArgumentList"));
+    let arguments = session.positional(&values);
+    let invocation = Invocation {
+        arguments: &arguments,
+        input: call.input.or(call.value("InputObject")),
+        is_dotted: false,
+    };
+    let blocks = [
+        call.get("InitializationScript"),
+        call.get("ScriptBlock"),
+        session.list(call.rest.clone()),
+    ];
+    session.maybe(|session| {
+        if let Some(directory) = call.value("WorkingDirectory") {
+            let entered = session.each_file(directory, |session, directory| {
+                Value::text(session.full_path(directory.text))
+            });
+            session.store.set((SESSION, LOCATION), entered);
+        }
+        let mut output =
+            vec![session.each_file(call.get("FilePath"), |session, file| {
+                session.run_file(file, invocation)
+            })];
+        for block in session.leaves(session.list(blocks)) {
+            output
+                .extend(matches!(block, Value::Block(_)).then(|| session.call(block, invocation)));
+        }
+        output.retain(|part| !part.is_nothing());
+        Value::output(session.arena, &output)
+    })
+}
+
+pub fn measure_command<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    let block = call.get("Expression");
+    session.for_each(call.input.unwrap_or(Value::Null), |session, item| session.apply(block, item));
+    Value::unknown()
+}
+
+/// A module that is named by its file is followed like a dotted script.
+pub fn import_module<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    session.each_file(call.get("Name"), |session, file| match file.text.contains(['/', '.']) {
+        true => session.run_file(file, Invocation { arguments: &[], input: None, is_dotted: true }),
+        false => Value::NOTHING,
+    });
+    Value::NOTHING
+}
+
+/// C# is not followed, so its words are checked.
+pub fn add_type<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    for source in session.texts(call.get("TypeDefinition")) {
+        session.check_words(source.text);
+    }
+    Value::NOTHING
+}
+
+pub fn start_process<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    session.start_process(
+        call.get("FilePath"),
+        call.value("ArgumentList"),
+        call.value("WorkingDirectory"),
+    );
+    Value::unknown()
+}

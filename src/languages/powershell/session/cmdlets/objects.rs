@@ -1,0 +1,239 @@
+//! The cmdlets that only pass items on, choose among them or make new ones.
+
+use super::Call;
+use crate::languages::powershell::session::Session;
+use crate::languages::powershell::session::value::Value;
+use crate::languages::powershell::syntax::Block;
+
+impl<'a> Session<'a, '_> {
+    pub(in super::super) fn for_each_block(
+        &mut self,
+        input: Value<'a>,
+        block: &'a Block<'a>,
+    ) -> Value<'a> {
+        self.for_each(input, |session, item| session.apply(Value::Block(block), item))
+    }
+
+    /// A property or a method of each item.
+    pub(in super::super) fn each_member(
+        &mut self,
+        input: Value<'a>,
+        name: Value<'a>,
+        arguments: &[Value<'a>],
+    ) -> Value<'a> {
+        let name = self.lower(self.text_of(name).text);
+        self.for_each(input, |session, item| match session.property(item, name) {
+            value if arguments.is_empty() && value.gap().is_none() => value,
+            value
+                if arguments.is_empty()
+                    && item.alternatives().iter().all(|one| one.known_text().is_none()) =>
+            {
+                session.method(item, name, arguments);
+                value
+            }
+            _ => session.method(item, name, arguments),
+        })
+    }
+
+    pub(in super::super) fn filter(
+        &mut self,
+        input: Value<'a>,
+        mut test: impl FnMut(&mut Self, Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
+        self.for_each(input, |session, item| {
+            let verdict = test(session, item);
+            match (session.truth(verdict), item) {
+                (Some(true), _) => item,
+                (Some(false), _) => Value::NOTHING,
+                // It no longer stands for the whole listing.
+                (None, Value::Item(whole)) => {
+                    session.item(whole.path, whole.is_directory).optional(session.arena)
+                }
+                (None, _) => item.optional(session.arena),
+            }
+        })
+    }
+
+    /// Follows the blocks among a cmdlet's arguments, such as calculated properties.
+    fn calculate(&mut self, call: &Call<'a>) {
+        self.run_blocks(self.list(call.values()), call.input.unwrap_or(Value::unknown()));
+    }
+
+    fn of_json(&mut self, json: serde_json::Value) -> Value<'a> {
+        use serde_json::Value as Json;
+        match json {
+            Json::Null => Value::Null,
+            Json::Bool(truth) => Value::Bool(truth),
+            Json::Number(number) => number.as_i64().map_or(Value::unknown(), Value::Number),
+            Json::String(text) => Value::text(self.keep(&text)),
+            Json::Array(items) => {
+                let items = Vec::from_iter(items.into_iter().map(|item| self.of_json(item)));
+                self.list(items)
+            }
+            Json::Object(fields) => {
+                let fields = Vec::from_iter(
+                    fields.into_iter().map(|(key, value)| (self.keep(&key), self.of_json(value))),
+                );
+                self.table(fields)
+            }
+        }
+    }
+}
+
+pub fn nothing<'a>(_: &mut Session<'a, '_>, _: &Call<'a>) -> Value<'a> {
+    Value::NOTHING
+}
+
+pub fn unknown<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    session.calculate(call);
+    Value::unknown()
+}
+
+pub fn some<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    session.calculate(call);
+    match call.input.or(call.value("InputObject")) {
+        Some(whole @ Value::Item(_)) => whole,
+        Some(input) => session.some_of(input),
+        None => session.any_of(call.values().chain([Value::unknown()])),
+    }
+}
+
+pub fn rendered<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    session.calculate(call);
+    session.blurred(&Vec::from_iter(call.values().chain(call.input)))
+}
+
+pub fn for_each<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    let input = call.input.or(call.value("InputObject")).unwrap_or(Value::Null);
+    let mut blocks =
+        [vec![call.get("Process"), call.get("RemainingScripts")], call.rest.clone()].concat();
+    if let Value::Text(_) = blocks[0] {
+        let arguments = session
+            .items(session.list([call.get("ArgumentList")].into_iter().chain(call.rest.clone())));
+        return session.each_member(input, blocks[0], &arguments);
+    }
+    blocks = session.items(session.list(blocks));
+    // Of several, the first runs at the start and the last at the end.
+    let begin = call.value("Begin").or_else(|| (blocks.len() > 1).then(|| blocks.remove(0)));
+    let end =
+        call.value("End").or_else(|| (blocks.len() > 1).then(|| blocks.remove(blocks.len() - 1)));
+    let mut output = Vec::from_iter(begin.map(|block| session.apply(block, Value::Null)));
+    output.push(session.for_each(input, |session, item| {
+        let results = Vec::from_iter(blocks.iter().map(|&block| session.apply(block, item)));
+        Value::output(session.arena, &results)
+    }));
+    output.extend(end.map(|block| session.apply(block, Value::Null)));
+    output.retain(|part| !part.is_nothing());
+    Value::output(session.arena, &output)
+}
+
+pub fn where_object<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    let test = call.get("FilterScript");
+    session.filter(call.input(), |session, item| {
+        let Some(name) = test.known_text() else { return session.apply(test, item) };
+        let property = session.property(item, session.lower(name));
+        match call.given("EQ") {
+            Some(operator) => {
+                session.binary(session.lower(operator.name), property, call.get("Value"))
+            }
+            None if call.has("Not") => session.unary("not", property),
+            None => property,
+        }
+    })
+}
+
+/// An item keeps all its properties, and gains the calculated ones.
+pub fn select<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    let is_partial = ["First", "Last", "Skip", "SkipLast", "Index", "SkipIndex", "Unique"]
+        .iter()
+        .any(|name| call.has(name));
+    let mut items = if is_partial && !matches!(call.input(), Value::Item(_)) {
+        session.some_of(call.input())
+    } else {
+        call.input()
+    };
+    let properties = session.leaves(call.get("Property"));
+    if properties.iter().any(|property| property.known_text().is_none()) {
+        items = session.for_each(items, |session, item| {
+            let mut fields = Vec::new();
+            for &property in &properties {
+                let Value::Table(table) = property else {
+                    let name = session.lower(session.text_of(property).text);
+                    let value = if let Value::Block(_) = property {
+                        session.apply(property, item)
+                    } else {
+                        session.property(item, name)
+                    };
+                    fields.push((name, value));
+                    continue;
+                };
+                let entries = session.store.entries(table);
+                let find = |initials: &[char]| {
+                    entries
+                        .iter()
+                        .find(|(key, _)| key.starts_with(initials))
+                        .map_or(Value::Null, |entry| entry.1)
+                };
+                fields.push((
+                    session.text_of(find(&['n', 'l'])).text,
+                    session.apply(find(&['e']), item),
+                ));
+            }
+            session.table(fields)
+        });
+    }
+    match call.value("ExpandProperty") {
+        Some(name) => session.property(items, session.lower(session.text_of(name).text)),
+        None => items,
+    }
+}
+
+pub fn group<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    let members = some(session, call);
+    let name = session.blurred(&[members]);
+    session.table([("group", members), ("name", name)]).optional(session.arena)
+}
+
+pub fn write_output<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    Value::output(
+        session.arena,
+        &Vec::from_iter(
+            call.input.or(call.value("InputObject")).into_iter().chain(call.rest.clone()),
+        ),
+    )
+}
+
+pub fn out_string<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    if call.has("Stream") {
+        call.input()
+    } else {
+        session.join(call.input(), if call.has("NoNewline") { "" } else { "\n" })
+    }
+}
+
+pub fn join_string<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    if call.has("Property") || !call.rest.is_empty() {
+        session.calculate(call);
+        return session.obscured(&[call.input()]);
+    }
+    session.binary("join", call.input(), call.value("Separator").unwrap_or(Value::text("")))
+}
+
+pub fn from_json<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    let text = session.join(call.input(), "\n");
+    session.map(text, |session, text| match text.known_text().map(serde_json::from_str) {
+        Some(Ok(json)) => session.of_json(json),
+        _ => session.unfollowed(text, &[]),
+    })
+}
+
+pub fn new_object<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    let arguments = match call.get("ArgumentList") {
+        Value::List(arguments) => arguments.to_vec(),
+        only => vec![only],
+    };
+    let name = session.string(call.get("TypeName"));
+    let owner = session.cast("type", name);
+    let object = session.method(owner, "new", &arguments);
+    call.value("Property").unwrap_or(object)
+}

@@ -1,0 +1,241 @@
+//! Follows a PowerShell script to the files and programs that it reaches.
+//!
+//! The script is run as far as its values are known: a pipeline visits each item, so a filter is
+//! decided name by name. A condition that cannot be decided leads both ways, and the states join.
+
+mod bind;
+mod cmdlets;
+mod code;
+mod command;
+mod control;
+mod convert;
+mod dotnet;
+mod expression;
+mod members;
+mod native;
+mod operators;
+mod paths;
+mod store;
+mod strings;
+mod value;
+mod variables;
+
+use std::rc::Rc;
+
+use bumpalo::Bump;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::cmdlets::Listing;
+use self::store::{GLOBALS, Mark, SESSION, Scope, Store};
+use self::value::{Effort, Value};
+use super::syntax::{self, Block, Jump};
+use crate::follow::Process;
+use crate::languages::windows;
+use crate::model::limits::{self, Limit};
+use crate::model::pattern::RegexBudget;
+use crate::model::span::Span;
+use crate::model::value::{Arg, UNKNOWN};
+
+/// Steps after which loops and recursion are cut short, beyond those that items earn.
+const STEPS: usize = 200_000;
+const STEPS_PER_ITEM: usize = 500;
+
+/// Follows a PowerShell script. `args` are `$args`.
+pub fn run_script<'a>(process: &mut dyn Process<'a>, script: Arg<'a>, args: &[Arg<'a>]) {
+    let cwd = process.cwd();
+    let mut effort = if process.output_matters() { Effort::Contents } else { Effort::Literals };
+    loop {
+        let mut session = Session::new(process, script, effort);
+        session.run(args);
+        if session.needed <= effort {
+            return;
+        }
+        effort = session.needed;
+        process.set_cwd(cwd);
+    }
+}
+
+struct Session<'a, 'p> {
+    process: &'p mut dyn Process<'a>,
+    arena: &'a Bump,
+    script: Arg<'a>,
+    /// The process's own directory, which `Set-Location` does not change.
+    start: &'a str,
+    /// `cat` and its like are aliases, and a leading dot hides nothing.
+    is_windows: bool,
+    effort: Effort,
+    /// More than `effort` ends this pass.
+    needed: Effort,
+    /// The effort that it would take to know what has been written to files.
+    written: Effort,
+    /// Files whose reading was put off, and which must be read before they change.
+    unread: FxHashSet<&'a str>,
+    /// A program has been given a pipeline's items, so the script's own input is out of reach.
+    has_piped: bool,
+
+    store: Store<'a>,
+    /// The callers' variables, innermost last.
+    scopes: Vec<Scope>,
+    jump: Option<Jump>,
+    /// Jumps that may have been taken, with the state that each would leave.
+    possible_jumps: Vec<(Jump, Mark)>,
+    /// The blocks that are running, with their arguments.
+    calls: Vec<(&'a Block<'a>, Vec<Value<'a>>)>,
+    /// Blocks that something unseen may run.
+    handlers: Vec<&'a Block<'a>>,
+    /// The scripts that are running.
+    files: Vec<&'a str>,
+    listings: Vec<Rc<Listing<'a>>>,
+    regexes: FxHashMap<(&'a str, bool), Option<Rc<regex::Regex>>>,
+    regex_budget: RegexBudget,
+
+    /// The part of the call's text that is being followed.
+    at: Span,
+    /// In a script from disk only definite accesses count.
+    is_on_disk: bool,
+    loops: usize,
+    depth: usize,
+    steps: usize,
+    allowance: usize,
+    is_halted: bool,
+}
+
+impl<'a, 'p> Session<'a, 'p> {
+    fn new(process: &'p mut dyn Process<'a>, script: Arg<'a>, effort: Effort) -> Self {
+        Self {
+            arena: process.arena(),
+            start: process.cwd(),
+            is_windows: cfg!(windows) || process.env("OS") == Some("Windows_NT"),
+            process,
+            script,
+            effort,
+            needed: Effort::Literals,
+            written: Effort::Literals,
+            unread: FxHashSet::default(),
+            has_piped: false,
+            store: Store::new(),
+            scopes: vec![GLOBALS],
+            jump: None,
+            possible_jumps: Vec::new(),
+            calls: Vec::new(),
+            handlers: Vec::new(),
+            files: Vec::new(),
+            listings: Vec::new(),
+            regexes: FxHashMap::default(),
+            regex_budget: RegexBudget::default(),
+            at: script.span,
+            is_on_disk: false,
+            loops: 0,
+            depth: 0,
+            steps: 0,
+            allowance: STEPS + script.text.len(),
+            is_halted: false,
+        }
+    }
+
+    fn run(&mut self, args: &[Arg<'a>]) {
+        self.store.set((SESSION, paths::LOCATION), Value::text(self.start));
+        let args = Vec::from_iter(args.iter().map(|&arg| Value::Text(arg)));
+        let has_input = self.process.has_stdin();
+        let input = has_input.then(|| {
+            self.later(Effort::Contents).unwrap_or_else(|| {
+                let content = self.process.stdin();
+                self.lines(&content)
+            })
+        });
+        let arguments = self.positional(&args);
+        let output = self.run_code(self.script.text, |session, block| {
+            session.invoke(block, &arguments, input, false)
+        });
+        self.run_handlers();
+        if self.process.output_matters() {
+            let content = self.content(output, "\n");
+            self.process.print(content);
+        }
+    }
+
+    /// Counts work, and says whether to go on.
+    fn step(&mut self) -> bool {
+        self.steps += 1;
+        if self.arena.allocated_bytes() + self.store.bytes() > limits::MEMORY_BYTES {
+            self.exceed(Limit::Memory);
+        }
+        self.is_halted = self.is_halted || self.process.is_finished();
+        !self.is_halted
+    }
+
+    fn is_tired(&self) -> bool {
+        self.steps > self.allowance
+    }
+
+    fn exceed(&mut self, limit: Limit) {
+        self.process.exceed(limit);
+        self.is_halted = true;
+    }
+
+    fn nested(&mut self, level: impl FnOnce(&mut Self) -> Value<'a>) -> Value<'a> {
+        // A level of syntax takes up to four of ours.
+        if self.depth > 4 * limits::NESTING {
+            self.exceed(Limit::Nesting);
+        }
+        if !self.step() {
+            return Value::NOTHING;
+        }
+        self.depth += 1;
+        let value = limits::with_stack(self.depth, || level(self));
+        self.depth -= 1;
+        value
+    }
+
+    /// The gap that stands for something, if this pass does not make the effort to know it.
+    fn later(&self, effort: Effort) -> Option<Value<'a>> {
+        (self.effort < effort).then(|| Value::text(effort.gap()))
+    }
+
+    /// Ends the pass unless it makes this much effort.
+    fn require(&mut self, effort: Effort) {
+        self.needed = self.needed.max(effort);
+        self.is_halted |= self.needed > self.effort;
+    }
+
+    /// `text` as the rest of the analysis takes it, unless the pass is over.
+    fn settle(&mut self, text: Arg<'a>) -> Option<Arg<'a>> {
+        self.require(Effort::needed_for(text.text));
+        let is_indefinite = self.is_on_disk && value::gap_in(text.text).is_some();
+        let text = Arg { span: self.at, ..if is_indefinite { text.with(UNKNOWN) } else { text } };
+        (!self.is_halted).then_some(text)
+    }
+
+    fn unresolved(&mut self, reason: &str) {
+        if !self.is_on_disk && !self.is_halted {
+            self.process.unresolved(Arg { span: self.at, ..Arg::default() }, reason);
+        }
+    }
+
+    fn place(&self, source: &str) -> Span {
+        windows::place(self.script, source).unwrap_or(self.at)
+    }
+
+    fn located<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.at, span);
+        let result = work(self);
+        self.at = outer;
+        result
+    }
+
+    fn keep(&self, text: &str) -> &'a str {
+        self.arena.alloc_str(text)
+    }
+
+    fn lower(&self, text: &'a str) -> &'a str {
+        syntax::lower(self.arena, text)
+    }
+
+    fn list(&self, items: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
+        Value::list(self.arena, &Vec::from_iter(items))
+    }
+
+    fn any_of(&self, values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
+        Value::any_of(self.arena, values)
+    }
+}

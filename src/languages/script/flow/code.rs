@@ -1,0 +1,204 @@
+//! Code that runs other code: `eval`, imports and calls by name.
+
+use super::Flow;
+use super::call::Call;
+use super::store::GLOBALS;
+use super::value::{ScopeId, Value};
+use crate::languages::script::language::Language::{JavaScript, Python};
+use crate::languages::script::library::{self, Action, CodeAction, FileAction};
+use crate::languages::script::read::read;
+use crate::model::access::Operation;
+use crate::model::value::{OBSCURED, Source, UNKNOWN};
+use crate::model::{limits, path};
+
+/// The variable that holds what `argparse` would give.
+const OPTIONS: &str = "<options>";
+const MODULE_PATH: &str = "PYTHONPATH";
+
+impl<'a> Flow<'a, '_> {
+    pub(super) fn act_on_code(&mut self, action: CodeAction, call: &Call<'a>) -> Value<'a> {
+        let first = call.at(0);
+        match action {
+            CodeAction::Evaluate => return self.evaluate_text(first),
+            CodeAction::EvaluateLast => {
+                _ = self.evaluate_text(call.at(call.values.len().saturating_sub(1)))
+            }
+            CodeAction::Load => {
+                self.touch(first, Operation::Run);
+                self.load_file(first);
+            }
+            CodeAction::Import => return self.import(first),
+            CodeAction::ImportAll => {
+                self.wildcards.extend(first.known_text().filter(|_| self.wildcards.len() < 16))
+            }
+            CodeAction::AddModulePath => {
+                let earlier = Value::text(self.process.env(MODULE_PATH).unwrap_or(""));
+                let all = self.concatenate(&[first, Value::text(":"), earlier]);
+                self.set_environment_variable(Value::text(MODULE_PATH), all);
+            }
+            CodeAction::Member => {
+                if let Some(name) = call.at(1).known_text() {
+                    return self.member(first, name);
+                }
+                self.escape_all(first, Value::Unknown);
+            }
+            CodeAction::Call => return self.call_with(first, call.from(1)),
+            CodeAction::Bind => return self.bind_arguments(call),
+            CodeAction::Then => return self.call_with(call.at(1), &[first]),
+            CodeAction::Define => first
+                .known_text()
+                .into_iter()
+                .for_each(|name| self.store.set(GLOBALS, name, call.at(1))),
+            CodeAction::AddOption => self.add_option(call),
+            CodeAction::Options => return Value::Object(self.options()),
+        }
+        Value::Unknown
+    }
+
+    fn evaluate_text(&mut self, code: Value<'a>) -> Value<'a> {
+        let code = self.text_of(code);
+        let Some(code) = self.settle(code) else { return Value::Unknown };
+        if code.text == UNKNOWN {
+            return Value::Unknown;
+        }
+        // Code that evaluates itself would go on for ever.
+        let identity = code.text.as_ptr().addr();
+        if self.active.contains(&identity) {
+            return Value::Unknown;
+        }
+        if code.text.contains(OBSCURED) || self.active.len() >= limits::NESTING || self.is_tired() {
+            self.unresolved(
+                code.text,
+                "it runs code that is built in a way the guard cannot follow",
+            );
+            return Value::Unknown;
+        }
+        self.spend(code.text.len() / 16);
+        match read(code.text, self.language, self.arena) {
+            Ok(program) => {
+                self.active.push(identity);
+                let value = self.evaluate(&program);
+                self.active.pop();
+                self.jump = None;
+                value
+            }
+            Err(limit) => {
+                self.exceed(limit);
+                Value::Unknown
+            }
+        }
+    }
+
+    fn load_file(&mut self, path: Value<'a>) {
+        self.touch(path, Operation::Read);
+        self.flush_written();
+        for file in self.paths(path) {
+            let is_new = self.fetched.insert(self.process.absolute(file.text));
+            let Some(content) = self.process.contents(file).filter(|_| is_new) else { continue };
+            let was_on_disk = self.is_on_disk;
+            self.is_on_disk |= content.source != Source::Call;
+            for code in content.pieces {
+                self.records += code.len() / 256;
+                self.evaluate_text(Value::text(code));
+            }
+            self.is_on_disk = was_on_disk;
+        }
+    }
+
+    /// Follows a module that the call itself has written.
+    fn load_if_written(&mut self, module: &'a str) {
+        let workspace = self.process.workspace();
+        let endings: &[_] = match self.language {
+            _ if workspace.made_count() == 0 => return,
+            Python => &[".py"],
+            JavaScript => &["", ".js", ".ts"],
+            _ => &["", ".rb"],
+        };
+        let directory = self.job.script.map_or(self.process.cwd(), path::parent);
+        let name =
+            if self.language == Python { module.replace('.', "/") } else { module.to_owned() };
+        let added = self.process.env(MODULE_PATH).filter(|_| self.language == Python);
+        let added = added.into_iter().flat_map(|added| added.split(':'));
+        let directories = [directory].into_iter().chain(added.map(|it| self.process.absolute(it)));
+        let starts: Vec<_> = directories.map(|directory| path::join(directory, &name)).collect();
+        let mut files = starts.iter().flat_map(|start| {
+            endings.iter().map(move |ending| [&path::normalize(start), *ending].concat())
+        });
+        let Some(file) = files.find(|file| !file.ends_with(".json") && workspace.is_new(file))
+        else {
+            return;
+        };
+        let scope = self.store.new_scope(None);
+        self.store.set(scope, "__name__", Value::text(module));
+        let (outer, file) = (std::mem::replace(&mut self.frame.scope, scope), self.keep(&file));
+        self.load_file(Value::text(file));
+        self.frame.scope = outer;
+    }
+
+    /// What any other module does is out of sight, but a file named as one is read.
+    pub(super) fn import(&mut self, module: Value<'a>) -> Value<'a> {
+        let name = self.text_of(module);
+        self.load_if_written(name.text);
+        if self.language != Python
+            && (name.known().is_none()
+                || name.text.starts_with(['.', '/'])
+                || name.text.starts_with("file:"))
+        {
+            self.touch(module, Operation::Read);
+            return Value::Unknown;
+        }
+        let Some(name) = name.known() else { return Value::Unknown };
+        let name =
+            ["node:", "npm:"].iter().find_map(|scheme| name.strip_prefix(scheme)).unwrap_or(name);
+        if let Some(loads @ Action::File(FileAction::LoadDotenv)) =
+            library::function(self.language, name)
+        {
+            self.perform_with(loads, name, &[]);
+        }
+        if matches!(self.language, Python | JavaScript) {
+            self.symbol(name)
+        } else {
+            Value::Unknown
+        }
+    }
+
+    fn options(&mut self) -> ScopeId {
+        if let Some(Value::Object(options)) = self.store.get(GLOBALS, OPTIONS) {
+            return options;
+        }
+        let options = self.store.new_scope(None);
+        self.store.scopes[options.0].is_vague = true;
+        self.store.set(GLOBALS, OPTIONS, Value::Object(options));
+        options
+    }
+
+    /// An option has the value that the command line gives it, or else its default.
+    fn add_option(&mut self, call: &Call<'a>) {
+        let spellings: Vec<_> =
+            call.from(1).iter().filter_map(|value| value.known_text()).collect();
+        let Some(longest) = spellings.iter().max_by_key(|spelling| spelling.len()) else { return };
+        let words = self.job.argv.get(1..).unwrap_or_default();
+        let given = words.iter().enumerate().find_map(|(at, word)| {
+            let (name, attached) = word
+                .text
+                .split_once('=')
+                .map_or((word.text, None), |(name, value)| (name, Some(value)));
+            spellings.contains(&name).then(|| attached.or(words.get(at + 1).map(|next| next.text)))
+        });
+        let value = match (given, self.option(call, &["default"])) {
+            _ if self.option(call, &["action", "nargs"]).is_some() => Value::Unknown,
+            (Some(Some(given)), _) => Value::text(given),
+            (None, Some(default)) if longest.starts_with('-') => default,
+            _ => Value::Unknown,
+        };
+        let value = match self.option(call, &["type"]) {
+            Some(convert) if matches!(value, Value::Text(_)) => self.call_with(convert, &[value]),
+            _ => value,
+        };
+        let name = self.option(call, &["dest"]).and_then(Value::known_text);
+        let name =
+            name.unwrap_or_else(|| self.keep(&longest.trim_start_matches('-').replace('-', "_")));
+        let options = self.options();
+        self.store.set(options, name, value);
+    }
+}

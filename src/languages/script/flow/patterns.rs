@@ -1,0 +1,303 @@
+//! Searching, replacing and splitting, by plain text and by pattern.
+
+use super::Flow;
+use super::call::Call;
+use super::operators::TEXT_BYTES;
+use super::store::GLOBALS;
+use super::value::{Effort, Regex, Text, Value, gap_in};
+use crate::languages::script::language::Language::{Awk, Perl, Php, Python, Ruby};
+use crate::languages::script::library::PatternAction;
+use crate::model::pattern::{self, Pattern};
+use crate::model::posix_regex::{self, Syntax};
+use crate::model::value::join;
+
+/// How many regular expressions are compiled for one program.
+const REGEXES: usize = 64;
+const GROUPS: [&str; 5] = ["$&", "$1", "$2", "$3", "$4"];
+
+impl<'a> Flow<'a, '_> {
+    pub(super) fn act_on_pattern(&mut self, action: PatternAction, call: &Call<'a>) -> Value<'a> {
+        // `pattern.test(text)` is `text.match(pattern)`.
+        let (subject, pattern) = match call.at(0) {
+            Value::Regex(_) => (call.at(1), call.at(0)),
+            subject => (subject, call.at(1)),
+        };
+        match action {
+            PatternAction::Compile => {
+                let flags = self.argument(call, 1, &["flags"]);
+                let (letters, regex) =
+                    (flags.known_text().unwrap_or(""), self.regex_of(call.at(0)));
+                let ignores_case =
+                    letters.contains('i') || matches!(flags, Value::Symbol(_) | Value::Unknown);
+                Value::Regex(Regex { ignores_case, is_global: letters.contains('g'), ..regex })
+            }
+            PatternAction::Search => self.search(subject, pattern, ["", ""]),
+            PatternAction::MatchStart => self.search(subject, pattern, ["^(?:", ")"]),
+            PatternAction::MatchWhole => self.search(subject, pattern, ["^(?:", ")$"]),
+            PatternAction::Wildcard => self.match_wildcard(subject, pattern),
+            PatternAction::Replace { all } => {
+                self.replace(subject, pattern, call.at(2), all && call.at(3) != Value::Number(1))
+            }
+            PatternAction::Substitute { all } => {
+                let pattern = Value::Regex(self.regex_of(pattern));
+                self.replace(subject, pattern, call.at(2), all)
+            }
+            PatternAction::Split => self.split(subject, pattern, call.at(2)),
+            PatternAction::SplitAtPattern if self.language == Awk => {
+                // awk's arrays count from one.
+                let (fields, object) =
+                    (self.split_fields(subject, pattern), self.store.new_scope(None));
+                let (fields, exact) = self.items_of(fields);
+                for (number, field) in (1..).zip(fields) {
+                    self.put_entry(
+                        Value::Object(object),
+                        if exact { Value::Number(number) } else { Value::Unknown },
+                        field,
+                    );
+                }
+                Value::Object(object)
+            }
+            PatternAction::SplitAtPattern => self.split_fields(subject, pattern),
+            PatternAction::Partition
+            | PatternAction::PartitionAtLast
+            | PatternAction::SplitFromEnd => {
+                let from_end = action != PatternAction::Partition;
+                let (text, separator) =
+                    (self.text_of(subject), pattern.known_text().unwrap_or(" "));
+                let halves = if from_end {
+                    text.text.rsplit_once(separator)
+                } else {
+                    text.text.split_once(separator)
+                };
+                let pieces = match (action, halves) {
+                    (PatternAction::SplitFromEnd, _) if call.at(2) != Value::Number(1) => {
+                        return self.split(subject, pattern, Value::Nothing);
+                    }
+                    (PatternAction::SplitFromEnd, _) => {
+                        halves.map_or(vec![text.text], |(start, end)| vec![start, end])
+                    }
+                    (_, Some((start, end))) => vec![start, separator, end],
+                    (_, None) if from_end => vec!["", "", text.text],
+                    (_, None) => vec![text.text, "", ""],
+                };
+                self.pieces(text, pieces)
+            }
+            PatternAction::SplitLines => {
+                let text = self.text_of(subject);
+                self.pieces(text, text.text.lines().collect())
+            }
+        }
+    }
+
+    fn regex_of(&mut self, pattern: Value<'a>) -> Regex<'a> {
+        if let Value::Regex(regex) = pattern {
+            return regex;
+        }
+        let text = self.text_of(pattern).text;
+        // PHP's patterns have delimiters and flags inside the string.
+        let delimited = text.chars().next().filter(|_| self.language == Php);
+        let parts =
+            delimited.and_then(|delimiter| text[delimiter.len_utf8()..].rsplit_once(delimiter));
+        let (pattern, flags) = parts.unwrap_or((text, ""));
+        Regex { pattern, ignores_case: flags.contains('i'), is_global: false }
+    }
+
+    /// The compiled pattern, or else what to make of `subject` without it.
+    fn compiled(&mut self, regex: Regex<'a>, subject: Text<'a>) -> Result<regex::Regex, Value<'a>> {
+        let both = [Value::Text(subject), Value::text(regex.pattern)];
+        if subject.known().is_none() || gap_in(regex.pattern).is_some() {
+            return Err(Value::gap(self.taint_of(&both[..1]).max(self.gap_of(&both))));
+        }
+        // Compiling costs more than all the rest.
+        if self.effort == Effort::Literals {
+            self.has_unsifted_paths |= subject.looks_like_path();
+            return Err(Value::gap(self.gap_of(&both).max(Effort::Names.gap())));
+        }
+        self.spend(8 + subject.text.len() / 16);
+        let (key, language) = ((regex.pattern, regex.ignores_case), self.language);
+        let has_room = self.regexes.len() < REGEXES || self.regexes.contains_key(&key);
+        let compile = || {
+            let translated = match language {
+                Awk => posix_regex::translate(regex.pattern, Syntax::Extended)?,
+                _ => regex.pattern.replace("\\Z", "$"),
+            };
+            posix_regex::compile_within(
+                &mut self.regex_budget,
+                &translated,
+                regex.ignores_case && language != Awk,
+            )
+        };
+        let compiled =
+            if has_room { self.regexes.entry(key).or_insert_with(compile).clone() } else { None };
+        compiled.ok_or_else(|| self.garbled(&both[..1]))
+    }
+
+    /// The groups of the first match, or nothing.
+    fn search(
+        &mut self,
+        subject: Value<'a>,
+        pattern: Value<'a>,
+        [before, after]: [&str; 2],
+    ) -> Value<'a> {
+        let (subject, regex) = (self.text_of(subject), self.regex_of(pattern));
+        let pattern = if before.is_empty() {
+            regex.pattern
+        } else {
+            join(self.arena, &[before, regex.pattern, after])
+        };
+        let sets_groups = matches!(self.language, Perl | Ruby);
+        let compiled = match self.compiled(Regex { pattern, ..regex }, subject) {
+            Ok(compiled) => compiled,
+            Err(gap) => {
+                GROUPS
+                    .iter()
+                    .filter(|_| sets_groups)
+                    .for_each(|name| self.store.set(GLOBALS, name, gap));
+                return gap;
+            }
+        };
+        let Some(captures) =
+            compiled.captures(subject.text.strip_suffix('\n').unwrap_or(subject.text))
+        else {
+            return Value::Nothing;
+        };
+        let groups: Vec<_> = captures
+            .iter()
+            .map(|group| group.map_or(Value::Nothing, |group| subject.with(group.as_str())))
+            .collect();
+        GROUPS
+            .iter()
+            .zip(&groups)
+            .filter(|_| sets_groups)
+            .for_each(|(name, &group)| self.store.set(GLOBALS, name, group));
+        match self.language {
+            Awk | Php => Value::Bool(true),
+            Perl if groups.len() > 1 => self.store.new_list(groups[1..].into(), true),
+            _ => self.store.new_list(groups, true),
+        }
+    }
+
+    fn match_wildcard(&mut self, subject: Value<'a>, pattern: Value<'a>) -> Value<'a> {
+        let compiled =
+            pattern.known_text().map(|pattern| Pattern::new(pattern, pattern::Options::default()));
+        let matches = |name: Value<'a>| {
+            let Value::Text(name) = name else { return None };
+            let (compiled, known) = (compiled.as_ref()?, name.known()?);
+            // A path object is matched from the right.
+            let tails = known
+                .match_indices('/')
+                .filter(|_| name.is_path)
+                .map(|(slash, _)| &known[slash + 1..]);
+            Some(compiled.matches(known) || { tails }.any(|tail| compiled.matches(tail)))
+        };
+        if !matches!(subject, Value::List(_)) {
+            return Value::truth(matches(subject));
+        }
+        let (mut names, mut exact) = self.items_of(subject);
+        names.retain(|&name| {
+            exact &= matches(name).is_some();
+            matches(name) != Some(false)
+        });
+        self.store.new_list(names, exact)
+    }
+
+    fn replace(
+        &mut self,
+        subject: Value<'a>,
+        pattern: Value<'a>,
+        replacement: Value<'a>,
+        all: bool,
+    ) -> Value<'a> {
+        let (text, new) = (self.text_of(subject), self.text_of(replacement).text);
+        if gap_in(text.text) == Some(text.text) {
+            return Value::gap(self.gap_of(&[subject]));
+        }
+        self.spend(text.text.len() / 64);
+        if text.text.len() > self.text_limit()
+            || new.len().saturating_mul(text.text.len()) > TEXT_BYTES << 8
+            || !matches!(replacement, Value::Text(_) | Value::Number(_))
+        {
+            return self.garbled(&[subject]);
+        }
+        let changed = match (pattern, pattern.known_text()) {
+            (Value::Regex(regex), _) => match self.compiled(regex, text) {
+                Ok(compiled) => {
+                    let (line, newline) = text.text.split_at(
+                        text.text
+                            .strip_suffix('\n')
+                            .filter(|_| !regex.pattern.contains("\\n"))
+                            .map_or(text.text.len(), str::len),
+                    );
+                    let limit = usize::from(!all && !regex.is_global);
+                    compiled.replacen(line, limit, self.expansion(new)).into_owned() + newline
+                }
+                Err(gap) => return gap,
+            },
+            (_, Some(old)) => text.text.replacen(old, new, if all { usize::MAX } else { 1 }),
+            _ => return Value::gap(self.taint_of(&[subject, pattern, replacement])),
+        };
+        text.with(self.keep(&changed))
+    }
+
+    /// A replacement in the `regex` crate's syntax.
+    fn expansion(&self, replacement: &str) -> String {
+        let marker = if matches!(self.language, Python | Ruby | Awk) { '\\' } else { '$' };
+        let (mut expansion, mut chars) = (String::new(), replacement.chars().peekable());
+        while let Some(c) = chars.next() {
+            match chars.next_if(|next| c == marker && (next.is_ascii_digit() || *next == '&')) {
+                Some('&') => expansion.push_str("${0}"),
+                Some(digit) => expansion.extend(['$', '{', digit, '}']),
+                None if c == '&' && self.language == Awk => expansion.push_str("${0}"),
+                None if c == '$' => expansion.push_str("$$"),
+                None => expansion.push(c),
+            }
+        }
+        expansion
+    }
+
+    /// Splits as awk and Perl do: at blanks, at one character, or at a pattern.
+    pub(super) fn split_fields(&mut self, subject: Value<'a>, separator: Value<'a>) -> Value<'a> {
+        let separator = match separator.known_text() {
+            Some(" ") if matches!(self.language, Awk | Perl) => Value::Nothing,
+            Some(text) if text.len() == 1 => separator,
+            _ => Value::Regex(self.regex_of(separator)),
+        };
+        self.split(subject, separator, Value::Nothing)
+    }
+
+    fn split(&mut self, subject: Value<'a>, separator: Value<'a>, most: Value<'a>) -> Value<'a> {
+        let text = self.text_of(subject);
+        let most = most
+            .number()
+            .and_then(|most| usize::try_from(most).ok())
+            .filter(|_| self.language == Python);
+        let pieces = match (separator, separator.known_text()) {
+            (Value::Nothing, _) => text.text.split_whitespace().collect(),
+            (_, Some("")) => text.text.split_inclusive(|_| true).collect(),
+            (_, Some(separator)) => {
+                text.text.splitn(most.map_or(usize::MAX, |most| most + 1), separator).collect()
+            }
+            // Records stay apart even if a gap comes with them.
+            (Value::Regex(regex), _) if gap_in(text.text) != Some(text.text) => {
+                match self.compiled(regex, Text::new(text.known().unwrap_or("/"))) {
+                    Ok(compiled) => compiled.split(text.text).collect(),
+                    Err(gap) => return self.store.new_list(vec![gap], false),
+                }
+            }
+            _ => {
+                let gap = Value::gap(self.taint_of(&[subject, separator]));
+                return self.store.new_list(vec![gap], false);
+            }
+        };
+        self.pieces(text, pieces)
+    }
+
+    fn pieces(&mut self, whole: Text<'a>, pieces: Vec<&'a str>) -> Value<'a> {
+        self.spend(pieces.len());
+        let whole = Text { is_path: false, ..whole };
+        self.store.new_list(
+            pieces.into_iter().map(|piece| whole.with(piece)).collect(),
+            whole.known().is_some(),
+        )
+    }
+}

@@ -1,0 +1,183 @@
+//! String methods and formatting.
+
+use super::Flow;
+use super::call::Call;
+use super::value::{Text, Value, gap_in};
+use crate::languages::script::language::Language::{Awk, Python};
+use crate::languages::script::library::TextAction;
+
+impl<'a> Flow<'a, '_> {
+    pub(super) fn act_on_text(&mut self, action: TextAction, call: &Call<'a>) -> Value<'a> {
+        match action {
+            TextAction::Characters => return self.characters(&call.values),
+            TextAction::Decode => {
+                return self.decode(call.at(0), call.at(1).known_text().unwrap_or(""));
+            }
+            TextAction::DecodeAs(encoding) => return self.decode(call.at(0), encoding),
+            TextAction::Json => return self.parse_json(call.at(0)),
+            TextAction::Position if matches!(call.at(0), Value::List(_)) => {
+                return if self.contains(call.at(0), call.at(1)) == Some(false) {
+                    Value::Number(-1)
+                } else {
+                    Value::Unknown
+                };
+            }
+            _ => {}
+        }
+        let subject = self.text_of(call.at(0));
+        let (text, second) = (subject.text, call.at(1).known_text());
+        self.spend(text.len() / 64);
+        let is_trimmed = |c: char| second.map_or(c.is_whitespace(), |set| set.contains(c));
+        let changed = match action {
+            TextAction::Trim => Some(text.trim_matches(is_trimmed)),
+            TextAction::TrimStart => Some(text.trim_start_matches(is_trimmed)),
+            TextAction::TrimEnd => Some(text.trim_end_matches(is_trimmed)),
+            TextAction::Lower => Some(self.keep(&text.to_lowercase())),
+            TextAction::Upper => Some(self.keep(&text.to_uppercase())),
+            TextAction::RemovePrefix => {
+                second.map(|prefix| text.strip_prefix(prefix).unwrap_or(text))
+            }
+            TextAction::RemoveSuffix => {
+                second.map(|suffix| text.strip_suffix(suffix).unwrap_or(text))
+            }
+            TextAction::StartsWith => {
+                return self.has_affix(subject, call, |text, affix| text.starts_with(affix));
+            }
+            TextAction::EndsWith => {
+                return self.has_affix(subject, call, |text, affix| text.ends_with(affix));
+            }
+            TextAction::Format => return self.format(subject, call),
+            TextAction::Printf => return self.printf(subject, call.from(1)),
+            TextAction::Quote => Some(self.keep(&shell_words::quote(text))),
+            TextAction::ShellWords => {
+                let words = shell_words::split(text).unwrap_or_default();
+                let words = words.iter().map(|word| subject.with(self.keep(word))).collect();
+                return self.store.new_list(words, true);
+            }
+            _ if subject.known().is_none() => None,
+            TextAction::Position => {
+                let first = i64::from(self.language == Awk);
+                let position =
+                    |wanted| text.find(wanted).map_or(-1, |at| text[..at].chars().count() as i64);
+                return second
+                    .filter(|_| call.values.len() == 2)
+                    .map_or(Value::Unknown, |wanted| Value::Number(position(wanted) + first));
+            }
+            TextAction::Substring => return self.substring(call),
+            TextAction::CodePoint => {
+                let position = usize::try_from(call.at(1).number().unwrap_or(0)).ok();
+                return position
+                    .and_then(|at| text.chars().nth(at))
+                    .map_or(Value::Unknown, |c| Value::Number(u32::from(c).into()));
+            }
+            TextAction::Number => {
+                let radix = call.at(1).number().unwrap_or(10).clamp(2, 36) as u32;
+                return i64::from_str_radix(text.trim(), radix)
+                    .map_or(Value::Unknown, Value::Number);
+            }
+            _ => second
+                .zip(call.at(2).known_text())
+                .map(|(from, to)| self.keep(&super::decode::translate(text, from, to))),
+        };
+        changed.map_or_else(
+            || self.garbled(&call.values[..call.values.len().min(1)]),
+            |changed| subject.with(changed),
+        )
+    }
+
+    fn has_affix(
+        &mut self,
+        subject: Text<'a>,
+        call: &Call<'a>,
+        has: fn(&str, &str) -> bool,
+    ) -> Value<'a> {
+        let Some(text) = subject.known() else { return Value::Unknown };
+        let mut answer = Some(false);
+        for &given in call.from(1) {
+            let (affixes, exact) =
+                if let Value::List(_) = given { self.items_of(given) } else { (vec![given], true) };
+            for affix in affixes {
+                match affix.known_text().map(|affix| has(text, affix)) {
+                    Some(true) if exact && answer.is_some() => return Value::Bool(true),
+                    Some(false) => {}
+                    _ => answer = None,
+                }
+            }
+        }
+        Value::truth(answer)
+    }
+
+    fn substring(&mut self, call: &Call<'a>) -> Value<'a> {
+        let start = self
+            .number_of(call.at(1))
+            .map(|start| if self.language == Awk { start.max(1) - 1 } else { start });
+        let rest = self.slice(
+            call.at(0),
+            [start.map_or(Value::Unknown, Value::Number), Value::Nothing, Value::Nothing],
+        );
+        self.slice(rest, [Value::Nothing, call.at(2), Value::Nothing])
+    }
+
+    /// Python's `format`.
+    fn format(&mut self, format: Text<'a>, call: &Call<'a>) -> Value<'a> {
+        let (mut parts, mut rest, mut next) = (Vec::new(), format.text, 0);
+        while let Some((before, after)) = rest.split_once('{') {
+            parts.push(format.with(before));
+            let Some((field, after)) = after.split_once('}').filter(|_| !after.starts_with('{'))
+            else {
+                parts.push(Value::text("{"));
+                rest = after.strip_prefix('{').unwrap_or_default();
+                continue;
+            };
+            let name = field.split([':', '!']).next().unwrap_or(field);
+            next += usize::from(name.is_empty());
+            parts.push(match name.parse::<usize>() {
+                Ok(position) => call.at(position.saturating_add(1)),
+                Err(_) if name.is_empty() => call.at(next),
+                Err(_) => self
+                    .option(call, &[name])
+                    .unwrap_or_else(|| Value::gap(self.taint_of(call.from(1)))),
+            });
+            rest = after;
+        }
+        parts.push(format.with(rest));
+        self.concatenate(&parts)
+    }
+
+    pub(super) fn printf(&mut self, format: Text<'a>, values: &[Value<'a>]) -> Value<'a> {
+        if gap_in(format.text) == Some(format.text) {
+            return Value::gap(self.taint_of(&[values, &[Value::Text(format)]].concat()));
+        }
+        let (mut parts, mut rest, mut unused) = (Vec::new(), format.text, values.iter().copied());
+        while let Some((before, mut after)) = rest.split_once('%') {
+            parts.push(format.with(before));
+            let mut named = None;
+            if self.language == Python
+                && let Some(inside) = after.strip_prefix('(')
+            {
+                let (name, following) = inside.split_once(')').unwrap_or((inside, ""));
+                named = values.first().map(|&map| self.member(map, name));
+                after = following;
+            }
+            let mut letters = after
+                .trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.l".contains(c))
+                .chars();
+            let is_padded = letters.as_str().len() != after.len();
+            let letter = letters.next();
+            let value = if letter == Some('%') {
+                Some(Value::text("%"))
+            } else {
+                named.or_else(|| unused.next())
+            };
+            match (letter, value.unwrap_or(Value::Unknown)) {
+                (Some('c'), code @ Value::Number(_)) => parts.push(self.characters(&[code])),
+                (Some('s' | 'c' | '%'), value) => parts.push(value),
+                (Some('d' | 'i'), number @ Value::Number(_)) if !is_padded => parts.push(number),
+                (_, value) => parts.push(Value::gap(self.taint_of(&[value]))),
+            }
+            rest = letters.as_str();
+        }
+        parts.push(format.with(rest));
+        self.concatenate(&parts)
+    }
+}

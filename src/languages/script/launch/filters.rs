@@ -1,0 +1,103 @@
+//! awk, Perl and Ruby, which can run their code on each line of the files they are given.
+
+use super::{Code, Plan, lines_of};
+use crate::follow::{Arguments, Process};
+use crate::languages::script::language::{Language, awk_assignment};
+use crate::languages::sed;
+use crate::model::access::Operation;
+use crate::model::value::{Arg, join};
+
+pub fn awk<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
+    let (given, mut scripts) = (lines_of(process, arguments, "-e"), arguments.values("-f"));
+    let (code, operands) = match (given, scripts.next()) {
+        _ if arguments.has_any(&["--version", "--help"]) => return None,
+        (Some(code), _) => (Code::Given(code), &arguments.operands[..]),
+        (None, Some(script)) if script.text == "-" => (Code::Stdin, &arguments.operands[..]),
+        (None, Some(script)) => (Code::File(script), &arguments.operands[..]),
+        (None, None) => (Code::Given(*arguments.operands.first()?), &arguments.operands[1..]),
+    };
+    let mut plan = Plan::new(Language::Awk, arguments.program, code, operands);
+    let (libraries, is_in_place) =
+        (arguments.values("-i"), arguments.values("-i").any(|it| it.text.starts_with("inplace")));
+    let others = libraries
+        .filter(|it| !it.text.starts_with("inplace"))
+        .chain(arguments.values("-f").skip(usize::from(given.is_none())));
+    for script in others {
+        plan.wrapping[0] =
+            join(process.arena(), &[plan.wrapping[0], "@include \"", script.text, "\"\n"]);
+    }
+    let arena = process.arena();
+    let unescape = |text: &'a str| {
+        if text.contains('\\') { &*arena.alloc_str(&sed::unescape(text)) } else { text }
+    };
+    plan.job
+        .variables
+        .extend(arguments.value("-F").map(|separator| ("FS", unescape(separator.text))));
+    for word in arguments.values("-v").chain(operands.iter().copied()) {
+        match awk_assignment(word.text) {
+            Some((name, value)) => plan.job.variables.push((name, unescape(value))),
+            None if word.text == "-" => {}
+            None => {
+                process.touch(word, if is_in_place { Operation::Edit } else { Operation::Read })
+            }
+        }
+    }
+    Some(plan)
+}
+
+pub fn perl<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
+    let mut plan = line_filter(process, Language::Perl, arguments)?;
+    let (chomps, separator) = (arguments.has("-l"), arguments.value("-F"));
+    if chomps {
+        plan.job.variables.push(("$\\", "\n"));
+    }
+    if arguments.has_any(&["-n", "-p", "-a", "-F"]) {
+        plan.job.variables.push(("$__", separator.map_or(" ", |it| it.text.trim_matches('/'))));
+        plan.wrapping = [
+            if chomps {
+                "while (<>) { chomp; @F = split $__;"
+            } else {
+                "while (<>) { @F = split $__;"
+            },
+            if arguments.has("-p") { "\n} continue { print }" } else { "\n}" },
+        ];
+    }
+    for module in arguments.values("-M") {
+        plan.wrapping[0] = join(process.arena(), &["use ", module.text, ";", plan.wrapping[0]]);
+    }
+    Some(plan)
+}
+
+pub fn ruby<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
+    let mut plan = line_filter(process, Language::Ruby, arguments)?;
+    plan.job.imports = arguments.values("-r").map(|library| library.text).collect();
+    if arguments.has_any(&["-n", "-p"]) {
+        plan.wrapping = [
+            if arguments.has("-l") {
+                "for $_ in ARGF; $_.chomp!; $F = $_.split\n"
+            } else {
+                "for $_ in ARGF; $F = $_.split\n"
+            },
+            if arguments.has("-p") { "\nputs $_\nend" } else { "\nend" },
+        ];
+    }
+    Some(plan)
+}
+
+fn line_filter<'a>(
+    process: &mut dyn Process<'a>,
+    language: Language,
+    arguments: &Arguments<'a>,
+) -> Option<Plan<'a>> {
+    let given = lines_of(process, arguments, "-e");
+    let plan = Plan::usual(process, language, arguments, given, &arguments.operands)?;
+    if let (true, Code::File(script)) = (arguments.has("-c"), plan.code) {
+        process.touch(script, Operation::Read);
+        return None;
+    }
+    if let Some(given) = arguments.options.iter().find(|given| given.name == "-i") {
+        let suffix = given.value.map_or("", |suffix: Arg<'_>| suffix.text);
+        plan.job.argv[1..].iter().for_each(|&file| sed::edit(process, file, suffix));
+    }
+    Some(plan)
+}

@@ -1,0 +1,93 @@
+//! Node, Bun and Deno.
+
+use super::{Code, Plan, existing};
+use crate::follow::{Arguments, Process};
+use crate::languages::script::language::Language::JavaScript;
+use crate::model::access::Operation;
+use crate::model::value::Arg;
+use crate::programs::table;
+
+const ENDINGS: &[&str] = &["", ".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts"];
+
+pub fn node<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
+    if arguments.has_any(&["--test", "--run", "--check"]) {
+        table::mention_all(process, &arguments.operands);
+        return None;
+    }
+    let (code, operands) = match (arguments.value("-e"), &arguments.operands[..]) {
+        (None, [code, others @ ..]) if arguments.has("-p") => (Some(*code), others),
+        (None, [mode, others @ ..])
+            if matches!(mode.text, "watch" | "inspect" | "run") && !others.is_empty() =>
+        {
+            (None, others)
+        }
+        other => other,
+    };
+    let mut plan = Plan::usual(process, JavaScript, arguments, code, operands)?;
+    if let Code::File(script) = &mut plan.code
+        && !script.text.ends_with("s")
+    {
+        *script = existing(process, *script, ENDINGS).unwrap_or(*script);
+    }
+    plan.job.prints_result = arguments.has("-p");
+    plan.job.imports = arguments.values("-r").map(|module| module.text).collect();
+    Some(plan)
+}
+
+/// A word that is no file is one of Bun's own commands, or a script in `package.json`.
+pub fn bun<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
+    let Some((&first, others)) =
+        arguments.operands.split_first().filter(|_| !arguments.has_any(&["-e", "-p"]))
+    else {
+        return node(process, arguments);
+    };
+    let like = |name, rest: &[Arg<'a>]| [&[first.with(name)], rest].concat();
+    match first.text {
+        "x" => process.spawn(&like("npx", others)),
+        "install" | "i" | "add" | "remove" | "update" => {
+            process.spawn(&like("npm", &arguments.operands))
+        }
+        "run" | "--" if !others.is_empty() => process.spawn(&like("bun", others)),
+        "exec" if !others.is_empty() => {
+            process.shell(others[0], crate::model::call::Dialect::Bash, &[])
+        }
+        name if name == "-" || name.contains(['.', '/']) => return node(process, arguments),
+        _ => table::mention_all(process, others),
+    }
+    None
+}
+
+pub fn deno<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
+    load_env_files(process, arguments);
+    match arguments.operands.first() {
+        Some(first) if first.text.contains("://") || !first.text.contains(['.', '/', '-']) => {
+            table::mention_all(process, &arguments.operands[1..]);
+            None
+        }
+        _ => Plan::usual(process, JavaScript, arguments, None, &arguments.operands),
+    }
+}
+
+pub fn deno_eval<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
+    load_env_files(process, arguments);
+    // `Deno.args` starts where a script's name would have been followed by them.
+    let mut plan = Plan::new(
+        JavaScript,
+        arguments.program,
+        Code::Given(*arguments.operands.first()?),
+        &arguments.operands,
+    );
+    (plan.first_operand, plan.job.prints_result) = (2, arguments.has("-p"));
+    Some(plan)
+}
+
+fn load_env_files<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    for given in arguments
+        .parent_options
+        .iter()
+        .chain(&arguments.options)
+        .filter(|given| given.name == "--env-file")
+    {
+        process.touch(given.value.unwrap_or(arguments.program.with(".env")), Operation::Read);
+    }
+}

@@ -1,0 +1,405 @@
+//! Python's statements, and what is peculiar to its expressions.
+
+use super::operator::{Infix, level};
+use super::string::{Escapes, Quoting};
+use super::{Context, Reader, is_word_byte};
+use crate::languages::script::tree::Node;
+use crate::model::value::join;
+
+impl<'a> Reader<'a> {
+    /// Moves to the next statement, and says whether there is one.
+    fn next_python_statement(&mut self) -> bool {
+        while self.eat(";") {}
+        if self.peek() == b'\n' {
+            self.peek_past_lines();
+            // A form feed starts the count again.
+            let before = self.source[..self.at].bytes().rev();
+            self.indent = before.take_while(|byte| !matches!(byte, b'\n' | 0x0c)).count();
+        }
+        !self.is_done()
+    }
+
+    /// The statements that are indented further than `outer`.
+    pub(super) fn python_suite(&mut self, outer: Option<usize>) -> Node<'a> {
+        self.gather(
+            |reader| {
+                while reader.next_python_statement() && Some(reader.indent) > outer {
+                    reader.push_next(|reader| reader.nested(Self::python_statement));
+                }
+            },
+            Node::Block,
+        )
+    }
+
+    /// The rest of a heading, and the suite under it.
+    fn python_body(&mut self, indent: usize) -> Node<'a> {
+        while !self.eat(":") && !matches!(self.peek(), b'\n' | 0) {
+            self.push_next(|reader| reader.binary(level::CHOICE));
+            self.pending.pop();
+        }
+        self.indent = usize::MAX;
+        self.python_suite(Some(indent))
+    }
+
+    fn eat_clause(&mut self, indent: usize, keyword: &str) -> bool {
+        self.indent == indent && self.eat_word(keyword)
+    }
+
+    fn python_statement(&mut self) -> Node<'a> {
+        let (start, indent) = (self.at, self.indent);
+        if self.eat("@") {
+            // The decorator may call what it is given.
+            let decorator = self.expression();
+            self.next_python_statement();
+            let definition = self.nested(Self::python_statement);
+            let Node::Assign([name, _]) = definition else {
+                return self.block([decorator, definition]);
+            };
+            return self.block([definition, Node::Call(self.keep(decorator), self.keep([*name]))]);
+        }
+        match self.word() {
+            "if" => self.python_if(indent),
+            "for" => {
+                let (target, collection) = (self.python_loop_target(), self.python_tuple());
+                let body = self.python_body(indent);
+                self.each(target, collection, body)
+            }
+            "while" => {
+                let condition = self.expression();
+                let body = self.python_body(indent);
+                self.repeat(condition, body)
+            }
+            "try" | "except" | "else" | "elif" => {
+                let body = self.python_body(indent);
+                self.maybe(body)
+            }
+            "finally" => self.python_body(indent),
+            "with" => {
+                let items = Node::Block(self.bare_items());
+                let body = self.python_body(indent);
+                self.block([items, body])
+            }
+            "async" => self.nested(Self::python_statement),
+            "def" => {
+                let name = Node::Name(self.word());
+                if self.peek() == b'[' {
+                    self.bracketed();
+                }
+                let parameters = self.bracketed();
+                let body = self.python_body(indent);
+                self.assign(name, self.function(parameters, body))
+            }
+            "class" => {
+                let name = Node::Name(self.word());
+                let bases = if self.peek() == b'(' { self.bracketed() } else { &[] };
+                let body = self.python_body(indent);
+                let base = bases.first().copied().unwrap_or(Node::Nothing);
+                self.assign(name, Node::Class(self.keep([base, body])))
+            }
+            "return" => Node::Return(self.keep_next(Self::python_tuple)),
+            "break" => Node::Break,
+            "continue" => Node::Continue,
+            "raise" | "assert" => self.python_tuple(),
+            "del" => self.deletion(),
+            "global" | "nonlocal" => {
+                let names = self.bare_items().iter().map(|name| match *name {
+                    Node::Name(name) => Node::Global(name),
+                    other => other,
+                });
+                Node::Block(self.arena.alloc_slice_fill_iter(names))
+            }
+            "import" => self.python_imports(None),
+            "from" => {
+                let module = self.dotted_name();
+                self.eat_word("import");
+                let names = self.python_imports(Some(module));
+                self.block([self.call("__import__", &[Node::Text(module)]), names])
+            }
+            "match" | "case" if self.follows_keyword() => {
+                let subject = self.binary(level::OR);
+                let body = self.python_body(indent);
+                self.block([subject, self.maybe(body)])
+            }
+            _ => {
+                self.at = start;
+                self.python_assignment()
+            }
+        }
+    }
+
+    /// Whether the word just read is a soft keyword, and not a variable.
+    fn follows_keyword(&mut self) -> bool {
+        let next = self.peek();
+        self.follows_space() && (is_word_byte(next) || b"'\"[({".contains(&next))
+    }
+
+    fn python_if(&mut self, indent: usize) -> Node<'a> {
+        self.gather(
+            |reader| {
+                loop {
+                    let arm = [reader.expression(), reader.python_body(indent)];
+                    reader.pending.extend(arm);
+                    if !reader.eat_clause(indent, "elif") {
+                        break;
+                    }
+                }
+                if reader.eat_clause(indent, "else") {
+                    let arm = [Node::Bool(true), reader.python_body(indent)];
+                    reader.pending.extend(arm);
+                }
+            },
+            Node::If,
+        )
+    }
+
+    fn dotted_name(&mut self) -> &'a str {
+        self.peek();
+        self.take_while(|byte| is_word_byte(byte) || byte == b'.')
+    }
+
+    fn python_imports(&mut self, module: Option<&'a str>) -> Node<'a> {
+        if let Some(module) = module
+            && self.eat("*")
+        {
+            return self.call("import *", &[Node::Text(module)]);
+        }
+        let context = if self.eat("(") { Context::brackets() } else { self.context };
+        let read_all = |reader: &mut Self| loop {
+            let name = reader.dotted_name();
+            let alias = if reader.eat_word("as") { reader.word() } else { name };
+            if module.is_none() {
+                reader.pending.push(reader.call("__import__", &[Node::Text(name)]));
+            }
+            // A name that is no variable is taken for a module anyway.
+            if module.is_some() || alias != name {
+                let full = match module {
+                    Some(module) => join(reader.arena, &[module, ".", name]),
+                    None => name,
+                };
+                reader.pending.push(reader.assign(Node::Name(alias), Node::Library(full)));
+            }
+            if !reader.eat(",") {
+                reader.eat(")");
+                break;
+            }
+        };
+        self.within(context, |reader| reader.gather(read_all, Node::Block))
+    }
+
+    fn python_assignment(&mut self) -> Node<'a> {
+        let mut node = self.python_tuple();
+        if self.peek() == b':' && self.ahead(1) != b'=' {
+            self.at += 1;
+            self.binary(level::CHOICE);
+            // An annotation alone changes no value, but gives a record its next field.
+            if matches!(node, Node::Name(_)) && self.peek() != b'=' {
+                return self.assign(node, node);
+            }
+        }
+        if let Some((Infix::Combine(operator), _, length)) = self.infix() {
+            self.at += length;
+            let value = self.python_tuple();
+            return self.combine(node, operator, value);
+        }
+        if self.eat("=") {
+            let value = self.nested(Self::python_assignment);
+            node = self.assign(node, value);
+        }
+        node
+    }
+
+    /// One value, or several with commas between.
+    fn python_tuple(&mut self) -> Node<'a> {
+        let element = |reader: &mut Self| match reader.peek() {
+            b'*' => reader.item(),
+            _ => reader.binary(level::CHOICE),
+        };
+        let first = element(self);
+        if self.peek() != b',' {
+            return first;
+        }
+        self.gather(
+            |reader| {
+                reader.pending.push(first);
+                while reader.eat(",") && !matches!(reader.peek(), b'\n' | b'=') {
+                    let next = element(reader);
+                    reader.pending.push(next);
+                }
+            },
+            Node::List,
+        )
+    }
+
+    fn python_loop_target(&mut self) -> Node<'a> {
+        let target =
+            self.within(Context { in_loop_head: true, ..self.context }, Self::python_tuple);
+        self.eat_word("in");
+        target
+    }
+
+    /// An element, a named argument, a parameter, a `with` item or a whole comprehension.
+    pub(super) fn python_item(&mut self) -> Node<'a> {
+        let mut item = self.binary(level::CHOICE);
+        if self.eat(":=") {
+            let value = self.binary(level::CHOICE);
+            item = self.block([self.assign(item, value)]);
+        }
+        if self.context.multiline && self.eat(":") {
+            let value = self.binary(level::CHOICE);
+            item = self.pair(item, value);
+        }
+        if self.eat("=") {
+            let value = self.binary(level::CHOICE);
+            let name = if let Node::Pair([name, _]) = item { *name } else { item };
+            return self.assign(name, value);
+        }
+        if !matches!(self.peek(), b'a' | b'f') {
+            return item;
+        }
+        if self.eat_word("as") {
+            let target = self.binary(level::CHOICE);
+            return self.block([self.assign(target, item)]);
+        }
+        match self.peek_word() {
+            "for" | "async" => Node::Collect(self.keep_next(|reader| reader.python_clauses(item))),
+            _ => item,
+        }
+    }
+
+    fn python_clauses(&mut self, item: Node<'a>) -> Node<'a> {
+        self.nested(|reader| {
+            reader.eat_word("async");
+            if reader.eat_word("for") {
+                let (target, collection) = (reader.python_loop_target(), reader.binary(level::OR));
+                let body = reader.python_clauses(item);
+                reader.each(target, collection, body)
+            } else if reader.eat_word("if") {
+                let (condition, body) = (reader.binary(level::OR), reader.python_clauses(item));
+                reader.when(condition, body)
+            } else {
+                Node::Yield(reader.keep(item))
+            }
+        })
+    }
+
+    pub(super) fn python_primary(&mut self, first: u8) -> Node<'a> {
+        if self.python_string_prefix().is_some() {
+            return self.python_strings();
+        }
+        if matches!(first, b'(' | b'[' | b'{') {
+            let items = self.bracketed();
+            let is_tuple = self.source[..self.at]
+                .strip_suffix(')')
+                .is_some_and(|inside| inside.trim_end().ends_with(','));
+            return match (first, items) {
+                (b'{', [pairs @ Node::Collect(_)]) => self.call("{for}", &[*pairs]),
+                (_, [comprehension @ Node::Collect(_)]) => *comprehension,
+                (b'(', [item]) if !is_tuple => *item,
+                (b'{', [] | [Node::Spread(Node::Map(_)), ..]) => Node::Map(items),
+                _ => Self::collection(items),
+            };
+        }
+        match self.word() {
+            "" => self.stray(),
+            "None" => Node::Nothing,
+            "True" => Node::Bool(true),
+            "False" => Node::Bool(false),
+            "not" => Node::Not(self.keep_next(|reader| reader.binary(level::COMPARE))),
+            "await" => self.binary(level::PREFIX),
+            "yield" if self.eat_word("from") => {
+                let (item, collection) = (Node::Name("<item>"), self.expression());
+                self.each(item, collection, Node::Yield(self.keep(item)))
+            }
+            "yield" => Node::Yield(self.keep_next(Self::python_tuple)),
+            "lambda" => {
+                let parameters = match self.peek() {
+                    b':' => &[],
+                    _ => self.within(Context::default(), Self::bare_items),
+                };
+                self.eat(":");
+                let body = self.binary(level::CHOICE);
+                self.lambda(parameters, body)
+            }
+            name => Node::Name(name),
+        }
+    }
+
+    /// The letters before the quote, if a string comes next.
+    fn python_string_prefix(&self) -> Option<&'a str> {
+        let is_prefix =
+            |byte: u8| matches!(byte.to_ascii_lowercase(), b'r' | b'b' | b'f' | b'u' | b't');
+        let length = (0..3).find(|&offset| !is_prefix(self.ahead(offset)))?;
+        matches!(self.ahead(length), b'\'' | b'"').then(|| &self.rest()[..length])
+    }
+
+    fn python_strings(&mut self) -> Node<'a> {
+        self.gather(
+            |reader| {
+                while let Some(prefix) = reader.python_string_prefix() {
+                    reader.at += prefix.len();
+                    let is_long =
+                        reader.ahead(1) == reader.ahead(0) && reader.ahead(2) == reader.ahead(0);
+                    let close = &reader.rest()[..if is_long { 3 } else { 1 }];
+                    reader.at += close.len();
+                    let escapes =
+                        if prefix.contains(['r', 'R']) { Escapes::Kept } else { Escapes::All };
+                    let interpolates = prefix.contains(['f', 'F', 't', 'T']);
+                    let string =
+                        reader.string(Quoting { close, open: None, escapes, interpolates });
+                    reader.pending.push(string);
+                    reader.peek();
+                }
+            },
+            |strings| if let [string] = strings { *string } else { Node::Template(strings) },
+        )
+    }
+
+    pub(super) fn python_suffix(&mut self, node: Node<'a>, first: u8) -> Option<Node<'a>> {
+        Some(match first {
+            b'.' => {
+                self.at += 1;
+                self.member_suffix(node)
+            }
+            b'(' => {
+                let arena = self.arena;
+                let named = |argument: &Node<'a>| match *argument {
+                    Node::Assign([Node::Name(name), value]) => {
+                        Node::Pair(arena.alloc([Node::Text(name), *value]))
+                    }
+                    other => other,
+                };
+                let mut arguments = self.bracketed();
+                if arguments.iter().any(|argument| matches!(argument, Node::Assign(_))) {
+                    arguments = self.arena.alloc_slice_fill_iter(arguments.iter().map(named));
+                }
+                Node::Call(self.keep(node), arguments)
+            }
+            b'[' => self.python_subscript(node),
+            _ => return None,
+        })
+    }
+
+    fn python_subscript(&mut self, container: Node<'a>) -> Node<'a> {
+        self.at += 1;
+        let mut parts = [container, Node::Nothing, Node::Nothing, Node::Nothing];
+        let mut count = 0;
+        self.within(Context::brackets(), |reader| {
+            for part in &mut parts[1..] {
+                count += 1;
+                if reader.peek() != b':' {
+                    *part = reader.binary(level::CHOICE);
+                }
+                if !reader.eat(":") {
+                    break;
+                }
+            }
+        });
+        match self.items_to_closer() {
+            [] if count == 1 => Node::Index(self.keep([container, parts[1]])),
+            [] => self.call("[:]", &parts),
+            others => {
+                self.block([Node::Block(self.keep(parts)), Node::Block(others), Node::Unknown])
+            }
+        }
+    }
+}

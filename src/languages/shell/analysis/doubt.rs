@@ -1,0 +1,83 @@
+//! What is assumed of the output of a program that is not understood.
+
+use super::interpreter::Interpreter;
+use super::stream::Stream;
+use crate::follow::Process;
+use crate::model::access::Permission;
+use crate::model::value::{Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
+
+impl<'a> Interpreter<'a> {
+    /// The program may pass any record of its input on, and may print anything else. That is
+    /// obscured if it could be the call's own text in another form, and unknown otherwise.
+    pub fn unknown_output(&mut self, args: &[Arg<'a>]) -> Content<'a> {
+        if self.on_disk {
+            return Content::unknown();
+        }
+        let mut inputs = Vec::new();
+        if !matches!(self.descriptor(0), Stream::Terminal | Stream::Shared(_)) {
+            inputs.push(self.stdin());
+        }
+        let mut is_obscured = false;
+        for &arg in args.iter().filter(|arg| !arg.text.is_empty()) {
+            let variable =
+                self.state.variables.get(arg.text).map(|variable| variable.value(self.arena));
+            let mut texts = variable.iter().flat_map(|value| value.texts).chain([&arg.text]);
+            is_obscured |= texts.any(|text| {
+                text.contains(OBSCURED) || !arg.listed && self.mentions_name(text, Permission::Read)
+            });
+            if arg.listed {
+                inputs.push(Content::exact(arg.text, Source::Listing));
+            } else if !arg.text.starts_with('-') && is_known(arg.text) {
+                // A script that the call wrote is followed as code, and is not data to decode.
+                inputs.extend(
+                    self.contents(arg)
+                        .map(|content| Content { source: Source::Outside, ..content }),
+                );
+            }
+        }
+
+        let mut output = Content::any_of([], Source::Outside);
+        for input in inputs {
+            let is_own_text = |piece: &&str| {
+                input.source == Source::Call && piece.contains(char::is_alphanumeric)
+            };
+            is_obscured |=
+                input.pieces.iter().any(|piece| piece.contains(OBSCURED) || is_own_text(piece));
+            if input.source == Source::Listing {
+                output.pieces.extend(input.pieces.into_iter().filter(|piece| !piece.is_empty()));
+                continue;
+            }
+            // Of other text, only a line that names something denied could change a verdict.
+            for line in input.pieces.iter().flat_map(|piece| piece.split_inclusive(['\n', '\0'])) {
+                if self.is_halted() {
+                    break;
+                }
+                let name = line.trim_end_matches(['\n', '\0']);
+                if !name.is_empty()
+                    && (self.is_denied(name, Permission::Read)
+                        || self.is_denied(name, Permission::Write))
+                {
+                    output.pieces.push(line);
+                }
+            }
+        }
+        output.exact = output.pieces.is_empty();
+        output.pieces.push(if is_obscured { OBSCURED } else { UNKNOWN });
+        output
+    }
+
+    /// The gap for something computed from `text` in a way that is not followed.
+    pub fn blur(&mut self, text: &'a str) -> &'a str {
+        let is_risky = [Permission::Read, Permission::Write]
+            .into_iter()
+            .any(|denied| self.mentions_name(text, denied));
+        if is_risky || text.contains(OBSCURED) { OBSCURED } else { UNKNOWN }
+    }
+
+    fn mentions_name(&mut self, text: &'a str, denied: Permission) -> bool {
+        let is_in_name = |c: char| c.is_alphanumeric() || "._-/".contains(c);
+        text.split(|c| !is_in_name(c))
+            .filter(|word| word.contains(['.', '/']))
+            .any(|word| !self.is_halted() && self.is_denied(word, denied))
+    }
+}

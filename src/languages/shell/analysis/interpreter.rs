@@ -1,0 +1,320 @@
+//! The interpreter's working memory, and the limits on its effort.
+
+use std::borrow::Cow;
+
+use bumpalo::Bump;
+use rustc_hash::FxHashMap;
+
+use super::files::Files;
+use super::loops::{Feed, Jumps};
+use super::nested::Location;
+use super::state::{Options, Outcome, State};
+use super::stream::{Deferred, Stream};
+use super::trial::Trial;
+use super::variable::{Value, Variable};
+use crate::follow::Observer;
+use crate::languages::shell::syntax::ast::List;
+use crate::model::environment::Environment;
+use crate::model::limits::{self, Limit};
+use crate::model::path;
+use crate::model::span::Span;
+use crate::model::value::{Arg, UNKNOWN};
+use crate::workspace::Workspace;
+
+/// Past this many commands or bytes, loops are no longer followed one round at a time.
+const DETAILED_COMMANDS: usize = 50_000;
+const DETAILED_BYTES: usize = limits::MEMORY_BYTES / 4;
+/// Scripts on disk are long and run often, so detail runs out sooner in them.
+const SCRIPT_COMMAND_COST: usize = 10;
+/// In a script on disk, the most values that a variable keeps.
+pub const SCRIPT_VALUES: usize = 12;
+
+/// What belongs to one shell process and is not joined between its branches.
+#[derive(Default)]
+pub struct Frame<'a> {
+    /// How many shells deep this is.
+    pub level: u16,
+    /// The states in which the shell may exit.
+    pub exits: Vec<State<'a>>,
+    /// The code of each trap, and whether a script on disk set it.
+    pub traps: Vec<(Arg<'a>, bool)>,
+    /// One entry for each enclosing loop.
+    pub loops: Vec<Jumps<'a>>,
+    /// One entry for each running function or sourced file.
+    pub calls: Vec<Call<'a>>,
+}
+
+#[derive(Default)]
+pub struct Call<'a> {
+    /// What each `local` hides.
+    pub hidden: Vec<(&'a str, Variable<'a>)>,
+    pub returns: Outcome<'a>,
+    /// False for a sourced file, in which nothing is local.
+    pub is_function: bool,
+}
+
+pub struct Interpreter<'a> {
+    pub arena: &'a Bump,
+    pub workspace: &'a Workspace,
+    pub environment: &'a Environment,
+    pub observer: &'a mut dyn Observer,
+    pub unhooked_input: bool,
+
+    /// The state before the command that is being followed.
+    pub state: State<'a>,
+    pub frame: Frame<'a>,
+    /// `$_`.
+    pub last_argument: Value<'a>,
+    /// Set while a loop's condition may `read` its input one record at a time.
+    pub feed: Option<Feed<'a>>,
+
+    /// The step's own text, which every reported span lies in.
+    pub text: &'a str,
+    pub location: Location,
+    /// The words of the innermost simple command in `text`.
+    pub command: Option<Span>,
+    /// The program being modelled, and the one directory that this run of it is in.
+    pub program: &'a str,
+    pub cwd: &'a str,
+    /// The program being modelled has accounted for its output.
+    pub has_printed: bool,
+
+    /// Open descriptors, the latest last.
+    pub descriptors: Vec<(u32, Stream<'a>)>,
+    /// What has been printed, if anything could consume it.
+    pub output: Option<Vec<Stream<'a>>>,
+    pub deferred: Vec<Deferred<'a>>,
+    pub deferred_bytes: usize,
+    /// What each coprocess prints.
+    pub coprocesses: Vec<Stream<'a>>,
+    /// Each `>( )` that waits for its command to finish, with its path.
+    pub waiting_readers: Vec<(List<'a>, &'a str)>,
+    pub files: Files<'a>,
+
+    /// The scripts being followed, and the functions and aliases being expanded.
+    pub active: Vec<&'a str>,
+    /// Each call of a function from within itself, with the state that it was made in.
+    pub recursions: Vec<(&'a [Arg<'a>], State<'a>)>,
+    /// How often each function has been followed since detail ran out.
+    pub visits: FxHashMap<&'a str, u32>,
+    /// The text comes from a script on disk, so only definite accesses count.
+    pub on_disk: bool,
+    /// The command may not run at all.
+    pub in_branch: bool,
+    /// The command's failure is tested, so `set -e` does not apply.
+    pub in_condition: bool,
+    /// Output is being computed for a program whose accesses were reported before.
+    pub muted: bool,
+
+    pub trial: Option<Trial<'a>>,
+
+    /// Memory that went on trials which were given up.
+    wasted_bytes: usize,
+    depth: usize,
+    commands: usize,
+    halted: bool,
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn new(
+        arena: &'a Bump,
+        workspace: &'a Workspace,
+        environment: &'a Environment,
+        observer: &'a mut dyn Observer,
+    ) -> Self {
+        Self {
+            arena,
+            workspace,
+            environment,
+            observer,
+            unhooked_input: false,
+            state: State::new(&[]),
+            frame: Frame::default(),
+            last_argument: Value::EMPTY,
+            feed: None,
+            text: "",
+            location: Location::OWN_TEXT,
+            command: None,
+            program: "",
+            cwd: "/",
+            has_printed: false,
+            descriptors: Vec::new(),
+            output: None,
+            deferred: Vec::new(),
+            waiting_readers: Vec::new(),
+            files: Files::default(),
+            active: Vec::new(),
+            recursions: Vec::new(),
+            visits: FxHashMap::default(),
+            on_disk: false,
+            in_branch: false,
+            in_condition: false,
+            muted: false,
+            deferred_bytes: 0,
+            coprocesses: Vec::new(),
+            trial: None,
+            wasted_bytes: 0,
+            depth: 0,
+            commands: 0,
+            halted: false,
+        }
+    }
+
+    /// Forgets all but the files that earlier steps have made.
+    pub fn reset(&mut self, cwd: &'a str) {
+        self.cwd = self.keep(path::normalize(cwd));
+        self.state = State::new(self.arena.alloc_slice_copy(&[self.cwd]));
+        self.text = "";
+    }
+
+    pub fn keep(&self, text: Cow<'a, str>) -> &'a str {
+        match text {
+            Cow::Borrowed(text) => text,
+            Cow::Owned(text) => self.arena.alloc_str(&text),
+        }
+    }
+
+    /// `parts` as one string. Past the memory limit it is a gap, and the call is denied.
+    pub fn concat(&mut self, parts: &[&'a str]) -> &'a str {
+        let length = parts.iter().map(|part| part.len()).sum();
+        if let Some(only) = parts.iter().chain(&[""]).find(|part| part.len() == length) {
+            return only;
+        }
+        if !self.has_room_for(length) {
+            return UNKNOWN;
+        }
+        let mut text = bumpalo::collections::String::with_capacity_in(length, self.arena);
+        parts.iter().for_each(|part| text.push_str(part));
+        text.into_bump_str()
+    }
+
+    pub fn number(&self, number: impl std::fmt::Display) -> &'a str {
+        bumpalo::format!(in self.arena, "{}", number).into_bump_str()
+    }
+
+    pub fn one(&self, text: &'a str) -> Value<'a> {
+        Value::one(self.arena, text, false)
+    }
+
+    pub fn memory(&self) -> usize {
+        let in_use = self.arena.allocated_bytes().saturating_sub(self.arena.chunk_capacity());
+        in_use + self.deferred_bytes
+    }
+
+    /// Whether `bytes` more fit in the memory limit. If not, the call is denied.
+    pub fn has_room_for(&mut self, bytes: usize) -> bool {
+        let limit = self.trial.as_ref().map_or(limits::MEMORY_BYTES, |trial| trial.memory_limit);
+        if self.memory().saturating_add(bytes) > limit {
+            self.halt(Limit::Memory);
+        }
+        !self.halted
+    }
+
+    pub fn halt(&mut self, limit: Limit) {
+        if !std::mem::replace(&mut self.halted, true) && !self.gives_up_trial(limit) {
+            self.observer.exceed(limit);
+        }
+    }
+
+    /// The commands and the bytes that have been spent.
+    pub fn effort(&self) -> (usize, usize) {
+        (self.commands, self.memory())
+    }
+
+    /// Goes on after a trial that was given up, with as much detail to spare as before it.
+    pub fn resume(&mut self, (commands, bytes): (usize, usize)) {
+        self.wasted_bytes += self.memory().saturating_sub(bytes);
+        (self.commands, self.halted) = (commands, false);
+    }
+
+    pub fn is_zsh(&self) -> bool {
+        self.state.options.contains(Options::ZSH)
+    }
+
+    /// Whether to give up: the verdict is settled, or a limit has been passed.
+    pub fn is_halted(&mut self) -> bool {
+        if let Err(limit) = self.workspace.deadline().check() {
+            self.halt(limit);
+        }
+        self.halted = self.halted || self.trial.as_mut().is_some_and(Trial::step);
+        !self.has_room_for(0) || self.observer.is_settled()
+    }
+
+    pub fn count_command(&mut self) {
+        self.commands += if self.on_disk { SCRIPT_COMMAND_COST } else { 1 };
+    }
+
+    /// Whether there is still effort to spare for following each round and each call apart.
+    pub fn can_afford_detail(&self) -> bool {
+        self.commands < DETAILED_COMMANDS && self.memory() < DETAILED_BYTES + self.wasted_bytes
+    }
+
+    /// Runs one level of recursion, unless the interpreter has halted or is too deep.
+    pub fn nest<T>(&mut self, level: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        // A level of syntax takes two of ours at most: a command, and a word or a program.
+        if self.depth > 2 * limits::NESTING {
+            self.halt(Limit::Nesting);
+        }
+        if self.is_halted() {
+            return None;
+        }
+        self.depth += 1;
+        let result = limits::with_stack(self.depth, || level(self));
+        self.depth -= 1;
+        Some(result)
+    }
+
+    /// Runs `body` with one field of the interpreter set to `value`.
+    pub fn scoped<F, T>(
+        &mut self,
+        field: impl Fn(&mut Self) -> &mut F,
+        value: F,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let saved = std::mem::replace(field(self), value);
+        let result = body(self);
+        *field(self) = saved;
+        result
+    }
+
+    /// The current state, with a status that may or may not be known.
+    pub fn ends(&self, succeeds: Option<bool>) -> Outcome<'a> {
+        Outcome::of(self.state, succeeds)
+    }
+
+    pub fn join(&self, ours: Option<State<'a>>, theirs: Option<State<'a>>) -> Option<State<'a>> {
+        let (Some(ours), Some(theirs)) = (ours, theirs) else { return ours.or(theirs) };
+        let arena = self.arena;
+        let shorten = |value: Value<'a>| match value.texts.get(..SCRIPT_VALUES) {
+            Some(texts) => Value { texts, ..value }.join(Value::UNKNOWN, arena),
+            None => value,
+        };
+        let on_disk = self.on_disk;
+        Some(ours.join(
+            theirs,
+            arena,
+            |joined| if on_disk { joined.map(arena, shorten) } else { joined },
+        ))
+    }
+
+    /// Joins by halves, so that values gathered from many states are not copied for each one.
+    pub fn join_all(&self, states: &[State<'a>]) -> Option<State<'a>> {
+        if states.len() < 2 {
+            return states.first().copied();
+        }
+        let (first, second) = states.split_at(states.len() / 2);
+        self.join(self.join_all(first), self.join_all(second))
+    }
+
+    pub fn either(&self, ours: Outcome<'a>, theirs: Outcome<'a>) -> Outcome<'a> {
+        Outcome {
+            success: self.join(ours.success, theirs.success),
+            failure: self.join(ours.failure, theirs.failure),
+        }
+    }
+
+    /// The state after a command, whatever its status.
+    pub fn merge(&self, outcome: Outcome<'a>) -> Option<State<'a>> {
+        self.join(outcome.success, outcome.failure)
+    }
+}

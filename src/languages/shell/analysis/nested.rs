@@ -1,0 +1,251 @@
+//! Code that is met as text: `sh -c`, `eval`, `source`, traps, and what follows a syntax error.
+
+use super::interpreter::{Call, Interpreter};
+use super::map::Map;
+use super::state::{Options, Outcome, State};
+use super::variable::{Value, Variable};
+use crate::follow::Process;
+use crate::languages::shell::syntax::{self, ErrorKind, Grammar};
+use crate::model::access::Operation;
+use crate::model::limits::{self, Limit};
+use crate::model::span::Span;
+use crate::model::value::{Arg, OBSCURED};
+
+/// How the spans of the tree being followed relate to the step's own text.
+#[derive(Clone, Copy, Debug)]
+pub struct Location {
+    placement: Placement,
+    /// The tree comes from a script on disk.
+    pub on_disk: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Placement {
+    OwnText,
+    /// Parsed from a part of the text that starts at this offset.
+    Offset(u32),
+    /// Parsed from other text, which this word leads to.
+    Behind(Span),
+}
+
+impl Location {
+    pub const OWN_TEXT: Self = Self { placement: Placement::OwnText, on_disk: false };
+
+    pub fn is_own_text(self) -> bool {
+        matches!(self.placement, Placement::OwnText)
+    }
+
+    pub fn place(self, span: Span) -> Span {
+        match self.placement {
+            Placement::OwnText => span,
+            Placement::Offset(offset) => {
+                Span { start: span.start + offset, end: span.end + offset }
+            }
+            Placement::Behind(word) => word,
+        }
+    }
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn located<T>(&mut self, location: Location, body: impl FnOnce(&mut Self) -> T) -> T {
+        let saved = (self.location, self.on_disk);
+        (self.location, self.on_disk) = (location, location.on_disk);
+        let result = body(self);
+        (self.location, self.on_disk) = saved;
+        result
+    }
+
+    pub fn location_of(&self, code: Arg<'a>) -> Location {
+        let placement = match Span::locate(code.text, self.text) {
+            Some(_) if code.text.len() == self.text.len() => Placement::OwnText,
+            Some(span) => Placement::Offset(span.start),
+            None => Placement::Behind(code.span),
+        };
+        Location { placement, on_disk: self.on_disk }
+    }
+
+    /// Follows `script` in a new shell that starts in the modelled program's directory.
+    pub fn run_shell(&mut self, script: Arg<'a>, options: Options, args: &[Arg<'a>]) {
+        self.subshell(|shell| {
+            shell.frame.level = shell.frame.level.saturating_add(1);
+            shell.state = State {
+                variables: shell.state.variables,
+                functions: shell.state.functions,
+                aliases: Map::EMPTY,
+                options,
+                ..State::new(shell.arena.alloc_slice_copy(&[shell.cwd]))
+            };
+            if let Some((name, arguments)) = args.split_first() {
+                shell.assign_value("0", shell.one(name.text));
+                shell.set_positional(arguments);
+            }
+            shell.scoped(
+                |shell| &mut shell.program,
+                "",
+                |shell| {
+                    shell.scoped(
+                        |shell| &mut shell.in_condition,
+                        false,
+                        |shell| shell.run_script(script),
+                    )
+                },
+            )
+        });
+    }
+
+    /// Follows `code` in the current shell.
+    pub fn run_code(&mut self, code: Arg<'a>) -> Outcome<'a> {
+        if code.text.len() > limits::COMMAND_BYTES {
+            self.halt(Limit::Command);
+            return Outcome::NEVER;
+        }
+        if !code.text.is_ascii() && code.text.contains(OBSCURED) {
+            self.unresolved(code, "it runs code that is built in a way the guard cannot follow");
+        }
+        let is_zsh = self.state.options.contains(Options::ZSH);
+        let script =
+            syntax::parse(self.arena, code.text, if is_zsh { Grammar::Zsh } else { Grammar::Bash });
+        self.located(self.location_of(code), |shell| {
+            let outcome = shell.list(script.statements);
+            let Some(error) = script.error else { return outcome };
+            match error.kind {
+                ErrorKind::TooDeep => shell.halt(Limit::Nesting),
+                ErrorKind::TooLarge => shell.halt(Limit::Memory),
+                ErrorKind::Expected(_) => {}
+            }
+            let Some(state) = shell.merge(outcome) else { return outcome };
+            shell.state = state;
+            shell.check_words(code.with(code.text.get(error.unparsed_from..).unwrap_or(code.text)));
+            shell.ends(None)
+        })
+    }
+
+    /// Takes each word of text that does not parse as a possible path, since the user's own
+    /// shell may accept what ours does not.
+    fn check_words(&mut self, rest: Arg<'a>) {
+        if self.on_disk {
+            return;
+        }
+        let is_separator = |c: char| c.is_whitespace() || ";|&()<>`={},".contains(c);
+        let mut is_target = false;
+        for piece in rest.text.split_inclusive(is_separator) {
+            let word = piece.trim_end_matches(is_separator);
+            if self.is_halted() {
+                return;
+            }
+            if !word.is_empty() {
+                let span = Span::locate(word, self.text).unwrap_or(rest.span);
+                let text = self.arena.alloc_str(&word.replace(['"', '\'', '\\'], ""));
+                let operation = if is_target { Operation::Write } else { Operation::Mention };
+                self.in_each_directory(|shell| {
+                    shell.touch(Arg { text, span, listed: false }, operation)
+                });
+                is_target = false;
+            }
+            is_target |= piece.ends_with('>');
+        }
+    }
+
+    /// Expands text as the shell does a prompt string or a subscript, running what is in it.
+    pub fn expand_text(&mut self, text: &'a str) -> Value<'a> {
+        if !text.contains(['$', '`']) {
+            return self.one(text);
+        }
+        let Some(word) = syntax::parse_expansions(self.arena, text) else {
+            self.halt(Limit::Nesting);
+            return Value::UNKNOWN;
+        };
+        let location =
+            self.location_of(Arg { text, span: self.command.unwrap_or_default(), listed: false });
+        self.nest(|shell| shell.located(location, |shell| shell.expand_string(word)))
+            .unwrap_or(Value::UNKNOWN)
+    }
+
+    /// Follows a prompt variable as it is set, since the shell may use it at any later point.
+    pub fn run_prompt(&mut self, name: &str, value: Value<'a>) {
+        let at = Arg { span: self.command.unwrap_or_default(), ..Arg::default() };
+        for text in value.texts.iter().filter(|text| !text.contains(name)) {
+            self.collect_output(|shell| {
+                shell.subshell(|shell| match name {
+                    "PROMPT_COMMAND" => shell.run_code(at.with(text)),
+                    _ => {
+                        shell.expand_text(text);
+                        Outcome::NEVER
+                    }
+                });
+            });
+        }
+    }
+
+    pub fn source(&mut self, args: &'a [Arg<'a>]) -> Outcome<'a> {
+        let Some((&file, arguments)) = args.split_first() else { return self.ends(Some(false)) };
+        let file = self.find_in_added_path(file).unwrap_or(file);
+        let (before, active) = (self.state, self.active.len());
+        let outcome = self.one_of(before.directories.iter(), |shell, &directory| {
+            shell.scoped(
+                |shell| &mut shell.on_disk,
+                shell.on_disk,
+                |shell| {
+                    let texts = shell.scoped(
+                        |shell| &mut shell.cwd,
+                        directory,
+                        |shell| shell.read_script(file),
+                    );
+                    let call = Call {
+                        hidden: vec![("BASH_SOURCE", shell.binding("BASH_SOURCE"))],
+                        ..Call::default()
+                    };
+                    shell.bind("BASH_SOURCE", Variable::scalar(shell.arena, shell.one(file.text)));
+                    shell.with_arguments(
+                        call,
+                        Some(arguments).filter(|given| !given.is_empty()),
+                        |shell| {
+                            if texts.is_empty() {
+                                return shell.ends(None);
+                            }
+                            shell.one_of(texts.into_iter(), |shell, text| {
+                                shell.run_script(file.with(text))
+                            })
+                        },
+                    )
+                },
+            )
+        });
+        self.active.truncate(active);
+        // What a file does is followed only in part, so its status is never relied on.
+        Outcome::of(self.merge(outcome).unwrap_or(before), None)
+    }
+
+    pub fn trap(&mut self, args: &'a [Arg<'a>]) {
+        let Some((&code, signals)) =
+            args.split_first().filter(|(code, _)| !code.text.starts_with('-'))
+        else {
+            return;
+        };
+        self.frame.traps.push((code, self.on_disk));
+        if signals.iter().any(|signal| !matches!(signal.text, "EXIT" | "exit" | "0")) {
+            // It can fire before the state changes any further.
+            self.collect_output(|shell| shell.subshell(|shell| shell.run_code(code)));
+        }
+    }
+
+    /// Follows each trap in the states in which the shell can end.
+    pub fn run_traps(&mut self, outcome: Outcome<'a>) {
+        let Some(state) = self.join(self.merge(outcome), self.join_all(&self.frame.exits)) else {
+            return;
+        };
+        let outer = self.on_disk;
+        for (code, on_disk) in std::mem::take(&mut self.frame.traps) {
+            (self.state, self.on_disk) = (state, on_disk);
+            self.nest(|shell| {
+                let command = shell.command.or(Some(code.span));
+                shell.scoped(
+                    |shell| &mut shell.command,
+                    command,
+                    |shell| shell.subshell(|shell| shell.run_code(code)),
+                );
+            });
+        }
+        self.on_disk = outer;
+    }
+}

@@ -1,0 +1,262 @@
+//! The interpreter as a program's model sees it.
+
+use bumpalo::Bump;
+
+use super::interpreter::Interpreter;
+use super::state::Options;
+use super::stream::Stream;
+use super::variable::{Attributes, Variable};
+use crate::follow::Handler;
+use crate::follow::{Arguments, Printer, Process};
+use crate::languages::powershell;
+use crate::languages::{cmd, handlers::HANDLERS};
+use crate::model::access::{Access, Operation, Permission};
+use crate::model::call::Dialect;
+use crate::model::limits::Limit;
+use crate::model::span::Span;
+use crate::model::value::{Arg, Content, is_known};
+use crate::workspace::sweep::Sweep;
+use crate::workspace::{Made, Workspace};
+
+impl<'a> Process<'a> for Interpreter<'a> {
+    fn arena(&self) -> &'a Bump {
+        self.arena
+    }
+
+    fn workspace(&self) -> &'a Workspace {
+        self.workspace
+    }
+
+    fn cwd(&self) -> &'a str {
+        self.cwd
+    }
+
+    fn absolute(&self, path: &'a str) -> &'a str {
+        self.join_cwd(path)
+    }
+
+    fn env(&mut self, name: &str) -> Option<&'a str> {
+        let variable =
+            self.state.variables.get(name).filter(|variable| variable.has(Attributes::EXPORTED));
+        let inherited = || match name {
+            "PWD" => Some(self.cwd),
+            _ => Some(&*self.arena.alloc_str(&self.environment.get(name)?)),
+        };
+        let Some(variable) = variable else { return inherited() };
+        match variable.elements.first()?.texts {
+            [only] => Some(only),
+            several => Some(self.blur(self.arena.alloc_str(&several.join(" ")))),
+        }
+    }
+
+    fn set_env(&mut self, name: &'a str, value: Option<&'a str>) {
+        let variable =
+            value.map_or(Variable::UNSET, |text| Variable::scalar(self.arena, self.one(text)));
+        self.bind(name, variable.with(Attributes::EXPORTED));
+    }
+
+    fn clear_env(&mut self) {
+        let mut names = Vec::new();
+        self.state.variables.keys(&mut names);
+        names.retain(|name| self.binding(name).has(Attributes::EXPORTED));
+        names.extend(self.environment.names().iter().map(|name| &*self.arena.alloc_str(name)));
+        // A new shell makes up some variables again, such as `PATH` and what `~` stands for.
+        for name in names.into_iter().filter(|&name| name != "PWD") {
+            self.bind(name, self.lookup(name).with(Attributes::EXPORTED | Attributes::MAYBE_UNSET));
+        }
+    }
+
+    fn chdir(&mut self, directory: Arg<'a>) {
+        self.report(directory, Operation::Enter);
+        let written = self.join_cwd(directory.text);
+        // A link that is in doubt stays in the path, so that each access follows all its targets.
+        self.cwd = match self.workspace.other_resolutions(written).is_empty() {
+            true => self.keep(self.workspace.resolve(written, true).path),
+            false => written,
+        };
+    }
+
+    fn set_cwd(&mut self, directory: &'a str) {
+        self.cwd = directory;
+    }
+
+    fn has_stdin(&self) -> bool {
+        !matches!(self.descriptor(0), Stream::Terminal | Stream::Null)
+    }
+
+    fn stdin(&mut self) -> Content<'a> {
+        self.force(self.descriptor(0))
+    }
+
+    fn set_stdin(&mut self, content: Content<'a>) {
+        self.descriptors.push((0, Stream::of_content(&content, self.arena)));
+    }
+
+    fn close_stdin(&mut self) {
+        self.descriptors.push((0, Stream::Null));
+    }
+
+    fn attribute(&mut self, program: &'a str, command: Option<Span>) {
+        self.program = program;
+        if self.location.is_own_text() {
+            self.command = command;
+        }
+    }
+
+    fn touch(&mut self, path: Arg<'a>, operation: Operation) {
+        self.report(path, operation);
+    }
+
+    fn sweep(&mut self, root: Arg<'a>, sweep: &Sweep<'a>) {
+        let Some(path) = self.path_to_report(root) else { return };
+        if !is_known(path) || self.is_unmatched_glob(root, path) {
+            return self.report(root, sweep.operation);
+        }
+        let access = Access {
+            path,
+            operation: sweep.operation,
+            named: !root.listed,
+            origin: self.origin(root),
+        };
+        self.observer.sweep(&access, root.text, sweep);
+    }
+
+    fn leave(&mut self, path: Arg<'a>, made: Made) {
+        if let Some(path) = self.path_to_report(path) {
+            self.workspace.record(path, made, !self.in_branch);
+        }
+    }
+
+    fn write_file(&mut self, path: Arg<'a>, content: Content<'a>, append: bool) {
+        self.report(path, Operation::Write);
+        self.leave(path, Made::File);
+        self.record_write(
+            self.join_cwd(path.text),
+            Stream::of_content(&content, self.arena),
+            append,
+        );
+    }
+
+    fn copy_stdin_to(&mut self, path: Arg<'a>, append: bool) {
+        self.report(path, Operation::Write);
+        self.leave(path, Made::File);
+        self.record_write(self.join_cwd(path.text), self.descriptor(0), append);
+    }
+
+    fn rewrite_later(&mut self, path: Arg<'a>, printer: Printer, arguments: &Arguments<'a>) {
+        let printed = self
+            .collect_output(|shell| shell.emit_later(Some((printer, arguments)), arguments.raw));
+        let path = self.join_cwd(path.text);
+        self.scoped(
+            |shell| &mut shell.in_branch,
+            true,
+            |shell| shell.record_write(path, printed, false),
+        );
+    }
+
+    fn contents(&mut self, path: Arg<'a>) -> Option<Content<'a>> {
+        let stream = self.file_stream(self.join_cwd(path.text), self.files.now())?;
+        Some(self.force(stream))
+    }
+
+    fn upstream_files(&mut self, path: Arg<'a>) -> Vec<&'a str> {
+        let paths = self.arena.alloc_slice_copy(&[self.join_cwd(path.text)]);
+        let file = Stream::Files { paths, moment: self.files.now() };
+        self.files_behind(if path.text == "-" { self.descriptor(0) } else { file })
+    }
+
+    fn load_script(&mut self, path: Arg<'a>) -> Vec<&'a str> {
+        self.read_script(path)
+    }
+
+    fn is_on_disk(&self) -> bool {
+        self.on_disk
+    }
+
+    fn is_denied(&mut self, path: &'a str, permission: Permission) -> bool {
+        self.observer.is_denied(self.join_cwd(path), permission)
+    }
+
+    fn denies_entry(&mut self, path: &str, permission: Permission) -> bool {
+        self.observer.denies_entry(path, permission)
+    }
+
+    fn is_guard_file(&mut self, path: &str) -> bool {
+        self.observer.is_guard_file(&crate::model::path::join(self.cwd, path))
+    }
+
+    fn handler(&self, number: u16) -> Handler {
+        HANDLERS[usize::from(number)]
+    }
+
+    fn spawn(&mut self, argv: &[Arg<'a>]) {
+        self.run_program(self.arena.alloc_slice_copy(argv));
+    }
+
+    fn shell(&mut self, script: Arg<'a>, dialect: Dialect, args: &[Arg<'a>]) {
+        let saved = (self.state, self.cwd, self.program, self.command);
+        self.nest(|shell| {
+            shell.located(shell.location_of(script), |shell| match dialect {
+                Dialect::Bash => shell.run_shell(script, Options::BASH, args),
+                Dialect::Zsh => shell.run_shell(script, Options::ZSH_DEFAULTS, args),
+                Dialect::PowerShell => powershell::run_script(shell, script, args),
+                Dialect::Cmd => cmd::run_cmd(shell, script),
+            });
+        });
+        (self.state, self.cwd, self.program, self.command) = saved;
+        self.has_printed = true;
+    }
+
+    fn capture(&mut self, children: &mut dyn FnMut(&mut dyn Process<'a>)) -> Content<'a> {
+        let has_printed = self.has_printed;
+        let printed = self.collect_output(|shell| children(shell));
+        let content = self.force(printed);
+        self.has_printed = has_printed;
+        content
+    }
+
+    fn output_matters(&self) -> bool {
+        self.output.is_some()
+    }
+
+    fn print(&mut self, content: Content<'a>) {
+        self.has_printed = true;
+        self.emit(Stream::of_content(&content, self.arena));
+    }
+
+    fn print_later(&mut self, printer: Printer, arguments: &Arguments<'a>) {
+        self.has_printed = true;
+        self.emit_later(Some((printer, arguments)), arguments.raw);
+    }
+
+    fn interactive(&mut self, program: Arg<'a>) {
+        if self.unhooked_input && matches!(self.descriptor(0), Stream::Terminal) {
+            self.unresolved(
+                program,
+                "it starts an interactive program whose input the guard would not see",
+            );
+        }
+    }
+
+    fn unresolved(&mut self, at: Arg<'a>, reason: &str) {
+        if !self.muted && !self.on_disk {
+            let origin = self.origin(at);
+            match &mut self.trial {
+                Some(trial) => trial.unresolved.push((reason.to_owned(), origin)),
+                None => self.observer.unresolved(reason, origin),
+            }
+        }
+    }
+
+    fn suggest(&mut self, words: &str) {
+        self.observer.suggest(words, self.origin(Arg::default()));
+    }
+
+    fn exceed(&mut self, limit: Limit) {
+        self.halt(limit);
+    }
+
+    fn is_finished(&mut self) -> bool {
+        self.is_halted()
+    }
+}

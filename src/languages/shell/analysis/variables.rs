@@ -1,0 +1,327 @@
+//! Reading and assigning variables.
+
+use super::interpreter::Interpreter;
+use super::state::Options;
+use super::variable::{Attributes, Value, Variable};
+use crate::languages::shell::syntax::ast::{Assigned, Assignment, Word};
+use crate::model::value::Arg;
+
+/// bash gives up on a chain of references after as many.
+const REFERENCE_HOPS: usize = 8;
+
+/// What the shell sets by itself, to something that is never empty.
+const NUMBERS: &[&str] = &[
+    "$",
+    "?",
+    "!",
+    "-",
+    "RANDOM",
+    "SRANDOM",
+    "SECONDS",
+    "LINENO",
+    "PPID",
+    "BASHPID",
+    "UID",
+    "EUID",
+    "EPOCHSECONDS",
+    "EPOCHREALTIME",
+    "OSTYPE",
+    "HOSTNAME",
+    "BASH_VERSION",
+    "PIPESTATUS",
+];
+
+/// Where in an array an assignment goes.
+#[derive(Clone, Copy)]
+pub enum Slot<'a> {
+    Index(i64),
+    Key(Value<'a>),
+    Unknown,
+}
+
+/// The two parts of `name[subscript]`.
+pub fn split_subscript(text: &str) -> Option<(&str, &str)> {
+    text.strip_suffix(']')?.split_once('[')
+}
+
+/// Where `key` is in an associative array, or would be added. `None` if the key is in doubt.
+fn position_of<'a>(key: Value<'a>, array: Variable<'a>) -> Option<usize> {
+    key.known()?;
+    Some(array.keys.iter().position(|own| *own == key).unwrap_or(array.elements.len()))
+}
+
+impl<'a> Interpreter<'a> {
+    /// The entry for `name` exactly as it is stored, for putting back later.
+    pub fn binding(&self, name: &str) -> Variable<'a> {
+        self.state.variables.get(name).unwrap_or(Variable::INHERITED)
+    }
+
+    pub fn bind(&mut self, name: &'a str, variable: Variable<'a>) {
+        self.state.variables.set(
+            self.arena,
+            name,
+            Variable { shell: self.frame.level, ..variable },
+        );
+    }
+
+    /// What the call has set `name` to, as far as this shell can see it.
+    fn visible(&self, name: &str) -> Variable<'a> {
+        let variable = self.binding(name);
+        let is_passed_down = || {
+            name != "IFS"
+                && (variable.has(Attributes::EXPORTED) || self.environment.get(name).is_some())
+        };
+        if variable.shell >= self.frame.level || variable == Variable::INHERITED || is_passed_down()
+        {
+            variable
+        } else {
+            Variable::INHERITED
+        }
+    }
+
+    /// The variable that `name` stands for, after any `declare -n`.
+    fn referent(&self, mut name: &'a str) -> &'a str {
+        for _ in 0..REFERENCE_HOPS {
+            let variable = self.visible(name);
+            match variable.value(self.arena).known() {
+                Some(target) if variable.has(Attributes::REFERENCE) && !target.is_empty() => {
+                    name = target
+                }
+                _ => break,
+            }
+        }
+        name
+    }
+
+    pub fn lookup(&self, name: &'a str) -> Variable<'a> {
+        let mut variable = self.visible(name);
+        if variable.has(Attributes::REFERENCE) {
+            let targets =
+                variable.value(self.arena).texts.iter().map(|target| self.referent(target));
+            let found = targets.map(|target| self.with_inherited(target, self.visible(target)));
+            variable =
+                found.reduce(|all, one| all.join(one, self.arena)).unwrap_or(Variable::UNSET);
+        }
+        self.with_inherited(name, variable)
+    }
+
+    fn with_inherited(&self, name: &str, variable: Variable<'a>) -> Variable<'a> {
+        if !variable.has(Attributes::MAYBE_INHERITED) {
+            return variable;
+        }
+        let joined = variable.join(self.inherited(name), self.arena);
+        Variable { attributes: joined.attributes - Attributes::MAYBE_INHERITED, ..joined }
+    }
+
+    fn inherited(&self, name: &str) -> Variable<'a> {
+        let value = match name {
+            "@" => return Variable::UNSET,
+            "_" => self.last_argument,
+            "IFS" => Value { texts: &[" \t\n"], listed: false },
+            "PWD" => Value { texts: self.state.directories, listed: false },
+            "OLDPWD" if !self.state.previous.is_empty() => {
+                Value { texts: self.state.previous, listed: false }
+            }
+            "0" | "BASH" => Value { texts: &["bash"], listed: false },
+            "SHELL" if self.environment.get(name).is_none() => {
+                Value { texts: &["/bin/sh"], listed: false }
+            }
+            "DIRSTACK" => {
+                let all = [self.state.directories, &self.state.stack.concat()].concat();
+                return self.array_of(&all).with(Attributes::UNORDERED);
+            }
+            "FUNCNAME" => self.active.last().map_or(Value::EMPTY, |name| self.one(name)),
+            "BASH_SOURCE" => return self.lookup("0"),
+            _ if NUMBERS.contains(&name) => Value::UNKNOWN,
+            _ => match self.environment.get(name) {
+                Some(text) => self.one(self.arena.alloc_str(&text)),
+                // The agent's shell may have variables that the hook does not.
+                None => return Variable::array(&[Value::UNKNOWN]).with(Attributes::MAYBE_UNSET),
+            },
+        };
+        Variable::scalar(self.arena, value)
+    }
+
+    pub fn value_of(&self, name: &'a str) -> Value<'a> {
+        self.lookup(name).value(self.arena)
+    }
+
+    pub fn add_attributes(&mut self, name: &'a str, attributes: Attributes) {
+        self.bind(name, self.visible(name).with(attributes));
+    }
+
+    pub fn set_positional(&mut self, arguments: &[Arg<'a>]) {
+        let values = arguments.iter().map(|arg| Value::one(self.arena, arg.text, arg.listed));
+        self.bind("@", Variable::array(self.arena.alloc_slice_fill_iter(values)));
+    }
+
+    /// Gives `name` the elements of `new`, and keeps what was declared about it.
+    pub fn assign_array(&mut self, name: &'a str, new: Variable<'a>) {
+        let name = self.referent(name);
+        let old = self.visible(name);
+        let mut declared = old.attributes - Attributes::DOUBTS;
+        declared.set(
+            Attributes::EXPORTED,
+            old.has(Attributes::EXPORTED) || self.state.options.contains(Options::ALLEXPORT),
+        );
+        let arena = self.arena;
+        let new = match () {
+            () if old.has(Attributes::LOWERCASE) => new
+                .map(arena, |value| value.map(arena, |text| arena.alloc_str(&text.to_lowercase()))),
+            () if old.has(Attributes::UPPERCASE) => new
+                .map(arena, |value| value.map(arena, |text| arena.alloc_str(&text.to_uppercase()))),
+            () if old.has(Attributes::INTEGER) => {
+                new.map(arena, |value| self.arithmetic_value(value))
+            }
+            () => new,
+        };
+        // Assigning to a read-only variable fails, and not every failure ends the shell.
+        let new = if old.has(Attributes::READONLY) { new.join(old, arena) } else { new };
+        self.bind(name, new.with(declared));
+        if matches!(name, "PS0" | "PS1" | "PS2" | "PS4" | "PROMPT_COMMAND") {
+            self.run_prompt(name, new.value(arena));
+        }
+    }
+
+    /// Assigns to `name`, or to `name[subscript]`, as `read` and `printf -v` do.
+    pub fn assign_value(&mut self, name: &'a str, value: Value<'a>) {
+        match split_subscript(name) {
+            Some((name, subscript)) => {
+                let subscript = self.expand_text(subscript);
+                let slot = self.slot(name, subscript);
+                self.assign_slot(name, slot, value);
+            }
+            None if self.visible(name).elements.len() > 1 => {
+                self.assign_slot(name, Slot::Index(0), value)
+            }
+            None => self.assign_array(name, Variable::scalar(self.arena, value)),
+        }
+    }
+
+    /// What a subscript of `name` means.
+    pub fn slot(&mut self, name: &'a str, subscript: Value<'a>) -> Slot<'a> {
+        if self.lookup(name).has(Attributes::ASSOCIATIVE) {
+            return Slot::Key(Value { listed: false, ..subscript });
+        }
+        let is_zsh = self.state.options.contains(Options::ZSH);
+        self.arithmetic(subscript)
+            .map_or(Slot::Unknown, |index| Slot::Index(index - i64::from(is_zsh && index > 0)))
+    }
+
+    pub fn element_at(&self, array: Variable<'a>, slot: Slot<'a>) -> Variable<'a> {
+        let index = match slot {
+            Slot::Index(index) => Some(index),
+            Slot::Key(key) => position_of(key, array).map(|position| position as i64),
+            Slot::Unknown => None,
+        };
+        array.element(index, self.arena)
+    }
+
+    /// Arrays are kept dense, so afterwards any index may give any element, or none.
+    pub fn unset_element(&mut self, name: &'a str, subscript: Value<'a>) {
+        let slot = self.slot(name, subscript);
+        let mut array = self.visible(name);
+        let is_in_doubt = Attributes::DOUBTS | Attributes::READONLY | Attributes::REFERENCE;
+        if let Slot::Index(index) = slot
+            && !array.has(is_in_doubt)
+            && let Some(at) = usize::try_from(index).ok().filter(|&at| at < array.elements.len())
+        {
+            let (before, after) = (&array.elements[..at], &array.elements[at + 1..]);
+            array.elements = self.arena.alloc_slice_copy(&[before, after].concat());
+        }
+        self.bind(name, array.with(Attributes::UNORDERED | Attributes::MAYBE_UNSET));
+    }
+
+    fn assign_slot(&mut self, name: &'a str, slot: Slot<'a>, value: Value<'a>) {
+        let array = self.visible(self.referent(name));
+        self.assign_array(name, self.with_element(array, slot, value));
+    }
+
+    fn with_element(&self, array: Variable<'a>, slot: Slot<'a>, value: Value<'a>) -> Variable<'a> {
+        let (mut elements, mut keys) = (array.elements.to_vec(), array.keys.to_vec());
+        let position = match slot {
+            Slot::Index(index) => {
+                usize::try_from(index).ok().filter(|&index| index <= elements.len())
+            }
+            Slot::Key(key) => position_of(key, array),
+            Slot::Unknown => None,
+        };
+        let position = position.filter(|_| !array.has(Attributes::UNORDERED));
+        match position.and_then(|position| elements.get_mut(position)) {
+            Some(element) => *element = value,
+            None => {
+                elements.push(value);
+                match slot {
+                    Slot::Key(key) => keys.push(key),
+                    _ if array.has(Attributes::ASSOCIATIVE) => keys.push(Value::UNKNOWN),
+                    _ => {}
+                }
+            }
+        }
+        let mut attributes = array.attributes & Attributes::ASSOCIATIVE;
+        attributes.set(Attributes::UNORDERED, position.is_none());
+        let (elements, keys) =
+            (self.arena.alloc_slice_copy(&elements), self.arena.alloc_slice_copy(&keys));
+        Variable { elements, keys, attributes, ..array }
+    }
+
+    pub fn assign(&mut self, assignment: &'a Assignment<'a>) {
+        match assignment.value {
+            Assigned::Scalar(word) => {
+                let value = self.expand_assigned(word);
+                self.assign_scalar(assignment, value);
+            }
+            Assigned::Array(items) => self.assign_items(assignment, items),
+        }
+    }
+
+    pub fn assign_scalar(&mut self, assignment: &Assignment<'a>, mut value: Value<'a>) {
+        let name = assignment.name;
+        let slot = assignment.index.map(|index| {
+            let subscript = self.expand_string(index);
+            self.slot(name, subscript)
+        });
+        if assignment.append {
+            let array = self.lookup(name);
+            let old = self.element_at(array, slot.unwrap_or(Slot::Index(0))).value(self.arena);
+            let separator = if array.has(Attributes::INTEGER) { "+" } else { "" };
+            value = self.join_values(&[old, value], separator);
+        }
+        match slot {
+            Some(slot) => self.assign_slot(name, slot, value),
+            None => self.assign_value(name, value),
+        }
+    }
+
+    fn assign_items(
+        &mut self,
+        assignment: &Assignment<'a>,
+        items: &'a [(Option<Word<'a>>, Word<'a>)],
+    ) {
+        let name = assignment.name;
+        let old = self.visible(self.referent(name));
+        let plain: Vec<_> =
+            items.iter().filter(|(key, _)| key.is_none()).map(|&(_, word)| word).collect();
+        let added = self.expand_array(&plain);
+        let mut array = if assignment.append { old } else { Variable::UNSET };
+        array.attributes = (array.attributes | added.attributes) & Attributes::UNORDERED
+            | old.attributes & Attributes::ASSOCIATIVE;
+        if old.has(Attributes::ASSOCIATIVE) {
+            for pair in added.elements.chunks(2) {
+                let slot = self.slot(name, pair[0]);
+                array =
+                    self.with_element(array, slot, pair.get(1).copied().unwrap_or(Value::EMPTY));
+            }
+        } else {
+            array.elements =
+                self.arena.alloc_slice_copy(&[array.elements, added.elements].concat());
+        }
+        for &(key, word) in items {
+            let Some(key) = key.filter(|_| !self.is_halted()) else { continue };
+            let (subscript, value) = (self.expand_string(key), self.expand_assigned(word));
+            let slot = self.slot(name, subscript);
+            array = self.with_element(array, slot, value);
+        }
+        self.assign_array(name, array);
+    }
+}

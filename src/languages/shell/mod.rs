@@ -1,0 +1,4 @@
+//! bash and zsh.
+
+pub mod analysis;
+pub mod syntax;

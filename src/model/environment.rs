@@ -1,0 +1,89 @@
+//! The variables that a command inherits.
+
+use std::collections::BTreeMap;
+
+use crate::model::path;
+
+/// The hook's own environment, or a fixed one.
+#[derive(Clone, Debug, Default)]
+pub enum Environment {
+    #[default]
+    Inherited,
+    Fixed(BTreeMap<String, String>),
+}
+
+impl Environment {
+    pub fn get(&self, name: &str) -> Option<String> {
+        match self {
+            Self::Inherited => std::env::var_os(name).map(|value| path::decode(&value).into()),
+            Self::Fixed(variables) => variables.get(name).cloned(),
+        }
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        match self {
+            Self::Inherited => {
+                std::env::vars_os().map(|(name, _)| path::decode(&name).into()).collect()
+            }
+            Self::Fixed(variables) => variables.keys().cloned().collect(),
+        }
+    }
+
+    /// The directory that a variable names, unless it is unset or empty.
+    pub fn directory(&self, name: &str) -> Option<String> {
+        let value = self.get(name).filter(|value| !value.is_empty())?;
+        Some(path::from_os(&path::to_os(&value)))
+    }
+
+    pub fn home(&self) -> Option<String> {
+        self.directory("HOME").or_else(|| self.directory("USERPROFILE"))
+    }
+
+    /// A path that starts with `$VARIABLE/` or `$DOCUMENTS/`, or else is below the home directory.
+    pub fn expand(&self, listed: &str) -> Option<String> {
+        let (base, rest) = match listed.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
+            Some(("DOCUMENTS", rest)) => (self.documents(), rest),
+            Some((variable, rest)) => (self.directory(variable), rest),
+            None => (self.home(), listed),
+        };
+        Some(path::join(&base?, rest))
+    }
+
+    /// The Documents folder, which may be localised or in OneDrive.
+    #[cfg(windows)]
+    fn documents(&self) -> Option<String> {
+        dirs::document_dir().map(|folder| path::from_os(&folder))
+    }
+
+    /// The Documents folder, if the desktop has named one. `dirs` would ignore a fixed environment.
+    #[cfg(not(windows))]
+    fn documents(&self) -> Option<String> {
+        let file = self.expand("$XDG_CONFIG_HOME/user-dirs.dirs");
+        let file =
+            path::to_os(&file.or_else(|| self.expand(".config/user-dirs.dirs"))?).into_owned();
+        let text = file.is_file().then(|| std::fs::read_to_string(file).ok())??;
+        let value = text.lines().rev().find_map(|line| line.strip_prefix("XDG_DOCUMENTS_DIR="))?;
+        let folder = shell_words::split(value).ok()?.pop()?;
+        match folder.strip_prefix("$HOME") {
+            Some(rest) => Some(self.home()? + rest),
+            None => folder.starts_with('/').then_some(folder),
+        }
+    }
+
+    /// Where the user's own policy lives.
+    pub fn config_directory(&self) -> Option<String> {
+        self.own_directory("XDG_CONFIG_HOME", "APPDATA", ".config")
+    }
+
+    /// Where the log lives.
+    pub fn state_directory(&self) -> Option<String> {
+        self.own_directory("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state")
+    }
+
+    fn own_directory(&self, xdg: &str, windows: &str, in_home: &str) -> Option<String> {
+        let base = self
+            .directory(if cfg!(windows) { windows } else { xdg })
+            .or_else(|| Some(path::join(&self.home()?, in_home)))?;
+        Some(path::join(&base, "shellfence"))
+    }
+}

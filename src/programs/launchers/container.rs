@@ -1,0 +1,90 @@
+//! `docker run`: a container sees this machine's files only through its mounts.
+
+use rustc_hash::FxHashMap;
+
+use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
+use crate::model::value::{Arg, GAPS};
+use crate::programs::table;
+
+/// How many names deep a mount point is looked for.
+const MOUNT_DEPTH: usize = 32;
+
+/// Absolute sources by their place in the container.
+type Mounts<'a> = FxHashMap<&'a str, &'a str>;
+
+pub fn run<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let mounts = mounts(process, arguments);
+    if mounts.is_empty() {
+        return;
+    }
+    // The image decides, and usually picks the directory that the project is mounted on.
+    let directories = mounts.iter().filter(|(_, source)| process.workspace().is_directory(source));
+    let outermost = directories.min_by_key(|&(target, _)| (target.len(), target));
+    process.set_cwd(outermost.map_or("/", |(_, source)| source));
+    start(process, arguments, &mounts);
+}
+
+/// A service usually has the project mounted at its working directory already.
+pub fn compose_run<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let mounts = mounts(process, arguments);
+    start(process, arguments, &mounts);
+}
+
+fn start<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, mounts: &Mounts<'a>) {
+    let on_host = |word: Arg<'a>| word.with(process.arena().alloc_str(&on_host(word.text, mounts)));
+    let command = arguments.operands.iter().skip(1).copied();
+    let argv: Vec<_> =
+        arguments.value("--entrypoint").into_iter().chain(command).map(on_host).collect();
+    if let Some(directory) = arguments.value("-w").map(on_host)
+        && directory.text.starts_with('/')
+    {
+        process.set_cwd(directory.text);
+    }
+    // The image may have an entry point, which takes the first word as an argument.
+    table::mention_all(process, &argv[..argv.len().min(1)]);
+    process.spawn(&argv);
+}
+
+fn mounts<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Mounts<'a> {
+    let volumes = arguments.values("-v").filter_map(volume);
+    let mut mounts = Mounts::default();
+    for (source, target) in volumes.chain(arguments.values("--mount").filter_map(bind_mount)) {
+        process.touch(source, Operation::Mention);
+        mounts.insert(target.trim_end_matches('/'), process.absolute(source.text));
+    }
+    mounts
+}
+
+/// `source:target[:options]`, unless the source is the name of a volume.
+fn volume(spec: Arg<'_>) -> Option<(Arg<'_>, &str)> {
+    let mut fields = spec.text.split(':');
+    let source =
+        fields.next().filter(|text| text.starts_with(['/', '.']) || text.starts_with(GAPS));
+    Some((spec.with(source?), fields.next()?))
+}
+
+/// `type=bind,source=…,target=…`.
+fn bind_mount(spec: Arg<'_>) -> Option<(Arg<'_>, &str)> {
+    let field = |names: &[&str]| {
+        let mut fields = spec.text.split(',').filter_map(|field| field.split_once('='));
+        fields.find(|(name, _)| names.contains(name)).map(|(_, value)| value)
+    };
+    field(&["type"]).filter(|&kind| kind == "bind")?;
+    Some((spec.with(field(&["source", "src"])?), field(&["target", "destination", "dst"])?))
+}
+
+/// `text`, which may be a script, with each mounted path replaced by its source.
+fn on_host(text: &str, mounts: &Mounts) -> String {
+    let is_delimiter = |c: char| c.is_whitespace() || "'\"=;|&<>(),".contains(c);
+    let mut mapped = String::new();
+    for token in text.split_inclusive(is_delimiter) {
+        let path = token.trim_end_matches(is_delimiter);
+        let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]).skip(1);
+        let found = ends
+            .take(MOUNT_DEPTH)
+            .filter_map(|end| Some([*mounts.get(&path[..end])?, &token[end..]]));
+        mapped.extend(found.last().unwrap_or([token, ""]));
+    }
+    mapped
+}

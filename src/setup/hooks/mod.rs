@@ -1,0 +1,288 @@
+//! Registering the hook with a host, removing it, and finding out whether it works.
+
+pub mod change;
+mod config;
+mod earlier;
+mod gemini_env;
+mod launcher;
+mod owned;
+mod personal;
+mod places;
+mod script;
+mod self_test;
+mod status;
+mod step;
+mod transaction;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use serde_json::json;
+
+pub use change::Change;
+pub use launcher::IF_MISSING;
+use launcher::{Launcher, PROGRAM};
+use personal::{Record, exclude_local_settings};
+pub use status::Status;
+
+use crate::hosts::Host;
+use crate::hosts::setup::Form;
+use crate::model::environment::Environment;
+use crate::model::path;
+use crate::policy::POLICY_NAMES;
+use crate::workspace::git;
+
+/// Where hooks go, and what they start.
+#[derive(Clone, Debug)]
+pub struct Installation {
+    /// The project's root, or the home directory if `global`.
+    pub base: PathBuf,
+    pub global: bool,
+    pub binary: PathBuf,
+    /// This machine runs the launchers for Windows.
+    pub windows: bool,
+    pub environment: Environment,
+}
+
+impl Installation {
+    /// For this binary, in the home directory or in the project that holds the working directory.
+    pub fn here(global: bool) -> anyhow::Result<Self> {
+        let environment = Environment::Inherited;
+        let home = environment.home().map(|home| path::to_os(&home).into_owned());
+        let base = if global {
+            home.context("there is no home directory")?
+        } else {
+            project_root(&std::env::current_dir()?, home.as_deref())
+        };
+        let running = std::env::current_exe().context("cannot find this binary")?;
+        // A package manager's link outlives the version that it points to.
+        let is_running = |found: &PathBuf| {
+            found.is_absolute() && found.canonicalize().ok() == running.canonicalize().ok()
+        };
+        let binary = which::which("shellfence").ok().filter(is_running).unwrap_or(running);
+        Ok(Self { base, global, binary, windows: cfg!(windows), environment })
+    }
+
+    /// The global installation that applies beside a project's.
+    pub fn for_user(&self) -> Option<Self> {
+        let home = self.environment.home().filter(|_| !self.global)?;
+        Some(Self { base: path::to_os(&home).into_owned(), global: true, ..self.clone() })
+    }
+
+    /// Whether the project, the home directory or the `PATH` shows that `host` is in use.
+    pub fn detects(&self, host: Host) -> bool {
+        let home = self.environment.home().map(|home| path::to_os(&home).into_owned());
+        let has_sign = |directory: &PathBuf| {
+            host.setup().signs.iter().any(|sign| directory.join(sign).exists())
+        };
+        has_sign(&self.base)
+            || home.as_ref().is_some_and(has_sign)
+            || which::which_in(host.name(), self.environment.get("PATH"), &self.base).is_ok()
+    }
+
+    /// What would register the hook. Nothing, if that is already as it should be.
+    pub fn register(&self, host: Host) -> anyhow::Result<Vec<Change>> {
+        let user = self.user();
+        anyhow::ensure!(
+            (cfg!(unix) && user.is_some()) || self.find(PROGRAM).is_some(),
+            "hooks start {PROGRAM} from the PATH; add the folder of {} to it",
+            self.binary.display()
+        );
+        let mut changes = Vec::new();
+        if !self.is_home() {
+            for file in self.places(host) {
+                changes.extend(self.register_in(host, file)?);
+            }
+            if self.local_file(host).is_some_and(|file| !file.exists()) {
+                changes.extend(exclude_local_settings(&self.base, true)?);
+            }
+        }
+        if let Some(user) = &user {
+            let mut record = user.record(host)?;
+            if self.global {
+                record.global = true;
+            } else {
+                record.projects.insert(path::from_os(&self.base));
+            }
+            changes.extend(user.write_fallback(host)?);
+            if self.local_file(host).is_none() {
+                changes.extend(self.register_for_user(user, host, &mut record)?);
+            }
+            changes.extend(user.keep(host, &record)?);
+        }
+        Ok(changes)
+    }
+
+    fn register_for_user(
+        &self,
+        user: &Self,
+        host: Host,
+        record: &mut Record,
+    ) -> anyhow::Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for file in user.places(host) {
+            changes.extend(match host.setup().form {
+                Form::Grouped { .. } | Form::Listed { .. } => edit(file, |text| {
+                    // With the binary gone, a direct hook would stop the user's other projects.
+                    let text =
+                        with_either_hook(host, text, self.global && user.starts_directly(host))?;
+                    if host == Host::Gemini {
+                        self.hide_env(&text, &mut record.added)
+                    } else {
+                        Ok(text)
+                    }
+                })?,
+                _ => user.register_in(host, file)?,
+            });
+        }
+        Ok(changes)
+    }
+
+    fn register_in(&self, host: Host, file: PathBuf) -> anyhow::Result<Vec<Change>> {
+        match host.setup().form {
+            Form::Script => self.register_script(host, &file),
+            Form::Plugin => owned::write(file, Launcher { host }.plugin()),
+            Form::Grouped { .. } | Form::Listed { .. } => {
+                edit(file, |text| with_either_hook(host, text, self.starts_directly(host)))
+            }
+        }
+    }
+
+    /// Whether a new hook in this scope is the direct one. A host runs equal hooks only once, so
+    /// it follows the one that is there.
+    fn starts_directly(&self, host: Host) -> bool {
+        let text = places::registration(&self.hook_file(host)).unwrap_or_default();
+        let kept = [true, false].into_iter().find(|&direct| has_hook(host, &text, direct));
+        kept.unwrap_or_else(|| self.find(PROGRAM).is_some())
+    }
+
+    /// What would remove the hook, and put back any that it displaced. What other projects use
+    /// stays.
+    pub fn unregister(&self, host: Host) -> anyhow::Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        if !self.is_home() {
+            changes = self.unregister_files(host, |text| Ok(text.to_owned()))?;
+            let removal = self.local_file(host).map(|path| Change::Remove { path });
+            if removal.is_some_and(|removal| changes.contains(&removal)) {
+                changes.extend(exclude_local_settings(&self.base, false)?);
+            }
+        }
+        if let Some(user) = self.user() {
+            let mut record = user.record(host)?;
+            record.projects.remove(&path::from_os(&self.base));
+            if self.global {
+                record.global = false;
+                // A missing project may only have moved, so it is forgotten only here.
+                record.projects.retain(|root| path::to_os(root).exists());
+            }
+            if !record.needs_user_hook(host) {
+                changes.extend(user.unregister_files(host, |text| record.added.undo(text))?);
+            }
+            changes.extend(user.keep(host, &record)?);
+        }
+        Ok(changes)
+    }
+
+    /// `undo` takes whatever else is ours out of settings.
+    fn unregister_files(
+        &self,
+        host: Host,
+        mut undo: impl FnMut(&str) -> anyhow::Result<String>,
+    ) -> anyhow::Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for (path, before) in self.registrations(host) {
+            changes.extend(match host.setup().form {
+                Form::Script => script::unregister(&path)?,
+                Form::Plugin => owned::remove(path, before)?,
+                Form::Grouped { .. } | Form::Listed { .. } => {
+                    let after = config::without_hook(&before).and_then(|text| undo(&text));
+                    let after = after.with_context(|| cannot_edit(&path))?;
+                    let after =
+                        Some(after).filter(|text| !config::is_blank(text) || path.is_symlink());
+                    Vec::from_iter(Change::between(path, Some(before), after))
+                }
+            });
+        }
+        Ok(changes)
+    }
+
+    /// Whether `uninstall` has anything to undo in this scope.
+    pub fn is_registered(&self, host: Host) -> bool {
+        let record = self.user().and_then(|user| user.record(host).ok()).unwrap_or_default();
+        !self.registrations(host).is_empty()
+            || record.projects.contains(&path::from_os(&self.base))
+            || (self.global && record != Record::default())
+    }
+
+    /// The other projects for whose sake `uninstall` leaves the hook in the user's settings.
+    pub fn other_users(&self, host: Host) -> Vec<String> {
+        let record = self.user().and_then(|user| user.record(host).ok()).unwrap_or_default();
+        record
+            .dependants(host)
+            .filter(|root| **root != path::from_os(&self.base))
+            .cloned()
+            .collect()
+    }
+
+    /// The global installation, which may be this one.
+    fn user(&self) -> Option<Self> {
+        if self.global { Some(self.clone()) } else { self.for_user() }
+    }
+
+    fn is_home(&self) -> bool {
+        self.user().is_some_and(|user| user.base == self.base)
+    }
+}
+
+/// A host's settings, with our hook as it should be.
+fn with_hook(host: Host, text: &str, direct: bool) -> anyhow::Result<String> {
+    let launcher = Launcher { host };
+    let hooks = launcher
+        .direct_hook()
+        .filter(|_| direct)
+        .map_or_else(|| launcher.hooks(), |hook| vec![hook]);
+    match host.setup().form {
+        Form::Grouped { event, matcher, .. } => {
+            config::with_hook(text, &[event], &[json!({"matcher": matcher, "hooks": hooks})], false)
+        }
+        Form::Listed { events, versioned } => config::with_hook(text, events, &hooks, versioned),
+        Form::Script | Form::Plugin => {
+            anyhow::bail!("{} has no hooks in its settings", host.name())
+        }
+    }
+}
+
+/// Either kind of hook is left as it is, so that a team-mate's `init` changes nothing.
+fn with_either_hook(host: Host, text: &str, direct: bool) -> anyhow::Result<String> {
+    if has_hook(host, text, !direct) { Ok(text.to_owned()) } else { with_hook(host, text, direct) }
+}
+
+fn has_hook(host: Host, text: &str, direct: bool) -> bool {
+    with_hook(host, text, direct).is_ok_and(|after| after == text)
+}
+
+fn edit(
+    file: PathBuf,
+    change: impl FnOnce(&str) -> anyhow::Result<String>,
+) -> anyhow::Result<Vec<Change>> {
+    let before = change::read(&file)?;
+    let after = change(before.as_deref().unwrap_or("{}\n")).with_context(|| cannot_edit(&file))?;
+    Ok(Vec::from_iter(Change::between(file, before, Some(after))))
+}
+
+fn cannot_edit(file: &Path) -> String {
+    format!("cannot parse {}", file.display())
+}
+
+/// The nearest directory with a policy or a repository, short of the home directory.
+fn project_root(directory: &Path, home: Option<&Path>) -> PathBuf {
+    let is_root = |above: &&Path| {
+        git::is_top(above) || POLICY_NAMES.iter().any(|name| above.join(name).exists())
+    };
+    directory
+        .ancestors()
+        .take_while(|&above| Some(above) != home)
+        .find(is_root)
+        .unwrap_or(directory)
+        .to_owned()
+}

@@ -1,0 +1,87 @@
+//! Files that are ours as a whole: a script or a plugin.
+//!
+//! Each ends in a checksum of the rest. One that no longer matches has been edited, and is kept
+//! as a backup where it would have been replaced or removed.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+
+use super::change::{self, Change, is_taken};
+use super::step::checksum;
+use crate::hosts::setup::MARKER;
+
+const SEAL: &str = "If you edit this file, `init` and `uninstall` keep a copy. Checksum:";
+
+/// The checksums of what 0.1.0 wrote, which had no seal, without the line that names the binary.
+const UNSEALED: [u32; 5] = [0x3b1f_6768, 0x72f7_810e, 0x8e83_7344, 0xaab4_31b6, 0xcfd2_338f];
+const BINARY_LINES: [&str; 3] = ["guard=", "$guard = ", "const guard = "];
+
+/// What would make `path` hold `text`.
+pub(super) fn write(path: PathBuf, text: String) -> anyhow::Result<Vec<Change>> {
+    ensure!(!is_taken(&path) || is_ours(&path)?, "{} is not shellfence's own", path.display());
+    replace(path, &text, false)
+}
+
+/// As [`write`], for a file that is known to be ours or absent.
+pub(super) fn replace(path: PathBuf, text: &str, executable: bool) -> anyhow::Result<Vec<Change>> {
+    let after = sealed(&path, text);
+    let before = read(&path)?;
+    // git may check a file out with CRLF, which only the Unix kernel minds.
+    let is_current = |before: &String| {
+        if executable && cfg!(unix) {
+            *before == after && which::which(&path).is_ok()
+        } else {
+            before.lines().eq(after.lines())
+        }
+    };
+    Ok(match before {
+        Some(before) if is_current(&before) => Vec::new(),
+        Some(before) if is_edited(&before) => {
+            vec![back_up(&path), Change::Write { path, before: None, after, executable }]
+        }
+        before => vec![Change::Write { path, before, after, executable }],
+    })
+}
+
+/// What would remove `path`, which holds `before`.
+pub(super) fn remove(path: PathBuf, before: String) -> anyhow::Result<Vec<Change>> {
+    Ok(vec![if is_edited(&before) { back_up(&path) } else { Change::Remove { path } }])
+}
+
+pub(super) fn is_ours(path: &Path) -> anyhow::Result<bool> {
+    Ok(read(path)?.is_some_and(|text| text.contains(MARKER)))
+}
+
+/// The user's lines may be in any encoding, and the user's own hook may be a binary.
+pub(super) fn read(path: &Path) -> anyhow::Result<Option<String>> {
+    Ok(change::read_bytes(path)?.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+}
+
+pub(super) fn sealed(path: &Path, text: &str) -> String {
+    let is_javascript = path.extension().is_some_and(|extension| extension == "js");
+    let comment = if is_javascript { "//" } else { "#" };
+    format!("{text}{comment} {}\n", seal(text.lines()))
+}
+
+fn seal<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    format!("{SEAL} {:08x}", checksum_of(lines))
+}
+
+fn is_edited(text: &str) -> bool {
+    let mut lines = text.lines();
+    let last = lines.next_back().unwrap_or_default();
+    let is_sealed = last.trim_start_matches(['#', '/', ' ']) == seal(lines);
+    let names_binary = |line: &str| BINARY_LINES.iter().any(|start| line.starts_with(start));
+    let skipped = text.lines().position(names_binary);
+    let rest = text.lines().enumerate().filter(|&(index, _)| Some(index) != skipped);
+    !is_sealed && !UNSEALED.contains(&checksum_of(rest.map(|(_, line)| line)))
+}
+
+fn checksum_of<'a>(lines: impl Iterator<Item = &'a str>) -> u32 {
+    checksum(lines.flat_map(|line| [line, "\n"]).collect::<String>().as_bytes())
+}
+
+fn back_up(path: &Path) -> Change {
+    Change::Rename { path: path.to_owned(), to: change::backup_name(path) }
+}

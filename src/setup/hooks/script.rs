@@ -1,0 +1,162 @@
+//! The `PreToolUse` scripts that Cline and Dline run.
+//!
+//! A project gets one for Unix and one for Windows, which are the same on every machine. Where
+//! the binary is on this one is noted beside them, in a folder that git ignores.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use super::change::{self, Change, is_taken};
+use super::earlier::{Earlier, names_in};
+use super::launcher::{Launcher, NO_ANSWER, powershell_text, unix_text};
+use super::{Installation, owned};
+use crate::hosts::Host;
+use crate::hosts::setup::MARKER;
+
+pub(super) const UNIX: &str = "PreToolUse";
+pub(super) const WINDOWS: &str = "PreToolUse.ps1";
+/// The folder for what belongs to one machine.
+pub(super) const LOCAL: &str = ".shellfence";
+/// What a `.clinerules` file is called in the directory that takes its name.
+const RULES: &str = "rules-before-shellfence.md";
+
+const HOW_TO_INSTALL: &str = "To install it, put the binary of a shellfence release on the PATH, \
+    or run this in its source: cargo install --locked --path .";
+
+impl Installation {
+    /// `native` is the script for this system.
+    pub(super) fn register_script(&self, host: Host, native: &Path) -> anyhow::Result<Vec<Change>> {
+        let folder = native.with_file_name("").components().collect::<PathBuf>();
+        let mut changes = Vec::from_iter(self.make_rules_a_directory(&folder)?);
+        changes.extend(self.write_script(host, native)?);
+        let other = folder.join(if self.windows { UNIX } else { WINDOWS });
+        // For team-mates. A hook of theirs that cannot be tried here is left to their own `init`.
+        if !self.global && (!is_taken(&other) || owned::is_ours(&other)?) {
+            changes.extend(self.write_script(host, &other)?);
+        }
+        // A fresh clone needs no note if the scripts find this binary without one.
+        let found = which::which_in("shellfence", self.environment.get("PATH"), &self.base);
+        let is_found = found.is_ok_and(|found| self.is_binary(&found));
+        if !changes.is_empty() || !is_found || is_taken(&folder.join(LOCAL)) {
+            changes.extend(self.note_binary(&folder.join(LOCAL))?);
+        }
+        Ok(changes)
+    }
+
+    /// The hook folder goes inside `.clinerules`. Cline converts the file in the same way when it
+    /// needs a second rule.
+    fn make_rules_a_directory(&self, folder: &Path) -> anyhow::Result<Option<Change>> {
+        let rules = self.base.join(".clinerules");
+        if !folder.starts_with(&rules) || !rules.is_file() {
+            return Ok(None);
+        }
+        ensure!(
+            !rules.is_symlink(),
+            "{} is a link to a file, and Cline's hook needs a directory of that name; \
+             make it one, or run `shellfence init --global`",
+            rules.display()
+        );
+        Ok(Some(Change::Rename { to: rules.join(RULES), path: rules }))
+    }
+
+    fn write_script(&self, host: Host, script: &Path) -> anyhow::Result<Vec<Change>> {
+        let earlier = Earlier { script };
+        let is_ours = owned::is_ours(script)?;
+        let is_users = is_taken(script) && !is_ours && !self.is_binary(script);
+        let kept = if is_users { Some(script.to_owned()) } else { earlier.find() };
+        let mut changes = kept.as_ref().map_or(Ok(Vec::new()), |from| earlier.keep(from))?;
+        let executable = script.ends_with(UNIX);
+        let text = script_text(host, executable, kept.map(|_| earlier.relative()));
+        let path = script.to_owned();
+        if !is_users && !script.is_symlink() {
+            changes.extend(owned::replace(path, &text, executable)?);
+            return Ok(changes);
+        }
+        // Cline CLI passes over a link without a word.
+        if !is_users {
+            changes.push(Change::Remove { path: path.clone() });
+        }
+        let after = owned::sealed(script, &text);
+        changes.push(Change::Write { path, before: None, after, executable });
+        Ok(changes)
+    }
+
+    /// An editor's `PATH` often lacks the binary, and a full path saves the search.
+    fn note_binary(&self, local: &Path) -> anyhow::Result<Vec<Change>> {
+        let binary = self.binary.to_str();
+        let binary =
+            binary.with_context(|| format!("{} is not a UTF-8 path", self.binary.display()))?;
+        let mut notes = vec![
+            (".gitignore", "*\n".to_owned()),
+            ("binary.sh", format!("guard={}\n", unix_text(binary))),
+        ];
+        if self.windows {
+            notes.push(("binary.ps1", format!("$guard = {}\n", powershell_text(binary))));
+        }
+        let mut changes = Vec::new();
+        for (name, text) in notes {
+            let path = local.join(name);
+            // Through a link, a stranger's project could have any file overwritten.
+            ensure!(!local.is_symlink() && !path.is_symlink(), "{} is a link", path.display());
+            changes.extend(Change::between(path.clone(), change::read(&path)?, Some(text)));
+        }
+        Ok(changes)
+    }
+
+    fn is_binary(&self, file: &Path) -> bool {
+        file.canonicalize().is_ok_and(|real| self.binary.canonicalize().ok() == Some(real))
+    }
+}
+
+/// What would remove both scripts from the folder of one.
+pub(super) fn unregister(script: &Path) -> anyhow::Result<Vec<Change>> {
+    let folder = script.with_file_name("").components().collect::<PathBuf>();
+    let mut changes = Vec::new();
+    for script in [UNIX, WINDOWS].map(|name| folder.join(name)) {
+        if let Some(text) = owned::read(&script)?.filter(|text| text.contains(MARKER)) {
+            changes.extend(owned::remove(script.clone(), text)?);
+            changes.extend(Earlier { script: &script }.restore()?);
+        }
+    }
+    let notes = [".gitignore", "binary.sh", "binary.ps1"];
+    let notes = notes.map(|name| folder.join(LOCAL).join(name));
+    let notes = notes.into_iter().filter(|path| is_taken(path) && !folder.join(LOCAL).is_symlink());
+    changes.extend(notes.map(|path| Change::Remove { path }));
+    changes.extend(make_rules_a_file(&folder, &changes)?);
+    Ok(changes)
+}
+
+/// Undoes the conversion of `.clinerules`, if `changes` leave nothing else in it.
+fn make_rules_a_file(folder: &Path, changes: &[Change]) -> anyhow::Result<Option<Change>> {
+    let Some(rules) = folder.parent().filter(|rules| rules.join(RULES).is_file()) else {
+        return Ok(None);
+    };
+    let is_removed = |path: PathBuf| changes.contains(&Change::Remove { path });
+    let mut is_bare = !rules.is_symlink() && !folder.is_symlink();
+    is_bare &= changes.iter().all(|change| matches!(change, Change::Remove { .. }));
+    for (directory, staying) in
+        [(rules, &[RULES, "hooks"][..]), (folder, &[LOCAL]), (&folder.join(LOCAL), &[])]
+    {
+        let mut names = names_in(directory)?.into_iter();
+        is_bare &= names
+            .all(|name| staying.iter().any(|&own| name == own) || is_removed(directory.join(name)));
+    }
+    Ok(is_bare.then(|| Change::Rename { path: rules.join(RULES), to: rules.to_owned() }))
+}
+
+/// `earlier` is the way from the script's folder to the user's own hook.
+fn script_text(host: Host, for_unix: bool, earlier: Option<PathBuf>) -> String {
+    let template = match (for_unix, earlier) {
+        (false, _) => include_str!("templates/PreToolUse.ps1").to_owned(),
+        (true, None) => format!("{}decide\n", include_str!("templates/PreToolUse.sh")),
+        (true, Some(earlier)) => {
+            let folder = earlier.with_file_name("").to_string_lossy().replace('\\', "/");
+            let chain = include_str!("templates/earlier.sh");
+            let chain = chain.replace("@EARLIER@", &unix_text(&folder));
+            format!("{}{chain}", include_str!("templates/PreToolUse.sh"))
+        }
+    };
+    Launcher { host }
+        .fill(&template.replace("@NO_ANSWER@", &format!("{NO_ANSWER}. {HOW_TO_INSTALL}")))
+}
