@@ -15,7 +15,7 @@ mod source;
 /// Compiles `lines`, which start at line 3 inside the entry `[a]`.
 fn compile(lines: &str) -> Result<String, String> {
     let table = format!("[a]\nexamples = {{ a = \"\" }}\n{lines}");
-    emit::tables(&inherit::resolve(&source::parse("t.toml", &table)?)?)
+    emit::tables(&inherit::resolve(&source::parse("t.toml", &table)?)?).map(|(tables, _)| tables)
 }
 
 #[test]
