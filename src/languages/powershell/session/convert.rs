@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::Session;
-use super::value::{ALTERNATIVES, Value, gap_in};
+use super::value::{ALTERNATIVES, Value};
+use crate::follow::effort::gap_in;
 use crate::languages::windows::own_path;
 use crate::model::access::Permission;
 use crate::model::limits::{self, Limit};

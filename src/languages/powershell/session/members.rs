@@ -2,7 +2,8 @@
 
 use super::Session;
 use super::store::Scope;
-use super::value::{Item, Value, gap_in};
+use super::value::{Item, Value};
+use crate::follow::effort::gap_in;
 use crate::languages::powershell::syntax::{Member, Node};
 use crate::model::access::Operation;
 use crate::model::path;

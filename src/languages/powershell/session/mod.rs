@@ -27,9 +27,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::cmdlets::Listing;
 use self::store::{GLOBALS, Mark, SESSION, Scope, Store};
-use self::value::{Effort, Value};
+use self::value::Value;
 use super::syntax::{self, Block, Jump};
 use crate::follow::Process;
+use crate::follow::effort::{Effort, gap_in};
 use crate::languages::windows;
 use crate::model::limits::{self, Limit};
 use crate::model::pattern::RegexBudget;
@@ -42,17 +43,12 @@ const STEPS_PER_ITEM: usize = 500;
 
 /// Follows a PowerShell script. `args` are `$args`.
 pub fn run_script<'a>(process: &mut dyn Process<'a>, script: Arg<'a>, args: &[Arg<'a>]) {
-    let cwd = process.cwd();
-    let mut effort = if process.output_matters() { Effort::Contents } else { Effort::Literals };
-    loop {
+    let least = if process.output_matters() { Effort::Contents } else { Effort::Literals };
+    least.raise_until_enough(process, |process, effort| {
         let mut session = Session::new(process, script, effort);
         session.run(args);
-        if session.needed <= effort {
-            return;
-        }
-        effort = session.needed;
-        process.set_cwd(cwd);
-    }
+        if session.needed > effort { Err(session.needed) } else { Ok(()) }
+    });
 }
 
 struct Session<'a, 'p> {
@@ -201,7 +197,7 @@ impl<'a, 'p> Session<'a, 'p> {
     /// `text` as the rest of the analysis takes it, unless the pass is over.
     fn settle(&mut self, text: Arg<'a>) -> Option<Arg<'a>> {
         self.require(Effort::needed_for(text.text));
-        let is_indefinite = self.is_on_disk && value::gap_in(text.text).is_some();
+        let is_indefinite = self.is_on_disk && gap_in(text.text).is_some();
         let text = Arg { span: self.at, ..if is_indefinite { text.with(UNKNOWN) } else { text } };
         (!self.is_halted).then_some(text)
     }

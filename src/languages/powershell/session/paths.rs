@@ -2,7 +2,8 @@
 
 use super::Session;
 use super::store::SESSION;
-use super::value::{Effort, Value, gap_in};
+use super::value::Value;
+use crate::follow::effort::{Effort, gap_in};
 use crate::languages::windows::{below, own_path};
 use crate::model::access::Operation;
 use crate::model::path;

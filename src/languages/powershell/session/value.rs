@@ -1,51 +1,16 @@
 //! What an expression may be.
-//!
-//! Most scripts never use a listing or a file's contents as a path, so neither is fetched at
-//! first, and a gap of its own stands in. If that gap does reach a path or code, the script is
-//! followed again with more [`Effort`].
 
 use std::ptr;
 
 use bumpalo::Bump;
 
 use super::store::Scope;
+use crate::follow::effort::gap_in;
 use crate::languages::powershell::syntax::Block;
 use crate::model::value::{Arg, OBSCURED, UNKNOWN};
 
 /// How many texts one value may be before it is only a gap.
 pub const ALTERNATIVES: usize = 256;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effort {
-    Literals,
-    /// Directories are listed, and programs' output is worked out.
-    Names,
-    /// Files are read.
-    Contents,
-}
-
-/// Weakest first. What is made from several has the strongest.
-const GAPS: [&str; 4] = [UNKNOWN, OBSCURED, "\u{FDD2}", "\u{FDD3}"];
-
-impl Effort {
-    /// The gap for what it takes this much effort to know.
-    pub fn gap(self) -> &'static str {
-        GAPS[self as usize + 1]
-    }
-
-    pub fn needed_for(text: &str) -> Self {
-        let efforts = [Self::Contents, Self::Names];
-        efforts
-            .into_iter()
-            .find(|effort| gap_in(text) == Some(effort.gap()))
-            .unwrap_or(Self::Literals)
-    }
-}
-
-/// The strongest gap in `text`.
-pub fn gap_in(text: &str) -> Option<&'static str> {
-    if text.is_ascii() { None } else { GAPS.into_iter().rfind(|gap| text.contains(gap)) }
-}
 
 /// A file or a directory, as `Get-Item` gives it.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,7 +2,8 @@
 
 use super::Flow;
 use super::store::GLOBALS;
-use super::value::{ScopeId, Value, gap_in};
+use super::value::{ScopeId, Value};
+use crate::follow::effort::gap_in;
 use crate::languages::script::language::Language::{Awk, Perl, Php, Python, Ruby};
 use crate::languages::script::tree::Node;
 use crate::model::value::UNKNOWN;

@@ -2,8 +2,9 @@
 
 use super::Flow;
 use super::call::Call;
-use super::value::{Effort, Stream, Value};
+use super::value::{Stream, Value};
 use crate::follow::Process;
+use crate::follow::effort::Effort;
 use crate::languages::script::library::Output;
 use crate::model::call::Dialect;
 use crate::model::value::{Arg, Content, Source};

@@ -1,8 +1,9 @@
 //! The value of each kind of node.
 
 use super::store::GLOBALS;
-use super::value::{Closure, Regex, Value, gap_in};
+use super::value::{Closure, Regex, Value};
 use super::{Flow, Jump};
+use crate::follow::effort::gap_in;
 use crate::languages::script::language::Language::{Awk, Python, Ruby};
 use crate::languages::script::library::{self, Action};
 use crate::languages::script::tree::{Node, OLD};

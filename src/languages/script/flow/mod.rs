@@ -28,11 +28,12 @@ use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::store::{GLOBALS, Store};
-use self::value::{Closure, Effort, ScopeId, Text, Value, gap_in};
+use self::value::{Closure, ScopeId, Text, Value};
 use super::language::Language;
 use super::read::read;
 use super::tree::Node;
 use crate::follow::Process;
+use crate::follow::effort::Effort;
 use crate::model::limits::{self, Limit};
 use crate::model::pattern::RegexBudget;
 use crate::model::value::{Arg, Content};
@@ -79,16 +80,11 @@ fn run<'a, T>(
 ) -> Option<T> {
     let program = read(job.code.text, job.language, process.arena());
     let program = program.map_err(|limit| process.exceed(limit)).ok()?;
-    let (cwd, mut effort) = (process.cwd(), Effort::Literals);
-    loop {
+    Effort::Literals.raise_until_enough(process, |process, effort| {
         let mut flow = Flow::new(process, job, effort, is_printing);
         flow.run_program(&program);
-        if flow.needed <= effort {
-            return Some(finish(&mut flow));
-        }
-        effort = flow.needed;
-        process.set_cwd(cwd);
-    }
+        if flow.needed > effort { Err(flow.needed) } else { Ok(Some(finish(&mut flow))) }
+    })
 }
 
 /// Why the statements that follow are skipped.
@@ -253,7 +249,7 @@ impl<'a, 'p> Flow<'a, 'p> {
     /// `text` as the rest of the analysis takes it. `None` if it has to wait for more effort.
     fn settle(&mut self, text: Text<'a>) -> Option<Arg<'a>> {
         let least = if self.has_unsifted_paths { Effort::Names } else { Effort::Literals };
-        let needed = gap_in(text.text).map_or(least, Effort::needed_for).max(least);
+        let needed = Effort::needed_for(text.text).max(least);
         self.needed = self.needed.max(needed);
         (needed == Effort::Literals).then_some(Arg {
             text: text.text,

@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use smallvec::SmallVec;
 
 use super::Flow;
-use super::value::{Text, Value, gap_in};
+use super::value::{Text, Value};
+use crate::follow::effort::gap_in;
 use crate::languages::script::language::Language::{Awk, JavaScript, Perl, Php, Python, Ruby};
 use crate::languages::script::library::{Action, ItemsAction, PathAction, PatternAction};
 use crate::languages::script::tree::{Node, Operator};

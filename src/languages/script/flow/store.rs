@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Flow;
-use super::value::{ListId, ScopeId, Text, Value, gap_in};
+use super::value::{ListId, ScopeId, Text, Value};
+use crate::follow::effort::gap_in;
 use crate::model::value::UNKNOWN;
 
 /// How many possible values are kept apart.

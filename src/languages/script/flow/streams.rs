@@ -3,7 +3,8 @@
 use super::Flow;
 use super::call::Call;
 use super::store::{Branch, GLOBALS};
-use super::value::{Effort, Stream, Text, Value, gap_in, is_gap};
+use super::value::{Stream, Text, Value};
+use crate::follow::effort::{Effort, gap_in, is_gap};
 use crate::languages::script::language::Language::{Awk, JavaScript, Perl, Python};
 use crate::languages::script::language::awk_assignment;
 use crate::languages::script::library::{Constant, Layout, Output, StreamAction};

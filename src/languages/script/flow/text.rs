@@ -2,7 +2,8 @@
 
 use super::Flow;
 use super::call::Call;
-use super::value::{Text, Value, gap_in};
+use super::value::{Text, Value};
+use crate::follow::effort::gap_in;
 use crate::languages::script::language::Language::{Awk, Python};
 use crate::languages::script::library::TextAction;
 

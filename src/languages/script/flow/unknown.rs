@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 
 use super::Flow;
 use super::call::Call;
-use super::value::{Effort, Text, Value, is_gap};
+use super::value::{Text, Value};
+use crate::follow::effort::{Effort, is_gap};
 use crate::model::access::{Operation, Permission};
 use crate::model::value::{OBSCURED, UNKNOWN};
 use crate::workspace::Kind;

@@ -1,53 +1,8 @@
 //! What an expression may be.
-//!
-//! Most code never uses a directory's names or a file's contents as a path, so they are not
-//! fetched at first: a gap of their own stands in for them. If such a gap does reach a path or a
-//! command, the code is followed again with more [`Effort`].
 
+use crate::follow::effort::{ALL_GAPS, gap_in};
 use crate::languages::script::tree::Function;
-use crate::model::value::{OBSCURED, UNKNOWN};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Effort {
-    Literals,
-    /// Directories are listed, patterns compiled and commands' output worked out.
-    Names,
-    /// Files and standard input are read.
-    Contents,
-}
-
-impl Effort {
-    /// The gap for text that it takes this much effort to know.
-    pub const fn gap(self) -> &'static str {
-        match self {
-            Self::Literals => UNKNOWN,
-            Self::Names => "\u{FDD2}",
-            Self::Contents => "\u{FDD3}",
-        }
-    }
-
-    pub fn needed_for(gap: &str) -> Self {
-        [Self::Contents, Self::Names]
-            .into_iter()
-            .find(|effort| effort.gap() == gap)
-            .unwrap_or(Self::Literals)
-    }
-}
-
-/// Every gap. Text made from several has the last of them, so their order is their strength.
-const GAPS: [&str; 4] = [UNKNOWN, OBSCURED, Effort::Names.gap(), Effort::Contents.gap()];
-
-pub fn is_gap(c: char) -> bool {
-    ('\u{FDD0}'..='\u{FDD3}').contains(&c)
-}
-
-/// The strongest gap in `text`.
-pub fn gap_in(text: &str) -> Option<&'static str> {
-    if text.is_ascii() {
-        return None;
-    }
-    text.chars().filter(|&c| is_gap(c)).max().map(|gap| GAPS[gap as usize - 0xFDD0])
-}
+use crate::model::value::UNKNOWN;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Text<'a> {
@@ -178,7 +133,7 @@ impl<'a> Value<'a> {
     /// Whether not even its type is known.
     pub fn is_opaque(self) -> bool {
         match self {
-            Self::Text(text) => !text.is_path && GAPS.contains(&text.text),
+            Self::Text(text) => !text.is_path && ALL_GAPS.contains(&text.text),
             _ => matches!(self, Self::Unknown | Self::Symbol(_)),
         }
     }

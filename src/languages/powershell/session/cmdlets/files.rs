@@ -2,8 +2,9 @@
 
 use super::Call;
 use super::listing::Selection;
+use crate::follow::effort::{Effort, gap_in};
 use crate::languages::powershell::session::Session;
-use crate::languages::powershell::session::value::{Effort, Value, gap_in};
+use crate::languages::powershell::session::value::Value;
 use crate::languages::windows::{self, act_like, below, kind_of};
 use crate::model::access::Operation;
 use crate::model::value::Arg;

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::Call;
+use crate::follow::effort::{Effort, gap_in};
 use crate::languages::powershell::session::paths::LOCATION;
 use crate::languages::powershell::session::store::SESSION;
-use crate::languages::powershell::session::value::{Effort, Item, Value, gap_in};
+use crate::languages::powershell::session::value::{Item, Value};
 use crate::languages::powershell::session::{STEPS_PER_ITEM, Session};
 use crate::languages::windows::{below, kind_of, name_pattern};
 use crate::model::access::{Operation, Permission};
