@@ -7,6 +7,9 @@ mod emit;
 mod inherit;
 #[path = "build/link.rs"]
 mod link;
+#[allow(dead_code, reason = "not every operation is a role")]
+#[path = "src/model/access/operation.rs"]
+mod operation;
 #[path = "build/role.rs"]
 mod role;
 #[allow(dead_code, reason = "most fields are only written out")]
@@ -18,6 +21,8 @@ mod source;
 use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
+
+use operation::Operation;
 
 const TABLES: &str = "grammar/programs";
 

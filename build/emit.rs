@@ -187,6 +187,7 @@ impl Tables {
             array("ROLES", "Role", &self.roles.items),
             array("ACTIONS", "Action", &self.actions.items)
                 .replace("verb: ", "verb: Verb::")
+                .replace("Do(", "Do(Operation::")
                 .replace("list: ", "list: List::"),
         ]
         .concat()

@@ -1,5 +1,6 @@
 //! The syntax of roles, such as `read`, `edit-tree...` and `read[,](@{})+write({}->{}.gz)`.
 
+use crate::Operation;
 use crate::schema::{List, Verb};
 
 #[derive(Clone, Debug, Default)]
@@ -50,17 +51,17 @@ fn action(text: &str) -> Result<Action, String> {
     let (name, list) = enclosed(name, '[', ']');
     let (name, tree) = name.strip_suffix("-tree").map_or((name, false), |name| (name, true));
     let verb = match name {
-        "read" => Verb::Read,
-        "write" => Verb::Write,
-        "edit" => Verb::Edit,
-        "remove" => Verb::Remove,
-        "relink" => Verb::Relink,
-        "list" => Verb::List,
-        "search" => Verb::Search,
-        "mkdir" if !tree => Verb::Mkdir,
-        "enter" if !tree => Verb::Enter,
-        "run" if !tree => Verb::Run,
-        "mention" if !tree => Verb::Mention,
+        "read" => Verb::Do(Operation::Read),
+        "write" => Verb::Do(Operation::Write),
+        "edit" => Verb::Do(Operation::Edit),
+        "remove" => Verb::Do(Operation::Remove),
+        "relink" => Verb::Do(Operation::Relink),
+        "list" => Verb::Do(Operation::List),
+        "search" => Verb::Do(Operation::Search),
+        "mkdir" if !tree => Verb::Do(Operation::MakeDirectory),
+        "enter" if !tree => Verb::Do(Operation::Enter),
+        "run" if !tree => Verb::Do(Operation::Run),
+        "mention" if !tree => Verb::Do(Operation::Mention),
         "destination" if !tree => Verb::Destination,
         "exclude" if !tree => Verb::Exclude,
         "chdir" if !tree => Verb::Chdir,

@@ -4,6 +4,9 @@
 mod emit;
 #[path = "../build/inherit.rs"]
 mod inherit;
+#[allow(dead_code, reason = "not every operation is a role")]
+#[path = "../src/model/access/operation.rs"]
+mod operation;
 #[path = "../build/role.rs"]
 mod role;
 #[allow(dead_code, reason = "most fields are only written out")]
@@ -11,6 +14,8 @@ mod role;
 mod schema;
 #[path = "../build/source.rs"]
 mod source;
+
+use operation::Operation;
 
 /// Compiles `lines`, which start at line 3 inside the entry `[a]`.
 fn compile(lines: &str) -> Result<String, String> {

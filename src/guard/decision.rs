@@ -91,11 +91,6 @@ impl Decision {
     pub fn deny(stop: Stop) -> Self {
         Self { verdict: Verdict::Deny, stop: Some(stop), findings: Vec::new() }
     }
-
-    /// What to tell the model about a stopped call to `tool`, with control characters escaped.
-    pub fn message(&self, tool: &str) -> Option<String> {
-        self.stop.as_ref().map(|stop| super::message::describe(stop, tool))
-    }
 }
 
 impl From<crate::policy::PolicyError> for Decision {

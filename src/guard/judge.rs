@@ -4,8 +4,10 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
+use super::decision::{Decision, Finding, Stop, Verdict};
 use super::exemptions::Exemptions;
-use super::{Decision, Finding, Stop, Verdict};
+use super::narrow;
+use super::sweep::{Failure, Search};
 use crate::follow::Observer;
 use crate::model::access::{Access, Operation, Origin, Permission};
 use crate::model::call::{Action, ToolCall};
@@ -14,7 +16,7 @@ use crate::model::path;
 use crate::model::span::Span;
 use crate::model::value::GAPS;
 use crate::policy::{OnUnresolved, Policies, PolicyError, Query, Rule};
-use crate::workspace::sweep::Sweep;
+use crate::workspace::sweep::{Follow, Sweep};
 use crate::workspace::{Kind, Workspace};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,14 +31,14 @@ pub(super) enum Mode {
 
 pub(super) struct Report {
     pub decision: Decision,
-    /// Narrower versions of the denied step's script, still to be checked.
-    pub offers: Vec<String>,
+    /// A narrower version of the denied step's script, still to be checked.
+    pub offer: Option<String>,
     pub judging: Duration,
 }
 
 pub(super) struct Judge<'g> {
-    pub(super) policies: &'g Policies,
-    pub(super) workspace: &'g Workspace,
+    policies: &'g Policies,
+    workspace: &'g Workspace,
     call: &'g ToolCall,
     mode: Mode,
     exemptions: Exemptions<'g>,
@@ -54,7 +56,7 @@ pub(super) struct Judge<'g> {
     unresolved: Option<Stop>,
     findings: Vec<Finding>,
     seen: FxHashSet<(String, Permission, usize, Span)>,
-    offers: Vec<String>,
+    offer: Option<String>,
     judging: Duration,
 }
 
@@ -63,14 +65,9 @@ fn needed(access: &Access<'_>, kind: Option<Kind>) -> &'static [Permission] {
     let is_directory = kind == Some(Kind::Directory);
     match access.operation {
         Operation::Read if is_directory => &[],
-        Operation::Read | Operation::Relink | Operation::Mention => &[Permission::Read],
-        Operation::Edit if !is_directory => &[Permission::Read, Permission::Write],
-        Operation::Edit | Operation::Write | Operation::MakeDirectory | Operation::Remove => {
-            &[Permission::Write]
-        }
+        Operation::Edit if is_directory => Operation::Write.permissions(),
         Operation::List if !access.named || kind.is_some() && !is_directory => &[],
-        Operation::List | Operation::Search => &[Permission::Scan],
-        Operation::Enter | Operation::Run => &[Permission::Execute],
+        operation => operation.permissions(),
     }
 }
 
@@ -95,17 +92,15 @@ impl<'g> Judge<'g> {
             unresolved: None,
             findings: Vec::new(),
             seen: FxHashSet::default(),
-            offers: Vec::new(),
+            offer: None,
             judging: Duration::ZERO,
         }
     }
 
     /// Judges one access, as written and after links. Returns whether it is denied.
-    pub(super) fn judge(&mut self, access: &Access<'_>) -> bool {
+    fn judge(&mut self, access: &Access<'_>) -> bool {
         let operation = access.operation;
-        let resolved = self
-            .workspace
-            .resolve(access.path, !matches!(operation, Operation::Remove | Operation::Relink));
+        let resolved = self.workspace.resolve(access.path, !operation.is_on_entry());
         let is_directory = match resolved.kind {
             Some(kind) => kind == Kind::Directory,
             None => {
@@ -140,11 +135,7 @@ impl<'g> Judge<'g> {
             self.note(&query, None, access.origin);
         }
         let mut is_denied = false;
-        // A second name for a file would let a later call write to it.
-        let renames = operation == Operation::Relink && access.origin.program != "git";
-        for &permission in
-            needed(access, resolved.kind).iter().chain(renames.then_some(&Permission::Write))
-        {
+        for &permission in needed(access, resolved.kind) {
             for path in names.into_iter().flatten() {
                 let query = Query {
                     named: access.named,
@@ -170,9 +161,47 @@ impl<'g> Judge<'g> {
         is_denied
     }
 
+    /// `root` has no gap, and its operation is the sweep's. `written` is the root as the program
+    /// was given it.
+    fn judge_sweep(&mut self, root: &Access<'_>, written: &str, sweep: &Sweep<'_>) {
+        let kind = self.workspace.resolve(root.path, sweep.follow != Follow::Never).kind;
+        let operation = match (root.operation, kind) {
+            (Operation::Read | Operation::Write, Some(Kind::Link)) => return,
+            // The root of a partial removal stays.
+            (Operation::Remove, Some(Kind::Directory))
+                if sweep.is_filtered() || sweep.follow != Follow::Never =>
+            {
+                Operation::Write
+            }
+            (operation, _) => operation,
+        };
+        if self.judge(&Access { operation, ..*root }) || kind != Some(Kind::Directory) {
+            return;
+        }
+        let search = Search { policies: self.policies, workspace: self.workspace, sweep };
+        let mut is_denied = false;
+        let outcome = search.run(root.path, written, &mut |denial| {
+            is_denied = self.judge_reached(denial.query, root.origin);
+            !is_denied
+        });
+        match outcome {
+            Err(Failure::Limit(limit)) => self.exceed(limit),
+            Err(Failure::Policy(error)) => self.fail(error),
+            Ok(()) if is_denied => {
+                let text = self.command_text(root.origin);
+                if let Some(command) =
+                    text.and_then(|text| narrow::command(text, root.origin, &search))
+                {
+                    self.offer(&command);
+                }
+            }
+            Ok(()) => {}
+        }
+    }
+
     /// Judges one resolved path that a sweep has reached, and keeps a finding only if it is
     /// denied. Returns whether it is.
-    pub(super) fn judge_reached(&mut self, query: &Query<'_>, origin: Origin<'_>) -> bool {
+    fn judge_reached(&mut self, query: &Query<'_>, origin: Origin<'_>) -> bool {
         let rule = self.rule_for(query).filter(|rule| rule.denies);
         let in_tree = std::mem::replace(&mut self.in_tree, false);
         let is_denied = rule.is_some() && self.note(query, rule, origin);
@@ -180,24 +209,20 @@ impl<'g> Judge<'g> {
         is_denied
     }
 
-    /// Offers replacements for the words of the simple command whose sweep was just denied,
-    /// best first. The guard suggests the first with which the whole call passes.
-    pub(super) fn offer(&mut self, commands: Vec<String>) {
+    /// Offers `command` in place of the simple command that was just denied. The guard suggests
+    /// it if the whole call then passes.
+    fn offer(&mut self, command: &str) {
         let Some((span, script)) = self.stopped_command.take().zip(self.script()) else { return };
         let (before, after) = (&script[..span.range().start], &script[span.range().end..]);
-        self.offers = commands.iter().map(|command| [before, command, after].concat()).collect();
+        self.offer = Some([before, command, after].concat());
     }
 
     /// The call's own text at `origin.command`.
-    pub(super) fn command_text(&self, origin: Origin<'_>) -> Option<&'g str> {
+    fn command_text(&self, origin: Origin<'_>) -> Option<&'g str> {
         self.script()?.get(origin.command?.range())
     }
 
-    pub(super) fn exceed(&mut self, limit: Limit) {
-        self.stop.get_or_insert_with(|| Stop::Failure { reason: limit.to_string() });
-    }
-
-    pub(super) fn fail(&mut self, error: PolicyError) {
+    fn fail(&mut self, error: PolicyError) {
         self.stop.get_or_insert_with(|| Stop::Policy { reason: error.to_string() });
     }
 
@@ -298,7 +323,7 @@ impl<'g> Judge<'g> {
         };
         Report {
             decision: Decision { verdict, stop, findings: self.findings },
-            offers: self.offers,
+            offer: self.offer,
             judging: self.judging,
         }
     }
@@ -323,7 +348,7 @@ impl Observer for Judge<'_> {
         self.in_tree = true;
         // Only the sweep that causes the stop has narrower commands to offer.
         self.stopped_command = None;
-        self.in_every_case(|judge| super::sweep::judge(judge, root, written, sweep));
+        self.in_every_case(|judge| judge.judge_sweep(root, written, sweep));
         self.in_tree = false;
     }
 
@@ -348,12 +373,12 @@ impl Observer for Judge<'_> {
         if let Some(command) =
             self.command_text(origin).filter(|_| origin.command == self.stopped_command)
         {
-            self.offer(vec![format!("{command} {words}")]);
+            self.offer(&format!("{command} {words}"));
         }
     }
 
     fn exceed(&mut self, limit: Limit) {
-        Judge::exceed(self, limit);
+        self.stop.get_or_insert_with(|| Stop::Failure { reason: limit.to_string() });
     }
 
     fn is_denied(&mut self, path: &str, permission: Permission) -> bool {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Finding, Stop};
+use super::decision::{Decision, Finding, Stop};
 use crate::model::access::Permission;
 
 /// `text` with control and direction-changing characters escaped, so that it stays text.
@@ -19,7 +19,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
-pub(super) fn describe(stop: &Stop, tool: &str) -> String {
+impl Decision {
+    /// What to tell the model about a stopped call to `tool`, with control characters escaped.
+    pub fn message(&self, tool: &str) -> Option<String> {
+        self.stop.as_ref().map(|stop| describe(stop, tool))
+    }
+}
+
+fn describe(stop: &Stop, tool: &str) -> String {
     let (cause, next_step): (String, Cow<'_, str>) = match stop {
         Stop::Denied { finding, suggestion } => (
             describe_denial(finding),

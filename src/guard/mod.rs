@@ -16,12 +16,12 @@ pub use decision::{Decision, Finding, Stop, Verdict};
 pub use message::printable;
 
 use self::judge::{Judge, Mode, Report};
-use crate::languages::shell::analysis;
-use crate::languages::shell::syntax::{self, Grammar};
-use crate::model::call::{Action, Dialect, LoadedFile, Step, ToolCall};
+use crate::languages::shell::{analysis, outline};
+use crate::model::call::{Action, LoadedFile, Step, ToolCall};
 use crate::model::environment::Environment;
 use crate::model::limits::Deadline;
-use crate::policy::{Policies, PolicyError, Site};
+use crate::policy::Policies;
+use crate::programs::{Obstacle, Retry, narrow_feeder};
 use crate::workspace::Workspace;
 
 /// The most memory that is kept from one call for the next.
@@ -49,11 +49,6 @@ pub struct Guard {
 }
 
 impl Guard {
-    pub fn open(site: &Site, environment: Environment) -> Result<Self, PolicyError> {
-        let policies = Policies::load(site, &environment, crate::hosts::HOOK_FILES)?;
-        Ok(Self::new(policies, environment).with_loaded_files(crate::hosts::LOADED_FILES))
-    }
-
     pub fn new(policies: Policies, environment: Environment) -> Self {
         Self {
             policies,
@@ -92,12 +87,9 @@ impl Guard {
     pub fn profile(&self, call: &ToolCall) -> (Decision, Stages) {
         let start = Instant::now();
         for step in &call.steps {
-            let grammar = match &step.action {
-                Action::Shell { script, dialect: Dialect::Bash } => (script, Grammar::Bash),
-                Action::Shell { script, dialect: Dialect::Zsh } => (script, Grammar::Zsh),
-                _ => continue,
-            };
-            std::hint::black_box(syntax::parse(&self.arena.borrow(), grammar.0, grammar.1));
+            if let Action::Shell { script, dialect } = &step.action {
+                outline::parse_only(&self.arena.borrow(), script, *dialect);
+            }
         }
         let parse = start.elapsed();
         let (decision, judge) = self.conclude(call, Mode::Profile);
@@ -107,19 +99,24 @@ impl Guard {
 
     fn conclude(&self, call: &ToolCall, mode: Mode) -> (Decision, Duration) {
         let deadline = Deadline::after(self.time_limit);
-        let Report { mut decision, offers, judging } = self.follow(call, mode, &deadline);
+        let Report { mut decision, offer, judging } = self.follow(call, mode, &deadline);
         if let Some(Stop::Denied { finding, suggestion }) = &mut decision.stop
             && finding.loaded_by.is_none()
             && let Step { cwd, action: Action::Shell { script, dialect } } =
                 &call.steps[finding.step]
         {
-            let decide = |script: &str| {
-                self.follow(&ToolCall::shell(script, *dialect, cwd), Mode::Decide, &deadline)
-                    .decision
+            let retry = |script: &str| {
+                let call = ToolCall::shell(script, *dialect, cwd);
+                match self.follow(&call, Mode::Decide, &deadline).decision.stop {
+                    None => Retry::Passes,
+                    Some(Stop::Denied { finding, .. }) => Retry::Meets(obstacle(&finding)),
+                    Some(_) => Retry::Fails,
+                }
             };
-            *suggestion = (offers.into_iter())
-                .find(|script| decide(script).verdict == Verdict::Allow)
-                .or_else(|| narrow::find_without(script, finding, decide));
+            let pipeline = || outline::pipeline_at(script, finding.span);
+            *suggestion = offer
+                .filter(|script| matches!(retry(script), Retry::Passes))
+                .or_else(|| narrow_feeder(script, pipeline, &obstacle(finding), &retry));
         }
         (decision, judging)
     }
@@ -144,4 +141,11 @@ impl Guard {
         );
         judge.report()
     }
+}
+
+fn obstacle(finding: &Finding) -> Obstacle {
+    let written = finding.rule.as_ref().filter(|rule| rule.file.is_some());
+    // Of the built-in rules, only the one for `.git` covers many paths.
+    let pattern = written.and_then(|rule| rule.text.split_whitespace().next()).unwrap_or(".git");
+    Obstacle { path: finding.path.clone(), pattern: pattern.to_owned() }
 }

@@ -2,45 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::judge::Judge;
-use super::narrow;
-use crate::model::access::{Access, Operation, Permission};
+use crate::model::access::{Operation, Permission};
 use crate::model::limits::Limit;
 use crate::model::path;
 use crate::policy::{POLICY_NAMES, Policies, PolicyError, Query, Rule};
 use crate::workspace::sweep::{Entry, Follow, Sweep, Walk};
 use crate::workspace::{Kind, Workspace};
-
-/// `root` has no gap, and its operation is the sweep's. `written` is the root as the program
-/// was given it.
-pub(super) fn judge(judge: &mut Judge<'_>, root: &Access<'_>, written: &str, sweep: &Sweep<'_>) {
-    let kind = judge.workspace.resolve(root.path, sweep.follow != Follow::Never).kind;
-    let operation = match (root.operation, kind) {
-        (Operation::Read | Operation::Write, Some(Kind::Link)) => return,
-        // The root of a partial removal stays.
-        (Operation::Remove, Some(Kind::Directory))
-            if sweep.is_filtered() || sweep.follow != Follow::Never =>
-        {
-            Operation::Write
-        }
-        (operation, _) => operation,
-    };
-    if judge.judge(&Access { operation, ..*root }) || kind != Some(Kind::Directory) {
-        return;
-    }
-    let search = Search { policies: judge.policies, workspace: judge.workspace, sweep };
-    let mut is_denied = false;
-    let outcome = search.run(root.path, written, &mut |denial| {
-        is_denied = judge.judge_reached(denial.query, root.origin);
-        !is_denied
-    });
-    match outcome {
-        Err(Failure::Limit(limit)) => judge.exceed(limit),
-        Err(Failure::Policy(error)) => judge.fail(error),
-        Ok(()) if is_denied => narrow::offer(judge, root.origin, &search),
-        Ok(()) => {}
-    }
-}
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Failure {
@@ -61,8 +28,8 @@ pub(super) struct Denial<'d> {
 
 /// A search of what one sweep reaches for denied entries.
 pub(super) struct Search<'s> {
-    policies: &'s Policies,
-    workspace: &'s Workspace,
+    pub(super) policies: &'s Policies,
+    pub(super) workspace: &'s Workspace,
     pub(super) sweep: &'s Sweep<'s>,
 }
 
@@ -144,13 +111,13 @@ impl Search<'_> {
         })
     }
 
+    /// What each entry below the root needs.
     fn permissions(&self) -> &'static [Permission] {
         match self.sweep.operation {
-            Operation::Read | Operation::Relink | Operation::Mention => &[Permission::Read],
-            Operation::Write | Operation::Remove => &[Permission::Write],
-            Operation::Edit => &[Permission::Read, Permission::Write],
+            // These are judged at the root alone.
             Operation::MakeDirectory | Operation::List | Operation::Search => &[],
-            Operation::Enter | Operation::Run => &[Permission::Execute],
+            Operation::Relink => Operation::ReadEntry.permissions(),
+            operation => operation.permissions(),
         }
     }
 
@@ -188,7 +155,7 @@ impl Search<'_> {
         found: &mut dyn FnMut(&Denial<'_>),
     ) -> Result<(), PolicyError> {
         let operation = self.sweep.operation;
-        let on_entry = matches!(operation, Operation::Remove | Operation::Relink);
+        let on_entry = operation.is_on_entry();
         let is_touched = match entry.kind {
             Kind::File => true,
             Kind::Link => on_entry,

@@ -3,10 +3,14 @@
 //! Hosts read one another's files, and a project may be opened with any of them, so every row
 //! holds whichever host makes the call.
 
+use super::HOOK_FILES;
+use crate::guard::Guard;
 use crate::model::call::LoadedFile;
 use crate::model::call::Syntax::{
     self, BacktickImport, Command, Import, Injection, Mention, Setting, Substitution,
 };
+use crate::model::environment::Environment;
+use crate::policy::{Policies, PolicyError, Site};
 
 const CODEX_SETTINGS: Syntax = Setting(&[
     "model_instructions_file",
@@ -81,5 +85,14 @@ pub const LOADED_FILES: &[LoadedFile] = &[
     row(".windsurf/rules/**/*.md", &[]),
     row(".windsurf/workflows/**/*.md", &[]),
 ];
+
+impl Guard {
+    /// Reads the policies that hold at `site`. The guard also protects every host's hook files,
+    /// and judges a write to a file that a host loads by what would be loaded.
+    pub fn open(site: &Site, environment: Environment) -> Result<Self, PolicyError> {
+        let policies = Policies::load(site, &environment, HOOK_FILES)?;
+        Ok(Self::new(policies, environment).with_loaded_files(LOADED_FILES))
+    }
+}
 
 const OPENCODE_SETTINGS: &[Syntax] = &[Substitution, Setting(&["instructions"]), Mention, Command];

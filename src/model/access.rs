@@ -1,9 +1,12 @@
 //! What a call does to a path: the vocabulary that the analysis speaks and the guard judges.
 
+mod operation;
+
 use std::fmt;
 
 use serde::Serialize;
 
+pub use self::operation::Operation;
 use crate::model::span::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -30,32 +33,22 @@ impl fmt::Display for Permission {
     }
 }
 
-/// What is done to one path. Links are followed unless a variant says otherwise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operation {
-    /// Open a file's contents. A directory needs nothing.
-    Read,
-    /// Create a file, or change its contents, mode or times.
-    Write,
-    /// Read, then write.
-    Edit,
-    /// Create a directory.
-    MakeDirectory,
-    /// Remove or replace the directory entry itself. A final link is not followed.
-    Remove,
-    /// Give the entry a new name, by renaming or hard-linking it: needs read and write, because
-    /// the new name would escape the rule. A final link is not followed.
-    Relink,
-    /// List or search a directory. Needs scan only if it is named, and not known to be a file.
-    List,
-    /// Aim a host's search tool at a file or directory.
-    Search,
-    /// Make a directory the working directory.
-    Enter,
-    /// Run a file as a program or script.
-    Run,
-    /// Hand it to an unknown program: needs read if it is an existing file or holds a `/`.
-    Mention,
+impl Operation {
+    /// What it needs on a path that it applies to.
+    pub fn permissions(self) -> &'static [Permission] {
+        match self {
+            Self::Read | Self::ReadEntry | Self::Mention => &[Permission::Read],
+            Self::Write | Self::MakeDirectory | Self::Remove => &[Permission::Write],
+            Self::Edit | Self::Relink => &[Permission::Read, Permission::Write],
+            Self::List | Self::Search => &[Permission::Scan],
+            Self::Enter | Self::Run => &[Permission::Execute],
+        }
+    }
+
+    /// Whether it acts on a final link itself, and not on where that leads.
+    pub fn is_on_entry(self) -> bool {
+        matches!(self, Self::ReadEntry | Self::Remove | Self::Relink)
+    }
 }
 
 /// One operation on one path.

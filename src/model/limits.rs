@@ -1,9 +1,14 @@
-//! Every limit on input and effort. Passing one is a deny that names it.
+//! The limits that hold for a whole call. Passing one is a deny that names it.
+//!
+//! Other caps are constants beside the code that they bound, each with its reason:
+//! - `hosts` and `policy` refuse a payload or a policy file whose parts are too large or too many.
+//! - `follow`, `languages` and `programs` cap the detail that they keep, such as loop rounds,
+//!   alternatives and listed entries. Past those a value becomes unknown, or the call unresolved.
+//! - `model::pattern` and `workspace` bound one match, one chain of links and one question to git.
 
 use std::cell::Cell;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
-
-use crate::watchdog;
 
 pub const PAYLOAD_BYTES: usize = 16 << 20;
 /// One command, and any one script, patch or list file that is followed.
@@ -17,7 +22,7 @@ pub const WORDS: usize = 100_000;
 pub const MEMORY_BYTES: usize = 128 << 20;
 /// All that the process allocates. With its code and stack, that keeps it under 512 MB.
 pub const PROCESS_BYTES: usize = 400 << 20;
-/// When the [`crate::watchdog`] replies. No host gives up on its hook before 30 s by default.
+/// When the watchdog replies. No host gives up on its hook before 30 s by default.
 pub const PROCESS_TIME: Duration = Duration::from_secs(10);
 /// When the analysis gives up by itself, in time to give its own reply.
 pub const TIME: Duration = PROCESS_TIME.saturating_sub(Duration::from_millis(500));
@@ -69,6 +74,9 @@ impl Deadline {
     }
 }
 
+/// Told of the bytes that stack segments take and give back, which no allocator sees.
+pub static STACK_COUNTER: OnceLock<fn(isize)> = OnceLock::new();
+
 /// Runs one level of a recursion that is `depth` deep, on a new stack segment if need be.
 #[inline]
 pub fn with_stack<T>(depth: usize, level: impl FnOnce() -> T) -> T {
@@ -77,8 +85,9 @@ pub fn with_stack<T>(depth: usize, level: impl FnOnce() -> T) -> T {
         return level();
     }
     const SEGMENT_BYTES: usize = 2 << 20;
-    watchdog::count(SEGMENT_BYTES as isize);
+    let count = STACK_COUNTER.get().copied().unwrap_or(|_| ());
+    count(SEGMENT_BYTES as isize);
     let result = stacker::grow(SEGMENT_BYTES, level);
-    watchdog::count(-(SEGMENT_BYTES as isize));
+    count(-(SEGMENT_BYTES as isize));
     result
 }

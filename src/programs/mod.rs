@@ -16,3 +16,5 @@ pub mod sweeps;
 pub mod table;
 pub mod text;
 pub mod transfer;
+
+pub use sweeps::{Obstacle, Retry, narrow_feeder};

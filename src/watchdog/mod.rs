@@ -15,7 +15,7 @@ use std::time::Duration;
 
 pub use system::Allocator;
 
-use crate::model::limits::PROCESS_BYTES;
+use crate::model::limits::{PROCESS_BYTES, STACK_COUNTER};
 
 /// How long a reply that has been begun, and the log after it, may still take.
 const GRACE: Duration = Duration::from_secs(1);
@@ -58,6 +58,7 @@ thread_local! {
 /// lock, and must call [`claim_reply`] before it prints, as all other code must.
 pub fn watch(time: Duration, last_words: impl Fn(Overrun) + Send + Sync + 'static) {
     if LAST_WORDS.set(Box::new(last_words)).is_ok() {
+        STACK_COUNTER.get_or_init(|| count);
         IS_WATCHING.store(true, SeqCst);
         system::catch_signals();
         system::set_alarm(time);

@@ -1,4 +1,5 @@
 //! bash and zsh.
 
 pub mod analysis;
+pub mod outline;
 pub mod syntax;

@@ -168,7 +168,7 @@ fn is_outside_git(git: &mut Invocation<'_, '_>) -> bool {
 
 fn compare_on_disk(git: &mut Invocation<'_, '_>) {
     for &file in git.arguments.operands.iter().filter(|file| file.text != "-") {
-        git.process.sweep(file, &Sweep::everything(Operation::Relink));
+        git.process.sweep(file, &Sweep::everything(Operation::ReadEntry));
     }
     git.scan_named(&git.arguments.operands);
 }

@@ -257,7 +257,7 @@ impl<'p, 'a> Invocation<'p, 'a> {
     /// Reports a use of one path. git acts on links themselves, and never through them.
     pub fn report(&mut self, file: Arg<'a>, usage: Use) {
         if usage.reads() {
-            self.process.touch(file, Operation::Relink);
+            self.process.touch(file, Operation::ReadEntry);
         }
         if usage == Use::Read {
             return;

@@ -172,8 +172,10 @@ fn apply<'a>(
         old.retain(|old| !new.contains(old));
         for &target in old.iter().chain(&new) {
             if workspace.kind(target.text).is_some() {
-                process
-                    .touch(target, if file.is_link { Operation::Relink } else { Operation::Read });
+                process.touch(
+                    target,
+                    if file.is_link { Operation::ReadEntry } else { Operation::Read },
+                );
                 back_up(process, arguments, target);
             }
         }

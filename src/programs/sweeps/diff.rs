@@ -1,13 +1,19 @@
 //! `diff`, which reads a directory's files only where the other side has them too.
 
 use super::wildcard::{Truth, Wildcard, any_matches};
-use super::{below, kind_of, list_file, narrowing};
+use super::{below, kind_of, list_file, narrowing, quote};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::Arg;
 use crate::workspace::Kind;
 use crate::workspace::sweep::{Exclusion, Follow, Sweep};
+
+static EXCLUSION: Exclusion = Exclusion {
+    lead: "",
+    option: |unwanted| format!("--exclude={}", quote(&unwanted.name)),
+    root: None,
+};
 
 pub fn diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let fixed = arguments.value("--from-file").or(arguments.value("--to-file"));
@@ -49,7 +55,7 @@ fn read_side<'a>(
     });
     sweep.follow = if arguments.has("--no-dereference") { Follow::Root } else { Follow::Always };
     sweep.max_depth = if arguments.has("-r") { usize::MAX } else { 1 };
-    sweep.narrowing = Some(narrowing(process, arguments, Exclusion::Diff, &[own, other]));
+    sweep.narrowing = Some(narrowing(process, arguments, &EXCLUSION, &[own, other]));
     process.touch(own, Operation::List);
     process.sweep(own, &sweep);
 }

@@ -19,7 +19,7 @@ pub use change::{chmod, chown, rm};
 pub use copy::{cp, install, ln, mv};
 pub use diff::diff;
 pub use fd::fd;
-pub use find::find;
+pub use find::{Obstacle, Retry, find, narrow_feeder};
 pub use list::{du, ls, tree};
 pub use remote::{rsync, scp};
 pub use search::{ack, ag, grep, rg};
@@ -65,7 +65,7 @@ fn list_file<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, terminator: char)
 fn narrowing<'a>(
     process: &dyn Process<'a>,
     arguments: &Arguments<'a>,
-    syntax: Exclusion,
+    syntax: &'static Exclusion,
     roots: &[Arg<'a>],
 ) -> Narrowing<'a> {
     let options = arguments.raw.iter().take_while(|word| word.text != "--");
@@ -75,5 +75,14 @@ fn narrowing<'a>(
         after: options.last().copied().unwrap_or(arguments.program),
         roots: process.arena().alloc_slice_copy(roots),
         cwd: process.cwd(),
+    }
+}
+
+/// A pattern as one shell word.
+fn quote(pattern: &str) -> String {
+    // `shell_words` leaves these bare, though a shell may expand them.
+    match pattern.contains(['!', '{', '~']) {
+        true => format!("'{}'", pattern.replace('\'', r"'\''")),
+        false => shell_words::quote(pattern).into_owned(),
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::copy::{Transfer, landing};
 use super::wildcard::{Truth, Wildcard};
-use super::{below, ignoring, kind_of, list_file, narrowing};
+use super::{below, ignoring, kind_of, list_file, narrowing, quote};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
@@ -13,6 +13,12 @@ use crate::workspace::sweep::{
     Entry, Exclusion, Follow, IgnoreFiles, IgnoreSources, Narrowing, Sweep,
 };
 use crate::workspace::{Kind, Made};
+
+static EXCLUSION: Exclusion = Exclusion {
+    lead: "",
+    option: |unwanted| format!("--exclude={}", quote(&unwanted.path("/"))),
+    root: Some(|root, _| if root.ends_with('/') { "" } else { path::file_name(root) }),
+};
 
 /// An operand's path, and whether it is on this machine.
 fn locate(operand: Arg<'_>) -> (Arg<'_>, bool) {
@@ -71,7 +77,7 @@ pub fn rsync<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let (target, target_is_local) = locate(target);
     let target = (target_is_local && !only_lists).then_some(target);
     let filters = Rc::new(Filters::new(process, arguments));
-    let after_program = narrowing(process, arguments, Exclusion::Rsync, sources);
+    let after_program = narrowing(process, arguments, &EXCLUSION, sources);
     let narrowing = Narrowing { after: arguments.program, ..after_program };
     let run = Rsync { arguments, filters, target, narrowing };
     for (source, is_local) in sources.iter().map(|&source| locate(source)) {

@@ -5,6 +5,7 @@ use super::schema::{
     first_slot,
 };
 use crate::follow::{Arguments, Given};
+use crate::model::access::Operation;
 
 include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 

@@ -14,6 +14,7 @@ mod tree;
 
 use self::compiled::Program;
 use crate::follow::Process;
+use crate::model::access::Operation;
 use crate::model::value::Arg;
 
 /// Models `argv` by the entry for `name`, a program's bare name. Returns false, having done

@@ -3,6 +3,8 @@
 //!
 //! Nothing here is a pointer, so loading the binary relocates none of it.
 
+use super::Operation;
+
 /// A start and a length in the string or array that the field's comment names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Run(pub u32, pub u32);
@@ -140,17 +142,7 @@ pub struct Action {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Verb {
-    Read,
-    Write,
-    Edit,
-    Mkdir,
-    Remove,
-    Relink,
-    List,
-    Search,
-    Enter,
-    Run,
-    Mention,
+    Do(Operation),
     Destination,
     Exclude,
     Chdir,

@@ -3,6 +3,7 @@
 mod globs;
 mod ignore_files;
 mod metadata;
+mod narrowing;
 mod walk;
 
 use std::fmt;
@@ -11,11 +12,11 @@ use std::rc::Rc;
 pub use globs::Globs;
 pub use ignore_files::{IgnoreFiles, IgnoreSources};
 pub use metadata::Metadata;
+pub use narrowing::{Exclusion, Narrowing, Unwanted};
 pub use walk::{Entry, Follow, Walk};
 
 use super::Kind;
 use crate::model::access::Operation;
-use crate::model::value::Arg;
 
 /// Whether the policy lets the file at an absolute path be read.
 pub type MayRead<'m> = dyn FnMut(&str) -> bool + 'm;
@@ -34,38 +35,13 @@ pub struct Sweep<'a> {
     filters: Vec<Filter<'a>>,
 }
 
-/// How a command could be told to leave entries out.
-#[derive(Clone, Copy, Debug)]
-pub struct Narrowing<'a> {
-    pub syntax: Exclusion,
-    pub program: Arg<'a>,
-    /// The word after which more options may go.
-    pub after: Arg<'a>,
-    /// Every root that the command sweeps, as written.
-    pub roots: &'a [Arg<'a>],
-    pub cwd: &'a str,
-}
-
-/// The program whose options for leaving entries out are meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exclusion {
-    Grep,
-    Ripgrep,
-    Ag,
-    Diff,
-    Tar,
-    Zip,
-    Rsync,
-}
-
 impl<'a> Sweep<'a> {
     /// `operation` on the root and on everything below it, with no filter and following no link
     /// below the root. A root that is a file, or is missing, is an ordinary access.
     pub fn everything(operation: Operation) -> Self {
-        let on_entry = matches!(operation, Operation::Remove | Operation::Relink);
         Self {
             operation,
-            follow: if on_entry { Follow::Never } else { Follow::Root },
+            follow: if operation.is_on_entry() { Follow::Never } else { Follow::Root },
             max_depth: usize::MAX,
             landing: None,
             narrowing: None,

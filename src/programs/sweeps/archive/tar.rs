@@ -10,8 +10,14 @@ use crate::model::value::{Arg, Content};
 use crate::model::{path, pattern};
 use crate::programs::sweeps::tree_walk::Listing;
 use crate::programs::sweeps::wildcard::{Truth, Wildcard};
-use crate::programs::sweeps::{ignoring, list_file, narrowing, number};
+use crate::programs::sweeps::{ignoring, list_file, narrowing, number, quote};
 use crate::workspace::sweep::{Exclusion, Follow, IgnoreSources, Narrowing, Sweep};
+
+static EXCLUSION: Exclusion = Exclusion {
+    lead: "",
+    option: |unwanted| format!("--exclude={}", quote(&unwanted.path(""))),
+    root: Some(|root, _| root),
+};
 
 const VERSION_CONTROL: [&str; 7] =
     [".git", ".gitignore", ".gitattributes", ".gitmodules", ".hg", ".svn", "CVS"];
@@ -181,8 +187,7 @@ impl<'a> Names<'a> {
         });
         let after = before_operands.last().copied().unwrap_or(arguments.program);
         let roots: Vec<_> = self.names.iter().map(|name| name.word).collect();
-        let narrowing =
-            Narrowing { after, ..narrowing(process, arguments, Exclusion::Tar, &roots) };
+        let narrowing = Narrowing { after, ..narrowing(process, arguments, &EXCLUSION, &roots) };
         let names = self.names.iter().filter(|name| {
             !is_below_excluded(
                 &self.exclusions[..name.exclusions],

@@ -7,9 +7,21 @@ use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{self, Arg};
 use crate::programs::sweeps::wildcard::{Truth, Wildcard, any_matches};
-use crate::programs::sweeps::{kind_of, list_file, narrowing};
+use crate::programs::sweeps::{kind_of, list_file, narrowing, quote};
 use crate::workspace::Kind;
 use crate::workspace::sweep::{Exclusion, Follow, Sweep};
+
+static EXCLUSION: Exclusion = Exclusion {
+    lead: "-x ",
+    option: |unwanted| {
+        let whole = unwanted.path("") + if unwanted.is_directory { "/*" } else { "" };
+        match unwanted.parent.is_some() || unwanted.name.starts_with('*') {
+            true => quote(&whole),
+            false => format!("{} {}", quote(&whole), quote(&format!("*/{whole}"))),
+        }
+    },
+    root: Some(|root, _| root),
+};
 
 /// The operands, less the lists of patterns that follow `-x` and `-i` up to the next option.
 #[derive(Default)]
@@ -107,7 +119,7 @@ pub fn zip<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     });
     // `zip` enters an excluded directory too, and holds each file against the patterns.
     sweep = sweep.filtered(move |entry| entry.is_directory() || lists.admits(&entry.spelled()));
-    sweep.narrowing = Some(narrowing(process, arguments, Exclusion::Zip, &operands));
+    sweep.narrowing = Some(narrowing(process, arguments, &EXCLUSION, &operands));
     let cwd = process.cwd();
     let packed: Vec<_> =
         operands.iter().map(|&root| Packed { cwd, root, sweep: sweep.clone() }).collect();

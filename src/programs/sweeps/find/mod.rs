@@ -1,11 +1,13 @@
 //! `find`: its expression is evaluated on each entry that it would reach.
 
 mod format;
+mod narrow;
 mod parse;
 mod test;
 
 use std::collections::BTreeMap;
 
+pub use narrow::{Obstacle, Retry, narrow_feeder};
 use parse::{Action, Command, Expression};
 
 use super::exec::Matches;

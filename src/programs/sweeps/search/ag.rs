@@ -7,8 +7,14 @@ use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::posix_regex;
 use crate::model::value::{Arg, Content};
-use crate::programs::sweeps::{ignoring, number};
+use crate::programs::sweeps::{ignoring, number, quote};
 use crate::workspace::sweep::{Exclusion, Follow, Globs, IgnoreSources, Sweep};
+
+static EXCLUSION: Exclusion = Exclusion {
+    lead: "",
+    option: |unwanted| format!("--ignore={}", quote(&unwanted.name)),
+    root: None,
+};
 
 /// The file types that both programs have an option for, with the name that `rg` gives each.
 const TYPES: &[(&str, &str)] = &[
@@ -42,7 +48,7 @@ const LISTING_OPTIONS: &[&str] = &["-g", "--files"];
 
 pub fn ag<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if has_job(arguments) {
-        plan_ag(process, arguments).report(process, arguments, Some(Exclusion::Ag));
+        plan_ag(process, arguments).report(process, arguments, Some(&EXCLUSION));
         process.print_later(|process, arguments| print(process, arguments, plan_ag), arguments);
     }
 }

@@ -8,15 +8,24 @@ use crate::model::path;
 use crate::model::posix_regex::Syntax;
 use crate::model::value::Content;
 use crate::programs::sweeps::wildcard::{Truth, Wildcard};
-use crate::programs::sweeps::{kind_of, last_of, list_file};
+use crate::programs::sweeps::{kind_of, last_of, list_file, quote};
 use crate::workspace::Kind;
 use crate::workspace::sweep::{Exclusion, Follow, Sweep};
+
+static EXCLUSION: Exclusion = Exclusion {
+    lead: "",
+    option: |unwanted| {
+        let suffix = if unwanted.is_directory { "-dir" } else { "" };
+        format!("--exclude{suffix}={}", quote(&unwanted.name))
+    },
+    root: None,
+};
 
 pub fn grep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has_any(&["--help", "-V"]) || has_malformed_option(arguments) {
         return;
     }
-    plan(process, arguments).report(process, arguments, Some(Exclusion::Grep));
+    plan(process, arguments).report(process, arguments, Some(&EXCLUSION));
     process.print_later(print, arguments);
 }
 

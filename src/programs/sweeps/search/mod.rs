@@ -47,7 +47,7 @@ impl<'a> Search<'a> {
         mut self,
         process: &mut dyn Process<'a>,
         arguments: &Arguments<'a>,
-        syntax: Option<Exclusion>,
+        syntax: Option<&'static Exclusion>,
     ) {
         let Some(mut sweep) = self.sweep.take() else {
             return self.paths().for_each(|file| process.touch(file, Operation::Read));

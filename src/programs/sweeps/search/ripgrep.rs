@@ -6,13 +6,23 @@ use super::output::{Language, Query, Shows, is_lower_case};
 use super::{Search, has_malformed_option, path_operands};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
+use crate::model::path;
 use crate::model::value::{self, Arg, Content, GAPS};
 use crate::programs::sweeps::exec::Matches;
 use crate::programs::sweeps::tree_walk::{Next, each_entry};
-use crate::programs::sweeps::{ignoring, last_of, list_file, number};
+use crate::programs::sweeps::{ignoring, last_of, list_file, number, quote};
 use crate::programs::table;
 use crate::workspace::Kind;
 use crate::workspace::sweep::{Entry, Exclusion, Follow, Globs, Sweep};
+
+static EXCLUSION: Exclusion = Exclusion {
+    lead: "",
+    option: |unwanted| {
+        let glob = unwanted.path("/").replace('{', "[{]").replace('}', "[}]");
+        format!("-g {}", quote(&format!("!{glob}")))
+    },
+    root: Some(|root, cwd| path::relative_to(root, cwd).unwrap_or(root)),
+};
 
 pub fn rg<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let only_informs = arguments.has_any(&["--help", "-V", "--type-list", "--generate"]);
@@ -24,7 +34,7 @@ pub fn rg<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     {
         return;
     }
-    plan(process, arguments).report(process, arguments, Some(Exclusion::Ripgrep));
+    plan(process, arguments).report(process, arguments, Some(&EXCLUSION));
     if let Some(preprocessor) = arguments.value("--pre").filter(|pre| !pre.text.is_empty()) {
         preprocess(process, arguments, preprocessor);
     }

@@ -1,47 +1,27 @@
 //! Narrower commands that leave out what a sweep may not reach.
 
-mod find;
-
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) use find::find_without;
-
-use super::judge::Judge;
 use super::sweep::{Denial, Search};
 use crate::model::access::Origin;
 use crate::model::value::Arg;
 use crate::model::{path, pattern};
-use crate::workspace::sweep::{Exclusion, Narrowing};
+use crate::workspace::sweep::{Narrowing, Unwanted};
 
 /// More names than this under one rule are replaced by a pattern.
 const NAMES_PER_RULE: usize = 2;
 /// A command with more exclusions than this is no help.
 const MOST_EXCLUSIONS: usize = 24;
 
-/// Something to leave out, as a wildcard pattern.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Unwanted {
-    is_directory: bool,
-    /// The directory that it is in, as the program spells it, unless it is unwanted everywhere.
-    parent: Option<String>,
-    name: String,
-}
-
-/// Offers the command at `origin` with options that leave out all that `search` finds denied.
-pub(super) fn offer(judge: &mut Judge<'_>, origin: Origin<'_>, search: &Search<'_>) {
-    let command = search.sweep.narrowing.and_then(|narrowing| {
-        let (before, after) = split(judge.command_text(origin)?, origin, &narrowing)?;
-        let unwanted = unwanted(search, &narrowing)?;
-        let mut options: Vec<_> =
-            unwanted.iter().map(|one| option(one, narrowing.syntax)).collect();
-        options.dedup();
-        let lead = if narrowing.syntax == Exclusion::Zip { " -x " } else { " " };
-        (options.len() <= MOST_EXCLUSIONS)
-            .then(|| [before, lead, &options.join(" "), after].concat())
-    });
-    if let Some(command) = command {
-        judge.offer(vec![command]);
-    }
+/// `text`, the command at `origin`, with options that leave out all that `search` finds denied.
+pub(super) fn command(text: &str, origin: Origin<'_>, search: &Search<'_>) -> Option<String> {
+    let narrowing = search.sweep.narrowing?;
+    let (before, after) = split(text, origin, &narrowing)?;
+    let mut options: Vec<_> =
+        unwanted(search, &narrowing)?.iter().map(narrowing.syntax.option).collect();
+    options.dedup();
+    (options.len() <= MOST_EXCLUSIONS)
+        .then(|| [before, " ", narrowing.syntax.lead, &options.join(" "), after].concat())
 }
 
 /// The command's text either side of where options go, if the program's words are plain to see.
@@ -83,28 +63,18 @@ fn describe(denial: &Denial<'_>, narrowing: &Narrowing<'_>) -> Unwanted {
     let escape = |text: &str| {
         let mut escaped = String::new();
         pattern::push_escaped(&mut escaped, text);
-        if narrowing.syntax == Exclusion::Ripgrep {
-            escaped.replace('{', "[{]").replace('}', "[}]")
-        } else {
-            escaped
-        }
+        escaped
     };
     let mut names: Vec<_> = entry.relative.split('/').take(*top).collect();
     let name = names.pop().unwrap_or_default();
-    let root = match narrowing.syntax {
-        Exclusion::Rsync if entry.root.ends_with('/') => "",
-        Exclusion::Rsync => path::file_name(entry.root),
-        Exclusion::Ripgrep => path::relative_to(entry.root, narrowing.cwd).unwrap_or(entry.root),
-        _ => entry.root,
-    };
-    let parents = root.split('/').filter(|name| !matches!(*name, "" | ".")).chain(names);
+    let root = narrowing.syntax.root.map(|spell| spell(entry.root, narrowing.cwd));
+    let parents =
+        root.unwrap_or("").split('/').filter(|name| !matches!(*name, "" | ".")).chain(names);
     let parent: String = parents.flat_map(|name| [name, "/"]).collect();
     let rule = denial.rule.text.split_whitespace().next().unwrap_or_default();
     let is_anchored = rule.trim_start_matches("**/").trim_end_matches('/').contains('/');
-    let takes_paths =
-        !matches!(narrowing.syntax, Exclusion::Grep | Exclusion::Diff | Exclusion::Ag);
     // A link is denied for where it leads, which says nothing of others with its name.
-    let is_placed = takes_paths && (is_anchored || entry.path != entry.walked);
+    let is_placed = root.is_some() && (is_anchored || entry.path != entry.walked);
     Unwanted {
         is_directory: entry.is_directory() || *top < entry.depth,
         parent: is_placed.then(|| escape(&parent)),
@@ -154,34 +124,4 @@ fn shared_shape(names: &[&str]) -> Option<String> {
     let start =
         cuts().map(|at| &first[..=at]).rfind(fits).filter(|start| *start != ".").unwrap_or("");
     Some([start, "*", ending].concat())
-}
-
-fn option(unwanted: &Unwanted, syntax: Exclusion) -> String {
-    let Unwanted { is_directory, parent, name } = unwanted;
-    let placed = [parent.as_deref().unwrap_or(""), name].concat();
-    let anchor = if parent.is_some() { "/" } else { "" };
-    match syntax {
-        Exclusion::Grep if *is_directory => format!("--exclude-dir={}", quote(name)),
-        Exclusion::Grep | Exclusion::Diff | Exclusion::Tar => {
-            format!("--exclude={}", quote(&placed))
-        }
-        Exclusion::Rsync => format!("--exclude={}", quote(&[anchor, &placed].concat())),
-        Exclusion::Ag => format!("--ignore={}", quote(name)),
-        Exclusion::Ripgrep => format!("-g {}", quote(&["!", anchor, &placed].concat())),
-        Exclusion::Zip => {
-            let whole = [placed.as_str(), if *is_directory { "/*" } else { "" }].concat();
-            match parent.is_some() || name.starts_with('*') {
-                true => quote(&whole),
-                false => format!("{} {}", quote(&whole), quote(&["*/", &whole].concat())),
-            }
-        }
-    }
-}
-
-fn quote(pattern: &str) -> String {
-    // `shell_words` leaves these bare, though a shell may expand them.
-    match pattern.contains(['!', '{', '~']) {
-        true => format!("'{}'", pattern.replace('\'', r"'\''")),
-        false => shell_words::quote(pattern).into_owned(),
-    }
 }
