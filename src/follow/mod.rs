@@ -4,8 +4,9 @@ mod arguments;
 pub mod effort;
 mod observer;
 mod process;
+pub mod source;
 pub mod words;
 
 pub use arguments::{Arguments, Given, Handler};
 pub use observer::Observer;
-pub use process::{Printer, Process};
+pub use process::{Printer, Process, RootProcess};

@@ -2,7 +2,8 @@
 
 use bumpalo::Bump;
 
-use crate::follow::Arguments;
+use crate::follow::source::{Provenance, Script};
+use crate::follow::{Arguments, Observer};
 use crate::model::access::{Operation, Permission};
 use crate::model::call::Dialect;
 use crate::model::limits::Limit;
@@ -90,12 +91,17 @@ pub trait Process<'a> {
     /// given. `-` is standard input. This is for data that is not text, and reads nothing.
     fn upstream_files(&mut self, path: Arg<'a>) -> Vec<&'a str>;
 
-    /// Reports that a script is read and run, and gives its possible texts. If it comes from
-    /// disk, only definite accesses count from here until the model returns.
-    fn load_script(&mut self, path: Arg<'a>) -> Vec<&'a str>;
+    /// Whether the call has written the file at this absolute path, or the one that it is a copy of.
+    fn has_written(&self, path: &'a str) -> bool;
 
-    /// Whether the code being followed comes from a script on disk.
-    fn is_on_disk(&self) -> bool;
+    /// Where the code that is being followed comes from.
+    fn provenance(&self) -> Provenance;
+
+    /// Runs `body` as code from `script`, which [`super::source`] has loaded.
+    fn inside(&mut self, script: Script<'a>, body: &mut dyn FnMut(&mut dyn Process<'a>));
+
+    /// Whether this is [`Self::inside`] the script at a resolved path.
+    fn is_following(&self, file: &str) -> bool;
 
     /// Whether the policy would refuse this. Reports no access.
     fn is_denied(&mut self, path: &'a str, permission: Permission) -> bool;
@@ -146,4 +152,18 @@ pub trait Process<'a> {
 
     /// True once the verdict is settled or time is up. Long loops should ask, and leave.
     fn is_finished(&mut self) -> bool;
+}
+
+/// The process that stands for the host, which starts each step of a call.
+pub trait RootProcess<'a>: Process<'a> {
+    fn observer(&mut self) -> &mut dyn Observer;
+
+    /// Starts again in `cwd`, and forgets all but the files that have been made. Spans lie in `text`.
+    fn restart(&mut self, cwd: &'a str, text: &'a str);
+
+    /// The paths that a host's own glob matches.
+    fn expand_glob(&mut self, pattern: &'a str) -> Vec<Arg<'a>>;
+
+    /// Whether `bytes` more fit in the memory limit. If not, the call is denied.
+    fn can_hold(&mut self, bytes: usize) -> bool;
 }

@@ -1,8 +1,10 @@
 //! The languages in which a call can be written, as peers. Each turns text into what a
 //! [`crate::follow::Process`] can do.
 
+mod call;
 pub mod cmd;
 mod handlers;
+mod loads;
 pub mod make;
 pub mod powershell;
 pub mod script;
@@ -10,3 +12,5 @@ pub mod sed;
 pub mod shell;
 pub mod sql;
 mod windows;
+
+pub use call::follow;

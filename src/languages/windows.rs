@@ -3,11 +3,12 @@
 use bumpalo::Bump;
 
 use crate::follow::Process;
+use crate::follow::source::{self, Script};
 use crate::model::access::Operation;
 use crate::model::path::{self, WindowsPath};
 use crate::model::pattern::{self, Pattern};
 use crate::model::span::Span;
-use crate::model::value::{Arg, GAPS, Source, is_known};
+use crate::model::value::{Arg, GAPS, is_known};
 use crate::programs::table;
 use crate::workspace::{Kind, glob};
 
@@ -118,20 +119,12 @@ pub fn start<'a>(process: &mut dyn Process<'a>, argv: &[Arg<'a>]) {
     }
 }
 
-/// Reports that a script is read and run, and gives its possible texts and whether they come from
-/// disk. Unlike [`Process::load_script`], it leaves the rest of the caller's text as strict as it was.
-pub fn script_texts<'a>(
-    process: &mut dyn Process<'a>,
-    file: Arg<'a>,
-) -> Option<(Vec<&'a str>, bool)> {
-    process.touch(file, Operation::Read);
-    process.touch(file, Operation::Run);
-    let content = process.contents(file)?;
-    let workspace = process.workspace();
-    let resolved = workspace.resolve(process.absolute(file.text), true).path;
-    let mut texts = content.pieces.to_vec();
-    texts.extend((texts.len() > 1).then(|| &*process.arena().alloc_str(&content.pieces.concat())));
-    Some((texts, content.source == Source::Outside && !workspace.is_changed(&resolved)))
+/// Loads a script. One that is known only in pieces may also be all of them in a row.
+pub fn load_script<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) -> Option<Script<'a>> {
+    let (arena, script) = (process.arena(), source::load(process, file)?);
+    let mut texts = script.texts.to_vec();
+    texts.extend((texts.len() > 1).then(|| &*arena.alloc_str(&script.texts.concat())));
+    Some(Script { texts: arena.alloc_slice_copy(&texts), ..script })
 }
 
 /// The arguments that a Windows program makes of its command line.

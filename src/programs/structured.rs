@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::follow::source;
 use crate::follow::words::{last_name, literals};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
@@ -76,7 +77,7 @@ fn is_taken_as_file<'a>(process: &mut dyn Process<'a>, first: &'a str, others: u
     }
     let has_other_input = others > 0 || process.has_stdin();
     let installed = which::which_in("yq", process.env("PATH"), process.cwd()).ok();
-    let source = installed.and_then(|program| workspace.read_text(program.to_str()?).ok());
+    let source = installed.and_then(|program| source::read_text(process, program.to_str()?).ok());
     let is_python =
         |source: &str| source.lines().next().is_some_and(|line| line.contains("python"));
     !(has_other_input && source.is_some_and(|source| is_python(&source)))

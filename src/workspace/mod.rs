@@ -2,6 +2,7 @@
 //!
 //! Paths are absolute, in the form that [`path`] describes.
 
+mod gate;
 pub mod git;
 pub mod glob;
 mod made;
@@ -10,15 +11,14 @@ pub mod sweep;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::fs::{self, File, FileType};
-use std::io::{self, Read};
+use std::fs::{self, FileType};
 
 pub use made::Made;
 
 use crate::model::path;
 pub use resolve::Resolved;
 
-use crate::model::limits::{self, Deadline};
+use crate::model::limits::Deadline;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -116,34 +116,5 @@ impl Workspace {
             }
         }
         children.into_iter().collect()
-    }
-
-    /// Opens a regular file on disk. Anything else is an error, since a FIFO would block.
-    /// The caller must know that the policy lets it be read.
-    pub fn open(&self, path: &str) -> io::Result<File> {
-        let original = self.original(&self.resolve(path, true).path);
-        let original = path::to_os(&original);
-        if !fs::metadata(&original)?.is_file() {
-            return Err(io::ErrorKind::InvalidInput.into());
-        }
-        File::open(original)
-    }
-
-    /// The text of a file that [`Self::open`] accepts. One over [`limits::COMMAND_BYTES`] is
-    /// `FileTooLarge`, and a compiled program is `InvalidData`.
-    pub fn read_text(&self, path: &str) -> io::Result<String> {
-        let mut file = self.open(path)?.take(256);
-        let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)?;
-        let magic: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90"];
-        if magic.iter().any(|magic| bytes.starts_with(magic)) {
-            return Err(io::ErrorKind::InvalidData.into());
-        }
-        file.set_limit(limits::COMMAND_BYTES as u64);
-        file.read_to_end(&mut bytes)?;
-        if bytes.len() > limits::COMMAND_BYTES {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
-        Ok(crate::model::bytes::decode(&bytes).into_owned())
     }
 }

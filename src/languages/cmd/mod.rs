@@ -11,6 +11,7 @@ use self::files::{COMMANDS, Words, own};
 use self::syntax::{Command, Parser, Parts};
 use self::variables::{LINE_BYTES, Variables};
 use super::windows::{self, kind_of, own_argument, split_command_line};
+use crate::follow::source::{self, Provenance};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
@@ -36,9 +37,9 @@ pub fn cmd<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         arguments.raw.iter().enumerate().find_map(|(at, word)| Some((at, attached(word)?)))
     else {
         process.interactive(arguments.program);
-        for script in process.load_script(arguments.program.with("/dev/stdin")) {
-            process.shell(arguments.program.with(script), Dialect::Cmd, &[]);
-        }
+        source::run(process, arguments.program.with("/dev/stdin"), |process, code| {
+            process.shell(code, Dialect::Cmd, &[]);
+        });
         return;
     };
     let line = match (first, &arguments.raw[at + 1..]) {
@@ -68,7 +69,7 @@ struct Shell<'a> {
     /// The batch files that are running.
     files: Vec<&'a str>,
     is_conditional: bool,
-    is_on_disk: bool,
+    provenance: Provenance,
     depth: usize,
 }
 
@@ -82,7 +83,7 @@ impl<'a> Shell<'a> {
             variables: Variables::default(),
             files: Vec::new(),
             is_conditional: false,
-            is_on_disk: false,
+            provenance: Provenance::Call,
             depth: 0,
         }
     }
@@ -229,7 +230,11 @@ impl<'a> Shell<'a> {
 
     /// In a file from disk only definite accesses count.
     fn word(&self, text: &'a str) -> Arg<'a> {
-        self.at.with(if self.is_on_disk && !is_known(text) { UNKNOWN } else { text })
+        self.at.with(if self.provenance.counts_possible_accesses() || is_known(text) {
+            text
+        } else {
+            UNKNOWN
+        })
     }
 
     fn simple(&mut self, process: &mut dyn Process<'a>, text: &'a str, expands: bool) {
@@ -387,8 +392,8 @@ impl<'a> Shell<'a> {
     fn run_file(&mut self, process: &mut dyn Process<'a>, file: Arg<'a>, args: &[Arg<'a>]) {
         table::mention_all(process, args);
         let path = process.absolute(file.text);
-        let Some((texts, is_from_disk)) =
-            windows::script_texts(process, file).filter(|_| !self.files.contains(&path))
+        let Some(script) =
+            windows::load_script(process, file).filter(|_| !self.files.contains(&path))
         else {
             return;
         };
@@ -400,11 +405,11 @@ impl<'a> Shell<'a> {
             .chain(args.iter().copied())
             .chain(std::iter::repeat(file.with("")));
         let letters = ('0'..='9').zip(given).chain([('*', all)]).collect();
-        let outer = (std::mem::replace(&mut self.variables.letters, letters), self.is_on_disk);
-        self.is_on_disk |= is_from_disk;
+        let outer = (std::mem::replace(&mut self.variables.letters, letters), self.provenance);
+        self.provenance = script.provenance.run_by(self.provenance);
         self.files.push(path);
-        texts.into_iter().for_each(|text| self.run_text(process, text, true));
+        script.texts.iter().for_each(|text| self.run_text(process, text, true));
         self.files.pop();
-        (self.variables.letters, self.is_on_disk) = outer;
+        (self.variables.letters, self.provenance) = outer;
     }
 }

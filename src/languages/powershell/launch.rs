@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::syntax::DASHES;
+use crate::follow::source;
 use crate::follow::{Arguments, Process};
 use crate::languages::windows::own_path;
 use crate::model::call::Dialect;
@@ -95,9 +96,9 @@ fn start<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, mut mode:
         }
         (_, []) if !process.has_stdin() => process.interactive(arguments.program),
         (_, [] | [Arg { text: "-", .. }, ..]) => {
-            for script in process.load_script(arguments.program.with("/dev/stdin")) {
-                process.shell(arguments.program.with(script), Dialect::PowerShell, &[]);
-            }
+            source::run(process, arguments.program.with("/dev/stdin"), |process, code| {
+                process.shell(code, Dialect::PowerShell, &[]);
+            });
         }
         (Takes::CommandWithArguments, [script, rest @ ..]) => {
             process.shell(*script, Dialect::PowerShell, rest);

@@ -1,5 +1,6 @@
 //! Starting a shell.
 
+use crate::follow::source;
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
@@ -50,40 +51,35 @@ fn start<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, dialect: 
         all => all,
     };
     let prelude = prelude(process, arguments);
-    let (at, scripts, args) = match operands {
-        _ if arguments.has_any(&["--version", "--help"]) => return,
-        [file, ..] if arguments.has("-n") && !arguments.has("-c") => {
-            return process.touch(*file, Operation::Read);
+    let run = |process: &mut dyn Process<'a>, code: Arg<'a>, args: &[Arg<'a>]| {
+        if !process.is_finished() {
+            let text = if prelude.is_empty() {
+                code.text
+            } else {
+                process.arena().alloc_str(&[&prelude, code.text].concat())
+            };
+            process.shell(code.with(text), dialect, args);
         }
-        _ if arguments.has("-n") => return,
-        [script, rest @ ..] if arguments.has("-c") => (
-            *script,
-            vec![script.text],
-            if rest.is_empty() { vec![arguments.program] } else { rest.to_vec() },
-        ),
+    };
+    match operands {
+        _ if arguments.has_any(&["--version", "--help"]) => {}
+        [file, ..] if arguments.has("-n") && !arguments.has("-c") => {
+            process.touch(*file, Operation::Read);
+        }
+        _ if arguments.has("-n") => {}
+        [code] if arguments.has("-c") => run(process, *code, &[arguments.program]),
+        [code, rest @ ..] if arguments.has("-c") => run(process, *code, rest),
         [file, rest @ ..] if !arguments.has("-s") => {
             table::mention_all(process, rest);
-            (*file, process.load_script(*file), operands.to_vec())
+            source::run(process, *file, |process, code| run(process, code, operands));
         }
         _ if !process.has_stdin() => {
             process.interactive(arguments.program);
-            (arguments.program, vec![""], Vec::new())
+            run(process, arguments.program.with(""), &[]);
         }
-        _ => {
-            let scripts = process.load_script(arguments.program.with("/dev/stdin"));
+        _ => source::run(process, arguments.program.with("/dev/stdin"), |process, code| {
             process.set_stdin(Content::exact("", Source::Outside));
-            (arguments.program, scripts, [&[arguments.program], operands].concat())
-        }
-    };
-    for script in scripts {
-        let text = if prelude.is_empty() {
-            script
-        } else {
-            process.arena().alloc_str(&[&prelude, script].concat())
-        };
-        process.shell(at.with(text), dialect, &args);
-        if process.is_finished() {
-            break;
-        }
+            run(process, code, &[&[arguments.program], operands].concat());
+        }),
     }
 }

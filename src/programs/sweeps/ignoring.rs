@@ -1,5 +1,6 @@
 //! What `rg`, `fd` and `ag` share: ignore files, hidden entries and globs.
 
+use crate::follow::source;
 use crate::follow::{Arguments, Process};
 use crate::model::{path, value};
 use crate::workspace::sweep::{Entry, IgnoreFiles, IgnoreSources};
@@ -55,7 +56,7 @@ pub(super) fn open<'a>(
             continue;
         }
         let content = process.contents(arguments.program.with(process.arena().alloc_str(&file)));
-        let on_disk = content.as_ref().and_then(|_| workspace.read_text(&file).ok());
+        let on_disk = content.as_ref().and_then(|_| source::read_text(process, &file).ok());
         let text = match content.as_ref().and_then(value::Content::known) {
             Some(written) if Some(written) != on_disk.as_deref() => written.to_owned(),
             // Removed, or changed in an unknown way: only its `!` lines can be counted on.

@@ -20,7 +20,7 @@ pub fn read(workspace: &Workspace, file: &str) -> Option<Settings> {
     if workspace.is_changed(&file) {
         return None;
     }
-    match workspace.read_text(&file) {
+    match workspace.read_git_metadata(&file) {
         Ok(text) => Some(parse(&text)),
         Err(error) => {
             matches!(error.kind(), NotFound | NotADirectory | PermissionDenied).then(Vec::new)
@@ -85,7 +85,7 @@ impl Repository {
     pub fn directories(&self, workspace: &Workspace) -> Option<(String, String)> {
         let git_dir = self.git_dir.as_ref()?;
         let pointed = |file: &str| {
-            let text = workspace.read_text(file).ok()?;
+            let text = workspace.read_git_metadata(file).ok()?;
             let target = path::from_os(text.trim().trim_start_matches("gitdir: ").as_ref());
             Some(
                 workspace.resolve(&path::join(path::parent(file), &target), true).path.into_owned(),

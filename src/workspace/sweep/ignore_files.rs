@@ -120,7 +120,7 @@ impl<'a> IgnoreFiles<'a> {
             {
                 None
             }
-            None => may_read(file).then(|| self.workspace.read_text(file).ok())?,
+            None => self.workspace.read_text(file, may_read).ok(),
         }
     }
 

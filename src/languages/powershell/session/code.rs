@@ -5,7 +5,7 @@ use super::bind::{Argument, Formal, bind};
 use super::command::Invocation;
 use super::value::Value;
 use crate::languages::powershell::syntax::{self, Block, Jump, WordKind};
-use crate::languages::windows::script_texts;
+use crate::languages::windows::load_script;
 use crate::model::access::Operation;
 use crate::model::limits::{self, Limit};
 use crate::model::path;
@@ -177,7 +177,7 @@ impl<'a> Session<'a, '_> {
         let is_separator = |c: char| c.is_whitespace() || ";|&()<>={},".contains(c);
         let mut operation = Operation::Mention;
         for piece in text.split_inclusive(is_separator) {
-            if self.is_on_disk || !self.step() {
+            if !self.provenance.counts_possible_accesses() || !self.step() {
                 return;
             }
             let word = self
@@ -238,22 +238,22 @@ impl<'a> Session<'a, '_> {
             });
         }
         let path = self.full_path(file.text);
-        let script = script_texts(self.process, file).filter(|_| !self.files.contains(&path));
-        let Some((texts, is_from_disk)) = script else { return Value::unknown() };
+        let script = load_script(self.process, file).filter(|_| !self.files.contains(&path));
+        let Some(script) = script else { return Value::unknown() };
 
         let outer =
-            (self.is_on_disk, self.variable("psscriptroot"), self.variable("pscommandpath"));
-        self.is_on_disk |= is_from_disk;
+            (self.provenance, self.variable("psscriptroot"), self.variable("pscommandpath"));
+        self.provenance = script.provenance.run_by(self.provenance);
         self.files.push(path);
         self.set_script(Value::text(path::parent(path)), Value::text(path));
-        let output = self.branch(texts.len(), |session, index| {
-            session.run_code(texts[index], |session, block| {
+        let output = self.branch(script.texts.len(), |session, index| {
+            session.run_code(script.texts[index], |session, block| {
                 session.call(Value::Block(block), invocation)
             })
         });
         self.set_script(outer.1, outer.2);
         self.files.pop();
-        self.is_on_disk = outer.0;
+        self.provenance = outer.0;
         output
     }
 

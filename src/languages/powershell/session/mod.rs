@@ -31,6 +31,7 @@ use self::value::Value;
 use super::syntax::{self, Block, Jump};
 use crate::follow::Process;
 use crate::follow::effort::{Effort, gap_in};
+use crate::follow::source::Provenance;
 use crate::languages::windows;
 use crate::model::limits::{self, Limit};
 use crate::model::pattern::RegexBudget;
@@ -87,8 +88,7 @@ struct Session<'a, 'p> {
 
     /// The part of the call's text that is being followed.
     at: Span,
-    /// In a script from disk only definite accesses count.
-    is_on_disk: bool,
+    provenance: Provenance,
     loops: usize,
     depth: usize,
     steps: usize,
@@ -120,7 +120,7 @@ impl<'a, 'p> Session<'a, 'p> {
             regexes: FxHashMap::default(),
             regex_budget: RegexBudget::default(),
             at: script.span,
-            is_on_disk: false,
+            provenance: Provenance::Call,
             loops: 0,
             depth: 0,
             steps: 0,
@@ -197,13 +197,14 @@ impl<'a, 'p> Session<'a, 'p> {
     /// `text` as the rest of the analysis takes it, unless the pass is over.
     fn settle(&mut self, text: Arg<'a>) -> Option<Arg<'a>> {
         self.require(Effort::needed_for(text.text));
-        let is_indefinite = self.is_on_disk && gap_in(text.text).is_some();
+        let is_indefinite =
+            !self.provenance.counts_possible_accesses() && gap_in(text.text).is_some();
         let text = Arg { span: self.at, ..if is_indefinite { text.with(UNKNOWN) } else { text } };
         (!self.is_halted).then_some(text)
     }
 
     fn unresolved(&mut self, reason: &str) {
-        if !self.is_on_disk && !self.is_halted {
+        if self.provenance.reports_doubt() && !self.is_halted {
             self.process.unresolved(Arg { span: self.at, ..Arg::default() }, reason);
         }
     }

@@ -4,11 +4,12 @@ use super::Flow;
 use super::call::Call;
 use super::store::GLOBALS;
 use super::value::{ScopeId, Value};
+use crate::follow::source;
 use crate::languages::script::language::Language::{JavaScript, Python};
 use crate::languages::script::library::{self, Action, CodeAction, FileAction};
 use crate::languages::script::read::read;
 use crate::model::access::Operation;
-use crate::model::value::{OBSCURED, Source, UNKNOWN};
+use crate::model::value::{OBSCURED, UNKNOWN};
 use crate::model::{limits, path};
 
 /// The variable that holds what `argparse` would give.
@@ -94,14 +95,16 @@ impl<'a> Flow<'a, '_> {
         self.flush_written();
         for file in self.paths(path) {
             let is_new = self.fetched.insert(self.process.absolute(file.text));
-            let Some(content) = self.process.contents(file).filter(|_| is_new) else { continue };
-            let was_on_disk = self.is_on_disk;
-            self.is_on_disk |= content.source != Source::Call;
-            for code in content.pieces {
+            let Some(script) = source::peek(self.process, file).filter(|_| is_new) else {
+                continue;
+            };
+            let caller = self.provenance;
+            self.provenance = script.provenance.run_by(caller);
+            for &code in script.texts {
                 self.records += code.len() / 256;
                 self.evaluate_text(Value::text(code));
             }
-            self.is_on_disk = was_on_disk;
+            self.provenance = caller;
         }
     }
 

@@ -129,7 +129,7 @@ impl<'a> Flow<'a, '_> {
             Node::Function(function) => {
                 let closure = Closure { function, scope: self.frame.scope };
                 // Code in the call itself was written to be run.
-                if !self.is_on_disk {
+                if self.provenance.counts_possible_accesses() {
                     self.escape(closure, Value::Unknown);
                 }
                 Value::Function(closure)

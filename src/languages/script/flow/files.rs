@@ -170,7 +170,10 @@ impl<'a> Flow<'a, '_> {
             let name = name.strip_prefix("file://").unwrap_or(name);
             let Some(path) = self.settle(Text { text: name, ..text }) else { continue };
             let is_definite = text.known().is_some() && !(text.listed && self.doubts > 0);
-            if name.contains("://") || name == ":memory:" || (self.is_on_disk && !is_definite) {
+            if name.contains("://")
+                || name == ":memory:"
+                || (!self.provenance.counts_possible_accesses() && !is_definite)
+            {
                 continue;
             }
             let elsewhere =

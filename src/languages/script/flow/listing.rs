@@ -87,7 +87,7 @@ impl<'a, 'p> Flow<'a, 'p> {
             return (vec![gap], false);
         }
         // In a script on disk, a name that is listed behind an undecided condition does not count.
-        let is_in_doubt = self.is_on_disk && self.doubts > 0;
+        let is_in_doubt = !self.provenance.counts_possible_accesses() && self.doubts > 0;
         if is_in_doubt && root == "/" {
             return (vec![gap], false);
         }

@@ -34,6 +34,7 @@ use super::read::read;
 use super::tree::Node;
 use crate::follow::Process;
 use crate::follow::effort::Effort;
+use crate::follow::source::Provenance;
 use crate::model::limits::{self, Limit};
 use crate::model::pattern::RegexBudget;
 use crate::model::value::{Arg, Content};
@@ -112,8 +113,7 @@ struct Flow<'a, 'p> {
     needed: Effort,
     /// A pattern that was not compiled may have ruled a path out.
     has_unsifted_paths: bool,
-    /// The code is from disk, where only definite accesses count.
-    is_on_disk: bool,
+    provenance: Provenance,
 
     store: Store<'a>,
     frame: Frame<'a>,
@@ -164,7 +164,7 @@ impl<'a, 'p> Flow<'a, 'p> {
         }
         Self {
             arena: process.arena(),
-            is_on_disk: process.is_on_disk(),
+            provenance: process.provenance(),
             process,
             job,
             language: job.language,
@@ -235,7 +235,7 @@ impl<'a, 'p> Flow<'a, 'p> {
     fn is_tired(&self) -> bool {
         self.steps
             > STEPS + self.job.code.text.len() * STEPS_PER_BYTE + self.records * STEPS_PER_RECORD
-            || self.is_on_disk && self.bytes > DETAILED_BYTES
+            || self.provenance.has_small_budget() && self.bytes > DETAILED_BYTES
     }
 
     /// Adds to the allowance for names or lines from `source`, the first time that they are fetched.
@@ -259,7 +259,7 @@ impl<'a, 'p> Flow<'a, 'p> {
     }
 
     fn unresolved(&mut self, at: &'a str, reason: &str) {
-        if !self.is_on_disk {
+        if self.provenance.reports_doubt() {
             self.process.unresolved(self.job.code.with(at), reason);
         }
     }

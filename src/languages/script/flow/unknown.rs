@@ -197,7 +197,11 @@ impl<'a> Flow<'a, '_> {
             return self.touch(Value::Text(text), Operation::Write);
         }
         // Of the names that a listing gives, most are only shown or counted.
-        if !loads && (text.listed || self.is_on_disk || text.known().is_none()) {
+        if !loads
+            && (text.listed
+                || !self.provenance.counts_possible_accesses()
+                || text.known().is_none())
+        {
             return;
         }
         let Some(file) = self.paths(Value::Text(text)).pop() else { return };

@@ -7,6 +7,7 @@ mod python;
 
 use super::flow::{self, Job};
 use super::language::Language;
+use crate::follow::source;
 use crate::follow::{Arguments, Process};
 use crate::model::value::{Arg, Content, join};
 use crate::programs::table;
@@ -98,15 +99,20 @@ impl<'a> Plan<'a> {
         Some(Self::new(language, arguments.program, code, operands))
     }
 
-    /// Each text that the code may have.
-    fn texts(&mut self, process: &mut dyn Process<'a>) -> Vec<Arg<'a>> {
-        let (place, mut texts) = match self.code {
-            Code::Given(code) => (code, vec![code.text]),
+    /// Calls `body` with the job and each text that its code may have.
+    fn with_code(
+        &mut self,
+        process: &mut dyn Process<'a>,
+        mut body: impl FnMut(&mut dyn Process<'a>, &mut Job<'a>, &[Arg<'a>]),
+    ) {
+        let (place, script, mut texts) = match self.code {
+            Code::Given(code) => (code, None, vec![code.text]),
             Code::File(file) => {
                 self.job.script = Some(process.absolute(file.text));
-                (file, process.load_script(file))
+                let script = source::load(process, file);
+                (file, script, script.map_or(Vec::new(), |script| script.texts.to_vec()))
             }
-            Code::Stdin => (self.job.code, process.stdin().pieces.into_vec()),
+            Code::Stdin => (self.job.code, None, process.stdin().pieces.into_vec()),
         };
         if texts.is_empty() {
             texts.push("");
@@ -115,7 +121,14 @@ impl<'a> Plan<'a> {
             ["", ""] => text,
             [before, after] => join(process.arena(), &[before, text, after]),
         };
-        texts.into_iter().map(|text| Arg { text: wrap(text), listed: false, ..place }).collect()
+        let codes: Vec<_> = texts
+            .into_iter()
+            .map(|text| Arg { text: wrap(text), listed: false, ..place })
+            .collect();
+        match script {
+            Some(script) => process.inside(script, &mut |it| body(it, &mut self.job, &codes)),
+            None => body(process, &mut self.job, &codes),
+        }
     }
 
     fn follow(mut self, process: &mut dyn Process<'a>) {
@@ -125,10 +138,12 @@ impl<'a> Plan<'a> {
             table::mention_all(process, &self.job.argv[self.first_operand..]);
         }
         let mut uses_arguments = false;
-        for code in self.texts(process) {
-            self.job.code = code;
-            uses_arguments |= flow::follow(process, &self.job);
-        }
+        self.with_code(process, |process, job, codes| {
+            for &code in codes {
+                job.code = code;
+                uses_arguments |= flow::follow(process, job);
+            }
+        });
         // Arguments that the code does not look at may be meant for a library.
         if !is_script && mentions {
             let mut operands = self.job.argv.split_off(self.first_operand);
@@ -138,8 +153,14 @@ impl<'a> Plan<'a> {
     }
 
     fn output(mut self, process: &mut dyn Process<'a>) -> Option<Content<'a>> {
-        [self.job.code] = self.texts(process).try_into().ok()?;
-        flow::output(process, &self.job)
+        let mut output = None;
+        self.with_code(process, |process, job, codes| {
+            if let [only] = *codes {
+                job.code = only;
+                output = flow::output(process, job);
+            }
+        });
+        output
     }
 }
 

@@ -10,7 +10,7 @@ impl<'a> Interpreter<'a> {
     /// The program may pass any record of its input on, and may print anything else. That is
     /// obscured if it could be the call's own text in another form, and unknown otherwise.
     pub fn unknown_output(&mut self, args: &[Arg<'a>]) -> Content<'a> {
-        if self.on_disk {
+        if !self.provenance.reports_doubt() {
             return Content::unknown();
         }
         let mut inputs = Vec::new();

@@ -2,6 +2,7 @@
 
 use super::interpreter::Interpreter;
 use crate::follow::Process;
+use crate::follow::source;
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
 use crate::model::path;
@@ -18,8 +19,8 @@ impl<'a> Interpreter<'a> {
     /// Models one process, in the directory [`Interpreter::cwd`].
     pub fn run_program(&mut self, argv: &'a [Arg<'a>]) {
         let Some(&program) = argv.first() else { return };
-        let saved = (self.state, self.cwd, self.program, self.on_disk);
-        let (open, active) = (self.descriptors.len(), self.active.len());
+        let saved = (self.state, self.cwd, self.program);
+        let open = self.descriptors.len();
         self.has_printed = false;
         self.nest(|shell| {
             let program = shell.find_in_added_path(program).unwrap_or(program);
@@ -30,9 +31,8 @@ impl<'a> Interpreter<'a> {
                 shell.run_unknown(argv);
             }
         });
-        (self.state, self.cwd, self.program, self.on_disk) = saved;
+        (self.state, self.cwd, self.program) = saved;
         self.descriptors.truncate(open);
-        self.active.truncate(active);
         if !std::mem::replace(&mut self.has_printed, true) {
             self.emit_later(None, &argv[1..]);
         }
@@ -72,29 +72,29 @@ impl<'a> Interpreter<'a> {
         }
 
         // A compiled program has no text, and its real name is all there is to go by.
-        let scripts =
-            if self.contents(file).is_some() { self.read_script(file) } else { Vec::new() };
-        let on_disk = std::mem::replace(&mut self.on_disk, self.location.on_disk);
-        let is_known_name = (scripts.is_empty()
-            || is_install_directory(path::parent(real)) && !self.has_written(written))
-            && self.run_known(path::file_name(real), argv);
-        if is_known_name {
-            return;
-        }
-        self.run_unknown(argv);
-        self.on_disk = on_disk;
-        for script in scripts {
-            self.run_by_shebang(file, script, &argv[1..]);
+        let script = self.contents(file).and_then(|_| source::load(self, file));
+        let texts = script.map_or(&[][..], |script| script.texts);
+        let goes_by_name = texts.is_empty()
+            || is_install_directory(path::parent(real)) && !self.has_written(written);
+        let is_known_name = self.with_provenance(self.location.provenance, |shell| {
+            let is_known_name = goes_by_name && shell.run_known(path::file_name(real), argv);
+            if !is_known_name {
+                shell.run_unknown(argv);
+            }
+            is_known_name
+        });
+        for text in texts.iter().filter(|_| !is_known_name) {
+            match text.strip_prefix("#!").and_then(|rest| rest.lines().next()) {
+                Some(line) => self.run_by_shebang(file, line, &argv[1..]),
+                None if text.contains('\0') => {}
+                None => self.in_script(script, |shell| {
+                    shell.shell(file.with(text), Dialect::Bash, &[&[file], &argv[1..]].concat());
+                }),
+            }
         }
     }
 
-    fn run_by_shebang(&mut self, file: Arg<'a>, script: &'a str, args: &[Arg<'a>]) {
-        let Some(line) = script.strip_prefix("#!").and_then(|rest| rest.lines().next()) else {
-            if !script.contains('\0') {
-                self.shell(file.with(script), Dialect::Bash, &[&[file], args].concat());
-            }
-            return;
-        };
+    fn run_by_shebang(&mut self, file: Arg<'a>, line: &'a str, args: &[Arg<'a>]) {
         let words = shell_words::split(line).unwrap_or_default();
         let mut argv: Vec<_> =
             words.iter().map(|word| file.with(self.arena.alloc_str(word))).collect();
@@ -102,10 +102,8 @@ impl<'a> Interpreter<'a> {
         interpreter.text = path::file_name(interpreter.text);
         argv.push(file);
         argv.extend(args);
-        // The interpreter's own model loads the script, and decides again whether it is on disk.
-        let loaded = self.active.pop();
-        self.scoped(|shell| &mut shell.on_disk, self.location.on_disk, |shell| shell.spawn(&argv));
-        self.active.extend(loaded);
+        // The interpreter's own model loads the script.
+        self.with_provenance(self.location.provenance, |shell| shell.spawn(&argv));
     }
 
     /// Looks a bare name up in the directories that the call itself has put on `PATH`.

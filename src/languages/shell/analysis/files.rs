@@ -7,15 +7,13 @@ use rustc_hash::FxHashMap;
 use super::interpreter::Interpreter;
 use super::stream::Stream;
 use crate::follow::Process;
-use crate::model::access::{Access, Operation, Origin, Permission};
+use crate::follow::source::{self, PIPES, descriptor_at};
+use crate::model::access::{Access, Operation, Origin};
 use crate::model::limits::{self, Limit};
 use crate::model::span::Span;
 use crate::model::value::{ANY_NUMBER, Arg, GAPS, OBSCURED, Source, is_known};
 use crate::model::{path, pattern};
 use crate::workspace::{Kind, glob};
-
-/// The paths of process substitutions start here, far above any descriptor that a script opens.
-const PIPES: &str = "/dev/fd/1000";
 
 /// The kernel opens nothing by a longer name.
 const LONGEST_PATH: usize = 4096;
@@ -43,8 +41,6 @@ pub struct Files<'a> {
     pipes: usize,
     /// The files that redirections have opened.
     pub opened: Vec<&'a str>,
-    /// The possible texts of the script that was loaded last, if it is a file that the call wrote.
-    pub written_script: Vec<&'a str>,
 }
 
 impl Files<'_> {
@@ -63,18 +59,6 @@ impl Files<'_> {
     /// Shows files as they were at `moment`, and gives the setting to restore.
     pub fn rewind(&mut self, moment: Option<Moment>) -> Option<Moment> {
         std::mem::replace(&mut self.past, moment)
-    }
-}
-
-/// The descriptor that a path such as `/dev/stdin` opens again.
-pub(super) fn descriptor_at(path: &str) -> Option<u32> {
-    if !path.starts_with("/dev/") && !path.starts_with("/proc/") || path.starts_with(PIPES) {
-        return None;
-    }
-    match (path::file_name(path::parent(path)), path::file_name(path)) {
-        ("dev", "stdin") => Some(0),
-        ("fd", number) => number.parse().ok(),
-        _ => None,
     }
 }
 
@@ -202,7 +186,7 @@ impl<'a> Interpreter<'a> {
         if path.contains(ANY_NUMBER) {
             self.report_numbered(at, path, operation);
         }
-        if self.on_disk {
+        if !self.provenance.counts_possible_accesses() {
             return;
         }
         if path.contains(OBSCURED) {
@@ -253,7 +237,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Whether the call has written the file at `path`, or the file that it is a copy of.
-    pub fn has_written(&self, path: &'a str) -> bool {
+    pub fn has_writes_to(&self, path: &'a str) -> bool {
         !self.files.writes.is_empty() && self.writes_to(self.resolved(path)).is_some()
     }
 
@@ -300,39 +284,11 @@ impl<'a> Interpreter<'a> {
         if !is_known(path) || self.workspace.kind(path) != Some(Kind::File) {
             return None;
         }
-        let original = self.workspace.original(&self.workspace.resolve(path, true).path);
-        if [path, &original].iter().any(|path| self.observer.is_denied(path, Permission::Read)) {
-            return None;
-        }
-        let text = match self.workspace.read_text(path) {
+        let text = match source::read_text(self, path) {
             Ok(text) if self.has_room_for(text.len()) => self.arena.alloc_str(&text),
             Err(error) if error.kind() == ErrorKind::FileTooLarge => OBSCURED,
             _ => return None,
         };
         Some(Stream::of_text(text, Source::Outside, self.arena))
-    }
-
-    /// Reports that a script is read and run, and gives its possible texts.
-    pub fn read_script(&mut self, file: Arg<'a>) -> Vec<&'a str> {
-        self.report(file, Operation::Read);
-        self.report(file, Operation::Run);
-        let path = self.join_cwd(file.text);
-        let resolved = self.resolved(path);
-        if self.is_halted()
-            || self.on_disk && self.active.contains(&resolved) && descriptor_at(path).is_none()
-        {
-            return Vec::new();
-        }
-        let Some(content) = self.contents(file) else { return Vec::new() };
-        self.active.push(resolved);
-        // A file too large to read is obscured too, but it is no more the call's own than any other.
-        let is_obscured = content.pieces.iter().any(|piece| piece.contains(OBSCURED))
-            && (descriptor_at(path).is_some() || self.has_written(path));
-        self.on_disk |= content.source == Source::Outside && !is_obscured;
-        self.files.written_script.clear();
-        if !path.starts_with("/dev/") && self.has_written(path) {
-            self.files.written_script.extend(content.pieces.iter().filter(|text| !text.is_empty()));
-        }
-        content.pieces.into_vec()
     }
 }

@@ -13,10 +13,10 @@ use super::stream::{Deferred, Stream};
 use super::trial::Trial;
 use super::variable::{Value, Variable};
 use crate::follow::Observer;
+use crate::follow::source::{Provenance, Script};
 use crate::languages::shell::syntax::ast::List;
 use crate::model::environment::Environment;
 use crate::model::limits::{self, Limit};
-use crate::model::path;
 use crate::model::span::Span;
 use crate::model::value::{Arg, UNKNOWN};
 use crate::workspace::Workspace;
@@ -36,8 +36,8 @@ pub struct Frame<'a> {
     pub level: u16,
     /// The states in which the shell may exit.
     pub exits: Vec<State<'a>>,
-    /// The code of each trap, and whether a script on disk set it.
-    pub traps: Vec<(Arg<'a>, bool)>,
+    /// The code of each trap, and where the code that set it comes from.
+    pub traps: Vec<(Arg<'a>, Provenance)>,
     /// One entry for each enclosing loop.
     pub loops: Vec<Jumps<'a>>,
     /// One entry for each running function or sourced file.
@@ -97,8 +97,10 @@ pub struct Interpreter<'a> {
     pub recursions: Vec<(&'a [Arg<'a>], State<'a>)>,
     /// How often each function has been followed since detail ran out.
     pub visits: FxHashMap<&'a str, u32>,
-    /// The text comes from a script on disk, so only definite accesses count.
-    pub on_disk: bool,
+    /// Where the code being followed comes from.
+    pub provenance: Provenance,
+    /// The innermost script being followed.
+    pub script: Option<Script<'a>>,
     /// The command may not run at all.
     pub in_branch: bool,
     /// The command's failure is tested, so `set -e` does not apply.
@@ -121,13 +123,14 @@ impl<'a> Interpreter<'a> {
         workspace: &'a Workspace,
         environment: &'a Environment,
         observer: &'a mut dyn Observer,
+        unhooked_input: bool,
     ) -> Self {
         Self {
             arena,
             workspace,
             environment,
             observer,
-            unhooked_input: false,
+            unhooked_input,
             state: State::new(&[]),
             frame: Frame::default(),
             last_argument: Value::EMPTY,
@@ -146,7 +149,8 @@ impl<'a> Interpreter<'a> {
             active: Vec::new(),
             recursions: Vec::new(),
             visits: FxHashMap::default(),
-            on_disk: false,
+            provenance: Provenance::Call,
+            script: None,
             in_branch: false,
             in_condition: false,
             muted: false,
@@ -158,13 +162,6 @@ impl<'a> Interpreter<'a> {
             commands: 0,
             halted: false,
         }
-    }
-
-    /// Forgets all but the files that earlier steps have made.
-    pub fn reset(&mut self, cwd: &'a str) {
-        self.cwd = self.keep(path::normalize(cwd));
-        self.state = State::new(self.arena.alloc_slice_copy(&[self.cwd]));
-        self.text = "";
     }
 
     pub fn keep(&self, text: Cow<'a, str>) -> &'a str {
@@ -241,7 +238,7 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn count_command(&mut self) {
-        self.commands += if self.on_disk { SCRIPT_COMMAND_COST } else { 1 };
+        self.commands += if self.provenance.has_small_budget() { SCRIPT_COMMAND_COST } else { 1 };
     }
 
     /// Whether there is still effort to spare for following each round and each call apart.
@@ -289,11 +286,11 @@ impl<'a> Interpreter<'a> {
             Some(texts) => Value { texts, ..value }.join(Value::UNKNOWN, arena),
             None => value,
         };
-        let on_disk = self.on_disk;
+        let is_capped = self.provenance.has_small_budget();
         Some(ours.join(
             theirs,
             arena,
-            |joined| if on_disk { joined.map(arena, shorten) } else { joined },
+            |joined| if is_capped { joined.map(arena, shorten) } else { joined },
         ))
     }
 

@@ -177,7 +177,9 @@ impl<'a> Interpreter<'a> {
             joined += 1;
             let is_moving = next.directories.len() > start.directories.len();
             let allowed = if is_moving { MOVING_ROUNDS } else { JOINED_ROUNDS };
-            is_last = joined >= allowed || !self.can_afford_detail() || self.on_disk && !is_moving;
+            is_last = joined >= allowed
+                || !self.can_afford_detail()
+                || self.provenance.has_small_budget() && !is_moving;
             self.state = if is_last { self.widen(start, next) } else { next };
         }
         self.feed = outer_feed;

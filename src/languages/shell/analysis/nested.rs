@@ -5,6 +5,7 @@ use super::map::Map;
 use super::state::{Options, Outcome, State};
 use super::variable::{Value, Variable};
 use crate::follow::Process;
+use crate::follow::source::{self, Provenance, Script};
 use crate::languages::shell::syntax::{self, ErrorKind, Grammar};
 use crate::model::access::Operation;
 use crate::model::limits::{self, Limit};
@@ -15,8 +16,7 @@ use crate::model::value::{Arg, OBSCURED};
 #[derive(Clone, Copy, Debug)]
 pub struct Location {
     placement: Placement,
-    /// The tree comes from a script on disk.
-    pub on_disk: bool,
+    pub provenance: Provenance,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +29,7 @@ enum Placement {
 }
 
 impl Location {
-    pub const OWN_TEXT: Self = Self { placement: Placement::OwnText, on_disk: false };
+    pub const OWN_TEXT: Self = Self { placement: Placement::OwnText, provenance: Provenance::Call };
 
     pub fn is_own_text(self) -> bool {
         matches!(self.placement, Placement::OwnText)
@@ -48,10 +48,31 @@ impl Location {
 
 impl<'a> Interpreter<'a> {
     pub fn located<T>(&mut self, location: Location, body: impl FnOnce(&mut Self) -> T) -> T {
-        let saved = (self.location, self.on_disk);
-        (self.location, self.on_disk) = (location, location.on_disk);
-        let result = body(self);
-        (self.location, self.on_disk) = saved;
+        self.with_provenance(location.provenance, |shell| {
+            shell.scoped(|shell| &mut shell.location, location, body)
+        })
+    }
+
+    pub fn with_provenance<T>(
+        &mut self,
+        provenance: Provenance,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.scoped(|shell| &mut shell.provenance, provenance, body)
+    }
+
+    /// Runs `body` as code from `script`, if there is one.
+    pub fn in_script<T>(
+        &mut self,
+        script: Option<Script<'a>>,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let Some(Script { file, provenance, .. }) = script else { return body(self) };
+        self.active.push(file);
+        let result = self.with_provenance(provenance.run_by(self.provenance), |shell| {
+            shell.scoped(|shell| &mut shell.script, script, body)
+        });
+        self.active.pop();
         result
     }
 
@@ -61,7 +82,7 @@ impl<'a> Interpreter<'a> {
             Some(span) => Placement::Offset(span.start),
             None => Placement::Behind(code.span),
         };
-        Location { placement, on_disk: self.on_disk }
+        Location { placement, provenance: self.provenance }
     }
 
     /// Follows `script` in a new shell that starts in the modelled program's directory.
@@ -123,7 +144,7 @@ impl<'a> Interpreter<'a> {
     /// Takes each word of text that does not parse as a possible path, since the user's own
     /// shell may accept what ours does not.
     fn check_words(&mut self, rest: Arg<'a>) {
-        if self.on_disk {
+        if !self.provenance.counts_possible_accesses() {
             return;
         }
         let is_separator = |c: char| c.is_whitespace() || ";|&()<>`={},".contains(c);
@@ -180,38 +201,23 @@ impl<'a> Interpreter<'a> {
     pub fn source(&mut self, args: &'a [Arg<'a>]) -> Outcome<'a> {
         let Some((&file, arguments)) = args.split_first() else { return self.ends(Some(false)) };
         let file = self.find_in_added_path(file).unwrap_or(file);
-        let (before, active) = (self.state, self.active.len());
+        let before = self.state;
+        let arguments = Some(arguments).filter(|given| !given.is_empty());
         let outcome = self.one_of(before.directories.iter(), |shell, &directory| {
-            shell.scoped(
-                |shell| &mut shell.on_disk,
-                shell.on_disk,
-                |shell| {
-                    let texts = shell.scoped(
-                        |shell| &mut shell.cwd,
-                        directory,
-                        |shell| shell.read_script(file),
-                    );
-                    let call = Call {
-                        hidden: vec![("BASH_SOURCE", shell.binding("BASH_SOURCE"))],
-                        ..Call::default()
-                    };
-                    shell.bind("BASH_SOURCE", Variable::scalar(shell.arena, shell.one(file.text)));
-                    shell.with_arguments(
-                        call,
-                        Some(arguments).filter(|given| !given.is_empty()),
-                        |shell| {
-                            if texts.is_empty() {
-                                return shell.ends(None);
-                            }
-                            shell.one_of(texts.into_iter(), |shell, text| {
-                                shell.run_script(file.with(text))
-                            })
-                        },
-                    )
-                },
-            )
+            let script =
+                shell.scoped(|shell| &mut shell.cwd, directory, |shell| source::load(shell, file));
+            let hidden = vec![("BASH_SOURCE", shell.binding("BASH_SOURCE"))];
+            shell.bind("BASH_SOURCE", Variable::scalar(shell.arena, shell.one(file.text)));
+            shell.in_script(script, |shell| {
+                shell.with_arguments(Call { hidden, ..Call::default() }, arguments, |shell| {
+                    match script.map_or(&[][..], |script| script.texts) {
+                        [] => shell.ends(None),
+                        texts => shell
+                            .one_of(texts.iter(), |shell, text| shell.run_script(file.with(text))),
+                    }
+                })
+            })
         });
-        self.active.truncate(active);
         // What a file does is followed only in part, so its status is never relied on.
         Outcome::of(self.merge(outcome).unwrap_or(before), None)
     }
@@ -222,7 +228,7 @@ impl<'a> Interpreter<'a> {
         else {
             return;
         };
-        self.frame.traps.push((code, self.on_disk));
+        self.frame.traps.push((code, self.provenance));
         if signals.iter().any(|signal| !matches!(signal.text, "EXIT" | "exit" | "0")) {
             // It can fire before the state changes any further.
             self.collect_output(|shell| shell.subshell(|shell| shell.run_code(code)));
@@ -234,9 +240,9 @@ impl<'a> Interpreter<'a> {
         let Some(state) = self.join(self.merge(outcome), self.join_all(&self.frame.exits)) else {
             return;
         };
-        let outer = self.on_disk;
-        for (code, on_disk) in std::mem::take(&mut self.frame.traps) {
-            (self.state, self.on_disk) = (state, on_disk);
+        let outer = self.provenance;
+        for (code, provenance) in std::mem::take(&mut self.frame.traps) {
+            (self.state, self.provenance) = (state, provenance);
             self.nest(|shell| {
                 let command = shell.command.or(Some(code.span));
                 shell.scoped(
@@ -246,6 +252,6 @@ impl<'a> Interpreter<'a> {
                 );
             });
         }
-        self.on_disk = outer;
+        self.provenance = outer;
     }
 }

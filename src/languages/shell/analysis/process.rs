@@ -3,11 +3,13 @@
 use bumpalo::Bump;
 
 use super::interpreter::Interpreter;
-use super::state::Options;
+use super::state::{Options, State};
 use super::stream::Stream;
 use super::variable::{Attributes, Variable};
 use crate::follow::Handler;
+use crate::follow::source::{Provenance, Script};
 use crate::follow::{Arguments, Printer, Process};
+use crate::follow::{Observer, RootProcess};
 use crate::languages::powershell;
 use crate::languages::{cmd, handlers::HANDLERS};
 use crate::model::access::{Access, Operation, Permission};
@@ -165,12 +167,20 @@ impl<'a> Process<'a> for Interpreter<'a> {
         self.files_behind(if path.text == "-" { self.descriptor(0) } else { file })
     }
 
-    fn load_script(&mut self, path: Arg<'a>) -> Vec<&'a str> {
-        self.read_script(path)
+    fn has_written(&self, path: &'a str) -> bool {
+        self.has_writes_to(path)
     }
 
-    fn is_on_disk(&self) -> bool {
-        self.on_disk
+    fn provenance(&self) -> Provenance {
+        self.provenance
+    }
+
+    fn inside(&mut self, script: Script<'a>, body: &mut dyn FnMut(&mut dyn Process<'a>)) {
+        self.in_script(Some(script), |shell| body(shell));
+    }
+
+    fn is_following(&self, file: &str) -> bool {
+        self.active.contains(&file)
     }
 
     fn is_denied(&mut self, path: &'a str, permission: Permission) -> bool {
@@ -239,7 +249,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn unresolved(&mut self, at: Arg<'a>, reason: &str) {
-        if !self.muted && !self.on_disk {
+        if !self.muted && self.provenance.reports_doubt() {
             let origin = self.origin(at);
             match &mut self.trial {
                 Some(trial) => trial.unresolved.push((reason.to_owned(), origin)),
@@ -258,5 +268,25 @@ impl<'a> Process<'a> for Interpreter<'a> {
 
     fn is_finished(&mut self) -> bool {
         self.is_halted()
+    }
+}
+
+impl<'a> RootProcess<'a> for Interpreter<'a> {
+    fn observer(&mut self) -> &mut dyn Observer {
+        self.observer
+    }
+
+    fn restart(&mut self, cwd: &'a str, text: &'a str) {
+        self.cwd = self.keep(crate::model::path::normalize(cwd));
+        self.state = State::new(self.arena.alloc_slice_copy(&[self.cwd]));
+        self.text = text;
+    }
+
+    fn expand_glob(&mut self, pattern: &'a str) -> Vec<Arg<'a>> {
+        self.expand_host_glob(pattern)
+    }
+
+    fn can_hold(&mut self, bytes: usize) -> bool {
+        self.has_room_for(bytes)
     }
 }

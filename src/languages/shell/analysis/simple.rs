@@ -251,8 +251,8 @@ impl<'a> Interpreter<'a> {
 
     fn call(&mut self, body: Body<'a>, argv: &'a [Arg<'a>]) -> Outcome<'a> {
         let name = argv[0].text;
-        let is_foreign = self.on_disk || body.location.on_disk;
-        if is_foreign && self.has_seen_enough_of(name) || self.repeats_itself(argv) {
+        let is_capped = body.location.provenance.run_by(self.provenance).has_small_budget();
+        if is_capped && self.has_seen_enough_of(name) || self.repeats_itself(argv) {
             self.emit(Stream::UNKNOWN);
             return self.ends(None);
         }

@@ -6,10 +6,11 @@
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
-use super::files::{Moment, descriptor_at};
+use super::files::Moment;
 use super::interpreter::Interpreter;
 use super::state::State;
 use super::variable::Value;
+use crate::follow::source::descriptor_at;
 use crate::follow::{Arguments, Printer};
 use crate::model::path;
 use crate::model::value::{Arg, Content, Source, UNKNOWN};
@@ -150,7 +151,7 @@ impl<'a> Interpreter<'a> {
             match stream {
                 Stream::Files { paths, moment } => {
                     for &path in paths.iter().filter(|&&path| seen_paths.insert(path)) {
-                        if self.has_written(path) || descriptor_at(path).is_some() {
+                        if self.has_writes_to(path) || descriptor_at(path).is_some() {
                             pending.extend(self.file_stream(path, moment));
                         } else {
                             files.push(path);

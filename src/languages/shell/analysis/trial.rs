@@ -6,6 +6,7 @@
 
 use super::interpreter::Interpreter;
 use super::state::Outcome;
+use crate::follow::source::Provenance;
 use crate::model::access::Origin;
 use crate::model::limits::{self, Limit};
 use crate::model::value::Arg;
@@ -38,8 +39,12 @@ impl<'a> Interpreter<'a> {
     /// Follows `code`, which may be a script that the call has written, in the current shell.
     pub fn run_script(&mut self, code: Arg<'a>) -> Outcome<'a> {
         // A shell's options may have put commands before it.
-        let is_written = self.files.written_script.iter().any(|text| code.text.ends_with(text));
-        if !is_written || self.on_disk || self.trial.is_some() || self.is_halted() {
+        let is_written = self.script.is_some_and(|script| {
+            script.provenance == Provenance::Written
+                && script.texts.iter().any(|text| !text.is_empty() && code.text.ends_with(text))
+        });
+        let is_strict = !self.provenance.has_small_budget();
+        if !is_written || !is_strict || self.trial.is_some() || self.is_halted() {
             return self.run_code(code);
         }
         let (state, effort, moment) = (self.state, self.effort(), self.files.now());
@@ -62,7 +67,7 @@ impl<'a> Interpreter<'a> {
         self.state = state;
         self.descriptors.truncate(open);
         self.take_output(printed);
-        self.scoped(|shell| &mut shell.on_disk, true, |shell| shell.run_code(code))
+        self.scoped(|shell| &mut shell.provenance, Provenance::Disk, |shell| shell.run_code(code))
     }
 
     /// Gives up the trial, if there is one and a script on disk might stay within `limit`.

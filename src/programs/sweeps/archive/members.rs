@@ -7,6 +7,7 @@ use tar::EntryType;
 
 use super::inflate::{self, Bounded};
 use crate::follow::Process;
+use crate::follow::source;
 use crate::model::access::Permission;
 use crate::model::limits::Deadline;
 use crate::model::path;
@@ -107,11 +108,12 @@ pub(super) fn each<'a>(
         if workspace.kind(file) != Some(Kind::File) || process.is_denied(file, Permission::Read) {
             continue;
         }
+        let opened = source::open(process, file);
         let mut give = |member: Member<'_>| {
             take(process, member);
             !process.is_finished()
         };
-        let outcome = workspace.open(file).and_then(|file| read(file, most, &deadline, &mut give));
+        let outcome = opened.and_then(|file| read(file, most, &deadline, &mut give));
         if !stale.contains(&file) {
             listed = listed.max(outcome.unwrap_or(Listed::Partly));
         }

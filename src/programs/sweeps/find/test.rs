@@ -222,9 +222,8 @@ impl<'c> Context<'c> {
     }
 
     fn account_name(&self, is_group: bool, id: u64) -> Option<&str> {
-        let list = if is_group { "/etc/group" } else { "/etc/passwd" };
         let accounts = self.accounts[usize::from(is_group)]
-            .get_or_init(|| self.workspace.read_text(list).unwrap_or_default());
+            .get_or_init(|| self.workspace.accounts(is_group).unwrap_or_default());
         let has_id = |line: &&str| line.split(':').nth(2).is_some_and(|own| own.parse() == Ok(id));
         accounts.lines().find(has_id)?.split(':').next()
     }

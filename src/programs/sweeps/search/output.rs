@@ -3,8 +3,8 @@
 use regex::Regex;
 
 use super::Search;
+use crate::follow::source;
 use crate::follow::{Arguments, Process};
-use crate::model::access::Permission;
 use crate::model::posix_regex::{self, Syntax};
 use crate::model::value::{self, Arg, Content, Source, UNKNOWN};
 use crate::programs::sweeps::tree_walk::{Listing, Next, each_entry, unknown_below};
@@ -230,12 +230,13 @@ impl<'a> Files<'_, 'a> {
         if self.budget == 0 || self.query.shows == Shows::AllFiles || self.query.regex.is_none() {
             return None;
         }
-        let resolved = workspace.resolve(file, true).path;
-        let original = process.arena().alloc_str(&workspace.original(&resolved));
-        if workspace.is_changed(&resolved) || process.is_denied(original, Permission::Read) {
+        if workspace.is_changed(&workspace.resolve(file, true).path) {
             return None;
         }
-        let text = workspace.read_text(original).ok();
+        let text = match source::read_text(process, file) {
+            Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => return None,
+            text => text.ok(),
+        };
         // Opening a file costs about as much as searching a few pages of it.
         self.budget = self.budget.saturating_sub(text.as_ref().map_or(0, String::len) + (8 << 10));
         text

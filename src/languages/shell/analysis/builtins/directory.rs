@@ -49,7 +49,8 @@ impl<'a> Interpreter<'a> {
             );
         }
         // What a script on disk does after an untested `cd` has failed is not definite.
-        let goes_on = !self.on_disk && !self.state.options.contains(Options::ERREXIT);
+        let goes_on = self.provenance.counts_possible_accesses()
+            && !self.state.options.contains(Options::ERREXIT);
         let stays = found.may_fail && (self.in_condition || goes_on);
         Outcome {
             success: Some(self.moved_to(&found.targets)),

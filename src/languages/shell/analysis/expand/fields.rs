@@ -168,7 +168,8 @@ impl<'a> Interpreter<'a> {
         // An unknown directory may be this one, and `"$dir"/.env*` says enough by itself.
         let below_gap = pattern.strip_prefix(UNKNOWN).and_then(|rest| rest.strip_prefix('/'));
         let below_gap = below_gap.filter(|rest| {
-            rest.starts_with(|c: char| c == '.' || c.is_alphanumeric()) && !self.on_disk
+            rest.starts_with(|c: char| c == '.' || c.is_alphanumeric())
+                && self.provenance.counts_possible_accesses()
         });
         let mut expansion =
             match glob::expand(self.workspace, self.cwd, below_gap.unwrap_or(pattern), options) {

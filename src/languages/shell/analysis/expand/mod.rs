@@ -233,8 +233,11 @@ impl<'a> Interpreter<'a> {
     /// In a script on disk, a value that only may be empty is unknown, so that `"$dir"/*` is never
     /// taken for `/*`. Once detail has run out, so is any value that is in doubt.
     fn definite(&self, choices: &[Reading<'a>]) -> Option<Vec<Reading<'a>>> {
-        let first =
-            choices.iter().flatten().next().filter(|_| self.on_disk && choices.len() > 1)?;
+        let first = choices
+            .iter()
+            .flatten()
+            .next()
+            .filter(|_| !self.provenance.counts_possible_accesses() && choices.len() > 1)?;
         let unknown = smallvec![Piece { text: UNKNOWN, ..*first }];
         let is_kept =
             |choice: &&Reading<'a>| choice.iter().any(|piece| !matches!(piece.text, "" | UNKNOWN));
@@ -281,7 +284,11 @@ impl<'a> Interpreter<'a> {
             return;
         }
         let (before, product) = (readings.all.len(), readings.all.len() * choices.len());
-        if self.on_disk && before > 1 && choices.len() > 1 && product > SCRIPT_VALUES {
+        if self.provenance.has_small_budget()
+            && before > 1
+            && choices.len() > 1
+            && product > SCRIPT_VALUES
+        {
             return readings.push(Piece::quoted(UNKNOWN));
         }
         // `all="$all $f"` would square on every round, so there each need appear only once.

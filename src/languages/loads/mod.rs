@@ -9,10 +9,10 @@ mod written;
 use std::collections::BTreeSet;
 
 use self::references::Reference;
-use super::interpreter::Interpreter;
-use crate::follow::Process;
+use crate::follow::RootProcess;
 use crate::model::access::Operation;
 use crate::model::call::{Dialect, LoadedFile, Syntax, ToolCall};
+use crate::model::environment::Environment;
 use crate::model::limits::{self, Limit};
 use crate::model::path;
 use crate::model::value::{Arg, UNKNOWN, is_known};
@@ -40,12 +40,25 @@ enum View<'v> {
     After(&'v ToolCall),
 }
 
-impl<'a> Interpreter<'a> {
+/// Works out what a host would load, and reports it.
+pub(super) struct Loads<'a, 'p> {
+    process: &'p mut dyn RootProcess<'a>,
+    workspace: &'a Workspace,
+    environment: &'a Environment,
+}
+
+impl<'a, 'p> Loads<'a, 'p> {
+    pub(super) fn new(process: &'p mut dyn RootProcess<'a>, environment: &'a Environment) -> Self {
+        Self { workspace: process.workspace(), process, environment }
+    }
+
     /// Reports what the files that `call` has written would newly make a host load.
-    pub(super) fn follow_loads(&mut self, call: &'a ToolCall, table: &[LoadedFile]) {
-        let Some(first) = call.steps.first().filter(|_| !self.is_halted()) else { return };
+    pub(super) fn follow_written(&mut self, call: &'a ToolCall, table: &[LoadedFile]) {
+        let Some(first) = call.steps.first().filter(|_| !self.process.is_finished()) else {
+            return;
+        };
         for file in self.affected(call, table) {
-            self.reset(&first.cwd);
+            self.process.restart(&first.cwd, "");
             let rows = table.iter().filter(|row| row.matches(&file));
             let mut syntaxes: Vec<_> = rows.flat_map(|row| row.syntaxes).copied().collect();
             syntaxes.dedup();
@@ -55,7 +68,7 @@ impl<'a> Interpreter<'a> {
             }
             let disk = Workspace::new("/", self.workspace.deadline().clone());
             let before = self.loads(View::Before(&disk), &file, &syntaxes);
-            self.observer.begin_loads(&file);
+            self.process.observer().begin_loads(&file);
             after.difference(&before).for_each(|load| self.report_load(load));
         }
     }
@@ -63,7 +76,7 @@ impl<'a> Interpreter<'a> {
     /// Reports what a host would load for a prompt that it expands.
     pub(super) fn expand_prompt(&mut self, text: &str, syntaxes: &[Syntax]) {
         // As if it were a file in the working directory.
-        let file = path::join(self.cwd, "prompt");
+        let file = path::join(self.process.cwd(), "prompt");
         for &syntax in syntaxes {
             let references = self.references_in(syntax, &file, text);
             for load in self.locate(self.workspace, syntax, &file, references) {
@@ -76,12 +89,14 @@ impl<'a> Interpreter<'a> {
     pub(super) fn expand_skill(&mut self, glob: &str, arguments: &str) {
         let words = shell_words::split(arguments)
             .unwrap_or_else(|_| arguments.split_whitespace().map(str::to_owned).collect());
-        let cwd = self.cwd;
+        let cwd = self.process.cwd();
         for file in self.files_matching(self.workspace, cwd, glob) {
             let file = self.word_for(&file);
-            self.touch(file, Operation::Read);
-            for text in self.contents(file).map(|content| content.pieces).unwrap_or_default() {
-                if !self.has_room_for(text.matches('$').count() * arguments.len()) {
+            self.process.touch(file, Operation::Read);
+            for text in
+                self.process.contents(file).map(|content| content.pieces).unwrap_or_default()
+            {
+                if !self.process.can_hold(text.matches('$').count() * arguments.len()) {
                     return;
                 }
                 let text = fill_in(text, arguments, &words, path::parent(file.text));
@@ -105,7 +120,7 @@ impl<'a> Interpreter<'a> {
             let mut seen = BTreeSet::from([entry.to_owned(), resolved.clone()]);
             // Hosts differ on whether a link's imports start from it or from its target.
             let mut pending = Vec::from_iter(seen.iter().cloned());
-            while let Some(file) = pending.pop().filter(|_| !self.is_halted()) {
+            while let Some(file) = pending.pop().filter(|_| !self.process.is_finished()) {
                 let texts = match view {
                     View::Before(disk) => Vec::from_iter(self.text_before(disk, &file)),
                     View::After(call) => self.texts_after(call, &file),
@@ -136,9 +151,9 @@ impl<'a> Interpreter<'a> {
 
     fn references_in(&mut self, syntax: Syntax, file: &str, text: &str) -> Vec<Reference> {
         if text.len() > limits::COMMAND_BYTES {
-            self.halt(Limit::Command);
+            self.process.exceed(Limit::Command);
         }
-        if self.is_halted() { Vec::new() } else { references::find(syntax, file, text) }
+        if self.process.is_finished() { Vec::new() } else { references::find(syntax, file, text) }
     }
 
     /// What the references in `file` lead to. A mention of nothing that exists is prose.
@@ -157,7 +172,7 @@ impl<'a> Interpreter<'a> {
             Syntax::Mention | Syntax::Command | Syntax::Injection => self.projects(file),
         };
         if references.len() > limits::WORDS {
-            self.halt(Limit::Words);
+            self.process.exceed(Limit::Words);
         }
         let home = self.environment.home().unwrap_or_default();
         let native = |name: &str| match name.strip_prefix("~/") {
@@ -166,7 +181,7 @@ impl<'a> Interpreter<'a> {
         };
         for reference in BTreeSet::from_iter(references) {
             for directory in &directories {
-                if self.is_halted() {
+                if self.process.is_finished() {
                     return loads;
                 }
                 let at = |name| path::normalize(&path::join(directory, &native(name))).into_owned();
@@ -207,35 +222,38 @@ impl<'a> Interpreter<'a> {
     fn projects(&self, file: &str) -> Vec<String> {
         let mut projects = BTreeSet::from_iter(self.workspace.guarded_directories());
         projects.retain(|root| {
-            [file, self.cwd].iter().any(|inside| path::relative_to(inside, root).is_some())
+            [file, self.process.cwd()]
+                .iter()
+                .any(|inside| path::relative_to(inside, root).is_some())
         });
-        projects.insert(self.cwd.to_owned());
+        projects.insert(self.process.cwd().to_owned());
         let hosts_own =
             path::ancestors(file).skip(1).find(|up| path::file_name(up).starts_with('.'));
         projects.extend(hosts_own.map(|directory| path::parent(directory).to_owned()));
         // The user's own policy makes the home directory guarded, but no project.
-        if let Some(home) = self.environment.home().filter(|home| home != self.cwd) {
+        if let Some(home) = self.environment.home().filter(|home| home != self.process.cwd()) {
             projects.remove(&home);
         }
         projects.into_iter().collect()
     }
 
     fn word_for(&self, text: &str) -> Arg<'a> {
-        Arg { text: self.arena.alloc_str(text), ..Arg::default() }
+        Arg { text: self.process.arena().alloc_str(text), ..Arg::default() }
     }
 
     fn report_load(&mut self, load: &Load) {
         match load {
-            Load::File { path, .. } => self.touch(self.word_for(path), Operation::Read),
+            Load::File { path, .. } => self.process.touch(self.word_for(path), Operation::Read),
             // The host leaves out what git ignores, as ripgrep does.
             Load::Tree(directory) => {
-                self.spawn(&["rg", "--hidden", ".", directory].map(|word| self.word_for(word)));
+                self.process
+                    .spawn(&["rg", "--hidden", ".", directory].map(|word| self.word_for(word)));
             }
             Load::Command { script, directory } => {
-                let cwd = self.cwd;
-                self.reset(self.word_for(directory).text);
-                self.shell(self.word_for(script), Dialect::Bash, &[]);
-                self.reset(cwd);
+                let cwd = self.process.cwd();
+                self.process.restart(self.word_for(directory).text, "");
+                self.process.shell(self.word_for(script), Dialect::Bash, &[]);
+                self.process.restart(cwd, "");
             }
         }
     }

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::follow::Process;
-use crate::languages::shell::analysis::interpreter::Interpreter;
-use crate::model::access::Permission;
+use super::Loads;
+use crate::follow::source;
 use crate::model::call::{Action, Edit, LoadedFile, ToolCall};
 use crate::model::path;
 use crate::model::span::Span;
@@ -28,7 +27,7 @@ fn says(call: &ToolCall, words: &str) -> bool {
         })
 }
 
-impl<'a> Interpreter<'a> {
+impl<'a> Loads<'a, '_> {
     /// The files of `table` that the call writes, and those that may import one that it writes.
     /// An ordinary call has none, and the disk is not asked.
     pub(super) fn affected(&mut self, call: &ToolCall, table: &[LoadedFile]) -> BTreeSet<String> {
@@ -79,7 +78,8 @@ impl<'a> Interpreter<'a> {
         glob: &str,
     ) -> Vec<String> {
         let options = glob::Options { dotglob: true, globstar: true, ..glob::Options::default() };
-        let found = glob::expand(view, directory, glob, options).map_err(|limit| self.halt(limit));
+        let found = glob::expand(view, directory, glob, options)
+            .map_err(|limit| self.process.exceed(limit));
         let paths = found.unwrap_or_default().matches.into_iter();
         (paths.map(|found| path::normalize(&path::join(directory, &found)).into_owned()))
             .filter(|file| view.kind(file) == Some(Kind::File))
@@ -88,9 +88,7 @@ impl<'a> Interpreter<'a> {
 
     /// What a file held before the call, if it may be read.
     pub(super) fn text_before(&mut self, disk: &Workspace, file: &str) -> Option<String> {
-        let resolved = disk.resolve(file, true).path;
-        let is_denied = self.observer.denies_entry(&resolved, Permission::Read);
-        (!is_denied).then(|| disk.read_text(file).ok()).flatten()
+        disk.read_text(file, &mut |file| source::may_read(self.process, file)).ok()
     }
 
     /// Each text that a file may hold after the call.
@@ -103,7 +101,7 @@ impl<'a> Interpreter<'a> {
         } else {
             // A copy holds what the call wrote to its source, and what it wrote to the copy.
             for source in BTreeSet::from([self.workspace.original(&resolved), resolved.clone()]) {
-                let content = self.contents(self.word_for(&source));
+                let content = self.process.contents(self.word_for(&source));
                 let pieces = content.map(|content| content.pieces).unwrap_or_default();
                 texts.extend(pieces.iter().map(|&piece| piece.to_owned()));
             }
@@ -114,7 +112,9 @@ impl<'a> Interpreter<'a> {
             let mut is_placed = false;
             for text in texts.iter_mut().filter(|_| !old.is_empty()) {
                 let count = text.matches(old.as_str()).count();
-                if self.is_halted() || !self.has_room_for(text.len() + count * new.len()) {
+                if self.process.is_finished()
+                    || !self.process.can_hold(text.len() + count * new.len())
+                {
                     return Vec::new();
                 }
                 is_placed |= count > 0;
@@ -142,7 +142,7 @@ impl<'a> Interpreter<'a> {
         let resolved = self.word_for(&self.workspace.resolve(file, true).path).text;
         let is_followed = !self.workspace.is_changed(resolved)
             || texts.iter().all(|text| is_known(text))
-                && (self.has_written(resolved) || self.workspace.is_new(resolved));
+                && (self.process.has_written(resolved) || self.workspace.is_new(resolved));
         call.steps.iter().filter(move |_| !is_followed).filter_map(|step| match &step.action {
             Action::Shell { script, .. } => Some(script.as_str()),
             _ => None,
