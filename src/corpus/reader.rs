@@ -11,6 +11,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use super::{Case, Error, case, saved};
+use crate::model::bytes;
 use crate::model::limits::PAYLOAD_BYTES;
 use crate::model::path;
 
@@ -102,7 +103,9 @@ impl Line {
         }
         match self.format {
             Format::JsonLines => Case::from_json(&self.bytes),
-            Format::Commands => Ok(Case::of_command(path::decode_bytes(&self.bytes))),
+            Format::Commands => {
+                Ok(Case::of_command(bytes::restore(&path::decode_bytes(&self.bytes))))
+            }
         }
     }
 }

@@ -4,13 +4,15 @@ use std::borrow::Cow;
 
 use super::decision::{Decision, Finding, Stop};
 use crate::model::access::Permission;
+use crate::model::bytes;
 
 /// `text` with control and direction-changing characters escaped, so that it stays text.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let text = bytes::restore(text);
     if !text.contains(is_unsafe) {
-        return Cow::Borrowed(text);
+        return text;
     }
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {

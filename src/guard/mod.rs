@@ -17,6 +17,7 @@ pub use message::printable;
 
 use self::judge::{Judge, Mode, Report};
 use crate::languages::shell::{analysis, outline};
+use crate::model::bytes;
 use crate::model::call::{Action, LoadedFile, Step, ToolCall};
 use crate::model::environment::Environment;
 use crate::model::limits::Deadline;
@@ -106,7 +107,7 @@ impl Guard {
                 &call.steps[finding.step]
         {
             let retry = |script: &str| {
-                let call = ToolCall::shell(script, *dialect, cwd);
+                let call = ToolCall::shell(bytes::restore(script), *dialect, cwd);
                 match self.follow(&call, Mode::Decide, &deadline).decision.stop {
                     None => Retry::Passes,
                     Some(Stop::Denied { finding, .. }) => Retry::Meets(obstacle(&finding)),

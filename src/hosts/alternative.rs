@@ -2,6 +2,7 @@
 
 use super::lowering::Lowering;
 use crate::guard::{Decision, Guard, Stop, Verdict};
+use crate::model::bytes;
 use crate::model::call::{Action, Dialect, ToolCall};
 
 /// If `decision` stops a search, suggests a shell command for the same pattern and paths that passes.
@@ -16,9 +17,10 @@ pub fn suggest(decision: &mut Decision, guard: Guard, lowered: &Lowering<'_>) {
     let operands = argv.iter().map(String::as_str).skip_while(|&word| word != "-e");
     let command = shell_words::join(program.into_iter().chain(operands));
     let guard = guard.with_time_limit(lowered.workspace.deadline().remaining());
-    *suggestion = match guard.decide(&ToolCall::shell(&command, Dialect::Bash, &step.cwd)) {
-        Decision { verdict: Verdict::Allow, .. } => Some(command),
-        Decision { stop: Some(Stop::Denied { suggestion, .. }), .. } => suggestion,
-        _ => None,
-    };
+    *suggestion =
+        match guard.decide(&ToolCall::shell(bytes::restore(&command), Dialect::Bash, &step.cwd)) {
+            Decision { verdict: Verdict::Allow, .. } => Some(command),
+            Decision { stop: Some(Stop::Denied { suggestion, .. }), .. } => suggestion,
+            _ => None,
+        };
 }

@@ -13,6 +13,7 @@ use super::lowering::Lowering;
 use super::sender::Sender;
 use super::{Host, Refusal, Reply, alternative, cline};
 use crate::guard::{Decision, Guard, Stop, Verdict, printable};
+use crate::model::bytes;
 use crate::model::call::ToolCall;
 use crate::model::environment::Environment;
 use crate::model::limits::{self, Deadline, Limit};
@@ -176,6 +177,7 @@ impl Hook {
                 (encoding.decode(&bytes[..bytes.len().min(FIRST_READ_BYTES)]).0, Some(refusal))
             }
         };
+        let text = bytes::escape(text);
         let mut fields = Object::default();
         let parsed = fields.read(&text);
         let sender = *progress.sender.get_or_init(|| Sender::detect(&fields, self.host));

@@ -12,12 +12,13 @@ use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
 use super::Refusal;
+use crate::model::bytes;
 use crate::model::limits;
 
 /// The most entries in one array or object.
 pub const ENTRIES: usize = limits::WORDS;
 
-/// The text of one valid JSON value.
+/// The text of one valid JSON value, after [`bytes::escape`].
 #[derive(Clone, Copy, Debug)]
 pub struct Json<'a>(&'a str);
 
@@ -40,8 +41,9 @@ impl<'a> Json<'a> {
             return Some(inside.into());
         }
         // Only when asked for as bytes may a string hold the lone surrogates that JavaScript writes.
-        let as_bytes = |_| Deserializer::from_str(self.0).deserialize_bytes(Text);
-        serde_json::from_str::<String>(self.0).map(Cow::Owned).or_else(as_bytes).ok()
+        let json = bytes::restore(self.0);
+        let as_bytes = |_| Deserializer::from_str(&json).deserialize_bytes(Text).map(Cow::into);
+        serde_json::from_str::<String>(&json).or_else(as_bytes).ok().map(bytes::escape)
     }
 
     /// An array's items. Any other value stands for an array of itself.

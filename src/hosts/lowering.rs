@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use percent_encoding::percent_decode_str;
-
 use super::Refusal;
 use super::dialect::Shell;
 use super::json::{ENTRIES, Object};
 use crate::model::access::Operation;
+use crate::model::bytes;
 use crate::model::call::{Action, Step, Syntax, ToolCall};
 use crate::model::environment::Environment;
 use crate::model::limits::{self, Deadline, Limit};
@@ -293,7 +292,7 @@ pub fn file_url_path(url: &str) -> Option<String> {
         rest.strip_prefix("//").map_or(rest, |rest| rest.strip_prefix("localhost").unwrap_or(rest));
     let has_drive = cfg!(windows) && path.as_bytes().get(2) == Some(&b':');
     let path = if has_drive { path.trim_start_matches('/') } else { path };
-    Some(percent_decode_str(path).decode_utf8_lossy().into_owned())
+    Some(bytes::percent_decode(path))
 }
 
 /// The options with which most hosts run ripgrep.

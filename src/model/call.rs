@@ -5,6 +5,7 @@ mod loading;
 pub use loading::{LoadedFile, Syntax};
 
 use crate::model::access::Operation;
+use crate::model::bytes;
 
 /// The language of a command line.
 #[derive(
@@ -71,7 +72,7 @@ pub enum Action {
 impl ToolCall {
     /// A call that runs one command line.
     pub fn shell(script: impl Into<String>, dialect: Dialect, cwd: impl Into<String>) -> Self {
-        let action = Action::Shell { script: script.into(), dialect };
+        let action = Action::Shell { script: bytes::escape(script.into()).into(), dialect };
         Self {
             tool: "command".to_owned(),
             steps: vec![Step { cwd: cwd.into(), action }],

@@ -2,21 +2,22 @@
 
 use std::borrow::Cow;
 
-use crate::model::path;
+use crate::model::bytes;
 
 /// The text that the inside of `$'…'` stands for, NULs included.
 pub fn decode_escapes(written: &str) -> Cow<'_, str> {
     if !written.contains('\\') {
         return written.into();
     }
-    let written = path::encode_bytes(written);
-    let mut rest = &*written;
+    bytes::map_known(written, decode_known).into()
+}
+
+fn decode_known(mut rest: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(rest.len());
     while let Some(&byte) = rest.split_off_first() {
         if byte == b'\\' { push_escape(&mut bytes, &mut rest) } else { bytes.push(byte) }
     }
-
-    path::decode_bytes(&bytes).into_owned().into()
+    bytes
 }
 
 /// Decodes what follows a backslash. An unknown escape stands for itself.

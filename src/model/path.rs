@@ -1,7 +1,7 @@
 //! Paths as text.
 //!
-//! Inside the crate a path is a `str` with `/` between its names, on every system. A byte that
-//! is not UTF-8 is carried as a private-use character, so every name survives the round trip.
+//! Inside the crate a path is a `str` with `/` between its names, on every system. It is escaped
+//! as [`bytes`] describes, so every name survives the round trip.
 //! An absolute path starts with `/` on Windows too; see [`WindowsPath`].
 
 mod windows;
@@ -12,38 +12,8 @@ use std::path::Path;
 
 pub use windows::WindowsPath;
 
-/// Byte `b` that is not UTF-8 is the character `RAW_BYTES + b`.
-const RAW_BYTES: u32 = 0x10_FF00;
-
-/// Text for bytes that need not be UTF-8.
-pub fn decode_bytes(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return Cow::Borrowed(text);
-    }
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        let raw = chunk.invalid().iter().map(|&byte| RAW_BYTES + u32::from(byte));
-        text.extend(raw.filter_map(char::from_u32));
-    }
-    Cow::Owned(text)
-}
-
-/// The inverse of [`decode_bytes`].
-pub fn encode_bytes(text: &str) -> Cow<'_, [u8]> {
-    let raw_byte = |c: char| u32::from(c).checked_sub(RAW_BYTES + 0x80).map(|low| low as u8 + 0x80);
-    if text.is_ascii() || text.chars().all(|c| raw_byte(c).is_none()) {
-        return Cow::Borrowed(text.as_bytes());
-    }
-    let mut bytes = Vec::with_capacity(text.len());
-    for c in text.chars() {
-        match raw_byte(c) {
-            Some(byte) => bytes.push(byte),
-            None => bytes.extend(c.encode_utf8(&mut [0; 4]).bytes()),
-        }
-    }
-    Cow::Owned(bytes)
-}
+use crate::model::bytes;
+pub use crate::model::bytes::{decode_bytes, encode_bytes};
 
 /// Text for a file name or a variable's value.
 pub fn decode(name: &OsStr) -> Cow<'_, str> {
@@ -64,17 +34,22 @@ pub fn from_native(path: &str) -> Cow<'_, str> {
 /// The system's form of a path.
 #[cfg(windows)]
 pub fn to_os(path: &str) -> Cow<'_, Path> {
-    Cow::Owned(WindowsPath::parse(path).to_native().into())
+    Cow::Owned(WindowsPath::parse(&bytes::restore(&without_gaps(path))).to_native().into())
 }
 
 /// The system's form of a path.
 #[cfg(unix)]
 pub fn to_os(path: &str) -> Cow<'_, Path> {
     use std::os::unix::ffi::OsStringExt;
-    match encode_bytes(path) {
-        Cow::Borrowed(_) => Cow::Borrowed(Path::new(path)),
-        Cow::Owned(bytes) => Cow::Owned(std::ffi::OsString::from_vec(bytes).into()),
+    if path.is_ascii() {
+        return Cow::Borrowed(Path::new(path));
     }
+    Cow::Owned(std::ffi::OsString::from_vec(encode_bytes(&without_gaps(path)).into()).into())
+}
+
+/// Every system refuses a name with a NUL, so a path with a gap is never taken for a real file's.
+fn without_gaps(path: &str) -> String {
+    path.replace(bytes::is_gap_marker, "\0")
 }
 
 /// `path` if it is absolute, and otherwise `path` below `directory`.
@@ -154,11 +129,5 @@ mod tests {
         assert_eq!(relative_to("/a/bc", "/a/b"), None);
         assert_eq!(relative_to("/a/b/c", "/a/b"), Some("c"));
         assert_eq!(relative_to("/a", "/"), Some("a"));
-    }
-
-    #[test]
-    fn bytes_that_are_not_utf8_survive() {
-        let bytes = b"caf\xe9/\xff\xc3\xa9";
-        assert_eq!(&*encode_bytes(&decode_bytes(bytes)), bytes);
     }
 }

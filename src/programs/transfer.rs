@@ -1,10 +1,9 @@
 //! The local files in URLs, downloads and `socat` addresses.
 
-use percent_encoding::percent_decode_str;
-
 use crate::follow::words::{derived, first_word, piped};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
+use crate::model::bytes;
 use crate::model::call::Dialect;
 use crate::model::limits::{self, Limit};
 use crate::model::path;
@@ -28,7 +27,7 @@ pub fn curl<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             download(process, directory, url.with(remote_name(url.text)));
         }
         let Some(local) = local_path(url.text) else { continue };
-        let decoded = percent_decode_str(local).decode_utf8_lossy();
+        let decoded = bytes::percent_decode(local);
         for file in alternatives(process, url, &decoded) {
             if uploads {
                 create(process, file);

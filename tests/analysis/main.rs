@@ -8,6 +8,7 @@ mod doubt;
 mod expansion;
 mod limits;
 mod nested;
+mod reserved;
 mod scale;
 mod settings;
 mod streams;

@@ -11,6 +11,7 @@ use anyhow::{Context, ensure};
 use serde::Serialize;
 
 use crate::guard::printable;
+use crate::model::bytes;
 use crate::model::limits::{self, Limit};
 use crate::model::path;
 use crate::watchdog;
@@ -106,7 +107,9 @@ fn judge(args: &Args, explains: bool) -> anyhow::Result<ExitCode> {
     let drawn = match &decision.stop {
         _ if json => Ok(()),
         Some(Stop::Policy { reason }) => Err(anyhow::anyhow!("{}", printable(reason))),
-        _ if explains => underline::write(&mut out, &script, &decision).map_err(Into::into),
+        _ if explains => {
+            underline::write(&mut out, &bytes::escape(&script), &decision).map_err(Into::into)
+        }
         _ => Ok(()),
     };
     let written = drawn.and_then(|()| report(&mut out, &decision, &call.tool, json, explains));
@@ -152,16 +155,16 @@ fn read_script() -> anyhow::Result<Option<String>> {
     let mut bytes = Vec::new();
     let mut input = io::stdin().take(limits::COMMAND_BYTES as u64 + 1);
     input.read_to_end(&mut bytes).context("cannot read standard input")?;
-    let text = crate::model::bytes::decode(&bytes);
+    let text = bytes::restore(&bytes::decode(&bytes)).into_owned();
     // Where every line ends in CRLF, an editor put the CRs there and they are not part of a word.
     let is_crlf = text.matches('\n').count() == text.matches("\r\n").count();
-    let script = if is_crlf { text.replace("\r\n", "\n") } else { text.into_owned() };
+    let script = if is_crlf { text.replace("\r\n", "\n") } else { text };
     Ok((bytes.len() <= limits::COMMAND_BYTES).then_some(script))
 }
 
 /// JSON that is safe to show: it also escapes the control characters that JSON lets through.
 pub(super) fn json_line(value: &impl Serialize) -> serde_json::Result<String> {
-    let json = serde_json::to_string(value)?;
+    let json = bytes::restore(&serde_json::to_string(value)?).into_owned();
     let mut line = String::with_capacity(json.len());
     for c in json.chars() {
         match printable(c.encode_utf8(&mut [0; 4])).len() == c.len_utf8() {

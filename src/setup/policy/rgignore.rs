@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use crate::model::bytes;
 use crate::model::path;
 use crate::policy::fold::{self, fold};
 use crate::policy::line::{Line, Permissions};
@@ -64,7 +65,7 @@ pub fn as_ripgrep_reads(current: &[u8]) -> (Cow<'_, str>, &[u8]) {
 fn with_block(current: &str, patterns: Vec<String>) -> String {
     let newline = if current.contains("\r\n") { "\r\n" } else { "\n" };
     let lines = [vec![BEGIN.to_owned()], patterns, vec![END.to_owned()]].concat();
-    let block = lines.join(newline) + newline;
+    let block = bytes::restore(&lines.join(newline)).into_owned() + newline;
     match find_block(current) {
         Some(old) => [&current[..old.start], &block, &current[old.end..]].concat(),
         None if current.is_empty() || current.ends_with('\n') => [current, &block].concat(),

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use crate::model::bytes;
 use crate::model::path;
 
 #[derive(Debug)]
@@ -21,7 +22,7 @@ impl Line {
         let compile = || {
             let mut builder = GitignoreBuilder::new(".");
             builder.case_insensitive(self.ignore_case).ok()?;
-            builder.add_line(None, &self.text).ok()?.build().ok()
+            builder.add_line(None, &bytes::restore(&self.text)).ok()?.build().ok()
         };
         let matches =
             |compiled: &Gitignore| !compiled.matched(path::to_os(relative), is_directory).is_none();

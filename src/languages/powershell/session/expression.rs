@@ -3,6 +3,7 @@
 use super::Session;
 use super::value::Value;
 use crate::languages::powershell::syntax::Node;
+use crate::model::bytes;
 
 impl<'a> Session<'a, '_> {
     pub(super) fn evaluate(&mut self, node: &Node<'a>) -> Value<'a> {
@@ -175,13 +176,14 @@ impl<'a> Session<'a, '_> {
             list if list == "arraylist" || list.starts_with("list[") => self.collection(value),
             "char" => self.map(value, |session, one| match one {
                 Value::Number(code) => match u32::try_from(code).ok().and_then(char::from_u32) {
-                    Some(c) => Value::text(session.keep(c.encode_utf8(&mut [0; 4]))),
+                    Some(c) => Value::text(session.keep(&bytes::escape_char(c))),
                     None => Value::Null,
                 },
                 _ => one,
             }),
             "int" | "int32" | "int64" | "long" | "byte" => self.map(value, |session, one| {
-                let code = one.known_text().and_then(|text| text.parse::<char>().ok());
+                let code =
+                    one.known_text().and_then(|text| bytes::restore(text).parse::<char>().ok());
                 let number = one.number().or(code.map(|c| i64::from(u32::from(c))));
                 number.map_or_else(|| session.unfollowed(one, &[]), Value::Number)
             }),

@@ -6,6 +6,7 @@ use super::value::Value;
 use crate::follow::effort::{Effort, gap_in};
 use crate::languages::windows::{below, own_path};
 use crate::model::access::Operation;
+use crate::model::bytes;
 use crate::model::path;
 use crate::model::value::{Arg, Content, UNKNOWN};
 
@@ -110,12 +111,7 @@ impl<'a> Session<'a, '_> {
             let drive = self.lower(drive);
             match (drive.rsplit('\\').next()?, self.store.get(self.definition("drive", drive))) {
                 ("filesystem", _) => text = rest.trim_start_matches(':'),
-                ("file", _) => {
-                    text = self.keep(
-                        &percent_encoding::percent_decode_str(rest.strip_prefix("//")?)
-                            .decode_utf8_lossy(),
-                    )
-                }
+                ("file", _) => text = self.keep(&bytes::percent_decode(rest.strip_prefix("//")?)),
                 (_, Value::Text(root)) => {
                     text = below(self.arena, root, rest.trim_start_matches(['/', '\\'])).text
                 }

@@ -5,6 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::Session;
 use super::value::Value;
+use crate::model::bytes;
 use crate::model::value::Arg;
 use crate::model::{limits, path};
 
@@ -155,18 +156,17 @@ impl<'a> Session<'a, '_> {
                 let encoding =
                     if owner == "unicode" { encoding_rs::UTF_16LE } else { encoding_rs::UTF_8 };
                 let bytes = self.bytes(first)?;
-                made(self, &encoding.decode(&bytes).0)
+                made(self, &bytes::escape(encoding.decode(&bytes).0))
             }
             ("utf8" | "ascii" | "default", "getbytes") => {
-                self.of_bytes(first.known_text()?.as_bytes())
+                self.of_bytes(&bytes::encode_bytes(first.known_text()?))
             }
             ("unicode", "getbytes") => self.of_bytes(&Vec::from_iter(
-                first.known_text()?.encode_utf16().flat_map(u16::to_le_bytes),
+                bytes::restore(first.known_text()?).encode_utf16().flat_map(u16::to_le_bytes),
             )),
-            (_, "unescapedatastring" | "urldecode") => made(
-                self,
-                &percent_encoding::percent_decode_str(first.known_text()?).decode_utf8_lossy(),
-            ),
+            (_, "unescapedatastring" | "urldecode") => {
+                made(self, &bytes::percent_decode(first.known_text()?))
+            }
             ("path", "combine" | "join") => {
                 let parts = self.items(all);
                 Some(self.join_path(&parts, name == "combine"))

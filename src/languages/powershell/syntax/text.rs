@@ -3,6 +3,7 @@
 use super::{
     DOUBLE_QUOTES, NEWLINES, Node, Parser, SINGLE_QUOTES, ends_word, is_name_char, is_quote,
 };
+use crate::model::bytes;
 
 /// What ends text in which `$` and backticks count.
 #[derive(Clone, Copy, PartialEq)]
@@ -85,8 +86,7 @@ impl<'a> Parser<'a> {
                 _ if self.eat("$(") => Node::Statements(self.statements_until(")")?),
                 _ if self.sees_variable() => self.variable()?,
                 _ => {
-                    let c = if self.eat("`") { self.escape()? } else { self.next()? };
-                    text.push(c);
+                    self.push_character(&mut text)?;
                     continue;
                 }
             };
@@ -105,12 +105,19 @@ impl<'a> Parser<'a> {
         Some(Node::Template(self.keep(&parts)))
     }
 
+    /// Adds the next character to `text`, or what it stands for if it is escaped.
+    fn push_character(&mut self, text: &mut String) -> Option<()> {
+        if self.eat("`u{") {
+            let code = u32::from_str_radix(self.take_while(|c| c.is_ascii_hexdigit()), 16).ok()?;
+            text.push_str(&bytes::escape_char(char::from_u32(code).filter(|_| self.eat("}"))?));
+        } else {
+            text.push(if self.eat("`") { self.escape()? } else { self.next()? });
+        }
+        Some(())
+    }
+
     /// What follows a backtick.
     fn escape(&mut self) -> Option<char> {
-        if self.eat("u{") {
-            let code = u32::from_str_radix(self.take_while(|c| c.is_ascii_hexdigit()), 16).ok()?;
-            return char::from_u32(code).filter(|_| self.eat("}"));
-        }
         let Some(c) = self.next() else { return Some('`') };
         let control = "0abefnrtv".find(c).map(|index| b"\0\x07\x08\x1b\x0c\n\r\t\x0b"[index]);
         Some(control.map_or(c, char::from))
@@ -126,7 +133,7 @@ impl<'a> Parser<'a> {
         if self.eat("{") {
             let mut name = String::new();
             while !self.eat("}") {
-                name.push(if self.eat("`") { self.escape()? } else { self.next()? });
+                self.push_character(&mut name)?;
             }
             return Some(Node::Variable(self.arena.alloc_str(&name)));
         }

@@ -5,6 +5,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::Flow;
 use super::value::{Text, Value};
+use crate::model::bytes;
 use crate::model::path;
 use crate::model::value::OBSCURED;
 
@@ -47,8 +48,10 @@ fn decode_bytes(text: &str, encoding: &str) -> Option<Vec<u8>> {
                 .map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok())
                 .collect()
         }
-        "percent" => Some(percent_encoding::percent_decode_str(text).collect()),
-        "rot13" | "rot_13" | "rot-13" => Some(translate(text, "a-zA-Z", "n-za-mN-ZA-M").into()),
+        "percent" => Some(percent_encoding::percent_decode(&bytes::encode_bytes(text)).collect()),
+        "rot13" | "rot_13" | "rot-13" => {
+            Some(bytes::encode_bytes(&translate(text, "a-zA-Z", "n-za-mN-ZA-M")).into())
+        }
         _ => None,
     }
 }
@@ -57,7 +60,7 @@ impl<'a> Flow<'a, '_> {
     pub(super) fn characters(&mut self, codes: &[Value<'a>]) -> Value<'a> {
         let character = |code: &Value<'a>| char::from_u32(code.number()?.try_into().ok()?);
         match codes.iter().map(character).collect::<Option<String>>() {
-            Some(text) => Value::text(self.keep(&text)),
+            Some(text) => Value::text(self.keep(&bytes::escape(text))),
             // Code points that are worked out are text in disguise.
             None => Value::text(self.gap_of(codes).max(OBSCURED)),
         }
@@ -89,7 +92,8 @@ impl<'a> Flow<'a, '_> {
 
     pub(super) fn parse_json(&mut self, source: Value<'a>) -> Value<'a> {
         let source = self.read_all(source);
-        match source.known_text().and_then(|text| serde_json::from_str(text).ok()) {
+        match source.known_text().and_then(|text| serde_json::from_str(&bytes::restore(text)).ok())
+        {
             Some(json) => self.value_of_json(&json),
             None => Value::gap(self.gap_of(&[source])),
         }
@@ -103,7 +107,7 @@ impl<'a> Flow<'a, '_> {
             Json::Null => Value::Nothing,
             Json::Bool(truth) => Value::Bool(*truth),
             Json::Number(number) => number.as_i64().map_or(Value::Unknown, Value::Number),
-            Json::String(text) => Value::text(self.keep(text)),
+            Json::String(text) => Value::text(self.keep(&bytes::escape(text))),
             Json::Array(items) => {
                 let items = items.iter().map(|item| self.value_of_json(item)).collect();
                 self.store.new_list(items, true)
@@ -111,7 +115,7 @@ impl<'a> Flow<'a, '_> {
             Json::Object(entries) => {
                 let object = self.store.new_scope(None);
                 for (key, value) in entries {
-                    let (key, value) = (self.keep(key), self.value_of_json(value));
+                    let (key, value) = (self.keep(&bytes::escape(key)), self.value_of_json(value));
                     self.store.set(object, key, value);
                 }
                 Value::Object(object)

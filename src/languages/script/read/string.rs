@@ -5,6 +5,7 @@ use bumpalo::collections::String;
 use super::{Context, Reader, is_word_byte};
 use crate::languages::script::language::Language::{Awk, JavaScript, Perl, Php, Python, Ruby};
 use crate::languages::script::tree::Node;
+use crate::model::bytes;
 use crate::model::value::OBSCURED;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -195,11 +196,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn code_point(&mut self, radix: u32, most: usize) -> Option<char> {
+    fn code_point(&mut self, radix: u32, most: usize) -> Option<std::string::String> {
         let rest = self.rest();
         let length = rest.chars().take(most).take_while(|c| c.is_digit(radix)).count();
         self.at += length;
-        char::from_u32(u32::from_str_radix(&rest[..length], radix).ok()?)
+        char::from_u32(u32::from_str_radix(&rest[..length], radix).ok()?).map(bytes::escape_char)
     }
 
     fn interpolation(&mut self) -> Option<Node<'a>> {

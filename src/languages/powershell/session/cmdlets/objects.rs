@@ -4,6 +4,7 @@ use super::Call;
 use crate::languages::powershell::session::Session;
 use crate::languages::powershell::session::value::Value;
 use crate::languages::powershell::syntax::Block;
+use crate::model::bytes;
 
 impl<'a> Session<'a, '_> {
     pub(in super::super) fn for_each_block(
@@ -65,7 +66,7 @@ impl<'a> Session<'a, '_> {
             Json::Null => Value::Null,
             Json::Bool(truth) => Value::Bool(truth),
             Json::Number(number) => number.as_i64().map_or(Value::unknown(), Value::Number),
-            Json::String(text) => Value::text(self.keep(&text)),
+            Json::String(text) => Value::text(self.keep(&bytes::escape(text))),
             Json::Array(items) => {
                 let items = Vec::from_iter(items.into_iter().map(|item| self.of_json(item)));
                 self.list(items)
@@ -221,9 +222,11 @@ pub fn join_string<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<
 
 pub fn from_json<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     let text = session.join(call.input(), "\n");
-    session.map(text, |session, text| match text.known_text().map(serde_json::from_str) {
-        Some(Ok(json)) => session.of_json(json),
-        _ => session.unfollowed(text, &[]),
+    session.map(text, |session, text| {
+        match text.known_text().map(|json| serde_json::from_str(&bytes::restore(json))) {
+            Some(Ok(json)) => session.of_json(json),
+            _ => session.unfollowed(text, &[]),
+        }
     })
 }
 
