@@ -5,9 +5,11 @@
 
 use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
+use super::revisions;
+use super::selection::walk;
 use super::staging::{note_restaged, resume_commit};
-use super::{history, revisions};
 use crate::follow::{Arguments, Process};
+use crate::model::access::Operation;
 use crate::model::call::Dialect;
 use crate::model::path;
 use crate::model::value::{Arg, is_known};
@@ -61,7 +63,7 @@ impl Invocation<'_, '_> {
 }
 
 /// Reports that `paths` are put back as they are in `source`, or else in the index.
-pub(super) fn restore_paths<'a>(
+fn restore_paths<'a>(
     git: &mut Invocation<'_, 'a>,
     source: Option<Arg<'a>>,
     paths: &[Arg<'a>],
@@ -255,7 +257,7 @@ pub fn pick<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         .iter()
         .map(|name| if name.text == "-" { name.with("@{-1}") } else { *name });
     let commits: Vec<_> = commits.collect();
-    if let Some(words) = history::walk(git, 0, &commits) {
+    if let Some(words) = walk(git, 0, &commits) {
         git.judge_all(
             &Files::History([&[Fixed("--no-walk"), Fixed("-m")], &words[..]].concat()),
             Use::Overwrite,
@@ -395,6 +397,30 @@ pub fn filter_branch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a
             }
             Some(script) => process.shell(script, Dialect::Bash, &[]),
             None => {}
+        }
+    }
+}
+
+/// `checkout-index`, which can also copy files out of the index to another place.
+pub fn checkout_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let git = &mut Invocation::new(process, arguments);
+    let mut paths = arguments.operands.to_vec();
+    paths.extend(if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() });
+    let scope = if arguments.has("--all") { Scope::Cwd } else { Scope::Nothing };
+    if !arguments.has_any(&["--prefix", "--temp"]) {
+        return restore_paths(git, None, &paths, scope);
+    }
+    if let Some(pathspecs) = git.select(&paths, Naming::new(Use::Read, scope)) {
+        git.judge(&Files::INDEX, &pathspecs, Use::Read);
+    }
+    if let Some((prefix, pathspecs)) =
+        arguments.value("--prefix").zip(git.pathspecs(&paths, Scope::Cwd))
+    {
+        let start = path::join(git.top(), prefix.text);
+        let files = git.list(&Files::INDEX, &pathspecs);
+        for file in git.answer(files) {
+            let copy = prefix.with(git.keep(&[start.as_str(), &file.path].concat()));
+            git.process.touch(copy, Operation::Write);
         }
     }
 }

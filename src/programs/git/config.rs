@@ -1,14 +1,11 @@
 //! Settings and variables that make git run a command, or open a file.
 
-use super::invocation::Invocation;
+use super::invocation::{Invocation, run_configured};
+use super::overrides;
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{Arg, UNKNOWN, is_known};
-
-/// Where git keeps its `-c` options for the commands that it starts.
-const PARAMETERS: &str = "GIT_CONFIG_PARAMETERS";
-const MAX_NUMBERED: usize = 1000;
 
 /// Settings that hold a command, by section and name. `*` is any name.
 const COMMANDS: &[(&str, &[&str])] = &[
@@ -93,38 +90,6 @@ fn is_among(key: &str, settings: &[(&str, &[&str])]) -> bool {
         .any(|(known, names)| section == Some(known) && (names.contains(&name) || *names == ["*"]))
 }
 
-/// Takes the `KEY=VALUE` of a `-c` option.
-pub(super) fn set_for_command(process: &mut dyn Process<'_>, setting: &str) {
-    let earlier = process.env(PARAMETERS).unwrap_or_default();
-    let all = process.arena().alloc_str(&format!("{earlier} {}", shell_words::quote(setting)));
-    process.set_env(PARAMETERS, Some(all));
-}
-
-/// The settings that options and the environment give, weakest first. Keys are in lower case.
-pub(super) fn for_command<'a>(process: &mut dyn Process<'a>) -> Vec<(String, &'a str)> {
-    let mut settings = Vec::new();
-    let count = process.env("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
-    for index in 0..MAX_NUMBERED.min(count) {
-        let [key, value] =
-            ["KEY", "VALUE"].map(|part| process.env(&format!("GIT_CONFIG_{part}_{index}")));
-        settings.extend(key.map(str::to_lowercase).zip(value));
-    }
-    for setting in
-        process.env(PARAMETERS).and_then(|all| shell_words::split(all).ok()).unwrap_or_default()
-    {
-        let (key, value) = setting.split_once('=').unwrap_or((&setting, "true"));
-        settings.push((key.to_lowercase(), process.arena().alloc_str(value)));
-    }
-    settings
-}
-
-/// The settings that earlier commands of the call may have made, and then the command's own.
-pub(super) fn from_call<'a>(process: &mut dyn Process<'a>) -> Vec<(String, &'a str)> {
-    let (arena, earlier) = (process.arena(), process.workspace().earlier.settings());
-    let earlier = earlier.into_iter().map(|(key, value)| (key, &*arena.alloc_str(&value)));
-    earlier.chain(for_command(process)).collect()
-}
-
 /// Follows what the settings and variables of one command make it run or open.
 pub(super) fn follow_for_command<'a>(
     process: &mut dyn Process<'a>,
@@ -139,7 +104,7 @@ pub(super) fn follow_for_command<'a>(
             git.process.touch(command.with(file), operation);
         }
     }
-    for (key, value) in for_command(git.process) {
+    for (key, value) in overrides::for_command(git.process) {
         follow(git, &key, command.with(value));
     }
     let is_paged = arguments.has("--paginate");
@@ -186,19 +151,21 @@ fn run_aside<'a>(git: &mut Invocation<'_, 'a>, script: Arg<'a>) {
     }
     let (cwd, top) = (git.process.cwd(), git.top());
     git.process.capture(&mut |process| {
-        let mut inner: Vec<_> = for_command(process);
+        let mut inner: Vec<_> = overrides::for_command(process);
         inner.retain(|(key, _)| key.starts_with("alias."));
         // A git that the script starts would otherwise lead straight back here.
         let names = COMMAND_VARIABLES
             .iter()
             .flat_map(|(names, _)| *names)
-            .chain(&[PARAMETERS, "GIT_CONFIG_COUNT"]);
+            .chain(&[overrides::PARAMETERS, "GIT_CONFIG_COUNT"]);
         let saved: Vec<_> = names.map(|&name| (name, process.env(name))).collect();
         saved.iter().for_each(|(name, _)| process.set_env(name, None));
-        inner.iter().for_each(|(key, value)| set_for_command(process, &format!("{key}={value}")));
+        inner.iter().for_each(|(key, value)| {
+            overrides::set_for_command(process, &format!("{key}={value}"))
+        });
         process.set_cwd(top);
         // It stands for the file that an editor or a filter is given.
-        super::run_configured(process, script, &[script.with("/dev/null")]);
+        run_configured(process, script, &[script.with("/dev/null")]);
         process.set_cwd(cwd);
         saved.into_iter().for_each(|(name, value)| process.set_env(name, value));
     });

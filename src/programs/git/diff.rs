@@ -2,7 +2,8 @@
 
 use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
-use super::{history, listings, revisions};
+use super::selection::{compared, shows_contents, stashed, walk};
+use super::{listings, revisions};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
@@ -12,60 +13,6 @@ use crate::workspace::git::{Files, Pathspecs, split_object};
 use crate::workspace::sweep::Sweep;
 
 const COMPARED: Naming = Naming::new(Use::Read, Scope::Whole).sparing_policy();
-
-/// Whether the options ask for lines of the files, and not only for their names or counts.
-pub(super) fn shows_contents(arguments: &Arguments<'_>, by_default: bool) -> bool {
-    let (mut is_asked, mut is_implied, mut is_replaced) = (false, by_default, false);
-    for given in &arguments.options {
-        match given.name {
-            "--patch" | "--unified" | "--binary" | "--patch-with-stat" | "--patch-with-raw"
-            | "--check" => is_asked = true,
-            "--cc" | "-c" | "--dd" | "--remerge-diff" => is_implied = true,
-            "--diff-merges" => {
-                is_implied |= given.value.is_some_and(|value| !matches!(value.text, "off" | "none"))
-            }
-            "--no-patch" => (is_asked, is_replaced) = (false, true),
-            "--quiet" | "--stat" | "--stat-width" | "--numstat" | "--shortstat" | "--dirstat"
-            | "--summary" | "--raw" => is_replaced = true,
-            _ => {}
-        }
-    }
-    !arguments.has_any(&["--name-only", "--name-status"])
-        && (is_asked || is_implied && !is_replaced)
-}
-
-/// The files that `git diff` compares for these revisions.
-pub(super) fn compared(arguments: &Arguments<'_>, revisions: &[&str]) -> Vec<Files> {
-    let from_merge_base = arguments.has("--merge-base");
-    let is_cached = arguments.has("--cached");
-    let mut sets = match revisions {
-        [] if is_cached => vec![Files::staged()],
-        [] => Vec::new(),
-        [one] => match revisions::range(one) {
-            Some(range) => return vec![range],
-            None if from_merge_base => {
-                vec![
-                    Files::Between {
-                        from: (*one).to_owned(),
-                        to: "HEAD".to_owned(),
-                        from_merge_base,
-                    },
-                    Files::staged(),
-                ]
-            }
-            None => vec![Files::Staged(one.replace("^@", "^"))],
-        },
-        [from, others @ ..] => {
-            let plain = |revision: &str| revision.trim_start_matches('^').to_owned();
-            return others
-                .iter()
-                .map(|to| Files::Between { from: plain(from), to: plain(to), from_merge_base })
-                .collect();
-        }
-    };
-    sets.extend((!is_cached).then_some(Files::MODIFIED));
-    sets
-}
 
 pub fn diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
@@ -95,9 +42,7 @@ pub fn diff_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if revisions.len() > 1 || revisions.iter().any(|one| revisions::range(one.text).is_some()) {
         return read_compared(git);
     }
-    if let Some((pathspecs, words)) =
-        git.select(paths, COMPARED).zip(history::walk(git, 0, revisions))
-    {
+    if let Some((pathspecs, words)) = git.select(paths, COMPARED).zip(walk(git, 0, revisions)) {
         git.judge(
             &Files::History([&[Fixed("--no-walk")], &words[..]].concat()),
             &pathspecs,
@@ -200,17 +145,6 @@ pub fn stash_show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
         use_stash(git, arguments.operands.first(), with_untracked, Use::Read);
         listings::print_later(git, listings::stash);
     }
-}
-
-/// The files in the stash that `name` gives: a revision, a number, or nothing for the latest.
-pub(super) fn stashed(name: Option<&Arg<'_>>) -> [Files; 2] {
-    let name = name.map_or("0", |name| name.text);
-    let stash = if name.parse::<u32>().is_ok() && name.len() < 4 {
-        format!("refs/stash@{{{name}}}")
-    } else {
-        name.to_owned()
-    };
-    [Files::between(&format!("{stash}^1"), &stash), Files::Tree(format!("{stash}^3"))]
 }
 
 pub(super) fn use_stash<'a>(

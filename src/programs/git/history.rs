@@ -1,140 +1,18 @@
 //! Commands that show or copy what commits changed.
 
-use super::diff::{read_copy_sources, shows_contents};
+use super::diff::read_copy_sources;
 use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
+use super::selection::{FOLLOW, SHOW, shows_contents, walk};
 use super::{listings, revisions};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
-use crate::model::value::{Arg, is_known};
+use crate::model::value::Arg;
 use crate::workspace::git::Word::{self, Fixed};
 use crate::workspace::git::{Files, Pathspecs, split_object};
 use crate::workspace::sweep::Sweep;
 
 const SHOWN: Naming = Naming::new(Use::Read, Scope::Whole);
-
-/// Options that choose commits, and that are safe to give to our own `git log`.
-const PASSED_FLAGS: &[&str] = &[
-    "--all",
-    "--branches",
-    "--tags",
-    "--remotes",
-    "--reflog",
-    "--walk-reflogs",
-    "--not",
-    "--bisect",
-    "--no-walk",
-    "--do-walk",
-    "--first-parent",
-    "--merges",
-    "--no-merges",
-    "--ancestry-path",
-    "--full-history",
-    "--full-diff",
-    "--simplify-merges",
-    "--simplify-by-decoration",
-    "--sparse",
-    "--dense",
-    "--show-pulls",
-    "--topo-order",
-    "--date-order",
-    "--author-date-order",
-    "--boundary",
-    "--left-only",
-    "--right-only",
-    "--all-match",
-    "--invert-grep",
-    "--regexp-ignore-case",
-    "--extended-regexp",
-    "--fixed-strings",
-    "--perl-regexp",
-    "--basic-regexp",
-    "--ignore-missing",
-    "--merge",
-    "-m",
-    "-c",
-];
-const PASSED_VALUES: &[&str] = &[
-    "--branches=",
-    "--tags=",
-    "--remotes=",
-    "--glob=",
-    "--exclude=",
-    "--since=",
-    "--until=",
-    "--since-as-filter=",
-    "--author=",
-    "--committer=",
-    "--grep=",
-    "--grep-reflog=",
-    "--min-parents=",
-    "--max-parents=",
-    "--ancestry-path=",
-    "--max-count=",
-    "--skip=",
-];
-/// Options that choose commits by their contents, which our `git log` must not look at.
-pub(super) const CONTENT_FILTERS: &[&str] =
-    &["-S", "-G", "--find-object", "--cherry", "--cherry-pick", "--diff-filter"];
-/// Only a rename that changed nothing can be found without reading the files.
-const FOLLOW: [Word; 2] = [Fixed("-M100%"), Fixed("--follow")];
-/// Options that say where a walk starts.
-const STARTS: &[&str] =
-    &["--all", "--branches", "--tags", "--remotes", "--glob", "--reflog", "--bisect"];
-
-/// The arguments of a `git log` that lists at least the commits that the command would go through.
-/// `revisions` are the operands from `first` on. `None` if one of them is unknown.
-pub(super) fn walk<'a>(
-    git: &mut Invocation<'_, 'a>,
-    first: usize,
-    revisions: &[Arg<'a>],
-) -> Option<Vec<Word>> {
-    let arguments = git.arguments;
-    let piped = if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() };
-    let mut pending = revisions.iter().enumerate().peekable();
-    let mut words = Vec::new();
-    let mut is_wider = false;
-    for given in &arguments.options {
-        while let Some((_, revision)) = pending.next_if(|(at, _)| first + at < given.position) {
-            words.push(Word::revision(revision.text));
-        }
-        let value = given.value.map(|value| value.text);
-        let passed = match (given.name, value) {
-            (_, Some(value)) if !is_known(value) => None,
-            ("-NUM", Some(count)) => Some(Word::Valued("--max-count=", count.to_owned())),
-            ("--cc", _) => Some(Fixed("-c")),
-            ("--no-walk", _) => Some(Fixed("--no-walk")),
-            ("--diff-merges", Some("off" | "none")) => None,
-            ("--diff-merges" | "--dd" | "--remerge-diff", _) => Some(Fixed("-m")),
-            ("--follow", _) => {
-                words.extend(FOLLOW);
-                None
-            }
-            (name, None) => PASSED_FLAGS.iter().find(|flag| **flag == name).map(|flag| Fixed(flag)),
-            (name, Some(value)) => (PASSED_VALUES.iter())
-                .find(|option| option.strip_suffix('=') == Some(name))
-                .map(|option| Word::Valued(option, value.to_owned())),
-        };
-        let filters =
-            PASSED_VALUES.iter().any(|option| option.strip_suffix('=') == Some(given.name));
-        is_wider |= CONTENT_FILTERS.contains(&given.name) || filters && passed.is_none();
-        words.extend(passed);
-    }
-    words.extend(
-        pending
-            .map(|(_, revision)| revision)
-            .chain(&piped)
-            .map(|revision| Word::revision(revision.text)),
-    );
-    if is_wider {
-        // Counting would stop at other commits than the command's own count does.
-        words.retain(|word| !matches!(word, Word::Valued("--max-count=" | "--skip=", _)));
-    }
-    if revisions.is_empty() && piped.is_empty() && !arguments.has_any(STARTS) {
-        words.push(Word::revision("HEAD"));
-    }
-    revisions.iter().chain(&piped).all(|&revision| git.is_followed(revision)).then_some(words)
-}
 
 /// Reports a read of what the command's commits changed.
 fn read_walk<'a>(
@@ -212,9 +90,6 @@ pub fn show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
     listings::print_later(git, listings::show);
 }
-
-/// What makes `git log` go through the same commits as `git show`.
-pub(super) const SHOW: [Word; 2] = [Fixed("--no-walk"), Fixed("-c")];
 
 pub fn format_patch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);

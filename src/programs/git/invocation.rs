@@ -4,9 +4,10 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashSet;
 
-use super::config;
+use super::overrides;
 use crate::follow::{Arguments, Process};
 use crate::model::access::{Operation, Permission};
+use crate::model::call::Dialect;
 use crate::model::path;
 use crate::model::value::{Arg, Content, is_known};
 use crate::workspace::git::{
@@ -128,7 +129,7 @@ impl<'p, 'a> Invocation<'p, 'a> {
     pub fn run_at_top(&mut self, script: Arg<'a>, args: &[Arg<'a>]) {
         let (cwd, top) = (self.process.cwd(), self.top());
         self.process.set_cwd(top);
-        super::run_configured(self.process, script, args);
+        run_configured(self.process, script, args);
         self.process.set_cwd(cwd);
     }
 
@@ -318,7 +319,7 @@ fn connect<'a>(process: &mut dyn Process<'a>, repository: Option<Repository>) ->
             Some((name, process.absolute(value).to_owned()))
         })
         .collect();
-    let settings = (config::from_call(process).into_iter())
+    let settings = (overrides::from_call(process).into_iter())
         .filter_map(|(key, value)| {
             let key = Client::PASSED_SETTINGS.into_iter().find(|passed| *passed == key)?;
             // An ignore file that is not known may ignore nothing.
@@ -359,4 +360,15 @@ fn surely_ignored(content: &Content<'_>) -> String {
 fn is_readable(process: &mut dyn Process<'_>, file: &str) -> bool {
     let file = process.arena().alloc_str(file);
     !process.is_denied(file, Permission::Read)
+}
+
+/// Runs a configured command as git does: in a shell, with `args` after it.
+pub fn run_configured<'a>(process: &mut dyn Process<'a>, script: Arg<'a>, args: &[Arg<'a>]) {
+    let with_args = bumpalo::format!(in process.arena(), "{} \"$@\"", script.text).into_bump_str();
+    let argv: Vec<_> = [script.with("sh")].into_iter().chain(args.iter().copied()).collect();
+    process.shell(
+        if args.is_empty() { script } else { script.with(with_args) },
+        Dialect::Bash,
+        &argv,
+    );
 }

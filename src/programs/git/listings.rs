@@ -4,7 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::invocation::Invocation;
 use super::paths::Scope;
-use super::{diff, history, objects, staging};
+use super::selection::{
+    CONTENT_FILTERS, SHOW, cleaned, compared, searched, searched_files, shows_contents, stashed,
+    walk,
+};
 use crate::follow::{Arguments, Printer, Process};
 use crate::model::access::Permission;
 use crate::model::path;
@@ -243,7 +246,7 @@ fn print_changes<'a>(
 
 /// Whether a command prints a patch, or else names. `None` if it prints neither.
 fn prints_patch(arguments: &Arguments<'_>, by_default: bool) -> Option<bool> {
-    let shows = diff::shows_contents(arguments, by_default);
+    let shows = shows_contents(arguments, by_default);
     (shows || arguments.has_any(&["--name-only", "--name-status", "--numstat"])).then_some(shows)
 }
 
@@ -256,14 +259,14 @@ pub(super) fn diff<'a>(
     let (revisions, paths) = git.revisions_and_paths(0);
     let names: Option<Vec<_>> =
         revisions.iter().map(|revision| is_known(revision.text).then_some(revision.text)).collect();
-    print_changes(git, &diff::compared(arguments, &names?), paths, shows)
+    print_changes(git, &compared(arguments, &names?), paths, shows)
 }
 
 pub(super) fn stash<'a>(
     process: &mut dyn Process<'a>,
     arguments: &Arguments<'a>,
 ) -> Option<Content<'a>> {
-    let sets = diff::stashed(arguments.operands.first());
+    let sets = stashed(arguments.operands.first());
     print_changes(&mut Invocation::new(process, arguments), &sets[..1], &[], true)
 }
 
@@ -278,7 +281,7 @@ pub(super) fn show<'a>(
         return diff(process, arguments);
     }
     let shows = prints_patch(arguments, is_show)?;
-    let words = [&history::SHOW, &history::walk(git, 0, revisions)?[..]].concat();
+    let words = [&SHOW, &walk(git, 0, revisions)?[..]].concat();
     print_changes(git, &[Files::History(words)], paths, shows)
 }
 
@@ -298,7 +301,7 @@ pub(super) fn log<'a>(
         return None;
     }
     let (revisions, paths) = git.revisions_and_paths(0);
-    let words = history::walk(git, 0, revisions)?;
+    let words = walk(git, 0, revisions)?;
     if let Some(shows) = shows {
         let is_since = command == "format-patch"
             && !arguments.has("-NUM")
@@ -307,7 +310,7 @@ pub(super) fn log<'a>(
             revisions.first().filter(|_| is_since).map(|base| Files::between(base.text, "HEAD"));
         return print_changes(git, &[since.unwrap_or(Files::History(words))], paths, shows);
     }
-    if arguments.has_any(history::CONTENT_FILTERS) {
+    if arguments.has_any(CONTENT_FILTERS) {
         return None;
     }
     let limit = Word::Valued("--max-count=", (MAX_COMMITS + 1).to_string());
@@ -380,7 +383,7 @@ pub(super) fn clean<'a>(
     process: &mut dyn Process<'a>,
     arguments: &Arguments<'a>,
 ) -> Option<Content<'a>> {
-    let sets = [Files::WorkTree(Tracked::None, Some(staging::cleaned(arguments)))];
+    let sets = [Files::WorkTree(Tracked::None, Some(cleaned(arguments)))];
     let line = |_: &File, name: &str| Some(format!("Would remove {name}"));
     print_files(
         &mut Invocation::new(process, arguments),
@@ -453,12 +456,12 @@ pub(super) fn grep<'a>(
         "--untracked",
     ];
     let git = &mut Invocation::new(process, arguments);
-    let (revisions, paths) = objects::searched(git);
+    let (revisions, paths) = searched(git);
     if !revisions.is_empty() || !arguments.has_any(&PASSED[..2]) {
         return None;
     }
     let (files, pathspecs, top) =
-        (objects::searched_files(git), git.pathspecs(paths, Scope::Cwd)?, git.top());
+        (searched_files(git), git.pathspecs(paths, Scope::Cwd)?, git.top());
     let mut patterns: Vec<_> = arguments.values("-e").collect();
     patterns.extend(arguments.operands.first().filter(|_| !arguments.has("-e")));
     let is_plain = !arguments.has_any(&[

@@ -11,8 +11,10 @@ pub mod history;
 mod invocation;
 pub mod listings;
 pub mod objects;
+mod overrides;
 mod paths;
 mod revisions;
+mod selection;
 mod settings;
 pub mod staging;
 pub mod submodules;
@@ -21,7 +23,6 @@ pub mod transfer;
 use self::invocation::Invocation;
 use super::table;
 use crate::follow::{Arguments, Process};
-use crate::model::call::Dialect;
 use crate::model::value::{Arg, is_known};
 use crate::workspace::git::settings::is_true;
 
@@ -42,11 +43,11 @@ pub fn main<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         match (given.name, given.value) {
             ("--version" | "--help", _) => return,
             ("-C", Some(directory)) if !directory.text.is_empty() => process.chdir(directory),
-            ("-c", Some(setting)) => config::set_for_command(process, setting.text),
+            ("-c", Some(setting)) => overrides::set_for_command(process, setting.text),
             ("--config-env", Some(setting)) => {
                 let (key, variable) = setting.text.rsplit_once('=').unwrap_or_default();
                 let value = process.env(variable).unwrap_or_default();
-                config::set_for_command(process, &format!("{key}={value}"));
+                overrides::set_for_command(process, &format!("{key}={value}"));
             }
             (name, value) => {
                 if let Some((_, variable, implied)) =
@@ -112,15 +113,4 @@ fn may_autocorrect(git: &mut Invocation<'_, '_>, name: &str) -> bool {
     let runs = |value: &String| is_true(value) && !matches!(&**value, "never" | "show" | "prompt");
     git.setting("help.autocorrect").iter().any(runs)
         && which::which_global(format!("git-{name}")).is_err()
-}
-
-/// Runs a configured command as git does: in a shell, with `args` after it.
-fn run_configured<'a>(process: &mut dyn Process<'a>, script: Arg<'a>, args: &[Arg<'a>]) {
-    let with_args = bumpalo::format!(in process.arena(), "{} \"$@\"", script.text).into_bump_str();
-    let argv: Vec<_> = [script.with("sh")].into_iter().chain(args.iter().copied()).collect();
-    process.shell(
-        if args.is_empty() { script } else { script.with(with_args) },
-        Dialect::Bash,
-        &argv,
-    );
 }

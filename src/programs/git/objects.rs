@@ -1,13 +1,14 @@
 //! Commands that read whole files, from the work tree, the index or a commit.
 
-use super::invocation::{Invocation, Use};
+use super::invocation::{Invocation, Use, run_configured};
 use super::paths::{Naming, Scope};
+use super::selection::{falls_back, searched, searched_files};
 use super::{history, listings};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
-use crate::model::value::{Arg, UNKNOWN};
-use crate::workspace::git::{Files, Ignored, Repository, Tracked, Untracked};
+use crate::model::value::UNKNOWN;
+use crate::workspace::git::{Files, Repository};
 
 const BELOW: Naming = Naming::new(Use::Read, Scope::Cwd);
 
@@ -92,36 +93,6 @@ pub fn archive<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
-/// The revisions and paths of a `git grep`, which follow its pattern.
-pub(super) fn searched<'p, 'a>(git: &Invocation<'p, 'a>) -> (&'p [Arg<'a>], &'p [Arg<'a>]) {
-    git.revisions_and_paths(usize::from(!git.arguments.has_any(&["-e", "-f"])))
-}
-
-/// The files that a `git grep` without revisions opens.
-pub(super) fn searched_files(git: &mut Invocation<'_, '_>) -> Files {
-    let arguments = git.arguments;
-    let has_index = git.repository().is_some_and(|repository| repository.git_dir.is_some());
-    let is_without_index = arguments.has("--no-index") || !has_index && falls_back(git);
-    let skips_ignored = match is_without_index {
-        true => git.is_on("--exclude-standard", "--no-exclude-standard"),
-        false => !git.is_on("--no-exclude-standard", "--exclude-standard"),
-    };
-    let untracked =
-        Untracked::with(if skips_ignored { Ignored::Skipped } else { Ignored::Included });
-    let list = path::join(git.top(), ".gitmodules");
-    let has_submodules = git.process.workspace().kind(&list).is_some();
-    let tracked = if has_submodules && git.recurses() { Tracked::Nested } else { Tracked::All };
-    Files::WorkTree(
-        tracked,
-        (is_without_index || arguments.has("--untracked")).then_some(untracked),
-    )
-}
-
-/// Whether a search outside any repository goes on as with `--no-index`.
-fn falls_back(git: &mut Invocation<'_, '_>) -> bool {
-    git.may_be_true("grep.fallbacktonoindex")
-}
-
 pub fn grep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
     if arguments.has("--no-index") || git.repository().is_none() && falls_back(git) {
@@ -134,7 +105,7 @@ pub fn grep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         listings::print_later(git, listings::grep);
     }
     if let Some(pager) = arguments.value("--open-files-in-pager") {
-        super::run_configured(process, pager, &[pager.with(UNKNOWN)]);
+        run_configured(process, pager, &[pager.with(UNKNOWN)]);
     }
 }
 

@@ -1,7 +1,7 @@
 //! What a setting may be when a command runs, wherever it is set.
 
-use super::config;
 use super::invocation::Invocation;
+use super::overrides;
 use crate::model::path;
 use crate::model::value::{UNKNOWN, is_known};
 use crate::workspace::Workspace;
@@ -62,7 +62,7 @@ impl Invocation<'_, '_> {
         for (key, value) in self.earlier().settings() {
             lookup.take(&key, &value, cwd, false);
         }
-        for (key, value) in config::for_command(self.process) {
+        for (key, value) in overrides::for_command(self.process) {
             lookup.take(&key, value, cwd, true);
         }
         lookup.values

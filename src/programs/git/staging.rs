@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::invocation::{Invocation, Use};
 use super::paths::{Naming, Scope};
+use super::selection::{cleaned, is_commit_dry_run, is_verbose};
 use super::{diff, listings};
 use crate::follow::{Arguments, Process};
-use crate::model::path;
 use crate::model::value::{Arg, is_known};
 use crate::programs::table;
 use crate::workspace::git::{Files, Ignored, Pathspecs, Restaged, Tracked, Untracked};
@@ -39,33 +39,6 @@ pub fn add<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let only_tracked = arguments.has_any(&["--update", "--patch", "--edit", "--renormalize"]);
     let untracked = (!only_tracked).then(|| Untracked::with(ignored));
     git.judge(&Files::WorkTree(tracked, untracked), &pathspecs, Use::Read);
-}
-
-fn is_commit_dry_run(git: &Invocation<'_, '_>) -> bool {
-    git.is_dry_run() || git.arguments.has_any(&["--short", "--porcelain", "--long"])
-}
-
-/// Whether a commit shows its diff, which goes into the editor or to the output of a dry run.
-pub(super) fn is_verbose(git: &mut Invocation<'_, '_>) -> bool {
-    let arguments = git.arguments;
-    let edits = arguments.has("--edit")
-        || arguments.value("--fixup").is_some_and(|commit| commit.text.contains(':'))
-        || !arguments.has_any(&["--message", "--file", "-C", "--no-edit", "--fixup"]);
-    if git.is_on("--verbose", "--no-verbose") {
-        return edits || is_commit_dry_run(git);
-    }
-    (is_commit_dry_run(git) || edits && has_editor(git))
-        && !arguments.has("--no-verbose")
-        && git.may_be_true("commit.verbose")
-}
-
-/// False if the editor is the usual stand-in, which shows nothing.
-fn has_editor(git: &mut Invocation<'_, '_>) -> bool {
-    let editors = match git.process.env("GIT_EDITOR") {
-        Some(editor) => vec![editor.to_owned()],
-        None => git.setting("core.editor"),
-    };
-    editors.is_empty() || editors.iter().any(|editor| !matches!(&**editor, "true" | ":"))
 }
 
 /// `--continue` commits what is staged, by way of the editor.
@@ -183,19 +156,6 @@ pub fn mv<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
-/// The files that `git clean` goes for.
-pub(super) fn cleaned(arguments: &Arguments<'_>) -> Untracked {
-    Untracked {
-        ignored: match (arguments.has("-x"), arguments.has("-X")) {
-            (true, _) => Ignored::Included,
-            (_, true) => Ignored::Only,
-            _ => Ignored::Skipped,
-        },
-        by_directory: !arguments.has("-d") && arguments.operands.is_empty(),
-        excludes: arguments.values("--exclude").map(|pattern| pattern.text.to_owned()).collect(),
-    }
-}
-
 pub fn clean<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let git = &mut Invocation::new(process, arguments);
     if git.is_dry_run() {
@@ -270,29 +230,5 @@ pub fn update_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>
         note_restaged(git, Files::INDEX, &paths);
     } else if !arguments.has_any(&["--assume-unchanged", "--skip-worktree"]) {
         paths.into_iter().for_each(|file| git.report(file.as_listed(), Use::Read));
-    }
-}
-
-/// `checkout-index`, which can also copy files out of the index to another place.
-pub fn checkout_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
-    let mut paths = arguments.operands.to_vec();
-    paths.extend(if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() });
-    let scope = if arguments.has("--all") { Scope::Cwd } else { Scope::Nothing };
-    if !arguments.has_any(&["--prefix", "--temp"]) {
-        return super::checkout::restore_paths(git, None, &paths, scope);
-    }
-    if let Some(pathspecs) = git.select(&paths, Naming::new(Use::Read, scope)) {
-        git.judge(&Files::INDEX, &pathspecs, Use::Read);
-    }
-    if let Some((prefix, pathspecs)) =
-        arguments.value("--prefix").zip(git.pathspecs(&paths, Scope::Cwd))
-    {
-        let start = path::join(git.top(), prefix.text);
-        let files = git.list(&Files::INDEX, &pathspecs);
-        for file in git.answer(files) {
-            let copy = prefix.with(git.keep(&[start.as_str(), &file.path].concat()));
-            git.process.touch(copy, crate::model::access::Operation::Write);
-        }
     }
 }

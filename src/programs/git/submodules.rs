@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::invocation::{Invocation, Use};
 use super::paths::Scope;
+use super::selection::is_verbose;
 use crate::follow::{Arguments, Process};
 use crate::model::path;
 use crate::model::value::Arg;
@@ -47,7 +48,7 @@ impl<'a> Invocation<'_, 'a> {
             "add" | "stage" | "archive" | "bundle" | "create" | "clone" | "fetch" | "pull"
             | "push" | "fast-export" | "pack-objects" | "cat-file" | "checkout-index" => false,
             // What it stages is a submodule's commit. Only the diff of `--verbose` goes further.
-            "commit" => super::staging::is_verbose(self) && self.shows_submodule_diffs(),
+            "commit" => is_verbose(self) && self.shows_submodule_diffs(),
             _ => usage == Use::Read && self.shows_submodule_diffs(),
         }
     }

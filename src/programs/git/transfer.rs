@@ -1,7 +1,8 @@
 //! Commands that make repositories and work trees, or copy commits between them.
 
 use super::history;
-use super::invocation::{Invocation, Use};
+use super::invocation::{Invocation, Use, run_configured};
+use super::overrides;
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
@@ -80,7 +81,7 @@ pub fn push<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let named = arguments.operands.first().copied().or(arguments.value("--repo"));
     let mut remotes = Vec::from_iter(named.filter(|remote| remote.text.contains(['/', '.'])));
     // A remote that the call itself points somewhere is only another name for that place.
-    for (key, url) in super::config::from_call(git.process) {
+    for (key, url) in overrides::from_call(git.process) {
         if let Some((name, "url" | "pushurl")) =
             key.strip_prefix("remote.").and_then(|rest| rest.rsplit_once('.'))
             && named.is_none_or(|named| named.text.eq_ignore_ascii_case(name))
@@ -181,7 +182,7 @@ pub fn submodule_foreach<'a>(process: &mut dyn Process<'a>, arguments: &Argument
         if rest.is_empty() {
             git.process.shell(script, Dialect::Bash, &[]);
         } else {
-            super::run_configured(git.process, script, rest);
+            run_configured(git.process, script, rest);
         }
     }
 }

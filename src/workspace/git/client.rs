@@ -2,13 +2,15 @@
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, SyncSender};
 use std::time::Duration;
 
 use wait_timeout::ChildExt;
 
-use super::{Pathspecs, Repository, installed};
+use super::pathspec::Pathspecs;
+use super::repository::Repository;
 use crate::model::path;
 use crate::workspace::Workspace;
 
@@ -356,4 +358,11 @@ impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }
+}
+
+/// The hook's own git, and not one that a relative entry of PATH finds in the workspace.
+pub fn installed() -> Result<PathBuf, Failure> {
+    let mut programs = which::which_all_global("git").into_iter().flatten();
+    let program = programs.find(|program| program.is_absolute());
+    program.ok_or_else(|| Failure::Other("it is not on the hook's PATH".into()))
 }

@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashSet;
 
-use super::Word::Fixed;
-use super::{Client, Failure, File, Selection, Submodule, Word};
+use super::client::Word::{self, Fixed};
+use super::client::{Client, Failure};
+use super::files::{File, Selection, Submodule, split_object};
 
 const SUBMODULE_MODE: &str = "160000";
 /// Names, modes and ids, found by comparing ids alone.
@@ -21,24 +22,6 @@ const RAW: [Word; 8] = [
 ];
 const QUIET_LOG: [Word; 4] =
     [Fixed("--format="), Fixed("--no-color"), Fixed("--no-notes"), Fixed("--no-decorate")];
-
-/// The two parts of `REV:path` or `:path`.
-pub fn split_object(name: &str) -> Option<(&str, &str)> {
-    if let Some(path) = name.strip_prefix(':') {
-        let staged = ["0:", "1:", "2:", "3:"].iter().find_map(|stage| path.strip_prefix(stage));
-        // `:/text` searches commit messages.
-        return (!path.starts_with('/')).then(|| ("", staged.unwrap_or(path)));
-    }
-    let mut braces = 0_usize;
-    name.split_once(|c| {
-        match c {
-            '{' => braces += 1,
-            '}' => braces = braces.saturating_sub(1),
-            _ => {}
-        }
-        c == ':' && braces == 0
-    })
-}
 
 /// What goes before the names in the tree `name`, to make them start at the top.
 fn prefix_of(name: &str) -> String {

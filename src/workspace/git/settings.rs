@@ -4,7 +4,7 @@ use std::io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
 use std::iter::Peekable;
 use std::str::Chars;
 
-use super::Repository;
+use super::repository::Repository;
 use crate::model::path;
 use crate::workspace::Workspace;
 

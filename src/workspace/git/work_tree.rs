@@ -9,38 +9,11 @@ use std::time::UNIX_EPOCH;
 
 use rustc_hash::FxHashSet;
 
-use super::Word::{self, Fixed};
-use super::{Client, Failure, File, Selection, Submodule};
+use super::client::Word::{self, Fixed};
+use super::client::{Client, Failure};
+use super::files::{File, Ignored, Selection, Submodule, Tracked, Untracked};
 use crate::model::path;
 use crate::workspace::sweep::{Follow, Globs, IgnoreFiles, IgnoreSources, Walk};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tracked {
-    None,
-    All,
-    /// All, and those of submodules.
-    Nested,
-    /// Modified or deleted.
-    Changed,
-    Modified,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Ignored {
-    #[default]
-    Skipped,
-    Included,
-    Only,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Untracked {
-    pub ignored: Ignored,
-    /// A directory with nothing tracked in it stands for its files.
-    pub by_directory: bool,
-    /// Patterns that count as ignored, even if the ignore files do not.
-    pub excludes: Vec<String>,
-}
 
 impl Untracked {
     pub fn with(ignored: Ignored) -> Self {

@@ -122,7 +122,7 @@ impl<'w> Walk<'w> {
         }
         let is_store = STORES.split(' ').any(|name| name == path::file_name(&self.path));
         if skims && is_store || KERNEL_TREES.contains(&&*self.path) {
-            self.head_for(guarded);
+            self.descend_towards(guarded);
             return false;
         }
         let mut level = self.read_directory();
@@ -154,7 +154,7 @@ impl<'w> Walk<'w> {
 
     /// Enters the directory that was given last without reading it: the walk goes only towards
     /// those of `goals` that lie below it, and to what the call has made there.
-    fn head_for(&mut self, goals: &[String]) {
+    fn descend_towards(&mut self, goals: &[String]) {
         self.descend = false;
         let made = self.workspace.made_below(&self.path);
         let mut names: Vec<_> = (goals.iter().chain(made.iter().map(|(made, _)| made)))
