@@ -47,7 +47,7 @@ impl From<FileType> for Kind {
 pub struct Workspace {
     deadline: Deadline,
     /// What the call has done to its repositories so far.
-    pub earlier: git::Earlier,
+    pub pending_git: git::PendingChanges,
     /// By path, with the links in its directories resolved.
     made: RefCell<BTreeMap<String, Made>>,
     /// Each resolved path that the call writes or removes, and whether it may be gone.
@@ -64,7 +64,7 @@ impl Workspace {
     pub fn new(anchor: &str, deadline: Deadline) -> Self {
         Self {
             deadline,
-            earlier: git::Earlier::default(),
+            pending_git: git::PendingChanges::default(),
             made: RefCell::default(),
             changed: RefCell::default(),
             has_new_links: Cell::new(false),

@@ -27,7 +27,7 @@ impl Invocation<'_, '_> {
         let is_missing = is_known(commit)
             && self.judge_all(&Files::between("HEAD", commit), Use::Move) == Found::Missing;
         if !is_missing {
-            self.earlier().note_name("HEAD", commit);
+            self.pending().note_name("HEAD", commit);
         }
         !is_missing
     }
@@ -40,7 +40,7 @@ impl Invocation<'_, '_> {
                 &Files::Between { from: "HEAD".to_owned(), to: to.clone(), from_merge_base: true },
                 Use::Move,
             );
-            self.earlier().note_name("HEAD", &to);
+            self.pending().note_name("HEAD", &to);
         }
     }
 
@@ -142,7 +142,7 @@ fn change_branch(git: &mut Invocation<'_, '_>) {
         note_restaged(git, Files::INDEX, &[]);
     }
     if let Some(name) = arguments.value("--create") {
-        git.earlier().note_name(name.text, target.unwrap_or("HEAD"));
+        git.pending().note_name(name.text, target.unwrap_or("HEAD"));
     }
     if arguments.has("--force") {
         git.discard_changes();
@@ -214,7 +214,7 @@ pub fn reset<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let (source, paths) = (source.first().copied().unwrap_or(head), git.with_listed_paths(paths));
     reset_index(git, source, &paths);
     if paths.is_empty() {
-        git.earlier().note_name("HEAD", source.text);
+        git.pending().note_name("HEAD", source.text);
     }
 }
 
@@ -264,7 +264,7 @@ pub fn pick<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         );
     }
     for commit in commits.iter().filter(|commit| revisions::range(commit.text).is_none()) {
-        git.earlier().note_name("HEAD", commit.text);
+        git.pending().note_name("HEAD", commit.text);
     }
 }
 

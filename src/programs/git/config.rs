@@ -215,7 +215,7 @@ pub fn config<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
     if let (true, [key, value, ..]) = (sets, operands) {
         let key = key.text.to_lowercase();
-        git.earlier().note_setting(&key, value.text);
+        git.pending().note_setting(&key, value.text);
         // Later commands will run it unseen, so now is the time.
         if !key.contains(UNKNOWN) {
             follow(git, &key, *value);
@@ -224,6 +224,6 @@ pub fn config<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         && !key.text.starts_with("alias.")
     {
         // Removing a value uncovers a weaker one.
-        git.earlier().note_setting(key.text, UNKNOWN);
+        git.pending().note_setting(key.text, UNKNOWN);
     }
 }

@@ -154,7 +154,7 @@ pub(super) fn use_stash<'a>(
     usage: Use,
 ) {
     // The latest stash is then the call's own, which was judged when it was made.
-    let is_own = name.is_none() && git.earlier().has_stashed();
+    let is_own = name.is_none() && git.pending().has_stashed();
     if !is_own && name.is_none_or(|&name| git.is_followed(name)) {
         for files in &stashed(name)[..=usize::from(with_untracked)] {
             git.judge_all(files, usage);

@@ -11,7 +11,7 @@ use crate::model::call::Dialect;
 use crate::model::path;
 use crate::model::value::{Arg, Content, is_known};
 use crate::workspace::git::{
-    Client, Earlier, Failure, File, Files, Magic, Pathspecs, Repository, Selection, settings,
+    Client, PendingChanges, Failure, File, Files, Magic, Pathspecs, Repository, Selection, settings,
 };
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Kind, Workspace};
@@ -89,8 +89,8 @@ impl<'p, 'a> Invocation<'p, 'a> {
         self.process.arena().alloc_str(text)
     }
 
-    pub fn earlier(&self) -> &'a Earlier {
-        &self.process.workspace().earlier
+    pub fn pending(&self) -> &'a PendingChanges {
+        &self.process.workspace().pending_git
     }
 
     /// Whether a flag is given, and not taken back by a later `negation`.
@@ -183,7 +183,7 @@ impl<'p, 'a> Invocation<'p, 'a> {
         // What is about to arrive may change any protected file that is tracked.
         if usage == Use::Read
             && protected.is_empty()
-            && self.earlier().awaits_fetch(files, found == Found::Missing)
+            && self.pending().awaits_fetch(files, found == Found::Missing)
             && !self.protected(&Files::INDEX, pathspecs, usage, counts).0.is_empty()
         {
             let reason = "what it fetches may change a protected file; fetch in a call of its own";
@@ -306,7 +306,7 @@ fn locate(process: &mut dyn Process<'_>) -> Option<Repository> {
 fn configured_work_tree(workspace: &Workspace, repository: &Repository) -> Option<String> {
     let git_dir = repository.git_dir.as_ref()?;
     let mut all = settings::read(workspace, &path::join(git_dir, "config")).unwrap_or_default();
-    all.extend(workspace.earlier.settings());
+    all.extend(workspace.pending_git.settings());
     let (_, top) = all.iter().rfind(|(key, top)| key == "core.worktree" && is_known(top))?;
     Some(workspace.resolve(&path::join(git_dir, top), true).path.into_owned())
 }

@@ -51,7 +51,7 @@ fn print_files<'a>(
     // Other sets are judged by sizes and times, or without renames, and so may hold too much.
     let is_exact = matches!(sets, [Files::WorkTree(Tracked::All, None)])
         && !lines.is_empty()
-        && git.earlier().is_empty();
+        && git.pending().is_empty();
     let lines = Content::any_of(lines, Source::Listing);
     Some(if is_exact { in_order(git, lines) } else { lines })
 }
@@ -333,7 +333,7 @@ pub(super) fn log<'a>(
 
 /// `lines` as exact text, unless the call has changed something that git could not know of.
 fn in_order<'a>(git: &Invocation<'_, 'a>, lines: Content<'a>) -> Content<'a> {
-    if git.earlier().is_empty() && !lines.pieces.is_empty() {
+    if git.pending().is_empty() && !lines.pieces.is_empty() {
         return Content::exact(git.keep(&lines.pieces.concat()), lines.source);
     }
     or_unknown(git, lines)

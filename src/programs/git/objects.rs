@@ -58,11 +58,11 @@ pub fn name_revision<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a
         }
         _ if arguments.has_any(&["--delete", "--list"]) => {}
         [old, new] if arguments.has_any(&["--move", "--copy"]) => {
-            git.earlier().note_name(new.text, old.text)
+            git.pending().note_name(new.text, old.text)
         }
-        [name] => git.earlier().note_name(name.text, "HEAD"),
+        [name] => git.pending().note_name(name.text, "HEAD"),
         [name, revision, ..] => {
-            git.earlier().note_name(name.text, revision.text);
+            git.pending().note_name(name.text, revision.text);
             if arguments.program.text != "branch" {
                 git.read_object(revision);
             }

@@ -147,7 +147,7 @@ impl<'p, 'a> Invocation<'p, 'a> {
 
     /// Reports a read of what earlier commands of the call have changed in the index.
     pub fn read_restaged(&mut self, pathspecs: &Pathspecs, with_removals: bool) {
-        for restaged in self.earlier().restaged() {
+        for restaged in self.pending().restaged() {
             if self.top() == restaged.top && (with_removals || !restaged.is_removal) {
                 self.judge_where(&restaged.files, &restaged.pathspecs, Use::Read, &|file| {
                     pathspecs.matches(file)
@@ -167,7 +167,7 @@ impl<'p, 'a> Invocation<'p, 'a> {
         let reaches_head = |revision: &Arg<'_>| {
             revision.text.rsplit("..").next().is_some_and(|end| matches!(end, "" | "HEAD" | "@"))
         };
-        if self.earlier().has_committed()
+        if self.pending().has_committed()
             && (revisions.is_empty() || revisions.iter().any(reaches_head))
         {
             self.read_staged(pathspecs);

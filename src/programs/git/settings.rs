@@ -59,7 +59,7 @@ impl Invocation<'_, '_> {
         for (file, is_sure) in self.settings_files(home) {
             lookup.take_file(&file, is_sure);
         }
-        for (key, value) in self.earlier().settings() {
+        for (key, value) in self.pending().settings() {
             lookup.take(&key, &value, cwd, false);
         }
         for (key, value) in overrides::for_command(self.process) {

@@ -68,7 +68,7 @@ pub fn commit<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             git.judge(&Files::WorkTree(tracked, None), &pathspecs, Use::Read);
         }
     }
-    git.earlier().note_commit();
+    git.pending().note_commit();
 }
 
 pub fn status<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
@@ -113,7 +113,7 @@ pub fn stash<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         git.judge(&Files::staged(), &pathspecs, usage);
         git.read_restaged(&pathspecs, true);
     }
-    git.earlier().note_stash();
+    git.pending().note_stash();
 }
 
 /// `stash apply`, `stash pop`, and `stash branch NAME`.
@@ -143,7 +143,7 @@ pub(super) fn note_restaged<'a>(git: &mut Invocation<'_, 'a>, files: Files, path
         let top = git.top().to_owned();
         let is_removal = git.arguments.program.text == "rm"
             || git.arguments.has_any(&["--force-remove", "--empty"]);
-        git.earlier().note_restaged(Restaged { top, files, pathspecs, is_removal });
+        git.pending().note_restaged(Restaged { top, files, pathspecs, is_removal });
     }
 }
 
@@ -174,7 +174,7 @@ pub fn clean<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         clean_whole_directories(git, untracked, &pathspecs, &is_removed);
     }
     // What the call has taken out of the index is untracked by now.
-    for restaged in git.earlier().restaged() {
+    for restaged in git.pending().restaged() {
         if restaged.is_removal && git.top() == restaged.top {
             git.judge_where(&restaged.files, &restaged.pathspecs, Use::Remove, &|file| {
                 pathspecs.matches(file)

@@ -64,14 +64,14 @@ pub fn fetch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let remote = words.next().unwrap_or("origin");
     let branches = words.filter_map(|refspec| refspec.split_once(':')?.1.rsplit('/').next());
     if remote != "." && !git.is_dry_run() {
-        git.earlier().note_fetch(remote, branches);
+        git.pending().note_fetch(remote, branches);
     }
 }
 
 /// `remote add` and `remote set-url`.
 pub fn name_remote<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if let [name, url, ..] = arguments.operands[..] {
-        process.workspace().earlier.note_setting(&format!("remote.{}.url", name.text), url.text);
+        process.workspace().pending_git.note_setting(&format!("remote.{}.url", name.text), url.text);
     }
 }
 
@@ -135,7 +135,7 @@ pub fn init<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             git.process.touch(template.with(hooks), Operation::Write);
         }
     }
-    git.earlier()
+    git.pending()
         .note_repository(&top, Repository { git_dir: None, top: top.clone(), home: top.clone() });
 }
 
@@ -152,7 +152,7 @@ pub fn worktree_add<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>
         let copy = path::join(&top, path::relative_to(original, &main.top).unwrap_or_default());
         git.process.leave(directory.with(git.keep(&copy)), Made::HardLink(original.to_owned()));
     }
-    git.earlier().note_repository(&top, Repository { top: top.clone(), ..main });
+    git.pending().note_repository(&top, Repository { top: top.clone(), ..main });
 }
 
 /// `submodule foreach` runs its command in each submodule.

@@ -18,7 +18,7 @@ pub use client::{Client, Failure, Word, installed};
 pub use files::{File, Files, Ignored, Selection, Submodule, Tracked, Untracked, split_object};
 pub use layout::is_top;
 pub use pathspec::{Magic, Pathspec, Pathspecs};
-pub use pending::{Earlier, Restaged};
+pub use pending::{PendingChanges, Restaged};
 pub use repository::Repository;
 pub use version::too_old;
 
@@ -26,7 +26,7 @@ impl Client<'_> {
     /// The selected members of `files`, as the call will find them.
     pub fn list(&self, files: &Files, selection: &mut Selection<'_>) -> Result<Vec<File>, Failure> {
         let (mut found, mut exists) = (Vec::new(), false);
-        for reading in self.workspace.earlier.readings(files) {
+        for reading in self.workspace.pending_git.readings(files) {
             let outcome = match &reading {
                 Files::WorkTree(tracked, untracked) => {
                     self.work_tree(*tracked, untracked.as_ref(), selection, &mut found)

@@ -14,7 +14,7 @@ use super::repository::Repository;
 const MAX_READINGS: usize = 8;
 
 #[derive(Debug, Default)]
-pub struct Earlier {
+pub struct PendingChanges {
     /// Repositories and work trees that the call makes, by their top.
     repositories: RefCell<BTreeMap<String, Repository>>,
     /// A name, and a revision that it may now stand for.
@@ -38,7 +38,7 @@ pub struct Restaged {
     pub is_removal: bool,
 }
 
-impl Earlier {
+impl PendingChanges {
     /// Whether the history and the index are still as git finds them.
     pub fn is_empty(&self) -> bool {
         !self.has_committed() && self.names.borrow().is_empty() && self.restaged.borrow().is_empty()

@@ -35,7 +35,7 @@ impl Repository {
             if is_bare && is_git_dir(directory) {
                 return Some(at(directory.to_owned()));
             }
-            workspace.earlier.repository_at(directory)
+            workspace.pending_git.repository_at(directory)
         })
     }
 
