@@ -3,18 +3,14 @@
 //! A program is an entry in `grammar/programs/`. Those with a language of their own also name a
 //! handler in one of the modules here.
 
-pub mod compile;
-pub mod compress;
-pub mod editor;
+pub mod common;
+pub mod embedded;
 pub mod files;
 pub mod git;
 pub mod launchers;
 pub mod patch;
-pub mod snippet;
-pub mod structured;
 pub mod sweeps;
 pub mod table;
 pub mod text;
-pub mod transfer;
 
 pub use sweeps::{Obstacle, Retry, narrow_feeder};

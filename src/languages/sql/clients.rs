@@ -5,7 +5,7 @@ use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
 use crate::model::value::Arg;
-use crate::programs::table::act::{create, matches_of};
+use crate::programs::common::{create, matches_of};
 
 /// `psql` and `mysql`.
 pub fn client<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {

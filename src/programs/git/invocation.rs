@@ -11,7 +11,7 @@ use crate::model::call::Dialect;
 use crate::model::path;
 use crate::model::value::{Arg, Content, is_known};
 use crate::workspace::git::{
-    Client, PendingChanges, Failure, File, Files, Magic, Pathspecs, Repository, Selection, settings,
+    Client, Failure, File, Files, Magic, Pathspecs, PendingChanges, Repository, Selection, settings,
 };
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Kind, Workspace};

@@ -71,7 +71,10 @@ pub fn fetch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 /// `remote add` and `remote set-url`.
 pub fn name_remote<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if let [name, url, ..] = arguments.operands[..] {
-        process.workspace().pending_git.note_setting(&format!("remote.{}.url", name.text), url.text);
+        process
+            .workspace()
+            .pending_git
+            .note_setting(&format!("remote.{}.url", name.text), url.text);
     }
 }
 

@@ -4,9 +4,8 @@ use crate::follow::words::{derived, first_word};
 use crate::follow::{Arguments, Process};
 use crate::model::call::Dialect;
 use crate::model::{path, posix_regex};
+use crate::programs::common::take_variable;
 use crate::programs::table;
-use crate::programs::table::act::{start, take_variable};
-use crate::programs::table::schema::Verb;
 use crate::workspace::Kind;
 
 /// `mise exec TOOL… -- COMMAND`.
@@ -47,7 +46,7 @@ pub fn ssh<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
     match command {
         [] => process.spawn(&[destination.with("sh")]),
-        words => start(process, Verb::ShellWords, words),
+        words => table::run_joined(process, words),
     }
 }
 

@@ -27,6 +27,7 @@ pub use search::{ack, ag, grep, rg};
 use crate::follow::{Arguments, Process};
 use crate::model::path;
 use crate::model::value::{self, Arg};
+use crate::programs::common::list_file;
 use crate::workspace::Kind;
 use crate::workspace::sweep::{Exclusion, Narrowing};
 
@@ -50,15 +51,6 @@ fn last_of<'a>(arguments: &Arguments<'a>, names: &[&str]) -> Option<&'a str> {
 
 fn number(arguments: &Arguments<'_>, name: &str) -> Option<usize> {
     arguments.value(name)?.text.parse().ok()
-}
-
-/// The records of a list file, or of standard input for `-`. Reports no access.
-fn list_file<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, terminator: char) -> Vec<Arg<'a>> {
-    let content = if file.text == "-" { Some(process.stdin()) } else { process.contents(file) };
-    let Some(content) = content else { return Vec::new() };
-    let listed = content.source == value::Source::Listing;
-    let records = content.records(terminator).map(|record| record.trim_end_matches('\r'));
-    records.filter(|text| !text.is_empty()).map(|text| Arg { text, listed, ..file }).collect()
 }
 
 /// A narrowing whose options go after all others.

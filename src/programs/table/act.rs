@@ -1,42 +1,15 @@
 //! Does to one word what its role says.
 
-use std::cell::Cell;
-
-use super::compiled::Program;
 use super::extract::extract;
-use super::schema::{Action, Case, List, Role, Style, Verb};
-use super::split::Split;
+use super::invocation::Invocation;
+use super::schema::{Action, List, Role, Style, Verb};
 use super::tree;
 use crate::follow::Process;
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
+use crate::model::path;
 use crate::model::value::{self, Arg};
-use crate::model::{path, pattern};
-use crate::workspace::sweep::Sweep;
-use crate::workspace::{Made, glob};
-
-/// One run of a table entry.
-pub struct Invocation<'s, 'a> {
-    pub program: Program,
-    pub case: &'static Case,
-    pub split: &'s Split<'a>,
-    /// Kept for the next operand, which then reads no ignore file again.
-    pub last_sweep: Cell<Option<Sweep<'a>>>,
-}
-
-impl<'a> Invocation<'_, 'a> {
-    /// Each option's value, with its role in this case.
-    pub fn option_values(&self) -> impl Iterator<Item = (Role, Arg<'a>)> + Clone {
-        let Split { arguments, roles, .. } = self.split;
-        // The parent has applied its own roles to these, but the case may give them others.
-        let inherited = self.program.inherited(arguments).iter().map(|given| (given, &None));
-        inherited.chain(arguments.options.iter().zip(roles)).filter_map(|(given, &role)| {
-            let mut overrides = self.case.overrides.bindings().iter();
-            let other = overrides.find(|other| other.text.text() == given.name);
-            Some((other.map(|other| other.role).or(role)?, given.value?))
-        })
-    }
-}
+use crate::programs::common::{create, list_file, make_directory, matches_of};
 
 pub fn apply<'a>(
     process: &mut dyn Process<'a>,
@@ -53,7 +26,10 @@ pub fn apply<'a>(
                 }
             }
             List::File(terminator) => {
-                for name in names_in(process, word, terminator) {
+                if word.text != "-" {
+                    process.touch(word, Operation::Read);
+                }
+                for name in list_file(process, word, terminator) {
                     act(process, invocation, action, name);
                 }
             }
@@ -65,38 +41,6 @@ pub fn apply<'a>(
                     perform(process, invocation, action, name);
                 }
             }
-        }
-    }
-}
-
-/// Reads a file of names; `-` is standard input.
-fn names_in<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, terminator: char) -> Vec<Arg<'a>> {
-    let content = if file.text == "-" {
-        Some(process.stdin())
-    } else {
-        process.touch(file, Operation::Read);
-        process.contents(file)
-    };
-    let Some(content) = content else { return Vec::new() };
-    let listed = content.source == value::Source::Listing;
-    let name = |text: &'a str| Arg { text: text.trim_end_matches('\r'), listed, ..file };
-    content.records(terminator).map(name).collect()
-}
-
-/// Expands a glob as most programs do, with `**`.
-pub fn matches_of<'a>(process: &mut dyn Process<'a>, word: Arg<'a>) -> Vec<Arg<'a>> {
-    if !pattern::has_wildcard(word.text, false) || !value::is_known(word.text) {
-        return vec![word];
-    }
-    let options = glob::Options { globstar: true, ..glob::Options::default() };
-    let arena = process.arena();
-    match glob::expand(process.workspace(), process.cwd(), word.text, options) {
-        Ok(found) => {
-            found.matches.iter().map(|name| word.with(arena.alloc_str(name)).as_listed()).collect()
-        }
-        Err(limit) => {
-            process.exceed(limit);
-            Vec::new()
         }
     }
 }
@@ -149,16 +93,6 @@ fn perform<'a>(
     }
 }
 
-pub fn create<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) {
-    process.touch(file, Operation::Write);
-    process.leave(file, Made::File);
-}
-
-pub fn make_directory<'a>(process: &mut dyn Process<'a>, directory: Arg<'a>) {
-    process.touch(directory, Operation::MakeDirectory);
-    process.leave(directory, Made::Directory);
-}
-
 /// Writes `target`, or if it is a directory, the name of each earlier operand in it.
 fn deliver<'a>(process: &mut dyn Process<'a>, operands: &[Arg<'a>], target: Arg<'a>) {
     if !target.text.ends_with('/')
@@ -203,13 +137,6 @@ fn is_prose<'a>(process: &dyn Process<'a>, text: &'a str) -> bool {
         && process.workspace().kind(process.absolute(first)).is_none()
 }
 
-/// A variable's value. It is then unset, so that a pager which starts this program again ends.
-pub fn take_variable<'a>(process: &mut dyn Process<'a>, name: &'a str) -> Option<&'a str> {
-    let value = process.env(name)?;
-    process.set_env(name, None);
-    Some(value)
-}
-
 /// Sets a variable if `word` is `NAME=value`.
 fn assign<'a>(process: &mut dyn Process<'a>, word: Arg<'a>) -> bool {
     let assignment = word.text.split_once('=').filter(|(name, _)| !name.contains('/'));
@@ -232,10 +159,4 @@ pub fn start<'a>(process: &mut dyn Process<'a>, verb: Verb, mut words: &[Arg<'a>
         }
         _ => process.spawn(words),
     }
-}
-
-/// Creates the file whose name is `parts` joined.
-pub fn create_derived<'a>(process: &mut dyn Process<'a>, origin: Arg<'a>, parts: &[&str]) {
-    let file = crate::follow::words::derived(process, origin, parts);
-    create(process, file);
 }

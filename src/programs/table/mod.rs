@@ -1,14 +1,15 @@
 //! The program table: options and operand roles, compiled from `grammar/programs/`.
 
-pub mod act;
+mod act;
 mod compiled;
+mod engine;
 mod extract;
-mod model;
+mod invocation;
 #[allow(
     dead_code,
     reason = "the tables need not use every role, and some styles only guide the build"
 )]
-pub mod schema;
+mod schema;
 mod split;
 mod tree;
 
@@ -20,7 +21,7 @@ use crate::model::value::Arg;
 /// Models `argv` by the entry for `name`, a program's bare name. Returns false, having done
 /// nothing, if the table has no such entry.
 pub fn run<'a>(process: &mut dyn Process<'a>, name: &str, argv: &'a [Arg<'a>]) -> bool {
-    Program::named(name).map(|program| model::run_all(process, program, argv)).is_some()
+    Program::named(name).map(|program| engine::run_all(process, program, argv)).is_some()
 }
 
 /// Whether the table has an entry for `name`, a program's bare name.
@@ -33,4 +34,9 @@ pub fn mention_all<'a>(process: &mut dyn Process<'a>, args: &[Arg<'a>]) {
     for &arg in args {
         act::mention(process, arg);
     }
+}
+
+/// Joins `words` with spaces and gives them to a shell, as `ssh` does.
+pub(super) fn run_joined<'a>(process: &mut dyn Process<'a>, words: &[Arg<'a>]) {
+    act::start(process, schema::Verb::ShellWords, words);
 }

@@ -1,7 +1,7 @@
 //! Which entries of a directory a `-tree` role reaches.
 
-use super::act::Invocation;
 use super::extract::extract;
+use super::invocation::Invocation;
 use super::schema::Verb;
 use crate::follow::Process;
 use crate::model::access::Operation;

@@ -8,7 +8,7 @@ use crate::model::call::Dialect;
 use crate::model::limits::{self, Limit};
 use crate::model::path;
 use crate::model::value::Arg;
-use crate::programs::table::act::{create, create_derived, make_directory, matches_of};
+use crate::programs::common::{create, create_derived, make_directory, matches_of};
 use crate::workspace::sweep::Sweep;
 
 pub fn curl<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {

@@ -1,11 +1,15 @@
 //! Programs that work out file names for themselves, or leave something that matters later.
 
+pub mod compile;
+pub mod compress;
+pub mod transfer;
+
 use crate::follow::words::derived;
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::value::{Arg, Content, is_known};
 use crate::model::{path, posix_regex};
-use crate::programs::table::act::{create_derived, make_directory};
+use crate::programs::common::{create_derived, make_directory};
 use crate::programs::text;
 use crate::workspace::Made;
 use crate::workspace::sweep::Sweep;

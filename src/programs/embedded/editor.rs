@@ -6,7 +6,7 @@ use crate::model::access::Operation;
 use crate::model::call::Dialect;
 use crate::model::path;
 use crate::model::value::{self, Arg};
-use crate::programs::table::act::create;
+use crate::programs::common::create;
 
 pub fn ed<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let script = piped(process, arguments.program);

@@ -3,7 +3,7 @@
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
-use crate::programs::table::act::{create, create_derived};
+use crate::programs::common::{create, create_derived};
 use crate::workspace::sweep::Sweep;
 
 /// Part of a program's name, its suffix, and whether it keeps its input unless told otherwise.

@@ -1,10 +1,10 @@
 //! Compilers and archivers whose output goes to the working directory unless they are told a place.
 
-use super::snippet;
 use crate::follow::{Arguments, Process};
 use crate::model::path;
 use crate::model::value::is_known;
-use crate::programs::table::act::create_derived;
+use crate::programs::common::create_derived;
+use crate::programs::embedded::snippet;
 
 /// `cc -c dir/a.c` writes `a.o`, and `cc -S` writes `a.s`.
 pub fn cc<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {

@@ -1,12 +1,14 @@
 //! Runs a table entry: picks the case that applies, and hands each word to its role.
 
-use super::act::{Invocation, apply, mention, start, take_variable};
+use super::act::{apply, mention, start};
 use super::compiled::Program;
+use super::invocation::Invocation;
 use super::schema::{Case, NONE, Role, Run, Style, Verb};
 use super::split::split;
 use crate::follow::{Arguments, Given, Process};
 use crate::model::limits::{self, Limit};
 use crate::model::value::Arg;
+use crate::programs::common::take_variable;
 
 pub fn run_all<'a>(process: &mut dyn Process<'a>, program: Program, argv: &'a [Arg<'a>]) {
     let Some((name, raw)) = argv.split_at_checked(1).filter(|_| program.is(Style::Sequence)) else {
