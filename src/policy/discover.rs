@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::built_in::{Files, disk};
 use super::fold::fold;
 use super::load::read_text;
-use super::protected::disk;
 use super::reading::Place;
 use super::root::{Role, Root};
 use super::rules::{PATH_BYTES, Rules, Source};
@@ -184,10 +184,9 @@ impl Roots {
         let rules = Rules::load(source, Place { root: &found.holder, home: self.home.as_deref() })?;
         let mut root = Root::new(directory, Role::Workspace, rules, self.guard_files);
         if found.name != READABLE_NAME {
-            root.hide(&file);
-            if found.is_link || !is_within(&file, directory) {
-                root.hide(&disk("/").resolve(&file, true).path);
-            }
+            let has_target = found.is_link || !is_within(&file, directory);
+            let target = has_target.then(|| disk("/").resolve(&file, true).path.into_owned());
+            root.unreadable = Some(Files::unreadable(target.into_iter().chain([file])));
         }
         Ok(root)
     }

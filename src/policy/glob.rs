@@ -4,16 +4,20 @@ use std::str::Chars;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::pattern::Pattern;
+
 #[derive(Debug)]
 pub struct Glob(Gitignore);
 
 impl Glob {
     /// A matcher for the whole of a name or a relative path. `None` if the pattern is malformed
     /// or too large.
-    pub fn compile(pattern: &str) -> Option<Self> {
+    pub fn compile(Pattern { body, shape }: Pattern<'_>) -> Option<Self> {
         // Ignoring case makes a regex of every pattern, and only a class needs it.
-        let has_class = pattern.contains('[');
-        let mut line = format!("/{}", respell(pattern)?);
+        let has_class = body.contains('[');
+        // `ignore` needs no regex for `**/*.pem`, as it would for `/*.pem`.
+        let start = if shape.anchored { "/" } else { "**/" };
+        let mut line = format!("{start}{}", respell(body)?);
         if !has_class {
             line.make_ascii_lowercase();
         }

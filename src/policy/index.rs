@@ -111,3 +111,41 @@ impl Index {
 fn last_name(path: &[u8]) -> &[u8] {
     path.rsplit(|&byte| byte == b'/').next().unwrap_or(path)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::glob::Glob;
+    use super::*;
+
+    #[test]
+    fn nothing_that_ignore_matches_is_ruled_out() {
+        let mut random = fastrand::Rng::with_seed(12);
+        let mut text = |parts: &str| -> String {
+            let parts: Vec<_> = parts.split(' ').collect();
+            (0..random.usize(1..5)).map(|_| parts[random.usize(..parts.len())]).collect()
+        };
+        let paths: Vec<_> = iter::repeat_with(|| text("a a A b .a abab é * ] / /"))
+            .filter(|path| !path.split('/').any(str::is_empty))
+            .take(400)
+            .collect();
+        let mut matches = 0;
+        for _ in 0..600 {
+            let written = text(r"a B .a abab é / / * * ** **/ /** ? [ab] [!a] ] \* \a \/");
+            let pattern = Pattern::new(&written);
+            // Loading drops these.
+            let is_kept = !pattern.body.is_empty() && !pattern.body.ends_with('/');
+            let Some(glob) = Glob::compile(pattern).filter(|_| is_kept) else { continue };
+            let index = Index::new([pattern].into_iter());
+            for path in &paths {
+                let name = path.rsplit('/').next().unwrap();
+                let subject = if pattern.shape.anchored { path } else { name };
+                if glob.matches(subject) {
+                    matches += 1;
+                    let found = index.last_match(path, name, |_| pattern.may_match(subject));
+                    assert_eq!(found, Some(0), "`{written}` matches {path}");
+                }
+            }
+        }
+        assert!(matches > 5000, "only {matches} pairs match");
+    }
+}

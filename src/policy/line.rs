@@ -56,9 +56,18 @@ pub enum Line<'t> {
     Include(&'t str),
     /// Narrows the earlier deny lines with just this pattern to scan.
     Relax(&'t str),
-    /// Names directories that may be removed although rules match file names inside them.
-    Disposable(&'t str),
+    Mark(Mark, &'t str),
 }
+
+/// What a directive says of the paths that its pattern matches. A new one needs a variant, a row in
+/// [`MARKS`], and a caller of `Rules::is_marked`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// Directories that may be removed although rules match file names inside them.
+    Disposable,
+}
+
+const MARKS: &[(&str, Mark)] = &[("disposable", Mark::Disposable)];
 
 impl<'t> Line<'t> {
     /// `text` is one of [`lines`].
@@ -73,7 +82,11 @@ impl<'t> Line<'t> {
         match negated.split_once([' ', '\t']) {
             Some(("include", file)) => Self::Include(file.trim_start()),
             Some(("relax", pattern)) => Self::Relax(pattern.trim_start()),
-            Some(("disposable", pattern)) => Self::Disposable(pattern.trim_start()),
+            Some((word, pattern))
+                if let Some(&(_, mark)) = MARKS.iter().find(|it| it.0 == word) =>
+            {
+                Self::Mark(mark, pattern.trim_start())
+            }
             _ => {
                 let (pattern, permissions) = split_attributes(negated);
                 Self::Lift(pattern, permissions)

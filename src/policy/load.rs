@@ -7,11 +7,10 @@ use std::io::{self, Read};
 use rustc_hash::FxHashMap;
 
 use super::fold::fold;
-use super::index::Index;
 use super::line::{self, Line, Permissions};
-use super::pattern::{Pattern, Spelling};
+use super::pattern::Spelling;
 use super::reading::{Place, second_readings};
-use super::rules::{Entry, PATH_BYTES, Position, Rules, Source};
+use super::rules::{PATH_BYTES, Position, Rules, Source};
 use super::{PolicyError, glob, mixed};
 use crate::model::span::Span;
 use crate::model::{limits, path};
@@ -66,9 +65,7 @@ impl Rules {
         };
         loader.add_source(policy)?;
         loader.apply_relaxations();
-        let mut rules = loader.rules;
-        rules.index = Index::new(rules.entries.iter().map(|entry| rules.pattern(entry)));
-        Ok(rules)
+        Ok(loader.rules.indexed())
     }
 }
 
@@ -140,7 +137,7 @@ impl Loader<'_> {
                 self.relaxed.push((pattern.to_owned(), self.rules.entries.len()));
                 return Ok(());
             }
-            Line::Disposable(pattern) => (pattern, Permissions::empty(), false),
+            Line::Mark(_, pattern) => (pattern, Permissions::empty(), false),
             Line::Deny(pattern, permissions) => (pattern, permissions, true),
             Line::Lift(pattern, permissions) => (pattern, permissions, false),
         };
@@ -159,40 +156,16 @@ impl Loader<'_> {
                 return Err(not_text());
             }
         }
-        if let Some(usable) = usable {
-            self.push(&usable, permissions, denies, position, text);
+        let at = usable.and_then(|it| self.rules.push(&it, permissions, denies, position, text));
+        if let (Line::Mark(mark, _), Some(at)) = (line, at) {
+            self.rules.marked.push((mark, at));
         }
         for reading in readings {
             if let Some(usable) = self::usable(&reading.pattern, true) {
-                self.push(&usable, reading.permissions, true, position, text);
+                self.rules.push(&usable, reading.permissions, true, position, text);
             }
         }
         Ok(())
-    }
-
-    fn push(
-        &mut self,
-        pattern: &str,
-        permissions: Permissions,
-        denies: bool,
-        position: Position,
-        text: &str,
-    ) {
-        let Pattern { body, shape } = Pattern::new(pattern);
-        if body.is_empty() || body.ends_with('/') {
-            return;
-        }
-        let rules = &mut self.rules;
-        let in_source = Span::locate(body, text);
-        let body = in_source.unwrap_or_else(|| {
-            rules.respelled.push_str(body);
-            Span::new(rules.respelled.len() - body.len(), rules.respelled.len())
-        });
-        if permissions.is_empty() {
-            rules.disposable.push(rules.entries.len());
-        }
-        let respelled = in_source.is_none();
-        rules.entries.push(Entry { position, body, respelled, shape, permissions, denies });
     }
 
     fn apply_relaxations(&mut self) {

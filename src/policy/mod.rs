@@ -1,34 +1,41 @@
 //! Loading and matching rules, with the rule as evidence. Knows nothing of shell syntax or hosts.
 
-pub(crate) mod bulk;
+mod built_in;
+mod bulk;
 mod discover;
-pub(crate) mod fold;
-pub(crate) mod glob;
+mod draft;
+mod fold;
+mod gitignore;
+mod glob;
 mod index;
-pub(crate) mod line;
+mod line;
 mod lint;
-pub(crate) mod load;
+mod list;
+mod load;
 mod mixed;
-pub(crate) mod pattern;
-pub(crate) mod protected;
-pub(crate) mod reading;
+mod pattern;
+mod reading;
 mod root;
-pub(crate) mod rules;
+mod rules;
 mod settings;
-pub(crate) mod survey;
+mod survey;
 
 use std::sync::{Arc, OnceLock};
 use std::{fmt, io};
 
 use serde::Serialize;
 
+use self::built_in::Files;
 use self::discover::Roots;
+pub(crate) use self::draft::Draft;
 use self::fold::fold;
 pub use self::lint::{Remark, RemarkKind, lint};
-use self::protected::Protected;
+pub(crate) use self::list::PatternList;
+pub(crate) use self::load::read_text;
 use self::root::{Role, Root};
 use self::rules::{Extent, Source};
 pub use self::settings::{OnUnresolved, Settings};
+pub(crate) use self::survey::{exact_pattern, walk};
 use crate::model::access::Permission;
 use crate::model::environment::Environment;
 use crate::model::path;
@@ -72,6 +79,11 @@ pub struct Rule {
 impl Rule {
     fn built_in(text: &str) -> Self {
         Self { file: None, line: None, text: text.to_owned(), denies: true }
+    }
+
+    /// Whether the rule is the guard's own. If the deciding rule is not, no built-in rule holds.
+    pub fn is_built_in(&self) -> bool {
+        self.file.is_none()
     }
 }
 
@@ -129,10 +141,10 @@ pub struct GuardFiles {
 /// Every policy that governs a call. Loading compiles nothing, and it can be shared by threads.
 #[derive(Debug)]
 pub struct Policies {
-    pub(crate) roots: Roots,
+    roots: Roots,
     environment: Environment,
     guard_files: GuardFiles,
-    protected: OnceLock<Protected>,
+    protected: OnceLock<Files>,
 }
 
 impl Policies {
@@ -197,8 +209,8 @@ impl Policies {
         sources.map(|source| source.path.as_str())
     }
 
-    /// The rule that decides: one that denies if there is any, or else the `!` line that lifted
-    /// one. A path outside every root loads the policies among its own ancestors.
+    /// The rule that decides: a built-in one, or else a line that denies, or else the `!` line that
+    /// lifted one. A path outside every root loads the policies among its own ancestors.
     pub fn decide(&self, query: &Query<'_>) -> Result<Option<Rule>, PolicyError> {
         self.decide_extent(query, Extent::WholePath)
     }
@@ -220,16 +232,21 @@ impl Policies {
             return Ok(None);
         }
         let path = fold(query.path);
+        let roots = self.roots.of_site.iter().chain(elsewhere.iter().map(Arc::as_ref));
+        let is_write = query.permission == Permission::Write;
+        let built_in = (roots.clone().find_map(|root| root.built_in(&path, query, extent)))
+            .or_else(|| is_write.then(|| self.protected().forbids(&path, query))?);
+        if let Some(reason) = built_in {
+            return Ok(Some(Rule::built_in(reason)));
+        }
         let mut lifted = None;
-        for root in self.roots.of_site.iter().chain(elsewhere.iter().map(Arc::as_ref)) {
+        for root in roots {
             match root.decide(&path, query, extent) {
                 Some(rule) if rule.denies => return Ok(Some(rule)),
                 other => lifted = lifted.or(other),
             }
         }
-        let is_write = query.permission == Permission::Write;
-        let reason = is_write.then(|| self.protected().forbids(&path, query)).flatten();
-        Ok(reason.map(Rule::built_in).or(lifted))
+        Ok(lifted)
     }
 
     fn roots_elsewhere(
@@ -243,8 +260,8 @@ impl Policies {
         self.roots.above(if is_directory { path } else { path::parent(path) }).map(Some)
     }
 
-    fn protected(&self) -> &Protected {
-        self.protected.get_or_init(|| Protected::of_user(&self.environment, self.guard_files))
+    fn protected(&self) -> &Files {
+        self.protected.get_or_init(|| Files::of_user(&self.environment, self.guard_files))
     }
 
     /// Whether a walk that does not follow links could find anything denied below `directory`.
@@ -274,7 +291,7 @@ impl Policies {
         let path = fold(path);
         (self.site_has_policy() || !elsewhere.is_empty())
             && (roots.map(Root::protected).chain([self.protected()]))
-                .any(|files| files.covering(&path).is_some())
+                .any(|files| files.covering(&path, Extent::WholePath).is_some())
     }
 }
 

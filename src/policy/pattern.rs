@@ -1,6 +1,4 @@
-//! A gitignore pattern's literal parts, which say whether it is worth compiling for a path.
-//!
-//! For `.env`, `*.pem` or `config/keys` they are the whole pattern, and nothing is compiled.
+//! A gitignore pattern's literal parts, which can rule a path out before anything is compiled.
 
 use super::fold;
 
@@ -96,25 +94,21 @@ impl<'t> Pattern<'t> {
         &self.body[self.shape.head.into()..self.body.len() - usize::from(self.shape.tail)]
     }
 
-    /// Whether the pattern matches a name, or if anchored a path. `None` if it takes a compiled
-    /// glob to tell.
-    pub fn settles(self, subject: &str) -> Option<bool> {
+    /// False if the pattern cannot match a name, or if anchored a path. Only `ignore` says that it does.
+    pub fn may_match(self, subject: &str) -> bool {
         let (head, tail) = (self.head(), self.tail());
         let fits = subject.len() >= head.len() + tail.len()
             && fold::starts_with(subject, head)
             && fold::ends_with(subject, tail);
         if !fits {
-            return Some(false);
+            return false;
         }
         let between = &subject[head.len()..subject.len() - tail.len()];
         match self.middle() {
-            "" => Some(between.is_empty()),
-            "*" => Some(!between.contains('/')),
-            middle if middle.contains('[') => None,
-            middle => {
-                let mut literals = middle.split(['*', '?', '\\', '/']);
-                (!literals.all(|literal| fold::contains(between, literal))).then_some(false)
-            }
+            "" => between.is_empty(),
+            "*" => !between.contains('/'),
+            middle if middle.contains('[') => true,
+            middle => middle.split(['*', '?', '\\', '/']).all(|part| fold::contains(between, part)),
         }
     }
 

@@ -2,10 +2,10 @@
 
 use std::sync::OnceLock;
 
+use super::built_in::{Files, GIT_ONLY, Reason};
 use super::fold::{self, fold};
-use super::protected::{self, Protected};
-use super::rules::{Extent, Rules, steps};
-use super::{GuardFiles, POLICY_NAMES, Query, Rule, SETTINGS_NAME};
+use super::rules::{Extent, Rules};
+use super::{GuardFiles, Query, Rule};
 use crate::model::access::Permission;
 use crate::model::path;
 
@@ -27,10 +27,10 @@ pub struct Root {
     pub rules: Rules,
     /// Folded: `path`, then each other way in which the host spells it.
     spellings: Vec<String>,
-    /// Folded: the policy file and its target, unless the format leaves it readable.
-    unreadable: Vec<String>,
+    /// The policy file and its target, unless the format leaves it readable.
+    pub unreadable: Option<Files>,
     guard_files: GuardFiles,
-    protected: OnceLock<Protected>,
+    protected: OnceLock<Files>,
 }
 
 impl Root {
@@ -40,7 +40,7 @@ impl Root {
             role,
             rules,
             spellings: vec![fold(path).into_owned()],
-            unreadable: Vec::new(),
+            unreadable: None,
             guard_files,
             protected: OnceLock::new(),
         }
@@ -53,10 +53,6 @@ impl Root {
         }
     }
 
-    pub fn hide(&mut self, policy_file: &str) {
-        self.unreadable.push(fold(policy_file).into_owned());
-    }
-
     /// A folded path relative to this root, if it is inside it.
     pub fn relative<'p>(&self, path: &'p str) -> Option<&'p str> {
         self.spellings.iter().find_map(|root| fold::relative_to(path, root))
@@ -66,43 +62,20 @@ impl Root {
         self.spellings.iter().any(|root| fold::relative_to(root, directory).is_some())
     }
 
-    pub fn protected(&self) -> &Protected {
-        self.protected.get_or_init(|| {
-            let mut files = Protected::default();
-            let disk = protected::disk(&self.path);
-            for source in &self.rules.sources {
-                files.add(&disk, &source.path, protected::POLICY);
-            }
-            if self.role == Role::Home {
-                return files;
-            }
-            let names = (POLICY_NAMES.iter().map(|&name| (name, protected::POLICY)))
-                .chain([(SETTINGS_NAME, protected::SETTINGS)])
-                .chain(self.guard_files.in_root.iter().map(|&name| (name, protected::HOOKS)));
-            for (name, reason) in names {
-                files.add(&disk, &path::join(&self.path, name), reason);
-            }
-            files
-        })
+    pub fn protected(&self) -> &Files {
+        let hooks = (self.role != Role::Home).then_some(self.guard_files);
+        self.protected.get_or_init(|| Files::of_root(&self.path, &self.rules.sources, hooks))
     }
 
-    /// `path` is `query.path`, folded.
+    /// The policy's line that decides `path`, which is `query.path` folded.
     pub fn decide(&self, path: &str, query: &Query<'_>, extent: Extent) -> Option<Rule> {
-        let relative = self.relative(path);
-        if let Some(reason) = self.built_in(path, relative, query, extent) {
-            return Some(Rule::built_in(reason));
-        }
-        let entry = self.rules.decide(relative?, query, extent)?;
+        let entry = self.rules.decide(self.relative(path)?, query, extent)?;
         (entry.denies || extent == Extent::WholePath).then(|| self.rules.evidence(entry))
     }
 
-    fn built_in(
-        &self,
-        path: &str,
-        relative: Option<&str>,
-        query: &Query<'_>,
-        extent: Extent,
-    ) -> Option<&'static str> {
+    /// The built-in rule that denies `path`, which is `query.path` folded.
+    pub fn built_in(&self, path: &str, query: &Query<'_>, extent: Extent) -> Option<Reason> {
+        let relative = self.relative(path);
         let is_spelled_otherwise =
             relative.is_some() && !fold::starts_with(path, &self.spellings[0]);
         let respelled = relative
@@ -111,22 +84,20 @@ impl Root {
         let path = respelled.as_deref().unwrap_or(path);
         match query.permission {
             Permission::Read if query.named && !query.by_git => {
-                let is_policy = self.unreadable.iter().any(|file| file.eq_ignore_ascii_case(path));
-                is_policy.then_some("the policy file is not readable")
+                self.unreadable.as_ref()?.covering(path, Extent::LastName)
             }
             Permission::Write => self.protected().forbids(path, query).or_else(|| {
                 let owns_git = matches!(self.role, Role::Workspace | Role::Bare { owns_git: true });
-                (owns_git && changes_git(relative?, query, extent))
-                    .then_some("only git changes .git")
+                let relative = relative.filter(|it| owns_git && !may_change_git(it, query, extent));
+                GIT_ONLY.find(relative?, extent).copied()
             }),
             _ => None,
         }
     }
 }
 
-fn changes_git(relative: &str, query: &Query<'_>, extent: Extent) -> bool {
+fn may_change_git(relative: &str, query: &Query<'_>, extent: Extent) -> bool {
     let is_stale_lock = query.removal && !query.is_directory && fold::ends_with(relative, ".lock");
     let goes_with_its_tree = query.removal && extent == Extent::LastName && relative.contains('/');
-    !(query.by_git || is_stale_lock || goes_with_its_tree)
-        && steps(relative, extent).any(|(_, name)| name.eq_ignore_ascii_case(".git"))
+    query.by_git || is_stale_lock || goes_with_its_tree
 }

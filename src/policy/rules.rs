@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::glob::Glob;
 use super::index::Index;
-use super::line::{self, Permissions};
+use super::line::{self, Mark, Permissions};
 use super::pattern::{Pattern, Shape};
 use super::{Query, Rule};
 use crate::model::access::Permission;
@@ -25,7 +25,7 @@ pub struct Source {
 }
 
 /// Where a line is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position {
     pub source: u16,
     pub offset: u32,
@@ -59,16 +59,45 @@ pub struct Rules {
     /// Patterns that are not a stretch of their line: second readings, and folded ones.
     pub respelled: String,
     pub entries: Vec<Entry>,
-    /// The entries of `!disposable` lines, which have no permission.
-    pub disposable: Vec<usize>,
+    /// The entries of directives such as `!disposable`, which have no permission.
+    pub marked: Vec<(Mark, usize)>,
     pub index: Index,
     compiled: RwLock<FxHashMap<usize, Option<Glob>>>,
 }
 
 impl Rules {
+    /// Adds a folded pattern, unless it names nothing. `text` is that of its source.
+    pub fn push(
+        &mut self,
+        pattern: &str,
+        permissions: Permissions,
+        denies: bool,
+        position: Position,
+        text: &str,
+    ) -> Option<usize> {
+        let Pattern { body, shape } = Pattern::new(pattern);
+        if body.is_empty() || body.ends_with('/') {
+            return None;
+        }
+        let in_source = Span::locate(body, text);
+        let body = in_source.unwrap_or_else(|| {
+            self.respelled.push_str(body);
+            Span::new(self.respelled.len() - body.len(), self.respelled.len())
+        });
+        let respelled = in_source.is_none();
+        self.entries.push(Entry { position, body, respelled, shape, permissions, denies });
+        Some(self.entries.len() - 1)
+    }
+
+    /// Makes the rules ready to decide, once all have been added.
+    pub fn indexed(mut self) -> Self {
+        self.index = Index::new(self.entries.iter().map(|entry| self.pattern(entry)));
+        self
+    }
+
     pub fn pattern(&self, entry: &Entry) -> Pattern<'_> {
-        let source = &self.sources[usize::from(entry.position.source)];
-        let text = if entry.respelled { &self.respelled } else { &source.text };
+        let source = usize::from(entry.position.source);
+        let text = if entry.respelled { &self.respelled } else { &self.sources[source].text };
         Pattern { body: &text[entry.body.range()], shape: entry.shape }
     }
 
@@ -124,11 +153,20 @@ impl Rules {
     /// Whether `path` is going along with a disposable directory above it.
     fn is_disposed_of(&self, path: &str, query: &Query<'_>) -> bool {
         let is_swept_away = query.removal && !query.named && query.permission == Permission::Write;
-        (is_swept_away && !self.disposable.is_empty() && path.len() <= PATH_BYTES)
-            && steps(path, Extent::WholePath).any(|(above, name)| {
-                above.len() < path.len()
-                    && self.disposable.iter().any(|&at| self.matches(at, above, name, true))
+        is_swept_away
+            && path.len() <= PATH_BYTES
+            && path
+                .rsplit_once('/')
+                .is_some_and(|(above, _)| self.is_marked(Mark::Disposable, above, true))
+    }
+
+    /// Whether a directive marks a folded relative path, or a directory above it.
+    pub fn is_marked(&self, mark: Mark, path: &str, is_directory: bool) -> bool {
+        self.marked.iter().filter(|it| it.0 == mark).any(|&(_, at)| {
+            steps(path, Extent::WholePath).any(|(above, name)| {
+                self.matches(at, above, name, is_directory || above.len() < path.len())
             })
+        })
     }
 
     /// Whether the entry at `at` matches `path` itself, whose last name is `name`.
@@ -139,18 +177,16 @@ impl Rules {
         }
         let subject = if entry.shape.anchored { path } else { name };
         let pattern = self.pattern(entry);
-        pattern.settles(subject).unwrap_or_else(|| {
-            // A glob that cannot be built errs on the side of denying.
-            let test = |glob: &Option<Glob>| match glob {
-                Some(glob) => glob.matches(subject),
-                None => entry.denies,
-            };
-            let known =
-                self.compiled.read().unwrap_or_else(PoisonError::into_inner).get(&at).map(test);
-            known.unwrap_or_else(|| {
-                let mut compiled = self.compiled.write().unwrap_or_else(PoisonError::into_inner);
-                test(compiled.entry(at).or_insert_with(|| Glob::compile(pattern.body)))
-            })
+        if !pattern.may_match(subject) {
+            return false;
+        }
+        // A glob that cannot be built errs on the side of denying.
+        let test =
+            |glob: &Option<Glob>| glob.as_ref().map_or(entry.denies, |it| it.matches(subject));
+        let known = self.compiled.read().unwrap_or_else(PoisonError::into_inner).get(&at).map(test);
+        known.unwrap_or_else(|| {
+            let mut compiled = self.compiled.write().unwrap_or_else(PoisonError::into_inner);
+            test(compiled.entry(at).or_insert_with(|| Glob::compile(pattern)))
         })
     }
 

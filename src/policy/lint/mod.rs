@@ -116,7 +116,7 @@ impl<'r> Linter<'r> {
     fn fault(&self, line: Line<'_>, entry: Option<usize>) -> Option<Fault> {
         let no_effect = |message: String| (RemarkKind::NoEffect, message);
         match line {
-            Line::Blank | Line::Include(_) | Line::Disposable(_) => None,
+            Line::Blank | Line::Include(_) | Line::Mark(..) => None,
             Line::Relax(pattern) => (!self.denied.contains(pattern))
                 .then(|| no_effect("relaxes nothing: no deny line has just this pattern".into())),
             Line::Deny(pattern, permissions) => (self.slip(pattern, permissions))

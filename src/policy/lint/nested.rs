@@ -7,7 +7,7 @@ use crate::model::path;
 use crate::policy::line::{self, Line};
 use crate::policy::load::read_text;
 use crate::policy::root::Root;
-use crate::policy::survey::{Survey, exact_pattern};
+use crate::policy::{POLICY_NAMES, exact_pattern, walk};
 
 /// A remark for each policy below `root` that denies something which `root`'s does not say.
 pub(super) fn unread_policies(root: &Root) -> Vec<Remark> {
@@ -47,5 +47,13 @@ pub(super) fn unread_policies(root: &Root) -> Vec<Remark> {
         );
         Some(Remark { file, line, text: written.to_owned(), kind: RemarkKind::NoEffect, message })
     };
-    Survey::of(&root.path).policies.into_iter().filter_map(remark).collect()
+    let mut remarks = Vec::new();
+    walk(&root.path, |found| {
+        let is_nested = found.path.rsplit_once('/').is_some_and(|it| POLICY_NAMES.contains(&it.1));
+        if is_nested && !found.is_in_dependencies {
+            remarks.extend(remark(found.path.to_owned()));
+        }
+        true
+    });
+    remarks
 }

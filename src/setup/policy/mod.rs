@@ -1,18 +1,13 @@
 //! The text of the files that `init` offers to write. Nothing here writes one.
 
 pub mod rgignore;
+mod survey;
 
 use std::collections::BTreeSet;
 
-use crate::model::access::Permission;
+use self::survey::Survey;
 use crate::model::path;
-use crate::policy::bulk::{self, Bulk};
-use crate::policy::fold::fold;
-use crate::policy::line::{Line, Permissions};
-use crate::policy::reading::Place;
-use crate::policy::rules::{Rules, Source};
-use crate::policy::survey::{self, Survey, exact_pattern};
-use crate::policy::{POLICY_NAMES, PolicyError};
+use crate::policy::{Draft, POLICY_NAMES, PolicyError, exact_pattern};
 
 const STARTER: &str = "\
 # What coding agents may not touch, in .gitignore syntax. A bare line denies everything.
@@ -49,28 +44,13 @@ pub fn starter_policy(root: &str) -> String {
 /// An `.agentignore` that includes `root`'s `.clineignore` and narrows the lines that only save
 /// tokens to scan. `None` if it has no such line.
 pub fn relaxed_policy(root: &str) -> Result<Option<String>, PolicyError> {
-    let [relaxed_name, _, original_name] = POLICY_NAMES;
-    let place = Place { root, home: None };
-    let original =
-        Rules::load(Source::read(original_name, path::join(root, original_name))?, place)?;
+    let [.., original_name] = POLICY_NAMES;
+    let original = Draft::read(original_name, root)?;
     let mut relaxed = BTreeSet::new();
     let mut disposable = BTreeSet::new();
-    for readings in original.entries.chunk_by(|one, next| one.position == next.position) {
-        let Line::Deny(written, permissions) = Line::parse(original.line(readings[0].position))
-        else {
-            continue;
-        };
-        // The line's own reading comes first, and means nothing if there is a second.
-        let meant = &readings[usize::from(readings.len() > 1)..];
-        let kinds = meant.iter().map(|entry| bulk::of_pattern(original.pattern(entry), root));
-        let kinds: Option<Vec<_>> = kinds.collect();
-        let Some(kinds) = kinds.filter(|_| permissions == Permissions::all()) else { continue };
-        relaxed.insert(format!("!relax {written}"));
-        for (entry, _) in meant.iter().zip(kinds).filter(|(_, kind)| *kind == Bulk::Dependencies) {
-            let pattern = original.pattern(entry);
-            let anchor = if pattern.shape.anchored { "/" } else { "" };
-            disposable.insert(format!("!disposable {anchor}{}/", bulk::named_part(pattern)));
-        }
+    for (pattern, trees) in original.bulk_lines(root) {
+        relaxed.insert(format!("!relax {pattern}"));
+        disposable.extend(trees.iter().map(|tree| format!("!disposable {tree}")));
     }
     if relaxed.is_empty() {
         return Ok(None);
@@ -83,13 +63,9 @@ pub fn relaxed_policy(root: &str) -> Result<Option<String>, PolicyError> {
     add_section(&mut text, heading, relaxed);
     add_section(&mut text, DISPOSABLE_HEADING, disposable);
 
-    let path = path::join(root, relaxed_name);
-    let draft = Source { name: relaxed_name.to_owned(), path, text: text.clone() };
-    let draft = Rules::load(draft, place)?;
+    let draft = Draft::parse(&text, root, None)?;
     let exposed = survey.secrets.iter().filter(|secret| {
-        let path = fold(&secret.path);
-        let denies =
-            |rules: &Rules| rules.denial(&path, Permission::Read, secret.is_directory).is_some();
+        let denies = |policy: &Draft| policy.denies_reading(&secret.path, secret.is_directory);
         denies(&original) && !denies(&draft)
     });
     let heading = "Secrets that only one of those lines covered.";

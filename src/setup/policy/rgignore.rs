@@ -5,23 +5,15 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
-
 use crate::model::bytes;
-use crate::model::path;
-use crate::policy::fold::{self, fold};
-use crate::policy::line::{Line, Permissions};
-use crate::policy::pattern::Pattern;
-use crate::policy::reading::Place;
-use crate::policy::rules::{Entry, Rules, Source};
-use crate::policy::{POLICY_NAMES, Policies, PolicyError, glob};
+use crate::policy::{Draft, Policies, PolicyError};
 
 const BEGIN: &str = "# BEGIN shellfence: mirrors the policy, and `shellfence init` rewrites it";
 const END: &str = "# END shellfence";
 
 /// `current` with the block for `root` refreshed, or added at the end.
 pub fn mirrored(current: &str, policies: &Policies, root: &str) -> String {
-    with_block(current, patterns(policies, root, None))
+    with_block(current, policies.gitignore_lines(root, None))
 }
 
 /// As [`mirrored`], for a file in any encoding. `draft` is an `.agentignore` that is about to be
@@ -33,12 +25,9 @@ pub fn mirrored_bytes(
     home: Option<&str>,
     draft: Option<&str>,
 ) -> Result<Vec<u8>, PolicyError> {
-    let name = POLICY_NAMES[0];
-    let source =
-        |text: &str| Source { name: name.into(), path: path::join(root, name), text: text.into() };
-    let draft = draft.map(|text| Rules::load(source(text), Place { root, home })).transpose()?;
+    let draft = draft.map(|text| Draft::parse(text, root, home)).transpose()?;
     let (read, unread) = as_ripgrep_reads(current);
-    let read = with_block(&read, patterns(policies, root, draft.as_ref()));
+    let read = with_block(&read, policies.gitignore_lines(root, draft.as_ref()));
     Ok([read.as_bytes(), &bytes_without_block(unread)].concat())
 }
 
@@ -98,59 +87,4 @@ fn find_block(text: &str) -> Option<Range<usize>> {
     let (first, _) = lines.find(|(_, line)| line.starts_with("# BEGIN shellfence"))?;
     let last = lines.find(|(_, line)| *line == END).map_or(first.end, |(last, _)| last.end);
     Some(first.start..last)
-}
-
-/// Two last-match-wins lists as one. The read list comes last, so that no `!` line for scan
-/// uncovers a file that may not be read.
-fn patterns(policies: &Policies, root: &str, draft: Option<&Rules>) -> Vec<String> {
-    let folded = fold(root);
-    // The draft takes the place of the policy file that `root` has now.
-    let is_replaced = |rules: &Rules| {
-        let is_in_root =
-            |file: &str| POLICY_NAMES.iter().any(|name| path::join(root, name) == file);
-        draft.is_some() && rules.sources.first().is_some_and(|source| is_in_root(&source.path))
-    };
-    let in_force = policies.roots.of_site.iter().filter(|above| !is_replaced(&above.rules));
-    let in_force = in_force.filter_map(|above| Some((&above.rules, above.relative(&folded)?)));
-    let lists: Vec<_> = draft.map(|draft| (draft, "")).into_iter().chain(in_force).collect();
-    let mut lines = Vec::new();
-    for permission in [Permissions::SCAN, Permissions::READ] {
-        for (rules, inside) in &lists {
-            let entries = rules.entries.iter();
-            let entries = entries.filter(|entry| entry.permissions.contains(permission));
-            lines.extend(entries.filter_map(|entry| line(rules, entry, inside)));
-        }
-    }
-    let mut later = FxHashSet::default();
-    lines.reverse();
-    lines.retain(|line| later.insert(line.clone()));
-    lines.reverse();
-    lines
-}
-
-/// An entry as seen from the directory `inside` its root, if it applies there.
-fn line(rules: &Rules, entry: &Entry, inside: &str) -> Option<String> {
-    let Pattern { body, shape } = as_written(rules, entry);
-    let (anchor, body) = match shape.anchored {
-        false if body.starts_with(['#', '!']) => ("\\", body),
-        false => ("", body),
-        true if inside.is_empty() || body.starts_with("**/") => ("/", body),
-        true => ("/", fold::relative_to(body, inside).filter(|rest| !rest.is_empty())?),
-    };
-    let negation = if entry.denies { "" } else { "!" };
-    let slash = if shape.directory_only { "/" } else { "" };
-    Some([negation, anchor, &glob::respell(body)?, slash].concat())
-}
-
-/// ripgrep minds letter case, which folding has dropped from a pattern that is not ASCII.
-fn as_written<'r>(rules: &'r Rules, entry: &Entry) -> Pattern<'r> {
-    let folded = rules.pattern(entry);
-    match Line::parse(rules.line(entry.position)) {
-        Line::Deny(written, _) | Line::Lift(written, _)
-            if Pattern::new(&fold(written)) == folded =>
-        {
-            Pattern::new(written)
-        }
-        _ => folded,
-    }
 }

@@ -1,0 +1,57 @@
+//! One policy by itself, for `init` to weigh before it is in force.
+
+use super::bulk::{self, Bulk};
+use super::fold::fold;
+use super::line::{Line, Permissions};
+use super::reading::Place;
+use super::rules::{Entry, Rules, Source};
+use super::{POLICY_NAMES, PolicyError};
+use crate::model::access::Permission;
+use crate::model::path;
+
+pub struct Draft(pub(super) Rules);
+
+impl Draft {
+    /// The policy file called `name` in `root`.
+    pub fn read(name: &str, root: &str) -> Result<Self, PolicyError> {
+        Rules::load(Source::read(name, path::join(root, name))?, Place { root, home: None })
+            .map(Self)
+    }
+
+    /// `text` as the `.agentignore` of `root`.
+    pub fn parse(text: &str, root: &str, home: Option<&str>) -> Result<Self, PolicyError> {
+        let name = POLICY_NAMES[0];
+        let source = Source { name: name.into(), path: path::join(root, name), text: text.into() };
+        Rules::load(source, Place { root, home }).map(Self)
+    }
+
+    pub fn denies_reading(&self, relative: &str, is_directory: bool) -> bool {
+        self.0.denial(&fold(relative), Permission::Read, is_directory).is_some()
+    }
+
+    /// The pattern of each line that only saves tokens, with those of the dependency trees it names.
+    pub fn bulk_lines(&self, root: &str) -> Vec<(&str, Vec<String>)> {
+        let rules = &self.0;
+        let of_line = |readings: &[Entry]| {
+            let Line::Deny(written, permissions) = Line::parse(rules.line(readings[0].position))
+            else {
+                return None;
+            };
+            let mut trees = Vec::new();
+            // The line's own reading comes first, and means nothing if there is a second.
+            for entry in &readings[usize::from(readings.len() > 1)..] {
+                let pattern = rules.pattern(entry);
+                if bulk::of_pattern(pattern, root)? == Bulk::Dependencies {
+                    let anchor = if pattern.shape.anchored { "/" } else { "" };
+                    trees.push(format!("{anchor}{}/", bulk::named_part(pattern)));
+                }
+            }
+            (permissions == Permissions::all()).then_some((written, trees))
+        };
+        rules
+            .entries
+            .chunk_by(|one, next| one.position == next.position)
+            .filter_map(of_line)
+            .collect()
+    }
+}
