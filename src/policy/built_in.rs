@@ -6,9 +6,11 @@
 use std::sync::LazyLock;
 use std::{env, fs};
 
+use rustc_hash::FxHashMap;
+
 use super::fold::{self, fold};
 use super::list::PatternList;
-use super::rules::{Extent, PATH_BYTES, Source};
+use super::rules::{Extent, PATH_BYTES, Source, steps};
 use super::{GuardFiles, POLICY_NAMES, Query, SETTINGS_NAME, user_policy};
 use crate::model::environment::Environment;
 use crate::model::limits::{self, Deadline};
@@ -121,14 +123,33 @@ fn literal_pattern(path: &str) -> String {
 }
 
 /// Collects every path by which some files can be changed.
-struct Finder {
+struct Finder<'a> {
+    /// A directory with no link in its path.
+    anchor: &'a str,
     disk: Workspace,
+    /// Most of the files share a directory, which is looked up once.
+    kinds: FxHashMap<String, Option<Kind>>,
     files: Vec<(String, Reason)>,
 }
 
-impl Finder {
-    fn new(anchor: &str) -> Self {
-        Self { disk: disk(anchor), files: Vec::new() }
+impl<'a> Finder<'a> {
+    fn new(anchor: &'a str) -> Self {
+        Self { anchor, disk: disk(anchor), kinds: FxHashMap::default(), files: Vec::new() }
+    }
+
+    /// Whether a normal path goes through a link, or is a directory and so may hold one.
+    fn may_lead_elsewhere(&mut self, file: &str) -> bool {
+        let rest = path::relative_to(file, self.anchor).unwrap_or(file.trim_start_matches('/'));
+        for (steps_so_far, _) in steps(rest, Extent::WholePath) {
+            let above = &file[..file.len() - rest.len() + steps_so_far.len()];
+            let look_up =
+                || Some(fs::symlink_metadata(path::to_os(above)).ok()?.file_type().into());
+            match *self.kinds.entry(above.to_owned()).or_insert_with(look_up) {
+                Some(Kind::Directory) => {}
+                kind => return kind == Some(Kind::Link),
+            }
+        }
+        true
     }
 
     /// Adds a file, every link on the way to its contents, and for a directory with a final `/`
@@ -136,6 +157,9 @@ impl Finder {
     fn add(&mut self, file: &str, reason: Reason) {
         let mut next = path::normalize(file).into_owned();
         self.add_spelling(&next, reason);
+        if !self.may_lead_elsewhere(&next) {
+            return;
+        }
         for _ in 0..MAX_LINKS {
             let found = self.disk.resolve(&next, false);
             if found.path != next {

@@ -86,3 +86,21 @@ fn a_link_protects_its_target() {
     let is_guard_file = |name| loaded.policies.is_guard_file(&absolute(&loaded.root, name));
     assert_eq!(["scripts/hook.sh", ".git/config", "a"].map(is_guard_file), [true, false, false]);
 }
+
+#[test]
+fn a_guard_file_is_named_literally() {
+    let sample = with_policy("!include [a]{b,c}/É !d");
+    let loaded = load(sample.write("[a]{b,c}/É !d", ""));
+    loaded.expect(&[("[a]{b,c}/É !d", "w"), ("[A]{b,c}/é !d", "w"), ("ab/É !d", "")]);
+}
+
+#[test]
+fn a_built_in_rule_decides_before_any_line() {
+    let sample = with_policy("hooks/\n");
+    let loaded = crate::try_load(sample.write("inner/a", ""), &[".", "inner"], &[]).unwrap();
+    let is_built_in =
+        |name, permission| loaded.rule(name, permission, |_| {}).unwrap().is_built_in();
+    assert!(is_built_in("inner/.host/hooks/a", Write));
+    assert!(!is_built_in("inner/.host/hooks/a", Read));
+    assert!(!is_built_in("hooks/a", Write));
+}
