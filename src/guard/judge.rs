@@ -256,7 +256,9 @@ impl<'g> Judge<'g> {
             step: self.step,
             span: origin.span,
             loaded_by: self.loaded_by.clone(),
-            exempt: denies && self.is_exempt(query, origin),
+            exempt: denies
+                && !rule.as_ref().is_some_and(Rule::is_built_in)
+                && self.is_exempt(query, origin),
             rule,
         };
         let is_denied = finding.is_denied();
@@ -276,16 +278,8 @@ impl<'g> Judge<'g> {
 
     fn is_exempt(&mut self, query: &Query<'_>, origin: Origin<'_>) -> bool {
         let Some(command) = self.command_text(origin) else { return false };
-        // A user's rule may be the one that is named, and still a built-in rule may hold too.
-        let is_built_in = self.policies.is_guard_file(query.path)
-            || query.permission == Permission::Write
-                && query.path.split('/').any(|name| name.eq_ignore_ascii_case(".git"));
-        !is_built_in
-            && self
-                .exemptions
-                .exempts(self.policies, command, query.path)
-                .map_err(|error| self.fail(error))
-                .unwrap_or(false)
+        let exempts = self.exemptions.exempts(self.policies, command, query.path);
+        exempts.map_err(|error| self.fail(error)).unwrap_or(false)
     }
 
     fn shown(&self, path: &str) -> String {
