@@ -1,6 +1,7 @@
 //! What every program and language shares while a call is followed.
 
 mod arguments;
+pub mod doubt;
 pub mod effort;
 mod observer;
 mod process;

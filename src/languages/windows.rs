@@ -3,12 +3,14 @@
 use bumpalo::Bump;
 
 use crate::follow::Process;
+use crate::follow::doubt;
+use crate::follow::source::Provenance;
 use crate::follow::source::{self, Script};
 use crate::model::access::Operation;
 use crate::model::path::{self, WindowsPath};
 use crate::model::pattern::{self, Pattern};
 use crate::model::span::Span;
-use crate::model::value::{Arg, GAPS, is_known};
+use crate::model::value::{Arg, Content, GAPS, Source, is_known};
 use crate::programs::table;
 use crate::workspace::{Kind, glob};
 
@@ -125,6 +127,20 @@ pub fn load_script<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) -> Option<S
     let mut texts = script.texts.to_vec();
     texts.extend((texts.len() > 1).then(|| &*arena.alloc_str(&script.texts.concat())));
     Some(Script { texts: arena.alloc_slice_copy(&texts), ..script })
+}
+
+/// What `children` print. In a script from disk, the guess that a program gives a name back is no
+/// definite access, and is left out.
+pub fn capture<'a>(
+    process: &mut dyn Process<'a>,
+    provenance: Provenance,
+    children: &mut dyn FnMut(&mut dyn Process<'a>),
+) -> Content<'a> {
+    let mut output = process.capture(children);
+    if !provenance.counts_possible_accesses() && !output.exact && output.source == Source::Outside {
+        output.pieces.retain(|piece| !doubt::may_come_back(process, piece.trim_end()));
+    }
+    output
 }
 
 /// The arguments that a Windows program makes of its command line.

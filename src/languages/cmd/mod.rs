@@ -169,7 +169,9 @@ impl<'a> Shell<'a> {
                     let line = process
                         .arena()
                         .alloc_str(&Parts::of(set.text.trim_matches(['\'', '`'])).line);
-                    found.push(process.capture(&mut |process| self.run_text(process, line, false)));
+                    found.push(windows::capture(process, self.provenance, &mut |process| {
+                        self.run_text(process, line, false)
+                    }));
                 }
                 for word in self.words(process, if found.is_empty() { set.text } else { "" }) {
                     if has("/r") {

@@ -4,6 +4,8 @@ use super::Session;
 use super::bind::{Argument, Formal, bind};
 use super::command::Invocation;
 use super::value::Value;
+use crate::follow::doubt;
+use crate::follow::effort::Effort;
 use crate::languages::powershell::syntax::{self, Block, Jump, WordKind};
 use crate::languages::windows::load_script;
 use crate::model::access::Operation;
@@ -157,7 +159,7 @@ impl<'a> Session<'a, '_> {
         if code.len() > limits::COMMAND_BYTES {
             self.exceed(Limit::Command);
         }
-        self.require(super::Effort::needed_for(code));
+        self.require(Effort::needed_for(code));
         if code.contains(OBSCURED) {
             self.unresolved("it runs code that is built in a way the guard cannot follow");
         }
@@ -172,29 +174,20 @@ impl<'a> Session<'a, '_> {
         })
     }
 
-    /// Takes each word as a possible path, since the user's own shell may accept the text.
+    /// Takes each word of text that is not followed as a possible path.
     pub(super) fn check_words(&mut self, text: &'a str) {
-        let is_separator = |c: char| c.is_whitespace() || ";|&()<>={},".contains(c);
-        let mut operation = Operation::Mention;
-        for piece in text.split_inclusive(is_separator) {
+        for (word, operation) in doubt::unparsed_words(text, ";|&()<>={},") {
             if !self.provenance.counts_possible_accesses() || !self.step() {
                 return;
             }
-            let word = self
-                .keep(&piece.replace(|c| is_separator(c) || syntax::is_quote(c) || c == '`', ""));
-            if !word.is_empty() {
-                self.process.attribute("", None);
-                self.located(self.place(piece.trim_end_matches(is_separator)), |session| {
-                    session.each_file(Value::text(word), |session, file| {
-                        session.touch(file, operation);
-                        Value::NOTHING
-                    })
-                });
-                operation = Operation::Mention;
-            }
-            if piece.ends_with('>') {
-                operation = Operation::Write;
-            }
+            let path = self.keep(&word.replace(|c| syntax::is_quote(c) || c == '`', ""));
+            self.process.attribute("", None);
+            self.located(self.place(word), |session| {
+                session.each_file(Value::text(path), |session, file| {
+                    session.touch(file, operation);
+                    Value::NOTHING
+                })
+            });
         }
     }
 

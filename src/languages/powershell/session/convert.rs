@@ -4,9 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Session;
 use super::value::{ALTERNATIVES, Value};
-use crate::follow::effort::gap_in;
-use crate::languages::windows::own_path;
-use crate::model::access::Permission;
+use crate::follow::doubt;
 use crate::model::limits::{self, Limit};
 use crate::model::value::{Arg, Content, OBSCURED, Source, UNKNOWN};
 
@@ -262,10 +260,8 @@ impl<'a> Session<'a, '_> {
     pub(super) fn blurred(&mut self, values: &[Value<'a>]) -> Value<'a> {
         let mut gap = UNKNOWN;
         for text in self.each_text(Value::list(self.arena, values)) {
-            gap = gap.max(gap_in(text.text).unwrap_or(UNKNOWN));
-            if gap < OBSCURED && self.mentions_denied_name(text.text) {
-                gap = OBSCURED;
-            }
+            let slashed = self.keep(&text.text.replace('\\', "/"));
+            gap = gap.max(doubt::gap_after(self.process, slashed));
         }
         Value::text(gap)
     }
@@ -275,13 +271,5 @@ impl<'a> Session<'a, '_> {
         let all = [&[subject], others].concat();
         let is_own_text = self.leaves(subject).iter().any(|leaf| leaf.known_text().is_some());
         if is_own_text { self.obscured(&all) } else { self.blurred(&all) }
-    }
-
-    fn mentions_denied_name(&mut self, text: &'a str) -> bool {
-        let words = text.split(|c: char| !c.is_alphanumeric() && !"._-/\\".contains(c));
-        words.filter(|word| word.contains(['.', '/', '\\'])).any(|word| {
-            let path = own_path(self.process, word);
-            self.step() && self.process.is_denied(path, Permission::Read)
-        })
     }
 }

@@ -127,7 +127,9 @@ impl<'a> Session<'a, '_> {
             windows::start(self.process, argv);
             return gap;
         }
-        let output = self.process.capture(&mut |process| windows::start(process, argv));
+        let output = windows::capture(self.process, self.provenance, &mut |process| {
+            windows::start(process, argv)
+        });
         self.lines(&output)
     }
 

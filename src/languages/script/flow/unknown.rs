@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::Flow;
 use super::call::Call;
 use super::value::{Text, Value};
+use crate::follow::doubt::{self, READ_OR_WRITE};
 use crate::follow::effort::{Effort, is_gap};
 use crate::model::access::{Operation, Permission};
 use crate::model::value::{OBSCURED, UNKNOWN};
@@ -161,7 +162,23 @@ impl<'a> Flow<'a, '_> {
         if is_string_method || (self.effort > Effort::Literals && decodes()) {
             return self.garbled(&given);
         }
-        Value::gap(self.taint_of(&given))
+        self.unknown_result(call.name, &given)
+    }
+
+    /// What a function that is in no table makes of `given`.
+    fn unknown_result(&mut self, function: &str, given: &[Value<'a>]) -> Value<'a> {
+        let mut results = vec![Value::gap(self.gap_if_refused(given, &[Permission::Read]))];
+        // One that loads a file gives what is in it.
+        let may_give_back = self.provenance.reports_doubt() && !is_named_for(function, LOADING);
+        if may_give_back && self.effort > Effort::Literals {
+            for part in Vec::from_iter(given.iter().flat_map(|&value| self.parts(value))) {
+                if matches!(part, Value::Text(text) if doubt::may_come_back(self.process, text.text))
+                {
+                    results.push(part);
+                }
+            }
+        }
+        self.any_of(&results)
     }
 
     /// Of an object's members, only options that are named for files count.
@@ -219,6 +236,11 @@ impl<'a> Flow<'a, '_> {
     }
 
     pub(super) fn is_protected(&mut self, text: Text<'a>) -> bool {
+        self.is_refused(text, READ_OR_WRITE)
+    }
+
+    /// Whether `text` is or mentions a name that lacks any of `permissions`.
+    fn is_refused(&mut self, text: Text<'a>, permissions: &[Permission]) -> bool {
         // A listing may give a size or a date beside each name.
         let words = text
             .text
@@ -227,13 +249,17 @@ impl<'a> Flow<'a, '_> {
         let is_name = |name: &&str| !name.is_empty() && name.len() < 1024 && !name.contains('\n');
         text.known().map(str::trim_end).into_iter().chain(words).filter(is_name).any(|name| {
             self.spend(16);
-            self.process.is_denied(name, Permission::Read)
-                || self.process.is_denied(name, Permission::Write)
+            doubt::is_refused(self.process, name, permissions)
+                || !text.listed && doubt::mentions_refused(self.process, name, permissions)
         })
     }
 
     /// The gap for something made from `values`: obscured if a protected name is among them.
     pub(super) fn taint_of(&mut self, values: &[Value<'a>]) -> &'static str {
+        self.gap_if_refused(values, READ_OR_WRITE)
+    }
+
+    fn gap_if_refused(&mut self, values: &[Value<'a>], permissions: &[Permission]) -> &'static str {
         let mut gap = self.gap_of(values);
         for &value in values {
             for part in self.parts(value) {
@@ -241,7 +267,7 @@ impl<'a> Flow<'a, '_> {
                     Value::Text(text) if gap == UNKNOWN && !part.is_opaque() => {
                         if self.effort == Effort::Literals {
                             gap = Effort::Names.gap();
-                        } else if self.is_protected(text) {
+                        } else if self.is_refused(text, permissions) {
                             gap = OBSCURED;
                         }
                     }

@@ -3,13 +3,15 @@
 use super::interpreter::Interpreter;
 use super::stream::Stream;
 use crate::follow::Process;
+use crate::follow::doubt::{self, READ_OR_WRITE};
 use crate::model::access::Permission;
-use crate::model::value::{Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
+use crate::model::value::{Arg, Content, OBSCURED, Source, UNKNOWN, is_known, join};
+use crate::programs::table;
 
 impl<'a> Interpreter<'a> {
     /// The program may pass any record of its input on, and may print anything else. That is
     /// obscured if it could be the call's own text in another form, and unknown otherwise.
-    pub fn unknown_output(&mut self, args: &[Arg<'a>]) -> Content<'a> {
+    pub fn unknown_output(&mut self, program: &str, args: &[Arg<'a>]) -> Content<'a> {
         if !self.provenance.reports_doubt() {
             return Content::unknown();
         }
@@ -17,17 +19,23 @@ impl<'a> Interpreter<'a> {
         if !matches!(self.descriptor(0), Stream::Terminal | Stream::Shared(_)) {
             inputs.push(self.stdin());
         }
-        let mut is_obscured = false;
+        let (mut output, mut is_obscured) = (Content::any_of([], Source::Outside), false);
         for &arg in args.iter().filter(|arg| !arg.text.is_empty()) {
             let variable =
                 self.state.variables.get(arg.text).map(|variable| variable.value(self.arena));
             let mut texts = variable.iter().flat_map(|value| value.texts).chain([&arg.text]);
             is_obscured |= texts.any(|text| {
-                text.contains(OBSCURED) || !arg.listed && self.mentions_name(text, Permission::Read)
+                text.contains(OBSCURED)
+                    || !arg.listed && doubt::mentions_refused(self, text, &[Permission::Read])
             });
             if arg.listed {
                 inputs.push(Content::exact(arg.text, Source::Listing));
-            } else if !arg.text.starts_with('-') && is_known(arg.text) {
+                continue;
+            }
+            if !table::knows(program) && doubt::may_come_back(self, arg.text) {
+                output.pieces.push(join(self.arena, &[arg.text, "\n"]));
+            }
+            if !arg.text.starts_with('-') && is_known(arg.text) {
                 // A script that the call wrote is followed as code, and is not data to decode.
                 inputs.extend(
                     self.contents(arg)
@@ -36,7 +44,6 @@ impl<'a> Interpreter<'a> {
             }
         }
 
-        let mut output = Content::any_of([], Source::Outside);
         for input in inputs {
             let is_own_text = |piece: &&str| {
                 input.source == Source::Call && piece.contains(char::is_alphanumeric)
@@ -52,11 +59,7 @@ impl<'a> Interpreter<'a> {
                 if self.is_halted() {
                     break;
                 }
-                let name = line.trim_end_matches(['\n', '\0']);
-                if !name.is_empty()
-                    && (self.is_denied(name, Permission::Read)
-                        || self.is_denied(name, Permission::Write))
-                {
+                if doubt::is_refused(self, line.trim_end_matches(['\n', '\0']), READ_OR_WRITE) {
                     output.pieces.push(line);
                 }
             }
@@ -68,16 +71,6 @@ impl<'a> Interpreter<'a> {
 
     /// The gap for something computed from `text` in a way that is not followed.
     pub fn blur(&mut self, text: &'a str) -> &'a str {
-        let is_risky = [Permission::Read, Permission::Write]
-            .into_iter()
-            .any(|denied| self.mentions_name(text, denied));
-        if is_risky || text.contains(OBSCURED) { OBSCURED } else { UNKNOWN }
-    }
-
-    fn mentions_name(&mut self, text: &'a str, denied: Permission) -> bool {
-        let is_in_name = |c: char| c.is_alphanumeric() || "._-/".contains(c);
-        text.split(|c| !is_in_name(c))
-            .filter(|word| word.contains(['.', '/']))
-            .any(|word| !self.is_halted() && self.is_denied(word, denied))
+        doubt::gap_after(self, text)
     }
 }

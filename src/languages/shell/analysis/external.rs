@@ -34,7 +34,7 @@ impl<'a> Interpreter<'a> {
         (self.state, self.cwd, self.program) = saved;
         self.descriptors.truncate(open);
         if !std::mem::replace(&mut self.has_printed, true) {
-            self.emit_later(None, &argv[1..]);
+            self.emit_later(None, path::file_name(argv[0].text), &argv[1..]);
         }
     }
 

@@ -5,9 +5,9 @@ use super::map::Map;
 use super::state::{Options, Outcome, State};
 use super::variable::{Value, Variable};
 use crate::follow::Process;
+use crate::follow::doubt;
 use crate::follow::source::{self, Provenance, Script};
 use crate::languages::shell::syntax::{self, ErrorKind, Grammar};
-use crate::model::access::Operation;
 use crate::model::limits::{self, Limit};
 use crate::model::span::Span;
 use crate::model::value::{Arg, OBSCURED};
@@ -141,29 +141,20 @@ impl<'a> Interpreter<'a> {
         })
     }
 
-    /// Takes each word of text that does not parse as a possible path, since the user's own
-    /// shell may accept what ours does not.
+    /// Takes each word of text that does not parse as a possible path.
     fn check_words(&mut self, rest: Arg<'a>) {
         if !self.provenance.counts_possible_accesses() {
             return;
         }
-        let is_separator = |c: char| c.is_whitespace() || ";|&()<>`={},".contains(c);
-        let mut is_target = false;
-        for piece in rest.text.split_inclusive(is_separator) {
-            let word = piece.trim_end_matches(is_separator);
+        for (word, operation) in doubt::unparsed_words(rest.text, ";|&()<>`={},") {
             if self.is_halted() {
                 return;
             }
-            if !word.is_empty() {
-                let span = Span::locate(word, self.text).unwrap_or(rest.span);
-                let text = self.arena.alloc_str(&word.replace(['"', '\'', '\\'], ""));
-                let operation = if is_target { Operation::Write } else { Operation::Mention };
-                self.in_each_directory(|shell| {
-                    shell.touch(Arg { text, span, listed: false }, operation)
-                });
-                is_target = false;
-            }
-            is_target |= piece.ends_with('>');
+            let span = Span::locate(word, self.text).unwrap_or(rest.span);
+            let text = self.arena.alloc_str(&word.replace(['"', '\'', '\\'], ""));
+            self.in_each_directory(|shell| {
+                shell.touch(Arg { text, span, listed: false }, operation)
+            });
         }
     }
 

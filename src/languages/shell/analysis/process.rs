@@ -146,8 +146,9 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn rewrite_later(&mut self, path: Arg<'a>, printer: Printer, arguments: &Arguments<'a>) {
-        let printed = self
-            .collect_output(|shell| shell.emit_later(Some((printer, arguments)), arguments.raw));
+        let printed = self.collect_output(|shell| {
+            shell.emit_later(Some((printer, arguments)), shell.program, arguments.raw)
+        });
         let path = self.join_cwd(path.text);
         self.scoped(
             |shell| &mut shell.in_branch,
@@ -236,7 +237,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
 
     fn print_later(&mut self, printer: Printer, arguments: &Arguments<'a>) {
         self.has_printed = true;
-        self.emit_later(Some((printer, arguments)), arguments.raw);
+        self.emit_later(Some((printer, arguments)), self.program, arguments.raw);
     }
 
     fn interactive(&mut self, program: Arg<'a>) {

@@ -67,6 +67,7 @@ impl<'a> Stream<'a> {
 /// A program's output, and all that is needed to compute it.
 pub struct Deferred<'a> {
     pub printer: Option<(Printer, Arguments<'a>)>,
+    pub program: &'a str,
     pub args: &'a [Arg<'a>],
     pub cwd: &'a str,
     pub state: State<'a>,
@@ -92,7 +93,12 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Prints what `printer` gives, or else what is assumed of an unknown program.
-    pub fn emit_later(&mut self, printer: Option<(Printer, &Arguments<'a>)>, args: &'a [Arg<'a>]) {
+    pub fn emit_later(
+        &mut self,
+        printer: Option<(Printer, &Arguments<'a>)>,
+        program: &'a str,
+        args: &'a [Arg<'a>],
+    ) {
         if self.output.is_none() {
             return;
         }
@@ -103,6 +109,7 @@ impl<'a> Interpreter<'a> {
         self.emit(Stream::Deferred(self.deferred.len()));
         self.deferred.push(Deferred {
             printer: printer.map(|(printer, arguments)| (printer, arguments.clone())),
+            program,
             args,
             cwd: self.cwd,
             state: self.state,
@@ -254,7 +261,7 @@ impl<'a> Interpreter<'a> {
             deferred.computed = Some(computed);
             return self.force(computed);
         }
-        let (printer, args) = (deferred.printer.take(), deferred.args);
+        let (printer, program, args) = (deferred.printer.take(), deferred.program, deferred.args);
         let saved = (self.cwd, self.state, self.muted, self.files.rewind(Some(deferred.moment)));
         (self.cwd, self.state, self.muted) = (deferred.cwd, deferred.state, true);
         self.descriptors.push((0, deferred.stdin));
@@ -265,7 +272,7 @@ impl<'a> Interpreter<'a> {
                 let print = |shell: &mut Self| {
                     let printed =
                         printer.as_ref().and_then(|(printer, arguments)| printer(shell, arguments));
-                    printed.unwrap_or_else(|| shell.unknown_output(args))
+                    printed.unwrap_or_else(|| shell.unknown_output(program, args))
                 };
                 let mut content = print(shell);
                 shell.workspace.with_replaced_links(|| {
