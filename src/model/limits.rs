@@ -3,8 +3,9 @@
 //! Other caps are constants beside the code that they bound, each with its reason:
 //! - `hosts` and `policy` refuse a payload or a policy file whose parts are too large or too many.
 //! - `follow`, `languages` and `programs` cap the detail that they keep, such as loop rounds,
-//!   alternatives and listed entries. Past those a value becomes unknown, or the call unresolved.
+//!   alternatives and listed entries. Past those they go on with less, such as an unknown value.
 //! - `model::pattern` and `workspace` bound one match, one chain of links and one question to git.
+//! - `guard` and `programs` cap the length of a suggested command, which changes no verdict.
 
 use std::cell::Cell;
 use std::sync::OnceLock;

@@ -34,7 +34,7 @@ pub(super) fn for_command<'a>(process: &mut dyn Process<'a>) -> Vec<(String, &'a
 
 /// The settings that earlier commands of the call may have made, and then the command's own.
 pub(super) fn from_call<'a>(process: &mut dyn Process<'a>) -> Vec<(String, &'a str)> {
-    let (arena, earlier) = (process.arena(), process.workspace().pending_git.settings());
-    let earlier = earlier.into_iter().map(|(key, value)| (key, &*arena.alloc_str(&value)));
-    earlier.chain(for_command(process)).collect()
+    let (arena, pending) = (process.arena(), process.workspace().pending_git.settings());
+    let pending = pending.into_iter().map(|(key, value)| (key, &*arena.alloc_str(&value)));
+    pending.chain(for_command(process)).collect()
 }
