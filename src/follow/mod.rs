@@ -1,12 +1,15 @@
 //! What every program and language shares while a call is followed.
 
 mod arguments;
+pub mod budget;
 pub mod doubt;
 pub mod effort;
 mod observer;
 mod process;
+pub mod report;
 pub mod source;
 pub mod words;
+pub mod writes;
 
 pub use arguments::{Arguments, Given, Handler};
 pub use observer::Observer;

@@ -96,7 +96,7 @@ impl<'a> Interpreter<'a> {
             (is_plain && (2..=TESTED_VALUES).contains(&value.texts.len()))
                 .then_some((name, variable, value))
         };
-        let found = names.find_map(in_doubt).filter(|_| self.can_afford_detail());
+        let found = names.find_map(in_doubt).filter(|_| self.budget.can_afford_detail());
         let Some((name, variable, value)) = found else { return body(self) };
         self.one_of(value.texts.chunks(1), |shell, texts| {
             let mut attributes = variable.attributes;

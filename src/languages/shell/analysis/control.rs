@@ -150,7 +150,7 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn command(&mut self, command: &'a Command<'a>) -> Outcome<'a> {
-        self.count_command();
+        self.budget.count_command(self.provenance);
         let waiting = self.waiting_readers.len();
         let outcome = self.nest(|shell| match &command.kind {
             CommandKind::Simple { assignments, words } => shell.simple(command, assignments, words),

@@ -5,15 +5,15 @@ use std::borrow::Cow;
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
-use super::files::Files;
 use super::loops::{Feed, Jumps};
 use super::nested::Location;
 use super::state::{Options, Outcome, State};
 use super::stream::{Deferred, Stream};
-use super::trial::Trial;
 use super::variable::{Value, Variable};
 use crate::follow::Observer;
+use crate::follow::budget::Budget;
 use crate::follow::source::{Provenance, Script};
+use crate::follow::writes::Writes;
 use crate::languages::shell::syntax::ast::List;
 use crate::model::environment::Environment;
 use crate::model::limits::{self, Limit};
@@ -21,11 +21,6 @@ use crate::model::span::Span;
 use crate::model::value::{Arg, UNKNOWN};
 use crate::workspace::Workspace;
 
-/// Past this many commands or bytes, loops are no longer followed one round at a time.
-const DETAILED_COMMANDS: usize = 50_000;
-const DETAILED_BYTES: usize = limits::MEMORY_BYTES / 4;
-/// Scripts on disk are long and run often, so detail runs out sooner in them.
-const SCRIPT_COMMAND_COST: usize = 10;
 /// In a script on disk, the most values that a variable keeps.
 pub const SCRIPT_VALUES: usize = 12;
 
@@ -84,12 +79,15 @@ pub struct Interpreter<'a> {
     /// What has been printed, if anything could consume it.
     pub output: Option<Vec<Stream<'a>>>,
     pub deferred: Vec<Deferred<'a>>,
-    pub deferred_bytes: usize,
     /// What each coprocess prints.
     pub coprocesses: Vec<Stream<'a>>,
     /// Each `>( )` that waits for its command to finish, with its path.
     pub waiting_readers: Vec<(List<'a>, &'a str)>,
-    pub files: Files<'a>,
+    /// How many process substitutions have been given a path.
+    pub pipes: usize,
+    /// The files that redirections have opened.
+    pub opened: Vec<&'a str>,
+    pub writes: Writes<'a, Stream<'a>>,
 
     /// The scripts being followed, and the functions and aliases being expanded.
     pub active: Vec<&'a str>,
@@ -108,13 +106,8 @@ pub struct Interpreter<'a> {
     /// Output is being computed for a program whose accesses were reported before.
     pub muted: bool,
 
-    pub trial: Option<Trial<'a>>,
-
-    /// Memory that went on trials which were given up.
-    wasted_bytes: usize,
+    pub budget: Budget<'a>,
     depth: usize,
-    commands: usize,
-    halted: bool,
 }
 
 impl<'a> Interpreter<'a> {
@@ -145,7 +138,9 @@ impl<'a> Interpreter<'a> {
             output: None,
             deferred: Vec::new(),
             waiting_readers: Vec::new(),
-            files: Files::default(),
+            pipes: 0,
+            opened: Vec::new(),
+            writes: Writes::new(workspace),
             active: Vec::new(),
             recursions: Vec::new(),
             visits: FxHashMap::default(),
@@ -154,13 +149,9 @@ impl<'a> Interpreter<'a> {
             in_branch: false,
             in_condition: false,
             muted: false,
-            deferred_bytes: 0,
             coprocesses: Vec::new(),
-            trial: None,
-            wasted_bytes: 0,
+            budget: Budget::new(arena),
             depth: 0,
-            commands: 0,
-            halted: false,
         }
     }
 
@@ -193,35 +184,21 @@ impl<'a> Interpreter<'a> {
         Value::one(self.arena, text, false)
     }
 
-    pub fn memory(&self) -> usize {
-        let in_use = self.arena.allocated_bytes().saturating_sub(self.arena.chunk_capacity());
-        in_use + self.deferred_bytes
-    }
-
     /// Whether `bytes` more fit in the memory limit. If not, the call is denied.
     pub fn has_room_for(&mut self, bytes: usize) -> bool {
-        let limit = self.trial.as_ref().map_or(limits::MEMORY_BYTES, |trial| trial.memory_limit);
-        if self.memory().saturating_add(bytes) > limit {
+        if !self.budget.fits(bytes) {
             self.halt(Limit::Memory);
         }
-        !self.halted
+        !self.budget.is_spent()
     }
 
     pub fn halt(&mut self, limit: Limit) {
-        if !std::mem::replace(&mut self.halted, true) && !self.gives_up_trial(limit) {
+        let is_in_function = self.active.last().is_some_and(|name| !name.starts_with('/'));
+        let less_detail_may_fit = matches!(limit, Limit::Words | Limit::Memory)
+            || limit == Limit::Nesting && is_in_function;
+        if self.budget.run_out(less_detail_may_fit) {
             self.observer.exceed(limit);
         }
-    }
-
-    /// The commands and the bytes that have been spent.
-    pub fn effort(&self) -> (usize, usize) {
-        (self.commands, self.memory())
-    }
-
-    /// Goes on after a trial that was given up, with as much detail to spare as before it.
-    pub fn resume(&mut self, (commands, bytes): (usize, usize)) {
-        self.wasted_bytes += self.memory().saturating_sub(bytes);
-        (self.commands, self.halted) = (commands, false);
     }
 
     pub fn is_zsh(&self) -> bool {
@@ -233,17 +210,8 @@ impl<'a> Interpreter<'a> {
         if let Err(limit) = self.workspace.deadline().check() {
             self.halt(limit);
         }
-        self.halted = self.halted || self.trial.as_mut().is_some_and(Trial::step);
+        self.budget.count_step();
         !self.has_room_for(0) || self.observer.is_settled()
-    }
-
-    pub fn count_command(&mut self) {
-        self.commands += if self.provenance.has_small_budget() { SCRIPT_COMMAND_COST } else { 1 };
-    }
-
-    /// Whether there is still effort to spare for following each round and each call apart.
-    pub fn can_afford_detail(&self) -> bool {
-        self.commands < DETAILED_COMMANDS && self.memory() < DETAILED_BYTES + self.wasted_bytes
     }
 
     /// Runs one level of recursion, unless the interpreter has halted or is too deep.

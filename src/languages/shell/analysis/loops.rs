@@ -67,7 +67,7 @@ impl<'a> Interpreter<'a> {
         let mut rest = &*values;
         while let [item, later @ ..] = rest
             && values.len() <= SEPARATE_ITEMS
-            && self.can_afford_detail()
+            && self.budget.can_afford_detail()
             && item.texts.iter().any(|text| is_known(text))
         {
             if !is_certain {
@@ -165,7 +165,7 @@ impl<'a> Interpreter<'a> {
 
             let is_counting =
                 outcome.failure.is_none() && counted < COUNTED_ROUNDS && !self.state.is(&start);
-            if feed.advanced || is_counting && joined == 0 && self.can_afford_detail() {
+            if feed.advanced || is_counting && joined == 0 && self.budget.can_afford_detail() {
                 counted += 1;
                 continue;
             }
@@ -178,7 +178,7 @@ impl<'a> Interpreter<'a> {
             let is_moving = next.directories.len() > start.directories.len();
             let allowed = if is_moving { MOVING_ROUNDS } else { JOINED_ROUNDS };
             is_last = joined >= allowed
-                || !self.can_afford_detail()
+                || !self.budget.can_afford_detail()
                 || self.provenance.has_small_budget() && !is_moving;
             self.state = if is_last { self.widen(start, next) } else { next };
         }

@@ -7,16 +7,17 @@ use super::state::{Options, State};
 use super::stream::Stream;
 use super::variable::{Attributes, Variable};
 use crate::follow::Handler;
+use crate::follow::report::{self, Reporter};
 use crate::follow::source::{Provenance, Script};
 use crate::follow::{Arguments, Printer, Process};
 use crate::follow::{Observer, RootProcess};
 use crate::languages::powershell;
 use crate::languages::{cmd, handlers::HANDLERS};
-use crate::model::access::{Access, Operation, Permission};
+use crate::model::access::{Operation, Origin, Permission};
 use crate::model::call::Dialect;
 use crate::model::limits::Limit;
 use crate::model::span::Span;
-use crate::model::value::{Arg, Content, is_known};
+use crate::model::value::{Arg, Content};
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Made, Workspace};
 
@@ -69,7 +70,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn chdir(&mut self, directory: Arg<'a>) {
-        self.report(directory, Operation::Enter);
+        self.touch(directory, Operation::Enter);
         let written = self.join_cwd(directory.text);
         // A link that is in doubt stays in the path, so that each access follows all its targets.
         self.cwd = match self.workspace.other_resolutions(written).is_empty() {
@@ -106,31 +107,21 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn touch(&mut self, path: Arg<'a>, operation: Operation) {
-        self.report(path, operation);
+        report::touch(self, path, operation);
     }
 
     fn sweep(&mut self, root: Arg<'a>, sweep: &Sweep<'a>) {
-        let Some(path) = self.path_to_report(root) else { return };
-        if !is_known(path) || self.is_unmatched_glob(root, path) {
-            return self.report(root, sweep.operation);
-        }
-        let access = Access {
-            path,
-            operation: sweep.operation,
-            named: !root.listed,
-            origin: self.origin(root),
-        };
-        self.observer.sweep(&access, root.text, sweep);
+        report::sweep(self, root, sweep);
     }
 
     fn leave(&mut self, path: Arg<'a>, made: Made) {
-        if let Some(path) = self.path_to_report(path) {
+        if let Some(path) = report::path_to_report(self, path) {
             self.workspace.record(path, made, !self.in_branch);
         }
     }
 
     fn write_file(&mut self, path: Arg<'a>, content: Content<'a>, append: bool) {
-        self.report(path, Operation::Write);
+        self.touch(path, Operation::Write);
         self.leave(path, Made::File);
         self.record_write(
             self.join_cwd(path.text),
@@ -140,7 +131,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn copy_stdin_to(&mut self, path: Arg<'a>, append: bool) {
-        self.report(path, Operation::Write);
+        self.touch(path, Operation::Write);
         self.leave(path, Made::File);
         self.record_write(self.join_cwd(path.text), self.descriptor(0), append);
     }
@@ -158,13 +149,13 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn contents(&mut self, path: Arg<'a>) -> Option<Content<'a>> {
-        let stream = self.file_stream(self.join_cwd(path.text), self.files.now())?;
+        let stream = self.file_stream(self.join_cwd(path.text), self.writes.now())?;
         Some(self.force(stream))
     }
 
     fn upstream_files(&mut self, path: Arg<'a>) -> Vec<&'a str> {
         let paths = self.arena.alloc_slice_copy(&[self.join_cwd(path.text)]);
-        let file = Stream::Files { paths, moment: self.files.now() };
+        let file = Stream::Files { paths, moment: self.writes.now() };
         self.files_behind(if path.text == "-" { self.descriptor(0) } else { file })
     }
 
@@ -251,16 +242,17 @@ impl<'a> Process<'a> for Interpreter<'a> {
 
     fn unresolved(&mut self, at: Arg<'a>, reason: &str) {
         if !self.muted && self.provenance.reports_doubt() {
-            let origin = self.origin(at);
-            match &mut self.trial {
-                Some(trial) => trial.unresolved.push((reason.to_owned(), origin)),
+            let origin = self.origin_of(at);
+            match self.budget.held_back() {
+                Some(held) => held.push((reason.to_owned(), origin)),
                 None => self.observer.unresolved(reason, origin),
             }
         }
     }
 
     fn suggest(&mut self, words: &str) {
-        self.observer.suggest(words, self.origin(Arg::default()));
+        let origin = self.origin_of(Arg::default());
+        self.observer.suggest(words, origin);
     }
 
     fn exceed(&mut self, limit: Limit) {
@@ -289,5 +281,28 @@ impl<'a> RootProcess<'a> for Interpreter<'a> {
 
     fn can_hold(&mut self, bytes: usize) -> bool {
         self.has_room_for(bytes)
+    }
+}
+
+impl<'a> Reporter<'a> for Interpreter<'a> {
+    fn is_muted(&self) -> bool {
+        self.muted
+    }
+
+    fn origin_of(&self, at: Arg<'a>) -> Origin<'a> {
+        // Code in a string or a here-document is borrowed from the text, which places it exactly.
+        let is_inside_word = at.text.len() + 2 < at.span.range().len();
+        let exact =
+            Span::locate(at.text, self.text).filter(|_| is_inside_word && !at.text.is_empty());
+        let span =
+            exact.filter(|exact| at.span.range().contains(&exact.range().start)).unwrap_or(at.span);
+        Origin { program: self.program, span, command: self.command }
+    }
+
+    fn files_open_at(&self, descriptor: u32) -> &'a [&'a str] {
+        match self.descriptor(descriptor) {
+            Stream::Files { paths, .. } => paths,
+            _ => &[],
+        }
     }
 }

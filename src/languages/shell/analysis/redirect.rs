@@ -29,9 +29,9 @@ impl<'a> Interpreter<'a> {
         if redirections.is_empty() {
             return body(self);
         }
-        let (open, files) = (self.descriptors.len(), self.files.opened.len());
+        let (open, files) = (self.descriptors.len(), self.opened.len());
         let destination = self.open_all(redirections);
-        let (before, files) = (self.state, files..self.files.opened.len());
+        let (before, files) = (self.state, files..self.opened.len());
         let opened = self.descriptors.len();
         let mut outcome = Outcome::NEVER;
         match destination {
@@ -51,7 +51,7 @@ impl<'a> Interpreter<'a> {
             self.workspace.kind(file).is_none() || self.workspace.is_new(path::parent(file))
         };
         if !outcome.failure.is_some_and(|state| state.is(&before))
-            && self.files.opened[files].iter().any(is_doubtful)
+            && self.opened[files].iter().any(is_doubtful)
         {
             outcome.failure = self.join(outcome.failure, Some(before));
         }
@@ -178,7 +178,7 @@ impl<'a> Interpreter<'a> {
             [] | [_] => self.arena.alloc_slice_copy(&paths),
             _ => union(self.arena, &[], &paths),
         };
-        self.files.opened.extend(paths.iter().filter(|path| !path.starts_with("/dev/")));
+        self.opened.extend(paths.iter().filter(|path| !path.starts_with("/dev/")));
         if truncates {
             let in_branch = self.in_branch || paths.len() > 1;
             self.scoped(
@@ -195,7 +195,7 @@ impl<'a> Interpreter<'a> {
                 },
             );
         }
-        Stream::Files { paths, moment: self.files.now() }
+        Stream::Files { paths, moment: self.writes.now() }
     }
 
     /// Where `>&2` sends standard output.
@@ -231,7 +231,7 @@ impl<'a> Interpreter<'a> {
         for (list, path) in self.waiting_readers.split_off(from) {
             self.subshell(|shell| {
                 let paths = shell.arena.alloc_slice_copy(&[path]);
-                shell.descriptors.push((0, Stream::Files { paths, moment: shell.files.now() }));
+                shell.descriptors.push((0, Stream::Files { paths, moment: shell.writes.now() }));
                 shell.list(list)
             });
         }

@@ -215,7 +215,7 @@ impl<'a> Interpreter<'a> {
     fn run_through_each_link(&mut self, argv: &'a [Arg<'a>]) {
         let workspace = self.workspace;
         let progress =
-            |shell: &Self| (workspace.made_count(), workspace.link_count(), shell.files.now());
+            |shell: &Self| (workspace.made_count(), workspace.link_count(), shell.writes.now());
         let before = progress(self);
         self.run_program(argv);
         if progress(self) == before {
@@ -287,7 +287,7 @@ impl<'a> Interpreter<'a> {
         if self.active.contains(&name) {
             return true;
         }
-        if self.can_afford_detail() {
+        if self.budget.can_afford_detail() {
             return false;
         }
         let visits = self.visits.entry(name).or_default();

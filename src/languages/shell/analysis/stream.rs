@@ -6,11 +6,11 @@
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
-use super::files::Moment;
 use super::interpreter::Interpreter;
 use super::state::State;
 use super::variable::Value;
 use crate::follow::source::descriptor_at;
+use crate::follow::writes::Moment;
 use crate::follow::{Arguments, Printer};
 use crate::model::path;
 use crate::model::value::{Arg, Content, Source, UNKNOWN};
@@ -102,10 +102,12 @@ impl<'a> Interpreter<'a> {
         if self.output.is_none() {
             return;
         }
-        self.deferred_bytes += size_of::<Deferred<'a>>()
-            + printer.map_or(0, |(_, given)| {
-                size_of_val(&*given.options) + size_of_val(&*given.operands)
-            });
+        self.budget.count_heap(
+            size_of::<Deferred<'a>>()
+                + printer.map_or(0, |(_, given)| {
+                    size_of_val(&*given.options) + size_of_val(&*given.operands)
+                }),
+        );
         self.emit(Stream::Deferred(self.deferred.len()));
         self.deferred.push(Deferred {
             printer: printer.map(|(printer, arguments)| (printer, arguments.clone())),
@@ -114,7 +116,7 @@ impl<'a> Interpreter<'a> {
             cwd: self.cwd,
             state: self.state,
             stdin: self.descriptor(0),
-            moment: self.files.now(),
+            moment: self.writes.now(),
             computed: None,
         });
     }
@@ -262,7 +264,7 @@ impl<'a> Interpreter<'a> {
             return self.force(computed);
         }
         let (printer, program, args) = (deferred.printer.take(), deferred.program, deferred.args);
-        let saved = (self.cwd, self.state, self.muted, self.files.rewind(Some(deferred.moment)));
+        let saved = (self.cwd, self.state, self.muted, self.writes.rewind(Some(deferred.moment)));
         (self.cwd, self.state, self.muted) = (deferred.cwd, deferred.state, true);
         self.descriptors.push((0, deferred.stdin));
         let content = self.scoped(
@@ -287,7 +289,7 @@ impl<'a> Interpreter<'a> {
         );
         self.descriptors.pop();
         (self.cwd, self.state, self.muted) = (saved.0, saved.1, saved.2);
-        self.files.rewind(saved.3);
+        self.writes.rewind(saved.3);
         match self.is_halted() {
             // A trial that is given up may ask for it again.
             true => (self.deferred[index].printer, self.deferred[index].computed) = (printer, None),

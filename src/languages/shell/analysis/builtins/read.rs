@@ -51,7 +51,7 @@ impl<'a> Interpreter<'a> {
             feed.and_then(|feed| feed.rest).unwrap_or_else(|| self.records(&switches));
         let in_turn = feed.is_some()
             && records.len() <= SEPARATE_ITEMS
-            && self.can_afford_detail()
+            && self.budget.can_afford_detail()
             && records.first().is_some_and(|first| is_known(first));
         let (taken, rest) = if in_turn { records.split_at(1) } else { (records, records) };
         if feed.is_some() {

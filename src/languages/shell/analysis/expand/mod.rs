@@ -244,7 +244,7 @@ impl<'a> Interpreter<'a> {
         let mut kept: Vec<_> = choices
             .iter()
             .filter(is_kept)
-            .take_while(|_| self.can_afford_detail())
+            .take_while(|_| self.budget.can_afford_detail())
             .cloned()
             .collect();
         kept.extend((kept.len() < choices.len()).then_some(unknown));

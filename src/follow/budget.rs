@@ -1,0 +1,126 @@
+//! The memory and the work that following one call may take.
+//!
+//! A script that the call writes and then runs gets a trial: it is followed as strictly as the
+//! command line, on a part of the budget. If that runs out, as it does for a `configure` script,
+//! it is followed again as a script on disk. That is how it would be judged if one call wrote it
+//! and the next ran it.
+
+use bumpalo::Bump;
+
+use super::source::Provenance;
+use crate::model::access::Origin;
+use crate::model::limits;
+
+/// Past this many commands or bytes, loops are no longer followed one round at a time.
+const DETAILED_COMMANDS: usize = 50_000;
+const DETAILED_BYTES: usize = limits::MEMORY_BYTES / 4;
+/// What a command counts for where the budget is small.
+const SCRIPT_COMMAND_COST: usize = 10;
+/// The memory that a trial may use.
+const TRIAL_BYTES: usize = limits::MEMORY_BYTES / 4;
+/// The steps that it may take, which leaves time for a second attempt. A command takes about ten.
+const TRIAL_STEPS: usize = 50_000;
+
+/// Why something could not be followed, and where.
+type Unresolved<'a> = (String, Origin<'a>);
+
+struct Trial<'a> {
+    commands_before: usize,
+    bytes_before: usize,
+    unresolved: Vec<Unresolved<'a>>,
+    steps: usize,
+    is_given_up: bool,
+}
+
+pub struct Budget<'a> {
+    arena: &'a Bump,
+    /// Memory in use outside the arena.
+    heap_bytes: usize,
+    /// Memory that went on trials which were given up.
+    wasted_bytes: usize,
+    commands: usize,
+    is_spent: bool,
+    trial: Option<Trial<'a>>,
+}
+
+impl<'a> Budget<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        Self { arena, heap_bytes: 0, wasted_bytes: 0, commands: 0, is_spent: false, trial: None }
+    }
+
+    fn memory(&self) -> usize {
+        self.arena.allocated_bytes().saturating_sub(self.arena.chunk_capacity()) + self.heap_bytes
+    }
+
+    pub fn fits(&self, bytes: usize) -> bool {
+        let for_trial = self.trial.as_ref().map_or(usize::MAX, |it| it.bytes_before + TRIAL_BYTES);
+        self.memory().saturating_add(bytes) <= limits::MEMORY_BYTES.min(for_trial)
+    }
+
+    pub fn count_heap(&mut self, bytes: usize) {
+        self.heap_bytes += bytes;
+    }
+
+    pub fn count_command(&mut self, provenance: Provenance) {
+        self.commands += if provenance.has_small_budget() { SCRIPT_COMMAND_COST } else { 1 };
+    }
+
+    /// Counts a step, which may end a trial.
+    pub fn count_step(&mut self) {
+        if let Some(trial) = self.trial.as_mut().filter(|_| !self.is_spent) {
+            trial.steps += 1;
+            trial.is_given_up |= trial.steps > TRIAL_STEPS;
+            self.is_spent = trial.is_given_up;
+        }
+    }
+
+    /// Whether there is still effort to spare for following each round and each call apart.
+    pub fn can_afford_detail(&self) -> bool {
+        self.commands < DETAILED_COMMANDS && self.memory() < DETAILED_BYTES + self.wasted_bytes
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.is_spent
+    }
+
+    /// Notes that a limit has been passed, and says whether the call is now to be denied for it.
+    /// If less detail might stay within the limit, a trial is given up instead.
+    pub fn run_out(&mut self, less_detail_may_fit: bool) -> bool {
+        if std::mem::replace(&mut self.is_spent, true) {
+            return false;
+        }
+        let Some(trial) = &mut self.trial else { return true };
+        trial.is_given_up = less_detail_may_fit;
+        !less_detail_may_fit
+    }
+
+    pub fn is_on_trial(&self) -> bool {
+        self.trial.is_some()
+    }
+
+    pub fn begin_trial(&mut self) {
+        self.trial = Some(Trial {
+            commands_before: self.commands,
+            bytes_before: self.memory(),
+            unresolved: Vec::new(),
+            steps: 0,
+            is_given_up: false,
+        });
+    }
+
+    /// During a trial, where what could not be followed waits until the trial stands.
+    pub fn held_back(&mut self) -> Option<&mut Vec<Unresolved<'a>>> {
+        self.trial.as_mut().map(|trial| &mut trial.unresolved)
+    }
+
+    /// What was held back, if the trial stands. If not, the detail that it took is given back.
+    pub fn end_trial(&mut self) -> Option<Vec<Unresolved<'a>>> {
+        let trial = self.trial.take()?;
+        if !trial.is_given_up {
+            return Some(trial.unresolved);
+        }
+        self.wasted_bytes += self.memory().saturating_sub(trial.bytes_before);
+        (self.commands, self.is_spent) = (trial.commands_before, false);
+        None
+    }
+}
