@@ -98,14 +98,7 @@ impl Search<'_> {
         self.sweep.admits(entry, &mut |file| {
             let real = self.workspace.resolve(file, true).path;
             [file, &self.workspace.original(&real)].into_iter().all(|path| {
-                let query = Query {
-                    path,
-                    permission: Permission::Read,
-                    is_directory: false,
-                    named: false,
-                    by_git: false,
-                    removal: false,
-                };
+                let query = Query::new(path, Permission::Read, false);
                 matches!(self.denying_rule(&query, false), Ok(None))
             })
         })
@@ -165,12 +158,8 @@ impl Search<'_> {
             }
         };
         let base = Query {
-            path: entry.path,
-            permission: Permission::Write,
-            is_directory: entry.is_directory(),
-            named: false,
-            by_git: false,
             removal: operation == Operation::Remove && is_touched,
+            ..Query::new(entry.path, Permission::Write, entry.is_directory())
         };
         let is_linked = entry.path != entry.walked;
         let hard_link =
