@@ -14,7 +14,7 @@ use crate::model::call::{Action, ToolCall};
 use crate::model::limits::{self, Limit};
 use crate::model::path;
 use crate::model::span::Span;
-use crate::model::value::GAPS;
+use crate::model::value::Partial;
 use crate::policy::{OnUnresolved, Policies, PolicyError, Query, Rule};
 use crate::workspace::sweep::{Follow, Sweep};
 use crate::workspace::{Kind, Workspace};
@@ -252,7 +252,7 @@ impl<'g> Judge<'g> {
             path: self.shown(query.path),
             permission: query.permission,
             tree: self.in_tree && query.is_directory,
-            program: if is_host_tool { String::new() } else { origin.program.replace(GAPS, "…") },
+            program: if is_host_tool { String::new() } else { Partial(origin.program).shown() },
             step: self.step,
             span: origin.span,
             loaded_by: self.loaded_by.clone(),
@@ -284,9 +284,8 @@ impl<'g> Judge<'g> {
 
     fn shown(&self, path: &str) -> String {
         let relative = self.policies.roots().next().and_then(|root| path::relative_to(path, root));
-        relative
-            .map_or(path, |relative| if relative.is_empty() { "." } else { relative })
-            .replace(GAPS, "…")
+        Partial(relative.map_or(path, |relative| if relative.is_empty() { "." } else { relative }))
+            .shown()
     }
 
     /// Does `work`, and again for each link that the call may or may not have replaced.

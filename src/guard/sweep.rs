@@ -134,7 +134,7 @@ impl Search<'_> {
             // `..` after a link leads somewhere else than its text says.
             alias: Some(path::normalize(root))
                 .filter(|alias| *alias != real && !root.contains("..")),
-            landing: landing.map(|found| (found.path, found.kind.is_some())),
+            landing: landing.map(|found| (found.path.into(), found.kind.is_some())),
             denied_at: None,
             guarded,
         }
@@ -163,7 +163,7 @@ impl Search<'_> {
         };
         let is_linked = entry.path != entry.walked;
         let hard_link =
-            self.workspace.hard_link_source(entry.path).filter(|_| operation != Operation::Remove);
+            self.workspace.hard_link_source(entry.real).filter(|_| operation != Operation::Remove);
         let parent_is_allowed =
             entry.depth > 0 && place.denied_at.is_none() && !is_linked && hard_link.is_none();
         let alias = place.alias.as_ref().map(|alias| below(alias, entry));

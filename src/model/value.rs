@@ -3,6 +3,8 @@
 //! An unknown stretch is one Unicode noncharacter inside an ordinary string. So joining,
 //! splitting and trimming need no special cases, and `secrets/$x` keeps its known part.
 
+use std::ops::Deref;
+
 use bumpalo::Bump;
 use smallvec::{SmallVec, smallvec};
 
@@ -27,6 +29,40 @@ pub fn is_known(text: &str) -> bool {
 /// The gap that stands for anything computed from `text`.
 pub fn gap_for(text: &str) -> &'static str {
     if text.contains(OBSCURED) { OBSCURED } else { UNKNOWN }
+}
+
+/// Text that may have gaps.
+#[derive(Clone, Copy, Debug)]
+pub struct Partial<'a>(pub &'a str);
+
+impl Partial<'_> {
+    /// Whether it is empty if its gaps are.
+    pub fn may_be_empty(self) -> bool {
+        self.trim_matches(GAPS).is_empty()
+    }
+
+    /// What it is if its gaps are empty.
+    pub fn with_gaps_emptied(self) -> String {
+        self.replace(GAPS, "")
+    }
+
+    /// Taken as a glob, in which a gap matches anything.
+    pub fn to_glob(self) -> String {
+        self.replace(GAPS, "*")
+    }
+
+    /// For a message.
+    pub fn shown(self) -> String {
+        self.replace(GAPS, "…")
+    }
+}
+
+impl Deref for Partial<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.0
+    }
 }
 
 /// `parts`, one after another.

@@ -157,7 +157,7 @@ impl Roots {
             || Found { holder: directory.to_owned(), name: POLICY_NAMES[0], is_link: false };
         let found = policy_for(directory, Barred::IsAnError)?;
         let Some(found) = found.or_else(|| stand_in.is_some().then(absent)) else { return Ok(()) };
-        let real = if is_real { directory.into() } else { disk("/").resolve(directory, true).path };
+        let real = if is_real { directory } else { &disk("/").resolve(directory, true).path };
         let at = self.of_site.iter().position(|root| root.path == real);
         if at.is_none() {
             let is_main = self.of_site.is_empty();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Kind, Resolved, Workspace};
+use super::{Kind, RealPath, Resolved, Workspace};
 use crate::model::access::Operation;
 use crate::model::path;
 
@@ -175,10 +175,10 @@ impl Workspace {
             && self.made.borrow().contains_key(&*self.resolve(path, false).path)
     }
 
-    /// Notes that the call writes or removes a resolved path.
-    pub fn note_change(&self, path: &str, operation: Operation) {
+    /// Notes that the call writes or removes `path`.
+    pub fn note_change(&self, path: &RealPath<'_>, operation: Operation) {
         let mut changed = self.changed.borrow_mut();
-        let may_be_gone = changed.entry(path.to_owned()).or_default();
+        let may_be_gone = changed.entry(path.to_string()).or_default();
         *may_be_gone =
             operation == Operation::Remove || *may_be_gone && operation != Operation::MakeDirectory;
     }

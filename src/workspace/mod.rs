@@ -6,6 +6,7 @@ mod gate;
 pub mod git;
 pub mod glob;
 mod made;
+mod real_path;
 mod resolve;
 pub mod sweep;
 
@@ -16,6 +17,7 @@ use std::fs::{self, FileType};
 pub use made::Made;
 
 use crate::model::path;
+pub use real_path::RealPath;
 pub use resolve::Resolved;
 
 use crate::model::limits::Deadline;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fs;
 
-use super::{Kind, Made, Workspace};
+use super::{Kind, Made, RealPath, Workspace};
 use crate::model::path;
 
 /// Linux gives up after as many.
@@ -12,8 +12,7 @@ const MAX_LINKS: usize = 40;
 /// Where a path leads.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Resolved<'p> {
-    /// Normal, with links resolved as far as anything exists.
-    pub path: Cow<'p, str>,
+    pub path: RealPath<'p>,
     /// `None` if nothing is there.
     pub kind: Option<Kind>,
 }
@@ -74,7 +73,7 @@ impl Workspace {
         if done.is_empty() {
             done.push('/');
         }
-        Resolved { path: if done == path { Cow::Borrowed(path) } else { Cow::Owned(done) }, kind }
+        Resolved { path: RealPath::resolved(path, done), kind }
     }
 
     /// The target of the link at a resolved path, as written.
@@ -91,8 +90,8 @@ impl Workspace {
         }
     }
 
-    /// The other name of a file that the call has hard-linked to a resolved path.
-    pub fn hard_link_source(&self, path: &str) -> Option<String> {
+    /// The other name of a file that the call has hard-linked to `path`.
+    pub fn hard_link_source(&self, path: &RealPath<'_>) -> Option<String> {
         let made = self.made.borrow();
         let mut above = path::ancestors(path).take_while(|_| self.has_new_links());
         above.find_map(|above| match made.get(above)? {

@@ -7,6 +7,7 @@ use super::syntax::DASHES;
 use crate::follow::source;
 use crate::follow::{Arguments, Process};
 use crate::languages::windows::own_path;
+use crate::model::bytes;
 use crate::model::call::Dialect;
 use crate::model::value::{Arg, OBSCURED, gap_for, is_known};
 
@@ -132,7 +133,9 @@ fn literal(text: &str) -> String {
 
 fn decode<'a>(process: &dyn Process<'a>, code: &'a str) -> &'a str {
     match STANDARD.decode(code.replace(char::is_whitespace, "")) {
-        Ok(bytes) => process.arena().alloc_str(&encoding_rs::UTF_16LE.decode(&bytes).0),
+        Ok(bytes) => {
+            process.arena().alloc_str(&bytes::escape(encoding_rs::UTF_16LE.decode(&bytes).0))
+        }
         Err(_) if !is_known(code) && !code.contains(char::is_alphanumeric) => gap_for(code),
         Err(_) => OBSCURED,
     }

@@ -6,6 +6,7 @@ use crate::follow::source;
 use crate::follow::words::{last_name, literals};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
+use crate::model::bytes;
 use crate::model::value::Content;
 use crate::programs::text;
 use crate::workspace::Kind;
@@ -21,7 +22,7 @@ fn select<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Optio
         return None;
     }
     let input = text::input(process, files);
-    let mut values = vec![serde_json::from_str::<Value>(input.known()?).ok()?];
+    let mut values = vec![serde_json::from_str::<Value>(&bytes::restore(input.known()?)).ok()?];
     for step in filter.text.split(['.', '[', '|', ' ', '?']).filter(|step| !step.is_empty()) {
         let is_member = filter.text.contains(&[".", step].concat())
             && step.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
@@ -44,7 +45,7 @@ fn select<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Optio
     };
     let lines: Option<String> = values.iter().map(line).collect();
     let lines = lines.filter(|lines| !lines.is_empty())?;
-    Some(Content::exact(process.arena().alloc_str(&lines), input.source))
+    Some(Content::exact(process.arena().alloc_str(&bytes::escape(lines)), input.source))
 }
 
 pub fn yq<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {

@@ -198,7 +198,7 @@ fn each_match<'a>(
     let (arena, workspace) = (process.arena(), process.workspace());
     let is_empty = |entry: &Entry<'_>| match entry.kind {
         Kind::Directory => workspace.children(entry.path).is_empty(),
-        _ => workspace.metadata(entry.path).is_none_or(|found| found.size == 0),
+        _ => workspace.metadata(entry.real).is_none_or(|found| found.size == 0),
     };
     for root in roots(arguments) {
         let absolute = path::normalize(process.absolute(root.text));

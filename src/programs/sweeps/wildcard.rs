@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use crate::model::pattern::{Options, Pattern};
-use crate::model::value::{self, GAPS};
+use crate::model::value::{self, Partial};
 
 /// Ordered, so that "and" is the minimum and "or" the maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,7 +66,7 @@ impl<'a> Wildcard<'a> {
     }
 
     pub(super) fn matches(&self, text: &str) -> Truth {
-        let compile = || Pattern::new(&self.text.replace(GAPS, "*"), self.options);
+        let compile = || Pattern::new(&Partial(&self.text).to_glob(), self.options);
         match self.compiled.get_or_init(compile).matches(text) {
             true if !value::is_known(self.text) => Truth::Maybe,
             matches => matches.into(),

@@ -93,8 +93,11 @@ pub(super) fn readlink<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<
 
 pub(super) fn pwd<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let cwd = process.cwd();
-    let directory =
-        if arguments.has("-P") { process.workspace().resolve(cwd, true).path } else { cwd.into() };
+    let directory = if arguments.has("-P") {
+        process.workspace().resolve(cwd, true).path.into()
+    } else {
+        cwd.to_owned()
+    };
     Some(from_words(process, &[], &format!("{directory}\n")))
 }
 

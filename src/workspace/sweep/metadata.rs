@@ -4,7 +4,7 @@ use std::fs;
 use std::time::SystemTime;
 
 use crate::model::path;
-use crate::workspace::Workspace;
+use crate::workspace::{RealPath, Workspace};
 
 /// A field is `None` where the system has no such thing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,7 +23,7 @@ pub struct Metadata {
 impl Workspace {
     /// `None` if the call makes or changes the entry at a resolved path, so that the disk cannot
     /// tell. A final link is not followed.
-    pub fn metadata(&self, resolved: &str) -> Option<Metadata> {
+    pub fn metadata(&self, resolved: &RealPath<'_>) -> Option<Metadata> {
         if self.is_changed(resolved) {
             return None;
         }

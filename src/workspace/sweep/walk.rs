@@ -6,7 +6,7 @@ use std::ops::{Bound, Range};
 
 use crate::model::limits::Limit;
 use crate::model::path;
-use crate::workspace::{Kind, Made, Workspace};
+use crate::workspace::{Kind, Made, RealPath, Workspace};
 
 /// Directories that tools fill. They can be huge, and hold no project of the user's.
 const STORES: &str = ".git node_modules site-packages __pycache__ .cache .cargo .rustup .npm .m2";
@@ -25,6 +25,8 @@ pub enum Follow {
 pub struct Entry<'e> {
     /// Where it really is: absolute, after every link that the walk followed.
     pub path: &'e str,
+    /// The same, for what needs links resolved.
+    pub real: &'e RealPath<'static>,
     /// The real path of the root, followed by `relative`.
     pub walked: &'e str,
     /// The way from the root. Empty for the root itself.
@@ -52,7 +54,7 @@ impl Entry<'_> {
 /// A directory that is being gone through.
 #[derive(Default)]
 struct Level {
-    path: String,
+    path: RealPath<'static>,
     /// The length of the directory's own walked path.
     walked: usize,
     names: String,
@@ -75,7 +77,7 @@ pub struct Walk<'w> {
     follow: Follow,
     max_depth: usize,
     levels: Vec<Level>,
-    path: String,
+    path: RealPath<'static>,
     walked: String,
     /// The root's kind, until the root has been given.
     first: Option<Kind>,
@@ -98,7 +100,7 @@ impl<'w> Walk<'w> {
             max_depth: usize::MAX,
             levels: Vec::new(),
             walked: found.path.to_string(),
-            path: found.path.into_owned(),
+            path: found.path.into_static(),
             first: found.kind,
             descend: false,
         }
@@ -146,7 +148,7 @@ impl<'w> Walk<'w> {
             let follows = self.follow == Follow::Always;
             level.children.retain(|it| it.1 == Kind::Directory || follows && it.1 == Kind::Link);
         }
-        guarded.extend(is_guarded.then(|| self.path.clone()));
+        guarded.extend(is_guarded.then(|| self.path.to_string()));
         self.descend = false;
         self.enter(level);
         is_whole
@@ -189,8 +191,7 @@ impl<'w> Walk<'w> {
             let name = &level.names[name];
             self.walked.truncate(level.walked);
             self.walked.extend(["/", name]);
-            self.path.clear();
-            self.path.extend([level.path.trim_end_matches('/'), "/", name]);
+            self.path.set_to_child(&level.path, name);
             let name_start = level.walked + 1;
             if kind == Kind::Link && self.follow == Follow::Always {
                 let target = self.workspace.resolve(&self.path, true);
@@ -198,7 +199,7 @@ impl<'w> Walk<'w> {
                     continue;
                 }
                 if let Some(target_kind) = target.kind {
-                    (self.path, kind) = (target.path.into_owned(), target_kind);
+                    (self.path, kind) = (target.path.into_static(), target_kind);
                 }
             }
             return Ok(Some(self.give(kind, Some(name_start))));
@@ -211,6 +212,7 @@ impl<'w> Walk<'w> {
         self.descend = kind == Kind::Directory && depth < self.max_depth;
         Entry {
             path: &self.path,
+            real: &self.path,
             walked: &self.walked,
             relative: self.walked.get(self.root_length + 1..).unwrap_or(""),
             root: self.root,

@@ -155,8 +155,8 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    pub fn keep(&self, text: Cow<'a, str>) -> &'a str {
-        match text {
+    pub fn keep(&self, text: impl Into<Cow<'a, str>>) -> &'a str {
+        match text.into() {
             Cow::Borrowed(text) => text,
             Cow::Owned(text) => self.arena.alloc_str(&text),
         }

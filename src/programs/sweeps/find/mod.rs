@@ -155,11 +155,15 @@ fn each_action<'a>(
         if !is_whole {
             let name = command.expression.name_shape();
             let path = path::join(root.text, &name);
+            let real = process
+                .workspace()
+                .resolve(process.absolute(process.arena().alloc_str(&path)), false);
+            let real = &real.path.into_static();
             let (path, walked, relative, root) = (&*path, &*path, &*name, root.text);
             let kind = Kind::File;
             visit(
                 process,
-                &Entry { path, walked, relative, root, name: &name, kind, depth: 1 },
+                &Entry { path, real, walked, relative, root, name: &name, kind, depth: 1 },
                 false,
             );
         }

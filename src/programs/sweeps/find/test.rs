@@ -286,7 +286,7 @@ impl<'s> Subject<'s> {
 
     fn passes_by_metadata(&self, test: &Test<'_>) -> Option<bool> {
         let context = self.context;
-        let found = self.metadata.get_or_init(|| context.workspace.metadata(self.entry.path));
+        let found = self.metadata.get_or_init(|| context.workspace.metadata(self.entry.real));
         let found = found.as_ref()?;
         match *test {
             Test::Empty => Some(self.entry.kind == Kind::File && found.size == 0),

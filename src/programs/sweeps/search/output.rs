@@ -6,7 +6,7 @@ use super::Search;
 use crate::follow::source;
 use crate::follow::{Arguments, Process};
 use crate::model::posix_regex::{self, Syntax};
-use crate::model::value::{self, Arg, Content, Source, UNKNOWN};
+use crate::model::value::{self, Arg, Content, Partial, Source, UNKNOWN};
 use crate::programs::sweeps::tree_walk::{Listing, Next, each_entry, unknown_below};
 use crate::programs::sweeps::{kind_of, number};
 use crate::workspace::Kind;
@@ -122,7 +122,7 @@ impl Query {
                 certain += 1;
             }
             // A line with a gap may be left out, but a wholly unknown one stands for that too.
-            exact &= selected.is_some() || line.trim_matches(value::GAPS).is_empty();
+            exact &= selected.is_some() || Partial(line).may_be_empty();
             let number = match (self.numbered, input.exact) {
                 (true, true) => format!("{}:", index + 1),
                 (true, false) => [UNKNOWN, ":"].concat(),

@@ -7,7 +7,7 @@ use super::{Search, has_malformed_option, path_operands};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
-use crate::model::value::{self, Arg, Content, GAPS};
+use crate::model::value::{self, Arg, Content, Partial};
 use crate::programs::sweeps::exec::Matches;
 use crate::programs::sweeps::tree_walk::{Next, each_entry};
 use crate::programs::sweeps::{ignoring, last_of, list_file, number, quote};
@@ -119,7 +119,7 @@ fn globs(arguments: &Arguments<'_>) -> Globs {
         for Arg { text, .. } in arguments.values(option) {
             // An exclusion with a gap may exclude nothing, and an inclusion anything that fits.
             if value::is_known(text) || !text.starts_with('!') {
-                globs.add(&text.replace(GAPS, "*"), ignore_case);
+                globs.add(&Partial(text).to_glob(), ignore_case);
             }
         }
     }

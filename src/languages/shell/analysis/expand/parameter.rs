@@ -5,7 +5,7 @@ use crate::languages::shell::analysis::state::Options;
 use crate::languages::shell::analysis::variable::{Attributes, Value, Variable};
 use crate::languages::shell::analysis::variables::split_subscript;
 use crate::languages::shell::syntax::ast::{Fallback, Operator, Parameter, Part, Word};
-use crate::model::value::{GAPS, gap_for, is_known};
+use crate::model::value::{Partial, gap_for, is_known};
 
 /// How many elements an expansion takes, and what becomes of them in double quotes.
 #[derive(Clone, Copy, PartialEq)]
@@ -191,7 +191,7 @@ impl<'a> Interpreter<'a> {
             [only] => only.texts,
             _ => &[],
         };
-        let may_be_empty = texts.iter().any(|text| text.trim_matches(GAPS).is_empty());
+        let may_be_empty = texts.iter().any(|text| Partial(text).may_be_empty());
         let may_lack = variable.elements.is_empty()
             || variable.has(Attributes::MAYBE_UNSET)
             || colon && may_be_empty;
