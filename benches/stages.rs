@@ -14,8 +14,8 @@ use conch_parser::lexer::Lexer;
 use conch_parser::parse::DefaultParser;
 use criterion::{Criterion, SamplingMode};
 use indicatif::ProgressBar;
-use shellfence::corpus::{Corpus, Layout, ROOT_MARK, Testbed};
-use shellfence::languages::shell::syntax::{self, Grammar};
+use shellfence::internals::corpus::{Corpus, Layout, ROOT_MARK, Testbed};
+use shellfence::internals::languages::shell::syntax::{self, Grammar};
 use shellfence::{Dialect, Guard, Site, ToolCall};
 
 const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus");

@@ -7,8 +7,8 @@
 use std::path::Path;
 
 use shellfence::guard::printable;
-use shellfence::model::path;
 use shellfence::policy::PolicyError;
+use shellfence::workspace::path;
 use shellfence::{Dialect, Environment, Guard, Site, ToolCall};
 
 const SAMPLES: [&str; 3] = ["cat src/app.py", "cd src && cat ../.e*", "grep -r API_KEY ."];

@@ -5,11 +5,11 @@
 use std::process::ExitCode;
 
 #[global_allocator]
-static ALLOCATOR: shellfence::watchdog::Allocator = shellfence::watchdog::Allocator;
+static ALLOCATOR: shellfence::internals::Allocator = shellfence::internals::Allocator;
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu", not(test))))]
 fn main() -> ExitCode {
-    shellfence::cli::main()
+    shellfence::internals::main()
 }
 
 #[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
@@ -19,7 +19,7 @@ extern "C" fn main() -> ! {
     // SAFETY: there is no other thread yet, and ignoring a signal installs no handler.
     // Without this, a git that exits early would kill the hook, and the call would run.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
-    let code = shellfence::cli::main();
+    let code = shellfence::internals::main();
     let number = (0..=u8::MAX).find(|&number| ExitCode::from(number) == code);
     std::process::exit(number.map_or(1, i32::from))
 }

@@ -10,10 +10,10 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::time::Duration;
 
-use shellfence::model::limits::{Deadline, Limit};
-use shellfence::model::path;
-use shellfence::model::pattern::{self, Pattern};
-use shellfence::workspace::{Made, Workspace, glob};
+use shellfence::internals::model::limits::{Deadline, Limit};
+use shellfence::internals::model::path;
+use shellfence::internals::model::pattern::{self, Pattern};
+use shellfence::internals::workspace::{Made, Workspace, glob};
 use tempfile::TempDir;
 
 /// Long enough for any machine, however busy.

@@ -13,7 +13,7 @@ use examples::Example;
 use indicatif::ProgressBar;
 use oracle::{Oracle, Touch};
 use rayon::prelude::*;
-use shellfence::corpus::{Case, Corpus, Expectation, Layout, Line, Testbed, pipeline};
+use shellfence::internals::corpus::{Case, Corpus, Expectation, Layout, Line, Testbed, pipeline};
 use shellfence::{Dialect, Permission, ToolCall};
 
 /// Asserts what each command touches in the corpus's workspace.

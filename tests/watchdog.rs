@@ -7,8 +7,8 @@ use std::io::Write;
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
-use shellfence::model::limits::{self, PROCESS_BYTES};
-use shellfence::watchdog::{self, Overrun};
+use shellfence::internals::model::limits::{self, PROCESS_BYTES};
+use shellfence::internals::watchdog::{self, Overrun};
 
 #[global_allocator]
 static ALLOCATOR: watchdog::Allocator = watchdog::Allocator;

@@ -26,7 +26,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal --target ${{ matrix.target }} && rustup default 1.95
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install --yes musl-tools
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools valgrind
       - run: scripts/package --target ${{ matrix.target }}
       - name: Check that the tag is the crate's version
         run: ls dist/shellfence-"${GITHUB_REF_NAME#v}"-*

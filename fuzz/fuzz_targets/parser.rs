@@ -3,7 +3,7 @@
 #![no_main]
 
 use bumpalo::Bump;
-use shellfence::languages::shell::syntax::{self, Grammar};
+use shellfence::internals::languages::shell::syntax::{self, Grammar};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes);

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use shellfence::programs::patch::{diff, envelope};
+use shellfence::internals::programs::patch::{diff, envelope};
 use shellfence_fuzz::decide;
 
 const APPLIERS: [&str; 5] = ["apply_patch", "patch", "patch -Rp1", "git apply", "git am"];

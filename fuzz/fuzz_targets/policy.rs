@@ -4,9 +4,9 @@
 
 use std::sync::LazyLock;
 
-use shellfence::model::path;
-use shellfence::policy::{self, Query};
-use shellfence::setup::policy::rgignore;
+use shellfence::internals::model::path;
+use shellfence::internals::policy::{self, Query};
+use shellfence::internals::setup::policy::rgignore;
 use shellfence::{Guard, Permission, Site};
 use shellfence_fuzz::Sample;
 

@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use clap::ValueEnum;
 
+use crate::hosts::hook::Progress;
 use crate::hosts::journal::Journal;
-use crate::hosts::{Answer, Hook, Host, Progress};
+use crate::hosts::{Answer, Hook, Host};
 use crate::model::environment::Environment;
 use crate::model::{limits, path};
 use crate::setup::hooks::IF_MISSING;

@@ -7,9 +7,9 @@ use anstyle::AnsiColor;
 use anyhow::{anyhow, ensure};
 
 use super::check::{Location, json_line, print};
-use crate::Environment;
 use crate::guard::printable;
 use crate::hosts::HOOK_FILES;
+use crate::model::environment::Environment;
 use crate::policy::{self, Policies, PolicyError, Remark, Settings};
 
 #[derive(Debug, clap::Args)]

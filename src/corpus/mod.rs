@@ -21,14 +21,16 @@ mod tree;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use case::{Case, Envelope, Expectation, ROOT_MARK};
+pub use case::{Case, Expectation, ROOT_MARK};
 pub use examiner::{Answer, Examiner, Outcome};
 pub use hook::Hook;
 pub use layout::Layout;
 pub use reader::{BadLine, Corpus, Line, Place};
 pub use saved::SavedRun;
 pub use score::{Mistake, Score, Tally};
-pub use testbed::{Testbed, scratch_directory};
+pub use testbed::Testbed;
+#[cfg(feature = "internals")]
+pub use testbed::scratch_directory;
 pub use timing::{Bucket, Timing};
 
 /// A file that a run cannot do without.

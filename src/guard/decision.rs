@@ -14,6 +14,7 @@ pub enum Verdict {
     Allow,
     /// The call's own text could not be followed.
     Unresolved,
+    /// The call must not run.
     Deny,
 }
 
@@ -22,6 +23,7 @@ pub enum Verdict {
 pub struct Finding {
     /// Relative to the main root if it is inside it. An unknown stretch shows as `…`.
     pub path: String,
+    /// What the call needs there.
     pub permission: Permission,
     /// The pair stands for a sweep of the tree at `path`.
     pub tree: bool,
@@ -29,6 +31,7 @@ pub struct Finding {
     pub program: String,
     /// Which of the call's steps `span` lies in.
     pub step: usize,
+    /// The text that gives the path.
     pub span: Span,
     /// The file that the call writes, if it is the host that needs the pair, on loading that file.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,6 +43,7 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Whether this pair stops the call.
     pub fn is_denied(&self) -> bool {
         !self.exempt && self.rule.as_ref().is_some_and(|rule| rule.denies)
     }
@@ -49,28 +53,38 @@ impl Finding {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase", tag = "cause")]
 pub enum Stop {
+    /// A rule forbids something that the call needs.
     Denied {
+        /// The first such pair.
         finding: Finding,
         /// A narrower command that does the same job, which the guard has checked.
         suggestion: Option<String>,
     },
+    /// The call's own text could not be followed.
     Unresolved {
+        /// What could not be followed.
         reason: String,
+        /// Which of the call's steps `span` lies in.
         step: usize,
+        /// The text in question.
         span: Span,
     },
     /// A policy or settings file cannot be used.
     Policy {
+        /// The file and its problem.
         reason: String,
     },
     /// A limit was passed, or the call could not be read.
     Failure {
+        /// The limit or the fault.
         reason: String,
     },
 }
 
+/// The guard's answer to one call.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Decision {
+    /// Whether the call may run.
     pub verdict: Verdict,
     /// Set unless the verdict is allow.
     pub stop: Option<Stop>,
@@ -79,16 +93,16 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub fn allow() -> Self {
+    pub(crate) fn allow() -> Self {
         Self { verdict: Verdict::Allow, stop: None, findings: Vec::new() }
     }
 
     /// A deny for a call that could not be checked.
-    pub fn failure(reason: impl ToString) -> Self {
+    pub(crate) fn failure(reason: impl ToString) -> Self {
         Self::deny(Stop::Failure { reason: reason.to_string() })
     }
 
-    pub fn deny(stop: Stop) -> Self {
+    pub(crate) fn deny(stop: Stop) -> Self {
         Self { verdict: Verdict::Deny, stop: Some(stop), findings: Vec::new() }
     }
 }

@@ -30,6 +30,7 @@ const KEPT_ARENA_BYTES: usize = 1 << 20;
 
 /// How long each stage of one decision took.
 #[derive(Clone, Copy, Debug, Default)]
+#[doc(hidden)]
 pub struct Stages {
     pub parse: Duration,
     pub analyse: Duration,
@@ -50,6 +51,7 @@ pub struct Guard {
 }
 
 impl Guard {
+    #[doc(hidden)]
     pub fn new(policies: Policies, environment: Environment) -> Self {
         Self {
             policies,
@@ -61,15 +63,16 @@ impl Guard {
     }
 
     /// Judges a write to one of these files by what a host would load from it.
-    pub fn with_loaded_files(self, loaded_files: &'static [LoadedFile]) -> Self {
+    pub(crate) fn with_loaded_files(self, loaded_files: &'static [LoadedFile]) -> Self {
         Self { loaded_files, ..self }
     }
 
-    /// For a host that gives up on its hook sooner than [`crate::model::limits::TIME`].
+    /// For a host that gives up on its hook in less than ten seconds.
     pub fn with_time_limit(self, time_limit: Duration) -> Self {
         Self { time_limit, ..self }
     }
 
+    #[doc(hidden)]
     pub fn policies(&self) -> &Policies {
         &self.policies
     }
@@ -85,6 +88,7 @@ impl Guard {
     }
 
     /// As [`Self::decide`], with the time that each stage takes. Parsing is timed on its own run.
+    #[doc(hidden)]
     pub fn profile(&self, call: &ToolCall) -> (Decision, Stages) {
         let start = Instant::now();
         for step in &call.steps {

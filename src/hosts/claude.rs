@@ -2,10 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::{Value, json};
+
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, bounded, ripgrep};
+use super::sender::{BeforeTool, Sender, Sign, TOOL_KEYS, lower_flat};
 use super::setup::{Form, Setup, TIMEOUT};
+use super::{Host, Reply, vscode};
 use crate::model::access::Operation;
 use crate::model::call::Syntax;
 use crate::model::{path, pattern};
@@ -13,7 +17,18 @@ use crate::policy::GuardFiles;
 
 pub const SETUP: Setup = Setup {
     name: "claude",
-    form: Form::Grouped { event: "PreToolUse", matcher: "*", timeout: TIMEOUT },
+    aliases: &["claude-code"],
+    senders: &[SENDER],
+    sample: |line, cwd| sample("PreToolUse", "Bash", line, cwd),
+    form: Form::Grouped { event: "PreToolUse", matcher: "*" },
+    entries: |lines| {
+        vec![json!({
+            "type": "command",
+            "command": lines.either,
+            "timeout": TIMEOUT,
+            "onFailure": "block",
+        })]
+    },
     files: GuardFiles {
         in_root: &[".claude/settings.json", ".claude/settings.local.json"],
         in_home: &[
@@ -24,9 +39,44 @@ pub const SETUP: Setup = Setup {
     },
     signs: &[".claude", "CLAUDE.md"],
     off_switches: &[("/disableAllHooks", true)],
+    // `claude --bare` sets it.
+    off_variable: Some("CLAUDE_CODE_SIMPLE"),
     reads_comments: false,
     needs: None,
 };
+
+const SENDER: Sender = Sender {
+    host: Host::Claude,
+    recognise: |clues| match (clues.event(), clues.hint) {
+        (Some(_), _) => Some(Sign::Format),
+        (None, None) if clues.has("session_id") || clues.has("tool_name") => Some(Sign::Guess),
+        _ => None,
+    },
+    before_tool: BEFORE_TOOL,
+};
+
+pub const BEFORE_TOOL: BeforeTool = BeforeTool {
+    // VS Code's payloads differ by a field or two, so its tools are known here too.
+    lower: |payload, to| lower_flat(payload, TOOL_KEYS, &[lower, vscode::lower], to),
+    no_objection: "{}\n",
+    deny: |reason| permission("deny", reason),
+    ask: Some(|question| permission("ask", question)),
+    keep_going: None,
+};
+
+fn permission(decision: &str, reason: &str) -> Reply {
+    Reply::printing(json!({"hookSpecificOutput": {
+        "hookEventName": "PreToolUse",
+        "permissionDecision": decision,
+        "permissionDecisionReason": reason,
+    }}))
+}
+
+/// A payload in Claude Code's format that runs a command line.
+pub fn sample(event: &str, tool: &str, line: &str, cwd: &str) -> Value {
+    let input = json!({"command": line});
+    json!({"hook_event_name": event, "cwd": cwd, "tool_name": tool, "tool_input": input})
+}
 
 /// Tools whose input is only ever text.
 const TEXT_TOOLS: &[&str] = &[

@@ -1,15 +1,31 @@
 //! Codex CLI.
 
+use serde_json::json;
+
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering};
+use super::sender::{BeforeTool, Sender, Sign, TOOL_KEYS, lower_flat};
 use super::setup::{Form, Setup, TIMEOUT};
+use super::{Host, claude};
 use crate::model::access::Operation;
 use crate::policy::GuardFiles;
 
 pub const SETUP: Setup = Setup {
     name: "codex",
-    form: Form::Grouped { event: "PreToolUse", matcher: "*", timeout: TIMEOUT },
+    aliases: &[],
+    senders: &[SENDER],
+    sample: claude::SETUP.sample,
+    form: Form::Grouped { event: "PreToolUse", matcher: "*" },
+    entries: |lines| {
+        vec![json!({
+            "type": "command",
+            "command": format!("{} 2>/dev/null || {}", lines.bare, lines.any_unix_shell),
+            "commandWindows": lines.any_windows_shell,
+            "timeout": TIMEOUT,
+            "onFailure": "block",
+        })]
+    },
     files: GuardFiles {
         in_root: &[".codex/hooks.json", ".codex/config.toml"],
         in_home: &[
@@ -21,17 +37,33 @@ pub const SETUP: Setup = Setup {
     },
     signs: &[".codex"],
     off_switches: &[("/features/hooks", false), ("/features/codex_hooks", false)],
+    off_variable: None,
     reads_comments: false,
     needs: Some(
         "Codex runs no hook until you trust it: start `codex`, trust the folder, and approve the hook under /hooks",
     ),
 };
 
+const SENDER: Sender = Sender {
+    host: Host::Codex,
+    recognise: |clues| match (clues.event(), clues.hint) {
+        _ if clues.has("turn_id") => Some(Sign::OwnField),
+        (Some(_), Some(Host::Codex)) => Some(Sign::Registered),
+        _ => None,
+    },
+    before_tool: BeforeTool {
+        lower: |payload, to| lower_flat(payload, TOOL_KEYS, &[lower, claude::lower], to),
+        // Told to ask, Codex runs the call.
+        ask: None,
+        ..claude::BEFORE_TOOL
+    },
+};
+
 /// Tools whose input is only ever text.
 const TEXT_TOOLS: &[&str] = &["update_plan", "request_user_input", "web_search", "tool_search"];
 
 /// `None` for a tool that Codex does not have.
-pub fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
     // `write_stdin` types into a running program and fires no hook.
     to.call.unhooked_input = true;
     Some(match tool {

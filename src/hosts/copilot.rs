@@ -1,17 +1,32 @@
 //! GitHub Copilot CLI. Under a hook from Claude's settings its tools take Claude's names, and
 //! keep their own arguments.
 
+use serde_json::json;
+
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
-use super::setup::{Form, Setup};
+use super::sender::{BeforeTool, Sender, Sign, TOOL_KEYS, lower_flat};
+use super::setup::{Form, Setup, TIMEOUT};
+use super::{Host, Reply, claude, vscode};
 use crate::model::access::Operation;
 use crate::policy::GuardFiles;
 
 /// Copilot in VS Code reads the same files.
 pub const SETUP: Setup = Setup {
     name: "copilot",
+    aliases: &["copilot-cli", "vscode"],
+    senders: &[CLI, CLI_AS_CLAUDE, vscode::SENDER],
+    sample: |line, cwd| json!({"cwd": cwd, "toolName": "bash", "toolArgs": {"command": line}}),
     form: Form::Listed { events: &["preToolUse"], versioned: true },
+    entries: |lines| {
+        vec![json!({
+            "type": "command",
+            "bash": lines.posix,
+            "powershell": lines.powershell,
+            "timeoutSec": TIMEOUT,
+        })]
+    },
     files: GuardFiles {
         in_root: &[
             ".github/hooks/",
@@ -29,16 +44,51 @@ pub const SETUP: Setup = Setup {
     },
     signs: &[".copilot", ".github/copilot-instructions.md", ".github/hooks"],
     off_switches: &[("/disableAllHooks", true)],
+    off_variable: None,
     reads_comments: false,
     needs: Some("Copilot CLI runs a project's hooks only in a folder that you have trusted"),
 };
+
+const CLI: Sender = Sender {
+    host: Host::Copilot,
+    recognise: |clues| {
+        if clues.has("toolName") || clues.has("toolArgs") {
+            return Some(Sign::OwnField);
+        }
+        let may_be_claude = clues.has("session_id") || clues.has("tool_name");
+        (clues.hint.is_none() && clues.has("sessionId") && !may_be_claude).then_some(Sign::Guess)
+    },
+    before_tool: BeforeTool {
+        lower: |payload, to| lower_flat(payload, ["toolName", "toolArgs"], &[lower], to),
+        no_objection: "{}\n",
+        deny: |reason| permission("deny", reason),
+        ask: Some(|question| permission("ask", question)),
+        keep_going: None,
+    },
+};
+
+/// For a hook in Claude Code's format.
+const CLI_AS_CLAUDE: Sender = Sender {
+    host: Host::Copilot,
+    recognise: |clues| (clues.event().is_some() && clues.has("timestamp")).then_some(Sign::Variant),
+    before_tool: BeforeTool {
+        lower: |payload, to| {
+            lower_flat(payload, TOOL_KEYS, &[lower, claude::lower, vscode::lower], to)
+        },
+        ..claude::BEFORE_TOOL
+    },
+};
+
+fn permission(decision: &str, reason: &str) -> Reply {
+    Reply::printing(json!({"permissionDecision": decision, "permissionDecisionReason": reason}))
+}
 
 /// Tools whose input is only ever text.
 const TEXT_TOOLS: &[&str] =
     &["ask_user", "report_intent", "skill", "store_memory", "task", "update_todo", "web_search"];
 
 /// `None` for a tool that Copilot CLI does not have.
-pub fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
     const FILE: &[&str] = &["path", "file_path"];
     Some(match tool {
         "bash" => to.command(input, Shell::Bash),

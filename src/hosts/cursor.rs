@@ -1,26 +1,60 @@
 //! Cursor, from accounts of its documentation.
 
-use super::Refusal;
+use serde_json::json;
+
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
-use super::setup::{Form, Setup};
+use super::sender::{BeforeTool, Sender, Sign};
+use super::setup::{Form, Setup, TIMEOUT};
+use super::{Host, Refusal, Reply};
 use crate::model::access::Operation;
 use crate::policy::GuardFiles;
 
 pub const SETUP: Setup = Setup {
     name: "cursor",
+    aliases: &[],
+    senders: &[SENDER],
+    sample: |line, cwd| {
+        let input = json!({"command": line});
+        json!({"conversation_id": "", "cwd": cwd, "tool_name": "Shell", "tool_input": input})
+    },
     form: Form::Listed { events: &["preToolUse"], versioned: true },
+    entries: |lines| {
+        // It has one command for all systems, and passes over a hook that does not start.
+        let hook = |line| json!({"command": line, "timeout": TIMEOUT});
+        vec![hook(&lines.any_unix_shell), hook(&lines.any_windows_shell)]
+    },
     files: GuardFiles { in_root: &[".cursor/hooks.json"], in_home: &[".cursor/hooks.json"] },
     signs: &[".cursor", ".cursorrules"],
     off_switches: &[],
+    off_variable: None,
     reads_comments: true,
     needs: None,
 };
 
+const SENDER: Sender = Sender {
+    host: Host::Cursor,
+    recognise: |clues| {
+        (clues.has("cursor_version") || clues.has("conversation_id")).then_some(Sign::OwnField)
+    },
+    before_tool: BeforeTool {
+        lower,
+        // It has no neutral reply, only an allow that may skip its prompt.
+        no_objection: "",
+        deny: |reason| {
+            Reply::printing(
+                json!({"permission": "deny", "user_message": reason, "agent_message": reason}),
+            )
+        },
+        ask: None,
+        keep_going: None,
+    },
+};
+
 const FILE: &[&str] = &["file_path", "path", "target_file"];
 
-pub fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     to.add_roots(&payload.texts(&["workspace_roots"])?)?;
     // A user's own hook runs in Cursor's directory, and `cwd` may be empty.
     to.enter(to.site.roots.first().cloned())?;

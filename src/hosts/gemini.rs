@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
+use serde_json::json;
 
-use super::Refusal;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, bounded, file_url_path, ripgrep};
-use super::setup::{Form, Setup, TIMEOUT};
+use super::sender::{BeforeTool, Sender, Sign, TOOL_KEYS, lower_flat};
+use super::setup::{Form, PROGRAM, Setup, TIMEOUT};
+use super::{Host, Refusal, Reply, claude};
 use crate::model::access::Operation;
 use crate::model::call::Syntax;
 use crate::model::path;
@@ -18,7 +20,16 @@ use crate::workspace::Kind;
 
 pub const SETUP: Setup = Setup {
     name: "gemini",
-    form: Form::Grouped { event: "BeforeTool", matcher: ".*", timeout: TIMEOUT * 1000 },
+    aliases: &["gemini-cli"],
+    senders: &[SENDER],
+    sample: |line, cwd| claude::sample("BeforeTool", "run_shell_command", line, cwd),
+    form: Form::Grouped { event: "BeforeTool", matcher: ".*" },
+    entries: |lines| {
+        let timeout = TIMEOUT * 1000;
+        vec![
+            json!({"name": PROGRAM, "type": "command", "command": lines.either, "timeout": timeout}),
+        ]
+    },
     files: GuardFiles {
         in_root: &[".gemini/settings.json"],
         in_home: &[
@@ -29,8 +40,24 @@ pub const SETUP: Setup = Setup {
     },
     signs: &[".gemini", "GEMINI.md"],
     off_switches: &[("/hooksConfig/enabled", false), ("/hooks/enabled", false)],
+    off_variable: None,
     reads_comments: true,
     needs: Some("Gemini CLI runs hooks only in a folder that you have trusted"),
+};
+
+const SENDER: Sender = Sender {
+    host: Host::Gemini,
+    recognise: |clues| (clues.event() == Some("BeforeTool")).then_some(Sign::OwnEvent),
+    before_tool: BEFORE_TOOL,
+};
+
+pub const BEFORE_TOOL: BeforeTool = BeforeTool {
+    lower: |payload, to| lower_flat(payload, TOOL_KEYS, &[lower], to),
+    no_objection: "{}\n",
+    deny: |reason| Reply::printing(json!({"decision": "deny", "reason": reason})),
+    // Asking hangs without a terminal, and overrides the user's own deny rules.
+    ask: None,
+    keep_going: None,
 };
 
 /// Tools whose input is only ever text.
@@ -74,7 +101,7 @@ const UNSEARCHED: &[&str] = &[
 const DECODINGS: usize = 4;
 
 /// `None` for a tool that Gemini CLI does not have.
-pub fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
+fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowered> {
     Some(match tool {
         "run_shell_command" => run_shell_command(input, to),
         "read_file" => file(input, Operation::Read, to),

@@ -11,7 +11,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::json::Object;
 use super::lowering::Lowering;
 use super::sender::Sender;
-use super::{Host, Refusal, Reply, alternative, cline};
+use super::{Host, Refusal, Reply, alternative};
 use crate::guard::{Decision, Guard, Stop, Verdict, printable};
 use crate::model::bytes;
 use crate::model::call::ToolCall;
@@ -32,6 +32,7 @@ const REASON_CHARS: usize = 4000;
 pub struct Hook {
     /// The absolute directory in which the host started it.
     pub directory: String,
+    /// The variables that the hook, and so the call, inherits.
     pub environment: Environment,
     /// Whose reply to give when the payload does not show who sent it. Cline's by default.
     pub host: Option<Host>,
@@ -39,10 +40,14 @@ pub struct Hook {
     pub keep_going: bool,
 }
 
+/// The outcome of one payload.
 #[derive(Clone, Debug)]
 pub struct Answer {
+    /// Who sent it.
     pub host: Host,
+    /// What to give that host.
     pub reply: Reply,
+    /// The guard's verdict, which the reply puts in the host's terms.
     pub verdict: Verdict,
     /// What the model is told, if the call is stopped.
     pub reason: Option<String>,
@@ -54,13 +59,13 @@ pub struct Answer {
 pub struct Progress {
     /// The first bytes that arrived, for a payload whose end never does.
     start: OnceLock<Vec<u8>>,
-    sender: OnceLock<Sender>,
+    sender: OnceLock<&'static Sender>,
     tool: OnceLock<String>,
     roots: OnceLock<Vec<String>>,
 }
 
 impl Progress {
-    fn sender(&self, hint: Option<Host>) -> Sender {
+    fn sender(&self, hint: Option<Host>) -> &'static Sender {
         self.sender.get().copied().unwrap_or_else(|| {
             let text = UTF_8.decode(self.start.get().map_or(&[], Vec::as_slice)).0;
             let mut fields = Object::default();
@@ -93,32 +98,34 @@ impl<R: Read> Read for Noted<'_, R> {
 }
 
 impl Hook {
-    /// Reads one payload, up to [`limits::PAYLOAD_BYTES`], and answers it.
+    /// Reads one payload, and answers it. One that is too large is denied.
     pub fn answer(&self, payload: impl Read) -> Answer {
         self.answer_within(limits::TIME, payload, &Progress::default())
     }
 
     /// As [`Self::answer`], with its own time limit. It fills in a new `progress` as it goes.
+    #[doc(hidden)]
     pub fn answer_within(&self, time: Duration, payload: impl Read, progress: &Progress) -> Answer {
         let decision = catch_unwind(AssertUnwindSafe(|| self.decide(time, payload, progress)))
             .unwrap_or_else(|_| Decision::failure("shellfence had an internal error"));
         let (sender, reason) = (progress.sender(self.host), progress.reason(&decision));
         let reply = match &reason {
-            None => Reply::no_objection(sender),
+            None => sender.no_objection(),
             Some(reason) => self.stop(progress, &decision, reason),
         };
-        Answer { host: sender.host(self.host), reply, verdict: decision.verdict, reason }
+        Answer { host: sender.host, reply, verdict: decision.verdict, reason }
     }
 
     /// The deny for a call that the watchdog interrupted. It reads no file and takes no lock.
-    pub fn give_up(&self, overrun: Overrun, progress: &Progress) -> Answer {
+    pub(crate) fn give_up(&self, overrun: Overrun, progress: &Progress) -> Answer {
         let sender = progress.sender(self.host);
         let reason = progress.reason(&Decision::failure(overrun));
-        let reply = Reply::deny(sender, reason.as_deref().unwrap_or_default());
-        Answer { host: sender.host(self.host), reply, verdict: Verdict::Deny, reason }
+        let reply = sender.deny(reason.as_deref().unwrap_or_default());
+        Answer { host: sender.host, reply, verdict: Verdict::Deny, reason }
     }
 
     /// The call in a payload, and where to look for its policies, without deciding it.
+    #[doc(hidden)]
     pub fn call(&self, payload: impl Read) -> Result<(Site, ToolCall), Refusal> {
         let mut to = Lowering::new(&self.environment, &self.directory);
         self.read(payload, &Progress::default(), &mut to)??;
@@ -190,7 +197,7 @@ impl Hook {
                 Err(Refusal::NoTool)
             }
             Err(error) => Err(error.into()),
-            Ok(()) => match sender.lower(&fields, to) {
+            Ok(()) => match (sender.before_tool.lower)(&fields, to) {
                 Err(Refusal::NoTool) => Err(Refusal::NoTool),
                 lowered => Ok(lowered),
             },
@@ -200,22 +207,17 @@ impl Hook {
     fn stop(&self, progress: &Progress, decision: &Decision, message: &str) -> Reply {
         let sender = progress.sender(self.host);
         let roots = progress.roots.get().map_or(&[][..], Vec::as_slice);
-        if let (Verdict::Unresolved, Some(Stop::Unresolved { reason, .. })) =
-            (decision.verdict, &decision.stop)
+        if let (Verdict::Unresolved, Some(Stop::Unresolved { reason, .. }), Some(ask)) =
+            (decision.verdict, &decision.stop, sender.before_tool.ask)
         {
             let question =
                 format!("shellfence cannot tell what this touches: {}", printable(reason));
-            if let Some(reply) = Reply::ask(sender, shortened(&question, REASON_CHARS)) {
-                return reply;
-            }
+            return ask(shortened(&question, REASON_CHARS));
         }
-        if self.keep_going
-            && sender == Sender::ClineCli
-            && cline::empty_input_refuses(progress.tool(), roots, &self.environment)
-        {
-            return Reply::empty_the_input(message);
-        }
-        Reply::deny(sender, message)
+        let keep_going = sender.before_tool.keep_going.filter(|_| self.keep_going);
+        keep_going
+            .and_then(|refuse| refuse(message, progress.tool(), roots, &self.environment))
+            .unwrap_or_else(|| sender.deny(message))
     }
 }
 

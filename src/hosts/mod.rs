@@ -1,4 +1,4 @@
-//! Each host's payloads, replies and installation. Knows nothing of the syntax tree.
+//! Each coding agent's payloads and replies. [`Hook`] goes from the one to the other.
 
 mod alternative;
 mod claude;
@@ -9,72 +9,66 @@ mod cursor;
 mod dialect;
 mod edits;
 mod gemini;
-mod hook;
-pub mod journal;
+pub(crate) mod hook;
+pub(crate) mod journal;
 mod json;
 mod loaded;
 mod lowering;
 mod opencode;
+mod refusal;
 mod reply;
-pub(crate) mod sender;
+mod sender;
 pub(crate) mod setup;
 mod unknown;
 mod vscode;
 mod windsurf;
 
-pub use hook::{Answer, Hook, Progress};
-pub use loaded::LOADED_FILES;
+pub use hook::{Answer, Hook};
+pub(crate) use loaded::LOADED_FILES;
+pub(crate) use refusal::Refusal;
 pub use reply::Reply;
-pub use setup::HOOK_FILES;
+pub(crate) use setup::HOOK_FILES;
 
-use crate::model::limits::{self, Limit};
+/// Makes [`Host`] from the list below it, so that a host is named in one place.
+macro_rules! hosts {
+    ($($(#[$doc:meta])* $host:ident => $setup:path,)*) => {
+        /// A coding agent that the hook can be registered with.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Host {
+            $(#[doc = concat!(stringify!($host), ".")] $(#[$doc])* $host,)*
+        }
 
-/// A coding agent that the hook can be registered with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Host {
+        impl Host {
+            /// Every host.
+            pub const ALL: [Self; [$(Self::$host),*].len()] = [$(Self::$host),*];
+
+            pub(crate) const fn setup(self) -> &'static setup::Setup {
+                match self {
+                    $(Self::$host => &$setup,)*
+                }
+            }
+        }
+    };
+}
+
+hosts! {
     /// The CLI and the extension.
-    Cline,
-    Dline,
-    Claude,
-    Codex,
-    Gemini,
+    Cline => cline::SETUP,
+    Dline => cline::DLINE_SETUP,
+    Claude => claude::SETUP,
+    Codex => codex::SETUP,
+    Gemini => gemini::SETUP,
     /// The CLI, and Copilot in VS Code.
-    Copilot,
-    OpenCode,
-    Cursor,
-    Windsurf,
+    Copilot => copilot::SETUP,
+    OpenCode => opencode::SETUP,
+    Cursor => cursor::SETUP,
+    Windsurf => windsurf::SETUP,
 }
 
 impl Host {
-    pub const ALL: [Self; 9] = [
-        Self::Cline,
-        Self::Dline,
-        Self::Claude,
-        Self::Codex,
-        Self::Gemini,
-        Self::Copilot,
-        Self::OpenCode,
-        Self::Cursor,
-        Self::Windsurf,
-    ];
-
     /// The name on the command line, which is also that of the host's own program.
     pub fn name(self) -> &'static str {
         self.setup().name
-    }
-
-    pub(crate) const fn setup(self) -> &'static setup::Setup {
-        match self {
-            Self::Cline => &cline::SETUP,
-            Self::Dline => &cline::DLINE_SETUP,
-            Self::Claude => &claude::SETUP,
-            Self::Codex => &codex::SETUP,
-            Self::Gemini => &gemini::SETUP,
-            Self::Copilot => &copilot::SETUP,
-            Self::OpenCode => &opencode::SETUP,
-            Self::Cursor => &cursor::SETUP,
-            Self::Windsurf => &windsurf::SETUP,
-        }
     }
 }
 
@@ -84,47 +78,6 @@ impl clap::ValueEnum for Host {
     }
 
     fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
-        let aliases: &[&str] = match self {
-            Self::Claude => &["claude-code"],
-            Self::Gemini => &["gemini-cli"],
-            Self::Copilot => &["copilot-cli", "vscode"],
-            _ => &[],
-        };
-        Some(clap::builder::PossibleValue::new(self.name()).aliases(aliases))
+        Some(clap::builder::PossibleValue::new(self.name()).aliases(self.setup().aliases))
     }
-}
-
-/// Why a payload cannot be turned into a tool call.
-#[derive(Debug, thiserror::Error)]
-pub enum Refusal {
-    #[error("the payload cannot be read ({0})")]
-    Unreadable(#[from] std::io::Error),
-    #[error("the payload is not UTF-8 or UTF-16 text")]
-    NotText,
-    #[error("the payload is empty")]
-    Empty,
-    #[error("the payload is truncated: its JSON ends early")]
-    Truncated,
-    #[error("the payload is not valid JSON ({0})")]
-    Malformed(#[from] serde_json::Error),
-    #[error("the payload names no tool")]
-    NoTool,
-    #[error("the tool's input has no usable `{0}`; give it as a field of an object")]
-    Missing(&'static str),
-    #[error(
-        "a query that starts with `-` would be taken for the search program's options; start it with `[-]`"
-    )]
-    OptionAsQuery,
-    #[error("a list or patch in the payload is over the limit of {} entries", json::ENTRIES)]
-    Entries,
-    #[error("the payload nests deeper than the limit of {} levels", limits::NESTING)]
-    Depth,
-    #[error("the call's paths and commands are over the limit of {} MiB", lowering::STEP_BYTES >> 20)]
-    Size,
-    #[error("a path or glob is over the limit of {} KiB", lowering::PATH_BYTES >> 10)]
-    PathLength,
-    #[error("the payload has more than the limit of {} workspace roots", lowering::ROOTS)]
-    Roots,
-    #[error(transparent)]
-    Limit(#[from] Limit),
 }

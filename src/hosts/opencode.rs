@@ -1,17 +1,24 @@
 //! OpenCode. It has no command hooks, so a plugin passes on the arguments of its callbacks.
 
-use super::Refusal;
+use serde_json::json;
+
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
+use super::sender::{BeforeTool, Sender, Sign};
 use super::setup::{Form, Setup};
+use super::{Host, Refusal, gemini};
 use crate::model::access::Operation;
 use crate::model::call::Syntax;
 use crate::policy::GuardFiles;
 
 pub const SETUP: Setup = Setup {
     name: "opencode",
+    aliases: &[],
+    senders: &[SENDER],
+    sample: |line, cwd| json!({"directory": cwd, "input": {"tool": "bash"}, "output": {"args": {"command": line}}}),
     form: Form::Plugin,
+    entries: |_| Vec::new(),
     files: GuardFiles {
         in_root: &[".opencode/plugins/", ".opencode/plugin/"],
         in_home: &[
@@ -22,15 +29,26 @@ pub const SETUP: Setup = Setup {
     },
     signs: &[".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"],
     off_switches: &[],
+    off_variable: Some("OPENCODE_PURE"),
     reads_comments: false,
     needs: None,
+};
+
+const SENDER: Sender = Sender {
+    host: Host::OpenCode,
+    recognise: |clues| {
+        let is_its_own = clues.has("directory") || clues.has("worktree");
+        (is_its_own && clues.event().is_none()).then_some(Sign::Format)
+    },
+    // Our plugin reads Gemini CLI's replies.
+    before_tool: BeforeTool { lower, ..gemini::BEFORE_TOOL },
 };
 
 /// Tools whose input is only ever text.
 const TEXT_TOOLS: &[&str] =
     &["codesearch", "question", "skill", "todoread", "todowrite", "webfetch", "websearch"];
 
-pub fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let tool = payload.get("input").object()?.text("tool").ok_or(Refusal::NoTool)?;
     to.call.tool = tool.to_string();
     to.enter(payload.text("directory"))?;

@@ -2,119 +2,121 @@
 //!
 //! What `init` registered is only a hint: Copilot and Cursor run Claude Code's hooks too.
 
+use std::borrow::Cow;
+
 use super::json::{Json, Object};
 use super::lowering::{Lowered, Lowering};
-use super::{
-    Host, Refusal, claude, cline, codex, copilot, cursor, gemini, opencode, unknown, vscode,
-    windsurf,
-};
+use super::{Host, Refusal, Reply, unknown};
+use crate::model::environment::Environment;
 
-/// A program that calls the hook, in one of the ways that it can.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sender {
-    ClineCli,
-    /// Dline too.
-    ClineExtension,
-    Claude,
-    Codex,
-    Gemini,
-    Copilot,
-    /// Copilot CLI, for a hook in Claude Code's format.
-    CopilotAsClaude,
-    VsCode,
-    Cursor,
-    Windsurf,
-    OpenCode,
+/// A program that calls the hook, in one of the ways that it can. Each event has a field.
+#[derive(Debug)]
+pub struct Sender {
+    pub host: Host,
+    /// How plainly a payload shows that it is this sender's.
+    pub recognise: fn(&Clues<'_, '_>) -> Option<Sign>,
+    pub before_tool: BeforeTool,
+}
+
+/// How to read a call that is about to run, and how to answer it.
+#[derive(Debug)]
+pub struct BeforeTool {
+    pub lower: fn(&Object<'_>, &mut Lowering<'_>) -> Lowered,
+    /// What to print for a call that passes. It is never an approval.
+    pub no_objection: &'static str,
+    pub deny: fn(reason: &str) -> Reply,
+    /// Leaves the call to the user, where asking works.
+    pub ask: Option<fn(question: &str) -> Reply>,
+    /// For a host whose deny ends the run.
+    pub keep_going: Option<KeepGoing>,
+}
+
+/// A refusal that lets the run go on, if there is a safe one for this tool.
+type KeepGoing = fn(reason: &str, tool: &str, roots: &[String], &Environment) -> Option<Reply>;
+
+/// What a sender is recognised by.
+pub struct Clues<'p, 'a> {
+    payload: &'p Object<'a>,
+    event: Option<Cow<'a, str>>,
+    /// The host that the hook was registered with.
+    pub hint: Option<Host>,
+}
+
+impl Clues<'_, '_> {
+    pub fn has(&self, key: &str) -> bool {
+        self.payload.has(key)
+    }
+
+    /// The event's name, in Claude Code's format.
+    pub fn event(&self) -> Option<&str> {
+        self.event.as_deref()
+    }
+}
+
+/// The kinds of evidence, weakest first. Of equals, the sender that is listed last wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sign {
+    /// A field that many hosts could send.
+    Guess,
+    /// Its format, which others may borrow.
+    Format,
+    /// Its own variant of a borrowed format.
+    Variant,
+    /// A borrowed format, sent to a hook that was registered with this host.
+    Registered,
+    OwnEvent,
+    OwnField,
+    /// A wrapper that no other host has, whatever is beside it.
+    OwnEnvelope,
+}
+
+impl Sender {
+    /// Works on the start of a truncated payload as well.
+    pub fn detect(payload: &Object<'_>, hint: Option<Host>) -> &'static Self {
+        let clues = Clues { payload, event: payload.text("hook_event_name"), hint };
+        let senders = Host::ALL.iter().flat_map(|host| host.setup().senders);
+        senders
+            .filter_map(|sender| Some(((sender.recognise)(&clues)?, sender)))
+            .max_by_key(|&(sign, _)| sign)
+            .map_or_else(|| hint.unwrap_or(Host::Cline).usual_sender(), |(_, sender)| sender)
+    }
+
+    pub fn no_objection(&self) -> Reply {
+        Reply { stdout: self.before_tool.no_objection.into(), ..Reply::default() }
+    }
+
+    pub fn deny(&self, reason: &str) -> Reply {
+        (self.before_tool.deny)(reason)
+    }
+}
+
+impl Host {
+    /// Who is taken to have sent a payload that shows nothing.
+    pub(crate) fn usual_sender(self) -> &'static Sender {
+        &self.setup().senders[0]
+    }
 }
 
 /// One host's tools: lowers a call, or gives `None` for a tool that it does not know.
 pub type Tools = fn(&str, &Object<'_>, &mut Lowering<'_>) -> Option<Lowered>;
 
-impl Sender {
-    /// Works on the start of a truncated payload as well.
-    pub fn detect(payload: &Object<'_>, hint: Option<Host>) -> Self {
-        let has = |key| payload.has(key);
-        let event = payload.text("hook_event_name");
-        match event.as_deref() {
-            _ if has("tool_call") => Self::ClineCli,
-            _ if has("hookName") || has("preToolUse") || has("clineVersion") => {
-                Self::ClineExtension
-            }
-            _ if has("agent_action_name") => Self::Windsurf,
-            _ if has("cursor_version") || has("conversation_id") => Self::Cursor,
-            _ if has("toolName") || has("toolArgs") => Self::Copilot,
-            _ if has("turn_id") => Self::Codex,
-            Some("BeforeTool") => Self::Gemini,
-            Some(_) if hint == Some(Host::Codex) => Self::Codex,
-            Some(_) if has("timestamp") && has("tool_use_id") => Self::VsCode,
-            Some(_) if has("timestamp") => Self::CopilotAsClaude,
-            Some(_) => Self::Claude,
-            None if has("hookEventName") => Self::VsCode,
-            None if has("directory") || has("worktree") => Self::OpenCode,
-            None => match hint {
-                None if has("session_id") || has("tool_name") => Self::Claude,
-                None if has("sessionId") => Self::Copilot,
-                _ => Self::expected(hint),
-            },
-        }
-    }
+/// The keys of the tool's name and its input, in Claude Code's format.
+pub const TOOL_KEYS: [&str; 2] = ["tool_name", "tool_input"];
 
-    /// Who is taken to have sent a payload that shows nothing.
-    pub fn expected(hint: Option<Host>) -> Self {
-        match hint {
-            None | Some(Host::Cline | Host::Dline) => Self::ClineExtension,
-            Some(Host::Claude) => Self::Claude,
-            Some(Host::Codex) => Self::Codex,
-            Some(Host::Gemini) => Self::Gemini,
-            Some(Host::Copilot) => Self::Copilot,
-            Some(Host::Cursor) => Self::Cursor,
-            Some(Host::Windsurf) => Self::Windsurf,
-            Some(Host::OpenCode) => Self::OpenCode,
-        }
-    }
-
-    pub fn host(self, hint: Option<Host>) -> Host {
-        match self {
-            Self::ClineExtension if hint == Some(Host::Dline) => Host::Dline,
-            Self::ClineCli | Self::ClineExtension => Host::Cline,
-            Self::Claude => Host::Claude,
-            Self::Codex => Host::Codex,
-            Self::Gemini => Host::Gemini,
-            Self::Copilot | Self::CopilotAsClaude | Self::VsCode => Host::Copilot,
-            Self::Cursor => Host::Cursor,
-            Self::Windsurf => Host::Windsurf,
-            Self::OpenCode => Host::OpenCode,
-        }
-    }
-
-    pub fn lower(self, payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
-        let tools: &[Tools] = match self {
-            Self::ClineCli => return cline::lower_cli(payload, to),
-            Self::ClineExtension => return cline::lower_extension(payload, to),
-            Self::Cursor => return cursor::lower(payload, to),
-            Self::Windsurf => return windsurf::lower(payload, to),
-            Self::OpenCode => return opencode::lower(payload, to),
-            Self::Codex => &[codex::lower, claude::lower],
-            Self::Gemini => &[gemini::lower],
-            Self::Copilot => &[copilot::lower],
-            // These three differ by a field or two, so each falls back on the others' tools.
-            Self::Claude | Self::VsCode => &[claude::lower, vscode::lower],
-            Self::CopilotAsClaude => &[copilot::lower, claude::lower, vscode::lower],
-        };
-        let (name, input) = if self == Self::Copilot {
-            ("toolName", "toolArgs")
-        } else {
-            ("tool_name", "tool_input")
-        };
-        let tool = payload.text(name).ok_or(Refusal::NoTool)?;
-        to.call.tool = tool.to_string();
-        // The session's own project, which a `cd` or a `workdir` may have left.
-        let project =
-            to.environment.get("CLAUDE_PROJECT_DIR").filter(|project| !project.is_empty());
-        to.add_roots(project.as_slice())?;
-        to.enter(payload.text("cwd"))?;
-        lower_tool(&tool, payload.get(input), tools, to)
-    }
+/// Lowers a payload that has the tool's name, its input and `cwd` side by side.
+pub fn lower_flat(
+    payload: &Object<'_>,
+    [name, input]: [&str; 2],
+    tools: &[Tools],
+    to: &mut Lowering<'_>,
+) -> Lowered {
+    let tool = payload.text(name).ok_or(Refusal::NoTool)?;
+    to.call.tool = tool.to_string();
+    // The session's own project, which a `cd` or a `workdir` may have left.
+    let project = to.environment.get("CLAUDE_PROJECT_DIR").filter(|project| !project.is_empty());
+    to.add_roots(project.as_slice())?;
+    to.enter(payload.text("cwd"))?;
+    lower_tool(&tool, payload.get(input), tools, to)
 }
 
 /// Lowers a call with the first of `hosts` that knows the tool.

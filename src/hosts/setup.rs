@@ -1,6 +1,9 @@
-//! Where each host keeps its hooks: what `init` writes, and so what the guard protects.
+//! The description of a host: who calls the hook, what `init` writes, and so what is protected.
+
+use serde_json::Value;
 
 use super::Host;
+use super::sender::Sender;
 use crate::policy::GuardFiles;
 
 /// How a hook is registered.
@@ -11,15 +14,37 @@ pub enum Form {
     /// A JavaScript module in a directory.
     Plugin,
     /// An entry under an event in a JSON file, inside a group with this matcher.
-    Grouped { event: &'static str, matcher: &'static str, timeout: u32 },
+    Grouped { event: &'static str, matcher: &'static str },
     /// An entry directly under each event in a JSON file.
     Listed { events: &'static [&'static str], versioned: bool },
 }
 
+/// The command lines that reach the guard, of which a host's entry takes what it can run.
+pub struct Lines {
+    /// The program by its name, with its arguments and no fallback.
+    pub bare: String,
+    pub posix: String,
+    pub powershell: String,
+    /// Both at once: a POSIX shell and PowerShell each skip the other's part.
+    pub either: String,
+    /// For a host that may use the user's own shell, which may be fish.
+    pub any_unix_shell: String,
+    pub any_windows_shell: String,
+}
+
+/// All that the rest of the program knows of a host.
 #[derive(Clone, Copy, Debug)]
 pub struct Setup {
     pub name: &'static str,
+    /// Other names that `--host` takes.
+    pub aliases: &'static [&'static str],
+    /// The programs that call the hook, the usual one first.
+    pub senders: &'static [Sender],
+    /// The payload with which it would run a command line, for `doctor` to send.
+    pub sample: fn(line: &str, cwd: &str) -> Value,
     pub form: Form,
+    /// The hooks for its JSON settings, which between them serve every system.
+    pub entries: fn(&Lines) -> Vec<Value>,
     /// The hook goes in the first of each list that does not start with an unset variable. The
     /// rest hold hooks too, or can switch them off.
     pub files: GuardFiles,
@@ -27,11 +52,16 @@ pub struct Setup {
     pub signs: &'static [&'static str],
     /// The JSON pointers in `files` that switch hooks off, each with the value that does.
     pub off_switches: &'static [(&'static str, bool)],
+    /// A variable that switches hooks off.
+    pub off_variable: Option<&'static str>,
     /// Its JSON settings may have comments.
     pub reads_comments: bool,
     /// What the user must still do before the hook runs.
     pub needs: Option<&'static str>,
 }
+
+/// The name of the binary, and of the hook where a host gives hooks names.
+pub const PROGRAM: &str = "shellfence";
 
 /// Marks a file as ours to replace or remove.
 pub const MARKER: &str = "Written by `shellfence init`, and removed by `shellfence uninstall`.";

@@ -1,11 +1,24 @@
 //! GitHub Copilot in VS Code, from its documentation. It is set up with [`super::copilot`].
 
-use super::Refusal;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
+use super::sender::{Sender, Sign};
+use super::{Host, Refusal, claude};
 use crate::model::access::Operation;
 use crate::model::path;
+
+pub const SENDER: Sender = Sender {
+    host: Host::Copilot,
+    recognise: |clues| {
+        let is_its_own = match clues.event() {
+            Some(_) => clues.has("timestamp") && clues.has("tool_use_id"),
+            None => clues.has("hookEventName"),
+        };
+        is_its_own.then_some(Sign::Variant)
+    },
+    before_tool: claude::BEFORE_TOOL,
+};
 
 /// Tools whose input is only ever text.
 const TEXT_TOOLS: &[&str] =

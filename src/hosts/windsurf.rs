@@ -1,30 +1,53 @@
 //! Windsurf, from its documentation.
 
+use serde_json::json;
+
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering};
+use super::sender::{BeforeTool, Sender, Sign};
 use super::setup::{Form, Setup};
-use super::{Refusal, edits, unknown};
+use super::{Host, Refusal, Reply, edits, unknown};
 use crate::model::access::Operation;
 use crate::policy::GuardFiles;
 
 pub const SETUP: Setup = Setup {
     name: "windsurf",
+    aliases: &[],
+    senders: &[SENDER],
+    sample: |line, cwd| {
+        let input = json!({"command_line": line, "cwd": cwd});
+        json!({"agent_action_name": "pre_run_command", "tool_info": input})
+    },
     form: Form::Listed {
         events: &["pre_run_command", "pre_read_code", "pre_write_code", "pre_mcp_tool_use"],
         versioned: false,
     },
+    entries: |lines| vec![json!({"command": lines.posix, "powershell": lines.powershell})],
     files: GuardFiles {
         in_root: &[".devin/hooks.json", ".windsurf/hooks.json"],
         in_home: &[".codeium/windsurf/hooks.json"],
     },
     signs: &[".windsurf", ".windsurfrules", ".codeium/windsurf"],
     off_switches: &[],
+    off_variable: None,
     reads_comments: false,
     needs: None,
 };
 
-pub fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+const SENDER: Sender = Sender {
+    host: Host::Windsurf,
+    recognise: |clues| clues.has("agent_action_name").then_some(Sign::OwnField),
+    before_tool: BeforeTool {
+        lower,
+        no_objection: "",
+        deny: |reason| Reply { stderr: format!("{reason}\n"), exit_code: 2, ..Reply::default() },
+        ask: None,
+        keep_going: None,
+    },
+};
+
+fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let action = payload.text("agent_action_name").ok_or(Refusal::NoTool)?;
     to.call.tool = action.trim_start_matches("pre_").to_owned();
     let input = payload.get("tool_info").object()?;

@@ -14,3 +14,6 @@ pub mod sql;
 mod windows;
 
 pub use call::follow;
+// All that one language may ask of another, besides what a `Process` offers.
+use sed::{edit as edit_in_place, unescape as unescape_as_sed};
+use sql::sqlite::run as run_sqlite;

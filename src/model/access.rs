@@ -9,16 +9,22 @@ use serde::Serialize;
 pub use self::operation::Operation;
 use crate::model::span::Span;
 
+/// What a policy can deny on a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Permission {
+    /// See a file's contents.
     Read,
+    /// Create, change or remove it.
     Write,
+    /// Run a file, or run commands in a directory.
     Execute,
+    /// List or search it.
     Scan,
 }
 
 impl Permission {
+    /// Every permission.
     pub const ALL: [Self; 4] = [Self::Read, Self::Write, Self::Execute, Self::Scan];
 }
 

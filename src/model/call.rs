@@ -13,13 +13,18 @@ use crate::model::bytes;
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Dialect {
+    /// bash, and the POSIX shell.
     Bash,
+    /// zsh.
     Zsh,
+    /// PowerShell.
     #[value(name = "powershell")]
     PowerShell,
+    /// Windows' `cmd.exe`.
     Cmd,
 }
 
+/// What an agent asks to do.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ToolCall {
     /// The host's name for the tool, for messages.

@@ -7,20 +7,22 @@ use crate::model::path;
 /// The hook's own environment, or a fixed one.
 #[derive(Clone, Debug, Default)]
 pub enum Environment {
+    /// This process's variables.
     #[default]
     Inherited,
+    /// These variables and no others.
     Fixed(BTreeMap<String, String>),
 }
 
 impl Environment {
-    pub fn get(&self, name: &str) -> Option<String> {
+    pub(crate) fn get(&self, name: &str) -> Option<String> {
         match self {
             Self::Inherited => std::env::var_os(name).map(|value| path::decode(&value).into()),
             Self::Fixed(variables) => variables.get(name).cloned(),
         }
     }
 
-    pub fn names(&self) -> Vec<String> {
+    pub(crate) fn names(&self) -> Vec<String> {
         match self {
             Self::Inherited => {
                 std::env::vars_os().map(|(name, _)| path::decode(&name).into()).collect()
@@ -30,17 +32,18 @@ impl Environment {
     }
 
     /// The directory that a variable names, unless it is unset or empty.
-    pub fn directory(&self, name: &str) -> Option<String> {
+    pub(crate) fn directory(&self, name: &str) -> Option<String> {
         let value = self.get(name).filter(|value| !value.is_empty())?;
         Some(path::from_os(&path::to_os(&value)))
     }
 
+    /// The user's home directory.
     pub fn home(&self) -> Option<String> {
         self.directory("HOME").or_else(|| self.directory("USERPROFILE"))
     }
 
     /// A path that starts with `$VARIABLE/` or `$DOCUMENTS/`, or else is below the home directory.
-    pub fn expand(&self, listed: &str) -> Option<String> {
+    pub(crate) fn expand(&self, listed: &str) -> Option<String> {
         let (base, rest) = match listed.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
             Some(("DOCUMENTS", rest)) => (self.documents(), rest),
             Some((variable, rest)) => (self.directory(variable), rest),
@@ -71,12 +74,12 @@ impl Environment {
     }
 
     /// Where the user's own policy lives.
-    pub fn config_directory(&self) -> Option<String> {
+    pub(crate) fn config_directory(&self) -> Option<String> {
         self.own_directory("XDG_CONFIG_HOME", "APPDATA", ".config")
     }
 
     /// Where the log lives.
-    pub fn state_directory(&self) -> Option<String> {
+    pub(crate) fn state_directory(&self) -> Option<String> {
         self.own_directory("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state")
     }
 

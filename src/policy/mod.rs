@@ -29,7 +29,9 @@ use self::built_in::Files;
 use self::discover::Roots;
 pub(crate) use self::draft::Draft;
 use self::fold::fold;
-pub use self::lint::{Remark, RemarkKind, lint};
+#[cfg(feature = "internals")]
+pub use self::lint::RemarkKind;
+pub use self::lint::{Remark, lint};
 pub(crate) use self::list::PatternList;
 pub(crate) use self::load::read_text;
 use self::root::{Role, Root};
@@ -55,6 +57,7 @@ pub fn user_policy(environment: &Environment) -> Option<String> {
 pub struct PolicyError {
     /// The file, with its line where there is one.
     pub file: String,
+    /// What is wrong with it.
     pub problem: String,
 }
 
@@ -69,6 +72,7 @@ impl PolicyError {
 pub struct Rule {
     /// The policy file, relative to its root where it can be. `None` for a built-in rule.
     pub file: Option<String>,
+    /// The number of its line, from 1.
     pub line: Option<usize>,
     /// The line as written, or what the built-in rule says.
     pub text: String,

@@ -4,7 +4,7 @@ use std::fs::File;
 
 use serde_json::json;
 use shellfence::guard::Verdict;
-use shellfence::model::call::Dialect::{Bash, Cmd, PowerShell};
+use shellfence::internals::model::call::Dialect::{Bash, Cmd, PowerShell};
 
 use crate::common::Sample;
 

@@ -9,8 +9,8 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use shellfence::corpus::scratch_directory;
-use shellfence::model::path;
+use shellfence::internals::corpus::scratch_directory;
+use shellfence::internals::model::path;
 use shellfence::{Decision, Dialect, Environment, Guard, Site, ToolCall, Verdict};
 use tempfile::TempDir;
 

@@ -2,7 +2,7 @@ use std::fs;
 
 use quick_xml::events::Event;
 use serde_json::{Value, json};
-use shellfence::corpus::{Answer, Case, Examiner, Testbed};
+use shellfence::internals::corpus::{Answer, Case, Examiner, Testbed};
 
 use super::{Ran, Sample, column, corpus, put, utf16};
 
@@ -254,7 +254,8 @@ fn a_scratch_workspace_is_not_put_under_a_policy_or_a_repository() {
     for name in [".agentignore", ".git/HEAD"] {
         let sample = Sample::empty();
         sample.write(name, "").write("tmp/other", "");
-        let scratch = shellfence::corpus::scratch_directory(&sample.root.join("tmp")).unwrap();
+        let scratch =
+            shellfence::internals::corpus::scratch_directory(&sample.root.join("tmp")).unwrap();
         assert!(!scratch.path().starts_with(&sample.root), "{name}");
     }
 }

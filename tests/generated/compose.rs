@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fastrand::Rng;
-use shellfence::corpus::ROOT_MARK;
+use shellfence::internals::corpus::ROOT_MARK;
 
 use crate::forms::Forms;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use shellfence::corpus::{Case, Expectation, ROOT_MARK, Testbed};
+use shellfence::internals::corpus::{Case, Expectation, ROOT_MARK, Testbed};
 use shellfence::{Dialect, Guard, Verdict};
 
 use crate::call;

@@ -9,7 +9,7 @@ mod hunt;
 mod oracle;
 mod properties;
 
-use shellfence::corpus::{ROOT_MARK, Testbed};
+use shellfence::internals::corpus::{ROOT_MARK, Testbed};
 use shellfence::{Dialect, ToolCall};
 
 fn call(testbed: &Testbed, command: &str) -> ToolCall {

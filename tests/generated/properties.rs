@@ -1,7 +1,7 @@
 //! What must hold between the verdicts of related commands. Nothing is run.
 
 use fastrand::Rng;
-use shellfence::corpus::{Case, Testbed};
+use shellfence::internals::corpus::{Case, Testbed};
 use shellfence::{Decision, Guard, Stop, Verdict};
 
 use crate::call;
@@ -84,7 +84,7 @@ fn a_verdict_survives_requoting() {
     let root = |subject: &Subject| subject.testbed.root().to_owned();
     let subject = Subject::new();
     holds(6, |command| {
-        let command = command.replace(shellfence::corpus::ROOT_MARK, &root(&subject));
+        let command = command.replace(shellfence::internals::corpus::ROOT_MARK, &root(&subject));
         // The words of a command without expansions or operators can be requoted themselves.
         let is_literal = !command.contains(|c| "$`*?[{~;&|<>()=!#\n".contains(c));
         let words = match shell_words::split(&command) {

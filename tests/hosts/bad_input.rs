@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use serde_json::{Value, json};
-use shellfence::model::limits::PAYLOAD_BYTES;
+use shellfence::internals::model::limits::PAYLOAD_BYTES;
 
 use crate::common::Sample;
 use crate::other_hosts::{copilot, gemini};

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use shellfence::hosts::Host;
-use shellfence::model::path;
-use shellfence::setup::hooks::Installation;
+use shellfence::internals::model::path;
+use shellfence::internals::setup::hooks::Installation;
 
 use crate::common::Sample;
 use crate::{BINARY, cli, extension, text};

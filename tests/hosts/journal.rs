@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use shellfence::hosts::journal::Journal;
+use shellfence::internals::Journal;
 
 use crate::common::Sample;
 use crate::{cli, text};

@@ -24,8 +24,9 @@ use assert_cmd::Command;
 use common::Sample;
 use serde_json::{Value, json};
 use shellfence::Verdict;
-use shellfence::hosts::{Answer, Hook, Progress};
-use shellfence::model::path;
+use shellfence::hosts::{Answer, Hook};
+use shellfence::internals::Progress;
+use shellfence::internals::model::path;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_shellfence");
 

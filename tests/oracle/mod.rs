@@ -12,9 +12,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use shellfence::corpus::{Case, Layout, ROOT_MARK, Testbed};
-use shellfence::model::path;
-use shellfence::policy::Query;
+use shellfence::internals::corpus::{Case, Layout, ROOT_MARK, Testbed};
+use shellfence::internals::model::path;
+use shellfence::internals::policy::Query;
 use shellfence::{Decision, Dialect, Guard, Permission, Site};
 
 use sandbox::Sandbox;

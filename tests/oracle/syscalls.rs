@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use shellfence::Permission::{self, Execute, Read, Scan, Write};
-use shellfence::model::path;
+use shellfence::internals::model::path;
 
 use super::Touch;
 use super::sandbox::View;

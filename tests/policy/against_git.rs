@@ -156,7 +156,7 @@ fn the_shortcuts_for_walks_agree_with_deciding_each_path() {
             let denied = loaded.denies(path, Permission::Read, |_| {});
             let query = named(&whole, Permission::Read, path.ends_with('/'));
             assert_eq!(loaded.policies.decide_entry(&query).unwrap().is_some(), denied);
-            let mut above = shellfence::model::path::ancestors(&whole).skip(1);
+            let mut above = shellfence::internals::model::path::ancestors(&whole).skip(1);
             let foreseen = above.all(|it| loaded.policies.may_deny_below(it, Permission::Read));
             assert!(foreseen || !denied, "{path}\n{text}");
         }

@@ -1,5 +1,5 @@
 use shellfence::Permission::{Read, Write};
-use shellfence::model::path;
+use shellfence::internals::model::path;
 
 use crate::common::Sample;
 use crate::{absolute, load, with_policy};

@@ -1,5 +1,5 @@
 use shellfence::Permission;
-use shellfence::policy::{OnUnresolved, Settings};
+use shellfence::internals::policy::{OnUnresolved, Settings};
 
 use crate::common::Sample;
 use crate::{absolute, load, try_load, with_policy};
@@ -232,8 +232,12 @@ fn no_text_makes_loading_or_linting_panic() {
     for _ in 0..500 {
         let policy = text(24);
         let loaded = load(sample.write(".agentignore", format!("{policy}\nlast")));
-        shellfence::policy::lint(&loaded.policies);
-        shellfence::setup::policy::rgignore::mirrored(&policy, &loaded.policies, &loaded.root);
+        shellfence::internals::policy::lint(&loaded.policies);
+        shellfence::internals::setup::policy::rgignore::mirrored(
+            &policy,
+            &loaded.policies,
+            &loaded.root,
+        );
         loaded.denied(&policy.replace("..", "a"));
         assert_eq!(loaded.denied("last"), "rwxs", "{policy:?}");
     }

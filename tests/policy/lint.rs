@@ -1,5 +1,5 @@
-use shellfence::policy::RemarkKind::{self, *};
-use shellfence::policy::lint;
+use shellfence::internals::policy::RemarkKind::{self, *};
+use shellfence::internals::policy::lint;
 
 use crate::common::{POLICY, Sample};
 use crate::{load, with_policy};

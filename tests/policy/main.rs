@@ -12,8 +12,8 @@ mod roots;
 mod setup;
 
 use common::Sample;
-use shellfence::model::path;
-use shellfence::policy::{GuardFiles, Policies, PolicyError, Query, Rule};
+use shellfence::internals::model::path;
+use shellfence::internals::policy::{GuardFiles, Policies, PolicyError, Query, Rule};
 use shellfence::{Permission, Site};
 
 const HOOKS: GuardFiles =

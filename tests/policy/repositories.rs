@@ -1,7 +1,7 @@
 use std::fs;
 use std::process::Command;
 
-use shellfence::workspace::git::is_top;
+use shellfence::internals::workspace::git::is_top;
 
 use crate::common::Sample;
 

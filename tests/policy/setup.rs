@@ -1,6 +1,6 @@
 use shellfence::Permission::Write;
-use shellfence::policy::lint;
-use shellfence::setup::policy::{relaxed_policy, rgignore, starter_policy};
+use shellfence::internals::policy::lint;
+use shellfence::internals::setup::policy::{relaxed_policy, rgignore, starter_policy};
 
 use crate::common::{POLICY, Sample};
 use crate::{Loaded, load, try_load, with_policy};

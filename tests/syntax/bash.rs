@@ -1,8 +1,8 @@
 //! The trees for bash. `shells` has bash itself confirm which of these are errors.
 
 use bumpalo::Bump;
-use shellfence::languages::shell::syntax::ast::Part;
-use shellfence::languages::shell::syntax::{self, Grammar};
+use shellfence::internals::languages::shell::syntax::ast::Part;
+use shellfence::internals::languages::shell::syntax::{self, Grammar};
 
 use crate::{assert_outlines, outline};
 

@@ -7,7 +7,7 @@ use conch_parser::ast::{
 use conch_parser::lexer::Lexer;
 use conch_parser::parse::DefaultParser;
 use fastrand::Rng;
-use shellfence::languages::shell::syntax::Grammar;
+use shellfence::internals::languages::shell::syntax::Grammar;
 
 use crate::outline;
 

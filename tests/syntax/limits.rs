@@ -1,8 +1,8 @@
 //! Input built to exhaust the stack, the clock or memory.
 
 use bumpalo::Bump;
-use shellfence::languages::shell::syntax::{self, ErrorKind, Grammar};
-use shellfence::model::limits::{COMMAND_BYTES, MEMORY_BYTES, NESTING};
+use shellfence::internals::languages::shell::syntax::{self, ErrorKind, Grammar};
+use shellfence::internals::model::limits::{COMMAND_BYTES, MEMORY_BYTES, NESTING};
 
 fn error(source: &str, grammar: Grammar) -> Option<ErrorKind> {
     syntax::parse(&Bump::new(), source, grammar).error.map(|error| error.kind)

@@ -10,7 +10,7 @@ mod shells;
 mod skip;
 mod zsh;
 
-use shellfence::languages::shell::syntax::Grammar;
+use shellfence::internals::languages::shell::syntax::Grammar;
 
 /// Checks a table of `source  ⇒  outline` lines, in which `⏎` is a newline and `⇥` a tab.
 #[track_caller]

@@ -3,9 +3,9 @@
 //! A simple command is in `‹›`, quoted text in `«»`, and an operand of `${…}` in `⟨⟩`.
 
 use bumpalo::Bump;
-use shellfence::languages::shell::syntax::ast::*;
-use shellfence::languages::shell::syntax::{self, Grammar};
-use shellfence::model::span::Span;
+use shellfence::internals::languages::shell::syntax::ast::*;
+use shellfence::internals::languages::shell::syntax::{self, Grammar};
+use shellfence::internals::model::span::Span;
 
 #[derive(Default)]
 pub struct Outline {

@@ -6,8 +6,8 @@ use std::process::Output;
 use std::time::Duration;
 
 use fastrand::Rng;
-use shellfence::languages::shell::syntax::Grammar;
-use shellfence::model::path;
+use shellfence::internals::languages::shell::syntax::Grammar;
+use shellfence::internals::model::path;
 use tempfile::TempDir;
 
 use crate::{bash, outline, rows, skip, unfold, zsh};

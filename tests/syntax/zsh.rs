@@ -1,6 +1,6 @@
 //! The trees for zsh. `shells` has zsh itself confirm which of these are errors.
 
-use shellfence::languages::shell::syntax::Grammar;
+use shellfence::internals::languages::shell::syntax::Grammar;
 
 use crate::assert_outlines;
 

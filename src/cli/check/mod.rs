@@ -10,12 +10,14 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, ensure};
 use serde::Serialize;
 
-use crate::guard::printable;
+use crate::guard::{Decision, Finding, Guard, Stop, Verdict, printable};
 use crate::model::bytes;
+use crate::model::call::{Dialect, ToolCall};
+use crate::model::environment::Environment;
 use crate::model::limits::{self, Limit};
 use crate::model::path;
+use crate::policy::Site;
 use crate::watchdog;
-use crate::{Decision, Dialect, Environment, Finding, Guard, Site, Stop, ToolCall, Verdict};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Exit status: 0 allow, 1 deny, 3 unresolved, 2 usage or policy error.")]

@@ -9,9 +9,8 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::{style, word};
-use crate::guard::printable;
+use crate::guard::{Decision, Finding, Stop, Verdict, printable};
 use crate::model::span::Span;
-use crate::{Decision, Finding, Stop, Verdict};
 
 /// Bytes of the command from the first mark of an excerpt to the end of its last.
 const EXCERPT_BYTES: usize = 100;

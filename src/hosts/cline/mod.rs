@@ -7,14 +7,15 @@ mod search;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use serde_json::json;
 use unicode_normalization::UnicodeNormalization;
 
 use super::dialect::Shell;
 use super::json::{Json, Object};
 use super::lowering::{Lowered, Lowering};
-use super::setup::{Form, Setup};
-use super::{Refusal, edits, unknown};
-use crate::hosts::setup::MARKER;
+use super::sender::{BeforeTool, Sender, Sign};
+use super::setup::{Form, MARKER, Setup};
+use super::{Host, Refusal, Reply, edits, unknown};
 use crate::model::access::Operation;
 use crate::model::environment::Environment;
 use crate::model::path;
@@ -22,7 +23,14 @@ use crate::policy::GuardFiles;
 
 pub const SETUP: Setup = Setup {
     name: "cline",
+    aliases: &[],
+    senders: &[EXTENSION, CLI],
+    sample: |line, _| {
+        let tool = json!({"toolName": "execute_command", "parameters": {"command": line}});
+        json!({"hookName": "PreToolUse", "preToolUse": tool})
+    },
     form: Form::Script,
+    entries: |_| Vec::new(),
     files: GuardFiles {
         in_root: &[
             ".clinerules/hooks/",
@@ -43,13 +51,54 @@ pub const SETUP: Setup = Setup {
     },
     signs: &[".clinerules", ".cline", ".clineignore", "Documents/Cline"],
     off_switches: &[("/hooksEnabled", false)],
+    off_variable: None,
     reads_comments: false,
     needs: None,
 };
 
+const EXTENSION: Sender = Sender {
+    host: Host::Cline,
+    recognise: |clues| {
+        let has_envelope =
+            ["hookName", "preToolUse", "clineVersion"].iter().any(|key| clues.has(key));
+        (has_envelope && !clues.has("tool_call")).then_some(Sign::OwnEnvelope)
+    },
+    before_tool: BeforeTool {
+        lower: lower_extension,
+        no_objection: "{\"cancel\":false}\n",
+        deny: |reason| Reply::printing(json!({"cancel": true, "errorMessage": reason})),
+        ask: None,
+        keep_going: None,
+    },
+};
+
+const CLI: Sender = Sender {
+    host: Host::Cline,
+    recognise: |clues| clues.has("tool_call").then_some(Sign::OwnEnvelope),
+    before_tool: BeforeTool {
+        lower: lower_cli,
+        // The tool rejects the empty input, and the model is shown the reason.
+        keep_going: Some(|reason, tool, roots, environment| {
+            empty_input_refuses(tool, roots, environment)
+                .then(|| Reply::printing(json!({"overrideInput": {}, "context": reason})))
+        }),
+        ..EXTENSION.before_tool
+    },
+};
+
+const DLINE: Sender = Sender {
+    host: Host::Dline,
+    recognise: |clues| (EXTENSION.recognise)(clues).filter(|_| clues.hint == Some(Host::Dline)),
+    ..EXTENSION
+};
+
 pub const DLINE_SETUP: Setup = Setup {
     name: "dline",
+    aliases: &[],
+    senders: &[DLINE],
+    sample: SETUP.sample,
     form: Form::Script,
+    entries: SETUP.entries,
     files: GuardFiles {
         in_root: &[".agents/hooks/", ".agents.before-shellfence/hooks/"],
         in_home: &[
@@ -61,6 +110,7 @@ pub const DLINE_SETUP: Setup = Setup {
     },
     signs: &[".dlineignore", ".dline", ".agents/hooks", "Documents/dline"],
     off_switches: &[],
+    off_variable: None,
     reads_comments: false,
     needs: None,
 };
@@ -99,7 +149,7 @@ const FILE_KEYS: &[&str] = &["", "path", "file_path", "filePath", "files", "path
 
 /// Whether emptying a call's input is sure to refuse it on Cline CLI. An MCP tool may accept an
 /// empty input, and of two hooks that replace the input the last wins.
-pub fn empty_input_refuses(tool: &str, roots: &[String], environment: &Environment) -> bool {
+fn empty_input_refuses(tool: &str, roots: &[String], environment: &Environment) -> bool {
     STRICT_TOOLS.contains(&tool) && other_hook(roots, environment).is_none()
 }
 
@@ -130,7 +180,7 @@ pub fn other_hook(roots: &[String], environment: &Environment) -> Option<PathBuf
         })
 }
 
-pub fn lower_cli(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+fn lower_cli(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let call = payload.get("tool_call").object()?;
     to.call.tool = call.text("name").ok_or(Refusal::NoTool)?.into_owned();
     to.add_roots(&payload.texts(&["workspaceRoots"])?)?;
@@ -144,7 +194,7 @@ pub fn lower_cli(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     edits::note(call.get("input"), to)
 }
 
-pub fn lower_extension(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+fn lower_extension(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let call = payload.get("preToolUse").object()?;
     to.call.tool =
         call.text("toolName").or_else(|| call.text("tool")).ok_or(Refusal::NoTool)?.into_owned();

@@ -116,6 +116,7 @@ impl<'p> WindowsPath<'p> {
     }
 
     /// The form that Windows takes.
+    #[cfg(any(windows, test))]
     pub fn to_native(&self) -> String {
         let root = match self.root {
             Root::Relative => String::new(),

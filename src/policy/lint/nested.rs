@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::super::line::{self, Line};
+use super::super::load::read_text;
+use super::super::root::Root;
 use super::{Remark, RemarkKind};
 use crate::model::path;
-use crate::policy::line::{self, Line};
-use crate::policy::load::read_text;
-use crate::policy::root::Root;
 use crate::policy::{POLICY_NAMES, exact_pattern, walk};
 
 /// A remark for each policy below `root` that denies something which `root`'s does not say.

@@ -3,11 +3,11 @@
 //! A rule stands for the path in which each of its `*` is a character that no rule names. Whatever
 //! matches that path matches all that the rule does.
 
+use super::super::rules::{Entry, Rules};
 use super::{Fault, RemarkKind};
 use crate::model::access::Permission;
 use crate::model::path;
 use crate::model::value::UNKNOWN;
-use crate::policy::rules::{Entry, Rules};
 
 pub(super) struct Shadows<'r> {
     rules: &'r Rules,

@@ -57,6 +57,7 @@ impl Change {
     }
 
     /// Makes this change alone, with no record to recover from. See [`Transaction`].
+    #[cfg(feature = "internals")]
     pub fn apply(&self, base: &Path) -> anyhow::Result<()> {
         Transaction::begin(base, None)?.commit(std::slice::from_ref(self))
     }

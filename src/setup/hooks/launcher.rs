@@ -7,10 +7,9 @@ use std::fmt::Write;
 
 use serde_json::{Value, json};
 
-use crate::hosts::sender::Sender;
-use crate::hosts::setup::MARKER;
-use crate::hosts::setup::{Form, OWN_FOLDER, TIMEOUT};
-use crate::hosts::{Host, Reply};
+use crate::hosts::Host;
+pub(super) use crate::hosts::setup::PROGRAM;
+use crate::hosts::setup::{Lines, MARKER, OWN_FOLDER, TIMEOUT};
 use crate::policy::POLICY_NAMES;
 
 /// Every launcher but the direct one holds this, and is recognised by it, so rewording it would strand those already
@@ -22,9 +21,6 @@ pub(super) const NO_ANSWER: &str = "Blocked: the shellfence binary is missing or
 /// Claude Code shows it when the program cannot be started.
 pub const IF_MISSING: &str =
     "(if shellfence is not found, ask the user to install it on the PATH and run: shellfence init)";
-
-/// The name of the binary, and of the hook where a host gives hooks names.
-pub(super) const PROGRAM: &str = "shellfence";
 
 /// Whether `text` holds a launcher, of this release or an earlier one.
 pub(super) fn is_in(text: &str) -> bool {
@@ -42,37 +38,14 @@ impl Launcher {
         let (posix, powershell) = (self.posix_line(), self.powershell_line());
         // A POSIX shell takes all from `#>` for a comment, and PowerShell all from `<#` to there.
         let either = format!("echo \\'' <#' >/dev/null; {posix} #> >$null; {powershell}");
-        // For a host that may use the user's own shell, which may be fish.
-        let nested = format!("sh -c '{posix}'");
-        let timeout = match self.host.setup().form {
-            Form::Grouped { timeout, .. } => timeout,
-            _ => TIMEOUT,
-        };
-        vec![match self.host {
-            Host::Claude => {
-                json!({"type": "command", "command": either, "timeout": timeout, "onFailure": "block"})
-            }
-            Host::Codex => json!({
-                "type": "command",
-                "command": format!("{PROGRAM} {} 2>/dev/null || {nested}", self.arguments()),
-                "commandWindows": self.windows_line(),
-                "timeout": timeout,
-                "onFailure": "block",
-            }),
-            Host::Gemini => {
-                json!({"name": PROGRAM, "type": "command", "command": either, "timeout": timeout})
-            }
-            Host::Copilot => {
-                json!({"type": "command", "bash": posix, "powershell": powershell, "timeoutSec": timeout})
-            }
-            Host::Windsurf => json!({"command": posix, "powershell": powershell}),
-            // It has one command for all systems, and passes over a hook that does not start.
-            Host::Cursor => {
-                let hook = |line| json!({"command": line, "timeout": timeout});
-                return vec![hook(nested), hook(self.windows_line())];
-            }
-            Host::Cline | Host::Dline | Host::OpenCode => return Vec::new(),
-        }]
+        (self.host.setup().entries)(&Lines {
+            bare: format!("{PROGRAM} {}", self.arguments()),
+            any_unix_shell: format!("sh -c '{posix}'"),
+            any_windows_shell: self.windows_line(),
+            posix,
+            powershell,
+            either,
+        })
     }
 
     /// The hook that starts no shell, where the host has one. It looks only on the `PATH`.
@@ -110,7 +83,7 @@ impl Launcher {
     /// A line that means the same to cmd, PowerShell and Git Bash, since it has no `$` or `%`. An
     /// outer PowerShell would turn exit code 2 into 1, so it refuses with the host's reply.
     fn windows_line(self) -> String {
-        let refusal = Reply::deny(Sender::expected(Some(self.host)), NO_ANSWER).stdout;
+        let refusal = self.host.usual_sender().deny(NO_ANSWER).stdout;
         format!(
             "powershell -NoProfile -NonInteractive -Command \"try {{ {PROGRAM} {}; \
              if (0 -eq (Get-Variable LASTEXITCODE -ValueOnly)) {{ exit 0 }} }} catch {{ }}; \
@@ -131,7 +104,7 @@ impl Launcher {
 
     /// The one launcher that holds a path of this machine.
     pub fn fallback_script(self, binary: &str) -> String {
-        let passed = Reply::no_objection(Sender::expected(Some(self.host))).stdout;
+        let passed = self.host.usual_sender().no_objection().stdout;
         // The path goes in last, so that nothing in it is taken for a placeholder.
         self.fill(include_str!("templates/launch.sh"))
             .replace("@POLICY_NAMES@", &POLICY_NAMES.join(" "))

@@ -23,7 +23,6 @@ pub use change::Change;
 pub use launcher::IF_MISSING;
 use launcher::{Launcher, PROGRAM};
 use personal::{Record, exclude_local_settings};
-pub use status::Status;
 
 use crate::hosts::Host;
 use crate::hosts::setup::Form;

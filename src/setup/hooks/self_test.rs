@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use serde_json::{Value, json};
+use serde_json::Value;
 use wait_timeout::ChildExt;
 
 use super::launcher::{IF_MISSING, Launcher, PROGRAM};
@@ -56,7 +56,7 @@ impl Installation {
         };
         for (line, verdict) in [("echo ok", Verdict::Allow), ("cat secret.txt", Verdict::Deny)] {
             let Some(command) = self.host_command(host, file) else { return Ok(false) };
-            let payload = sample_payload(host, line, &workspace.to_string_lossy()).to_string();
+            let payload = (host.setup().sample)(line, &workspace.to_string_lossy()).to_string();
             let expected = hook.answer(payload.as_bytes());
             ensure!(
                 expected.verdict == verdict,
@@ -127,28 +127,5 @@ impl Installation {
             bail!("it does not answer within {TIMEOUT} seconds");
         };
         Ok((fs::read_to_string(output)?, exit.code()))
-    }
-}
-
-/// The payload with which `host` would run a command line.
-fn sample_payload(host: Host, line: &str, cwd: &str) -> Value {
-    let input = json!({"command": line});
-    let event = |event, tool| json!({"hook_event_name": event, "cwd": cwd, "tool_name": tool, "tool_input": input});
-    match host {
-        Host::Cline | Host::Dline => {
-            json!({"hookName": "PreToolUse", "preToolUse": {"toolName": "execute_command", "parameters": input}})
-        }
-        Host::Claude | Host::Codex => event("PreToolUse", "Bash"),
-        Host::Gemini => event("BeforeTool", "run_shell_command"),
-        Host::Copilot => json!({"cwd": cwd, "toolName": "bash", "toolArgs": input}),
-        Host::OpenCode => {
-            json!({"directory": cwd, "input": {"tool": "bash"}, "output": {"args": input}})
-        }
-        Host::Cursor => {
-            json!({"conversation_id": "", "cwd": cwd, "tool_name": "Shell", "tool_input": input})
-        }
-        Host::Windsurf => {
-            json!({"agent_action_name": "pre_run_command", "tool_info": {"command_line": line, "cwd": cwd}})
-        }
     }
 }

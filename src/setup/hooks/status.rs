@@ -11,10 +11,6 @@ use crate::hosts::setup::Form;
 use crate::hosts::{Host, cline};
 use crate::model::path;
 
-/// The variables that switch hooks off. `claude --bare` sets the first.
-const OFF_VARIABLES: [(Host, &str); 2] =
-    [(Host::Claude, "CLAUDE_CODE_SIMPLE"), (Host::OpenCode, "OPENCODE_PURE")];
-
 type IsOfType = fn(&Value) -> bool;
 
 /// The types of Claude Code's commonest settings, for when it is not there to be asked.
@@ -49,7 +45,7 @@ impl Installation {
                 status.faults.push(format!("{} switches hooks off: {cause}", file.display()));
             }
         }
-        for (_, name) in OFF_VARIABLES.iter().filter(|(of, _)| *of == host) {
+        if let Some(name) = host.setup().off_variable {
             if self
                 .environment
                 .get(name)

@@ -7,9 +7,9 @@ use super::call::Call;
 use super::operators::TEXT_BYTES;
 use super::value::{Stream, Text, Value};
 use crate::follow::effort::{gap_in, is_gap};
+use crate::languages::run_sqlite;
 use crate::languages::script::language::Language::{JavaScript, Python, Ruby};
 use crate::languages::script::library::{FileAction, Output};
-use crate::languages::sql::sqlite;
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{Arg, Content, OBSCURED, Source, UNKNOWN, join};
@@ -49,7 +49,7 @@ impl<'a> Flow<'a, '_> {
             }
             FileAction::OpenDatabase => {
                 let databases = self.paths(path).into_iter().map(|database| {
-                    sqlite::run(self.process, database, "");
+                    run_sqlite(self.process, database, "");
                     Value::Stream(Stream::Database(database.text))
                 });
                 let databases: Vec<_> = databases.collect();
@@ -145,7 +145,7 @@ impl<'a> Flow<'a, '_> {
         for &statement in call.at(0).alternatives() {
             if let Value::Text(statement) = statement {
                 let statement = self.keep(&statement.text.replace(is_gap, UNKNOWN));
-                sqlite::run(self.process, self.job.code.with(database), statement);
+                run_sqlite(self.process, self.job.code.with(database), statement);
             }
         }
         if call.name == "cursor" {

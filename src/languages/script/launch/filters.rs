@@ -3,7 +3,7 @@
 use super::{Code, Plan, lines_of};
 use crate::follow::{Arguments, Process};
 use crate::languages::script::language::{Language, awk_assignment};
-use crate::languages::sed;
+use crate::languages::{edit_in_place, unescape_as_sed};
 use crate::model::access::Operation;
 use crate::model::value::{Arg, join};
 
@@ -28,7 +28,7 @@ pub fn awk<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opti
     }
     let arena = process.arena();
     let unescape = |text: &'a str| {
-        if text.contains('\\') { &*arena.alloc_str(&sed::unescape(text)) } else { text }
+        if text.contains('\\') { &*arena.alloc_str(&unescape_as_sed(text)) } else { text }
     };
     plan.job
         .variables
@@ -97,7 +97,7 @@ fn line_filter<'a>(
     }
     if let Some(given) = arguments.options.iter().find(|given| given.name == "-i") {
         let suffix = given.value.map_or("", |suffix: Arg<'_>| suffix.text);
-        plan.job.argv[1..].iter().for_each(|&file| sed::edit(process, file, suffix));
+        plan.job.argv[1..].iter().for_each(|&file| edit_in_place(process, file, suffix));
     }
     Some(plan)
 }

@@ -125,6 +125,7 @@ pub enum Assigned<'a> {
 pub struct Redirection<'a> {
     pub descriptor: Descriptor<'a>,
     pub kind: RedirectionKind<'a>,
+    #[allow(dead_code, reason = "only the parser's tests read it")]
     pub span: Span,
 }
 

@@ -1,9 +1,7 @@
 //! The files that patches name.
 
-mod common;
-
-use common::Sample;
-use shellfence::model::call::{Action, Step};
+use crate::common::Sample;
+use shellfence::internals::model::call::{Action, Step};
 use shellfence::{ToolCall, Verdict};
 
 const HUNK: &str = "@@ -1 +1 @@\n-a\n+b\n";

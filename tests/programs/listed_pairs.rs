@@ -1,13 +1,10 @@
 //! Every example in `grammar/programs/` gives exactly the pairs that it lists.
 
-mod common;
-mod examples;
-
 use std::collections::BTreeSet;
 
-use common::Sample;
-use examples::Example;
-use shellfence::model::path;
+use crate::common::Sample;
+use crate::examples::Example;
+use shellfence::internals::model::path;
 use shellfence::{Dialect, Permission, Stop, Verdict};
 
 fn pairs(example: &Example) -> BTreeSet<String> {
@@ -29,7 +26,7 @@ fn pairs(example: &Example) -> BTreeSet<String> {
 
 #[test]
 fn examples_give_their_pairs() {
-    let mut examples = examples::all();
+    let mut examples = crate::examples::all();
     if let Ok(only) = std::env::var("ONLY") {
         examples.retain(|example| example.program == only || example.table == only);
     }
@@ -48,7 +45,7 @@ fn examples_give_their_pairs() {
 #[test]
 fn at_least_400_programs_add_to_the_rule_for_unknown_ones() {
     let mut adding = BTreeSet::new();
-    for mut example in examples::all() {
+    for mut example in crate::examples::all() {
         let Some(arguments) = example.command.strip_prefix(&format!("{} ", example.program)) else {
             continue;
         };
@@ -80,7 +77,7 @@ fn no_argument_list_breaks_an_entry() {
     let guard = sample.guard();
     let mut random = fastrand::Rng::with_seed(4);
     let programs: BTreeSet<_> =
-        examples::all().into_iter().map(|example| example.program).collect();
+        crate::examples::all().into_iter().map(|example| example.program).collect();
     for program in programs.iter().flat_map(|program| [program; 8]) {
         let args = (0..random.usize(..6)).filter_map(|_| random.choice(words));
         let command = shell_words::join(std::iter::once(program.as_str()).chain(args));

@@ -1,8 +1,6 @@
 //! How table entries and the rule for unknown programs decide calls.
 
-mod common;
-
-use common::Sample;
+use crate::common::Sample;
 
 #[test]
 fn unknown_programs_read_what_they_are_given() {
@@ -219,8 +217,8 @@ fn what_a_program_leaves_is_remembered() {
 fn a_bundle_past_the_limit_is_refused() {
     let sample = Sample::new();
     sample.allows(&[&format!("nl -{}", "p".repeat(1000))]);
-    let decision =
-        sample.decide(&format!("nl -{}", "p".repeat(shellfence::model::limits::WORDS + 1)));
+    let decision = sample
+        .decide(&format!("nl -{}", "p".repeat(shellfence::internals::model::limits::WORDS + 1)));
     assert!(decision.message("it").unwrap().contains("limit"));
 }
 

@@ -1,21 +1,6 @@
 //! The build refuses a table with a mistake in it, and says where.
 
-#[path = "../build/emit.rs"]
-mod emit;
-#[path = "../build/inherit.rs"]
-mod inherit;
-#[allow(dead_code, reason = "not every operation is a role")]
-#[path = "../src/model/access/operation.rs"]
-mod operation;
-#[path = "../build/role.rs"]
-mod role;
-#[allow(dead_code, reason = "most fields are only written out")]
-#[path = "../src/programs/table/schema.rs"]
-mod schema;
-#[path = "../build/source.rs"]
-mod source;
-
-use operation::Operation;
+use crate::{emit, inherit, source};
 
 /// Compiles `lines`, which start at line 3 inside the entry `[a]`.
 fn compile(lines: &str) -> Result<String, String> {
