@@ -10,7 +10,7 @@ use crate::model::limits::Limit;
 use crate::model::span::Span;
 use crate::model::value::{Arg, Content};
 use crate::workspace::sweep::Sweep;
-use crate::workspace::{Made, Workspace};
+use crate::workspace::{NewEntry, Workspace};
 
 /// Computes a program's output. `None` means that it is not understood after all.
 ///
@@ -72,7 +72,7 @@ pub trait Process<'a> {
     fn sweep(&mut self, root: Arg<'a>, sweep: &Sweep<'a>);
 
     /// Notes what the program leaves at `path`, for the rest of the call. Needs nothing.
-    fn leave(&mut self, path: Arg<'a>, made: Made);
+    fn leave(&mut self, path: Arg<'a>, made: NewEntry);
 
     /// Reports a write, and notes the file's contents for the rest of the call.
     fn write_file(&mut self, path: Arg<'a>, content: Content<'a>, append: bool);

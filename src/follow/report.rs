@@ -4,7 +4,7 @@ use super::RootProcess;
 use super::source::{PIPES, descriptor_at};
 use crate::model::access::{Access, Operation, Origin};
 use crate::model::limits::{self, Limit};
-use crate::model::value::{ANY_NUMBER, Arg, GAPS, OBSCURED, is_known};
+use crate::model::value::{ANY_NUMBER, Arg, GAPS, OBSCURED, Partial, is_known};
 use crate::model::{path, pattern};
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Kind, glob};
@@ -142,7 +142,7 @@ fn report_with_gaps<'a>(
     // Without its last name the path would be its directory, which is not what is meant.
     let has_known_name = path::file_name(path).contains(|c| !GAPS.contains(&c));
     if has_known_name && !is_known(at.text) {
-        send(process, at, process.arena().alloc_str(&path.replace(GAPS, "")), operation);
+        send(process, at, process.arena().alloc_str(&Partial(path).with_gaps_emptied()), operation);
     }
 }
 

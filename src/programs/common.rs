@@ -4,11 +4,11 @@ use crate::follow::Process;
 use crate::model::access::Operation;
 use crate::model::pattern;
 use crate::model::value::{self, Arg};
-use crate::workspace::{Made, glob};
+use crate::workspace::{NewEntry, glob};
 
 pub fn create<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) {
     process.touch(file, Operation::Write);
-    process.leave(file, Made::File);
+    process.leave(file, NewEntry::File);
 }
 
 /// Creates the file whose name is `parts` joined.
@@ -19,7 +19,7 @@ pub fn create_derived<'a>(process: &mut dyn Process<'a>, origin: Arg<'a>, parts:
 
 pub fn make_directory<'a>(process: &mut dyn Process<'a>, directory: Arg<'a>) {
     process.touch(directory, Operation::MakeDirectory);
-    process.leave(directory, Made::Directory);
+    process.leave(directory, NewEntry::Directory);
 }
 
 /// Expands a glob as most programs do, with `**`.

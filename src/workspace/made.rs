@@ -8,7 +8,7 @@ use crate::model::path;
 
 /// Something that the call will have put in place by the time a later command runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Made {
+pub enum NewEntry {
     File,
     Directory,
     /// A symbolic link, with its target as written.
@@ -26,9 +26,9 @@ pub(super) struct Doubts {
     implied: BTreeSet<String>,
     /// Each link made or directory implied by one, with the entry that it took the place of. `None`
     /// is what the disk has.
-    links: Vec<(String, Option<Made>)>,
+    links: Vec<(String, Option<NewEntry>)>,
     /// Each link that may or may not have been replaced, in the same form.
-    replaced: Vec<(String, Option<Made>)>,
+    replaced: Vec<(String, Option<NewEntry>)>,
 }
 
 impl Workspace {
@@ -56,11 +56,11 @@ impl Workspace {
 
     /// Notes what the call makes at `path`. Unless that `is_certain`, a link that it replaces
     /// remains possible.
-    pub fn record(&self, path: &str, made: Made, is_certain: bool) {
-        let is_plain = matches!(made, Made::File | Made::Directory);
+    pub fn record(&self, path: &str, made: NewEntry, is_certain: bool) {
+        let is_plain = matches!(made, NewEntry::File | NewEntry::Directory);
         self.has_new_links.set(self.has_new_links.get() || !is_plain);
         let at = self.resolve(path, is_plain);
-        if made == Made::Directory && !self.doubts.borrow().implied.is_empty() {
+        if made == NewEntry::Directory && !self.doubts.borrow().implied.is_empty() {
             let implied = &mut self.doubts.borrow_mut().implied;
             for above in path::ancestors(&at.path) {
                 implied.remove(above);
@@ -68,12 +68,14 @@ impl Workspace {
         }
         let made = match made {
             _ if is_plain && at.kind.is_some() => return,
-            Made::Copy(source) => Made::Copy(self.original(&source)),
-            Made::HardLink(source) => Made::HardLink(self.resolve(&source, false).path.into()),
+            NewEntry::Copy(source) => NewEntry::Copy(self.original(&source)),
+            NewEntry::HardLink(source) => {
+                NewEntry::HardLink(self.resolve(&source, false).path.into())
+            }
             other => other,
         };
         let (mut all, mut doubts) = (self.made.borrow_mut(), self.doubts.borrow_mut());
-        let is_copy = |above| matches!(all.get(above), Some(Made::Copy(_)));
+        let is_copy = |above| matches!(all.get(above), Some(NewEntry::Copy(_)));
         let is_below_copy = self.has_new_links() && path::ancestors(&at.path).skip(1).any(is_copy);
         for directory in path::ancestors(&at.path).skip(1).filter(|_| !is_below_copy) {
             if directory == self.anchor
@@ -82,11 +84,11 @@ impl Workspace {
             {
                 break;
             }
-            all.insert(directory.to_owned(), Made::Directory);
-            if made != Made::Directory {
+            all.insert(directory.to_owned(), NewEntry::Directory);
+            if made != NewEntry::Directory {
                 doubts.implied.insert(directory.to_owned());
             }
-            if matches!(made, Made::Link(_)) {
+            if matches!(made, NewEntry::Link(_)) {
                 doubts.links.push((directory.to_owned(), None));
             }
         }
@@ -94,7 +96,7 @@ impl Workspace {
         if !is_certain && at.kind == Some(Kind::Link) && previous.as_ref() != Some(&made) {
             doubts.replaced.push((at.path.to_string(), previous.clone()));
         }
-        if matches!(made, Made::Link(_)) {
+        if matches!(made, NewEntry::Link(_)) {
             doubts.links.push((at.path.into_owned(), previous));
         }
     }
@@ -106,7 +108,7 @@ impl Workspace {
 
     /// Undoes all links but the first `count`, so that another branch does not see them, and gives
     /// them in the order in which they were made.
-    pub fn withdraw_links(&self, count: usize) -> Vec<(String, Made)> {
+    pub fn withdraw_links(&self, count: usize) -> Vec<(String, NewEntry)> {
         let links = self.doubts.borrow_mut().links.split_off(count);
         let undo =
             |(path, previous): (String, _)| Some((path.clone(), self.exchange(&path, previous)?));
@@ -115,7 +117,7 @@ impl Workspace {
         let implied = &mut self.doubts.borrow_mut().implied;
         withdrawn.retain(|(path, made)| {
             implied.remove(path);
-            *made != Made::Directory
+            *made != NewEntry::Directory
         });
         withdrawn.reverse();
         withdrawn
@@ -152,7 +154,7 @@ impl Workspace {
         others
     }
 
-    fn exchange(&self, path: &str, entry: Option<Made>) -> Option<Made> {
+    fn exchange(&self, path: &str, entry: Option<NewEntry>) -> Option<NewEntry> {
         let mut all = self.made.borrow_mut();
         match entry {
             Some(made) => all.insert(path.to_owned(), made),
@@ -200,7 +202,7 @@ impl Workspace {
     }
 
     /// What the call has made below `directory`, which must be resolved. Parents come first.
-    pub fn made_below(&self, directory: &str) -> Vec<(String, Made)> {
+    pub fn made_below(&self, directory: &str) -> Vec<(String, NewEntry)> {
         let made = self.made.borrow();
         if made.is_empty() {
             return Vec::new();

@@ -14,7 +14,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::fs::{self, FileType};
 
-pub use made::Made;
+pub use made::{NewEntry, NewEntry as Made};
 
 use crate::model::path;
 pub use real_path::RealPath;
@@ -51,7 +51,7 @@ pub struct Workspace {
     /// What the call has done to its repositories so far.
     pub pending_git: git::PendingChanges,
     /// By path, with the links in its directories resolved.
-    made: RefCell<BTreeMap<String, Made>>,
+    made: RefCell<BTreeMap<String, NewEntry>>,
     /// Each resolved path that the call writes or removes, and whether it may be gone.
     changed: RefCell<BTreeMap<String, bool>>,
     has_new_links: Cell<bool>,

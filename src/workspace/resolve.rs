@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fs;
 
-use super::{Kind, Made, RealPath, Workspace};
+use super::{Kind, NewEntry, RealPath, Workspace};
 use crate::model::path;
 
 /// Linux gives up after as many.
@@ -81,7 +81,7 @@ impl Workspace {
         let original = self.copied_from(path);
         let made = self.made.borrow();
         match made.get(original.as_deref().unwrap_or(path)) {
-            Some(Made::Link(target)) => Some(target.clone()),
+            Some(NewEntry::Link(target)) => Some(target.clone()),
             _ => [original.as_deref(), Some(path)]
                 .into_iter()
                 .flatten()
@@ -95,7 +95,7 @@ impl Workspace {
         let made = self.made.borrow();
         let mut above = path::ancestors(path).take_while(|_| self.has_new_links());
         above.find_map(|above| match made.get(above)? {
-            Made::HardLink(source) => Some([source, &path[above.len()..]].concat()),
+            NewEntry::HardLink(source) => Some([source, &path[above.len()..]].concat()),
             _ => None,
         })
     }
@@ -113,7 +113,7 @@ impl Workspace {
         let made = self.made.borrow();
         path::ancestors(path).find_map(|above| Some((above, made.get(above)?))).and_then(
             |(above, made)| match made {
-                Made::Copy(source) | Made::HardLink(source) => {
+                NewEntry::Copy(source) | NewEntry::HardLink(source) => {
                     Some([source, &path[above.len()..]].concat())
                 }
                 _ => None,
@@ -124,9 +124,9 @@ impl Workspace {
     /// What is at a path whose directories are resolved.
     fn entry_kind(&self, path: &str) -> Option<Kind> {
         let lookup = |path: &str| match self.made.borrow().get(path) {
-            Some(Made::File) => Some(Kind::File),
-            Some(Made::Directory) => Some(Kind::Directory),
-            Some(Made::Link(_)) => Some(Kind::Link),
+            Some(NewEntry::File) => Some(Kind::File),
+            Some(NewEntry::Directory) => Some(Kind::Directory),
+            Some(NewEntry::Link(_)) => Some(Kind::Link),
             _ => Some(fs::symlink_metadata(path::to_os(path)).ok()?.file_type().into()),
         };
         self.copied_from(path).and_then(|original| lookup(&original)).or_else(|| lookup(path))

@@ -9,7 +9,7 @@ use crate::model::path;
 use crate::model::span::Span;
 use crate::model::value::is_known;
 use crate::programs::patch::envelope;
-use crate::workspace::{Kind, Made, Workspace, glob};
+use crate::workspace::{Kind, NewEntry, Workspace, glob};
 
 /// The extensions of the files that instructions commonly import.
 const PROSE: &[&str] = &["md", "mdx", "markdown", "txt", "rst"];
@@ -46,10 +46,10 @@ impl<'a> Loads<'a, '_> {
             .for_each(|file| may_be_imported(file));
         if self.workspace.has_new_links() {
             for (entry, made) in self.workspace.made_below("/") {
-                if matches!(made, Made::File | Made::Directory) {
+                if matches!(made, NewEntry::File | NewEntry::Directory) {
                     continue;
                 }
-                if matches!(made, Made::Link(_)) || is_prose(&entry) {
+                if matches!(made, NewEntry::Link(_)) || is_prose(&entry) {
                     may_be_imported(&entry);
                 }
                 let is_hosts = |name| {

@@ -16,7 +16,7 @@ use crate::model::path;
 use crate::model::posix_regex::Syntax;
 use crate::model::value::{Arg, Content, OBSCURED, Source, UNKNOWN};
 use crate::programs::text;
-use crate::workspace::Made;
+use crate::workspace::NewEntry;
 
 /// The most lines of inexact output that are kept with their repeats.
 const REPEATED_LINES: usize = 1000;
@@ -72,7 +72,7 @@ pub fn edit<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, suffix: &str) {
     };
     let backup = file.with(process.arena().alloc_str(&backup));
     process.touch(backup, Operation::Write);
-    process.leave(backup, Made::Copy(path::join(process.cwd(), file.text)));
+    process.leave(backup, NewEntry::Copy(path::join(process.cwd(), file.text)));
 }
 
 /// What sed prints, or leaves in a file that it edits.

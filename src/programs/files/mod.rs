@@ -11,7 +11,7 @@ use crate::model::value::{Arg, Content, is_known};
 use crate::model::{path, posix_regex};
 use crate::programs::common::{create_derived, make_directory};
 use crate::programs::text;
-use crate::workspace::Made;
+use crate::workspace::NewEntry;
 use crate::workspace::sweep::Sweep;
 
 /// `mkdir` leaves a directory that exists alone. Without `-p` it makes nothing below a missing
@@ -67,7 +67,7 @@ pub fn sponge<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 
 pub fn link<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if let [old, new] = arguments.operands[..] {
-        process.leave(new, Made::HardLink(process.absolute(old.text).to_owned()));
+        process.leave(new, NewEntry::HardLink(process.absolute(old.text).to_owned()));
     }
 }
 
@@ -146,7 +146,7 @@ fn move_all<'a>(
         if let Some(name) = name {
             let target = derived(process, file, &[&name]);
             process.touch(target, Operation::Write);
-            process.leave(target, Made::Copy(process.absolute(file.text).to_owned()));
+            process.leave(target, NewEntry::Copy(process.absolute(file.text).to_owned()));
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::model::access::Operation;
 use crate::model::call::Dialect;
 use crate::model::path;
 use crate::model::value::{Arg, is_known};
-use crate::workspace::Made;
+use crate::workspace::NewEntry;
 use crate::workspace::git::Word::{self, Fixed};
 use crate::workspace::git::{Failure, Files, Pathspecs, Repository};
 use crate::workspace::sweep::Sweep;
@@ -117,7 +117,7 @@ pub fn clone<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 
 fn make_directory<'a>(git: &mut Invocation<'_, 'a>, directory: Arg<'a>) -> String {
     git.process.touch(directory, Operation::MakeDirectory);
-    git.process.leave(directory, Made::Directory);
+    git.process.leave(directory, NewEntry::Directory);
     git.process.workspace().resolve(git.process.absolute(directory.text), true).path.into_owned()
 }
 
@@ -153,7 +153,7 @@ pub fn worktree_add<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>
     let files = Files::Tree(if is_known(commit) { commit } else { "HEAD" }.to_owned());
     for original in git.protected(&files, &Pathspecs::default(), Use::Read, &|_| true).0 {
         let copy = path::join(&top, path::relative_to(original, &main.top).unwrap_or_default());
-        git.process.leave(directory.with(git.keep(&copy)), Made::HardLink(original.to_owned()));
+        git.process.leave(directory.with(git.keep(&copy)), NewEntry::HardLink(original.to_owned()));
     }
     git.pending().note_repository(&top, Repository { top: top.clone(), ..main });
 }

@@ -9,7 +9,7 @@ use crate::model::path;
 use crate::model::pattern::{self, Pattern};
 use crate::model::value::{Arg, is_known};
 use crate::programs::git;
-use crate::workspace::Made;
+use crate::workspace::NewEntry;
 
 /// The counts tried for a `-p` whose value is unknown.
 const USUAL_STRIPS: std::ops::Range<usize> = 0..4;
@@ -198,7 +198,7 @@ fn change<'a>(
     for &path in new {
         if let (true, [target]) = (file.is_link, &file.added[..]) {
             process.touch(path, Operation::Remove);
-            process.leave(path, Made::Link((*target).to_owned()));
+            process.leave(path, NewEntry::Link((*target).to_owned()));
         } else {
             add_lines(process, path, &file.added, file.change != Change::Create);
         }

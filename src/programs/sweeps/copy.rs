@@ -7,7 +7,7 @@ use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{self, Arg};
 use crate::workspace::sweep::{Follow, Sweep};
-use crate::workspace::{Kind, Made};
+use crate::workspace::{Kind, NewEntry};
 
 /// How many entries of one copy are noted singly. After that, whole directories are.
 const NOTED_ENTRIES: usize = 2_000;
@@ -24,7 +24,7 @@ pub(super) struct Transfer<'a> {
     /// So is one that has just been created there.
     pub(super) reads_new: bool,
     /// What stands at the destination afterwards, given the source's absolute path.
-    pub(super) leaves: fn(String) -> Made,
+    pub(super) leaves: fn(String) -> NewEntry,
 }
 
 impl<'a> Transfer<'a> {
@@ -34,7 +34,7 @@ impl<'a> Transfer<'a> {
             replaces_links: false,
             reads_old: false,
             reads_new: false,
-            leaves: Made::Copy,
+            leaves: NewEntry::Copy,
         }
     }
 
@@ -61,7 +61,7 @@ impl<'a> Transfer<'a> {
         }
         match kind {
             Some(_) if lands_at.is_some() => self.note(process, source, landing),
-            _ => process.leave(landing, Made::File),
+            _ => process.leave(landing, NewEntry::File),
         }
     }
 
@@ -77,7 +77,7 @@ impl<'a> Transfer<'a> {
             }
             let is_partial = self.sweep.is_filtered() && made.len() < NOTED_ENTRIES;
             if entry.is_directory() && (is_partial || there == Some(Kind::Directory)) {
-                made.push((at, Made::Directory));
+                made.push((at, NewEntry::Directory));
                 return Next::Enter;
             }
             let at = if self.replaces_links { at } else { through_links(process, at) };
@@ -177,9 +177,9 @@ pub fn cp<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has("-l") {
         // The new name could be written through.
         transfer.sweep.operation = Operation::Edit;
-        transfer.leaves = Made::HardLink;
+        transfer.leaves = NewEntry::HardLink;
     } else if arguments.has("-s") {
-        transfer.leaves = Made::Link;
+        transfer.leaves = NewEntry::Link;
     }
     let keeps_old =
         match last_of(arguments, &["-n", "-i", "-f", "-u", "-b", "--remove-destination"]) {
@@ -219,7 +219,7 @@ pub fn install<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has("-d") {
         for &directory in &arguments.operands {
             process.touch(directory, Operation::MakeDirectory);
-            process.leave(directory, Made::Directory);
+            process.leave(directory, NewEntry::Directory);
         }
         return;
     }
@@ -240,7 +240,7 @@ pub fn ln<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             let source = if arguments.has("-L") { through_links(process, source) } else { source };
             process.touch(source, Operation::Relink);
             overwrite(process, link, true);
-            process.leave(link, Made::HardLink(process.absolute(source.text).to_owned()));
+            process.leave(link, NewEntry::HardLink(process.absolute(source.text).to_owned()));
             continue;
         }
         // Without force, a name that is taken keeps what it has.
@@ -251,7 +251,7 @@ pub fn ln<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         if succeeds {
             let target =
                 if arguments.has("-r") { process.absolute(source.text) } else { source.text };
-            process.leave(link, Made::Link(target.to_owned()));
+            process.leave(link, NewEntry::Link(target.to_owned()));
         }
     }
 }

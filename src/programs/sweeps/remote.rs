@@ -12,7 +12,7 @@ use crate::model::value::{self, Arg};
 use crate::workspace::sweep::{
     Entry, Exclusion, Follow, IgnoreFiles, IgnoreSources, Narrowing, Sweep,
 };
-use crate::workspace::{Kind, Made};
+use crate::workspace::{Kind, NewEntry};
 
 static EXCLUSION: Exclusion = Exclusion {
     lead: "",
@@ -43,7 +43,7 @@ fn send<'a>(
         (Some(source), None) => process.sweep(source, &transfer.sweep),
         (None, Some(landing)) if transfer.sweep.max_depth > 0 && landing.text.ends_with('/') => {
             process.touch(landing, Operation::MakeDirectory);
-            process.leave(landing, Made::Directory);
+            process.leave(landing, NewEntry::Directory);
         }
         (None, Some(landing)) => {
             let reads = transfer.reads(kind_of(process, landing, false));

@@ -5,7 +5,7 @@ use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{Arg, Content, Source, gap_for, is_known};
-use crate::workspace::Made;
+use crate::workspace::NewEntry;
 
 type Output<'a> = Option<Content<'a>>;
 
@@ -151,7 +151,7 @@ pub fn mktemp<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
                 if is_directory { Operation::MakeDirectory } else { Operation::Write },
             );
         }
-        process.leave(made, if is_directory { Made::Directory } else { Made::File });
+        process.leave(made, if is_directory { NewEntry::Directory } else { NewEntry::File });
     }
     process.print(Content::exact(process.arena().alloc_str(&(text + "\n")), Source::Outside));
 }

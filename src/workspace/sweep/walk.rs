@@ -6,7 +6,7 @@ use std::ops::{Bound, Range};
 
 use crate::model::limits::Limit;
 use crate::model::path;
-use crate::workspace::{Kind, Made, RealPath, Workspace};
+use crate::workspace::{Kind, NewEntry, RealPath, Workspace};
 
 /// Directories that tools fill. They can be huge, and hold no project of the user's.
 const STORES: &str = ".git node_modules site-packages __pycache__ .cache .cargo .rustup .npm .m2";
@@ -259,7 +259,8 @@ impl Workspace {
         let prefix = path::join(directory, "");
         let mut below = made.range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded));
         below.next().is_some_and(|(path, _)| path.starts_with(&prefix))
-            || path::ancestors(directory)
-                .any(|above| matches!(made.get(above), Some(Made::Copy(_) | Made::HardLink(_))))
+            || path::ancestors(directory).any(|above| {
+                matches!(made.get(above), Some(NewEntry::Copy(_) | NewEntry::HardLink(_)))
+            })
     }
 }

@@ -10,7 +10,7 @@ use crate::languages::shell::syntax::ast::{Condition, Part, Word};
 use crate::model::path;
 use crate::model::pattern::{self, Pattern};
 use crate::model::posix_regex::{self, Syntax};
-use crate::model::value::{Arg, GAPS, is_known};
+use crate::model::value::{Arg, Partial, is_known};
 use crate::workspace::{Kind, Resolved};
 
 /// The most values of a variable for which a test is followed once each.
@@ -148,7 +148,7 @@ impl<'a> Interpreter<'a> {
         let text = operand.text;
         let wanted = match operator {
             "-n" | "-z" => {
-                let is_decided = text.is_empty() || !text.trim_matches(GAPS).is_empty();
+                let is_decided = text.is_empty() || !Partial(text).may_be_empty();
                 return is_decided.then_some(text.is_empty() == (operator == "-z"));
             }
             "-v" => {

@@ -19,7 +19,7 @@ use crate::model::limits::Limit;
 use crate::model::span::Span;
 use crate::model::value::{Arg, Content};
 use crate::workspace::sweep::Sweep;
-use crate::workspace::{Made, Workspace};
+use crate::workspace::{NewEntry, Workspace};
 
 impl<'a> Process<'a> for Interpreter<'a> {
     fn arena(&self) -> &'a Bump {
@@ -114,7 +114,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
         report::sweep(self, root, sweep);
     }
 
-    fn leave(&mut self, path: Arg<'a>, made: Made) {
+    fn leave(&mut self, path: Arg<'a>, made: NewEntry) {
         if let Some(path) = report::path_to_report(self, path) {
             self.workspace.record(path, made, !self.in_branch);
         }
@@ -122,7 +122,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
 
     fn write_file(&mut self, path: Arg<'a>, content: Content<'a>, append: bool) {
         self.touch(path, Operation::Write);
-        self.leave(path, Made::File);
+        self.leave(path, NewEntry::File);
         self.record_write(
             self.join_cwd(path.text),
             Stream::of_content(&content, self.arena),
@@ -132,7 +132,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
 
     fn copy_stdin_to(&mut self, path: Arg<'a>, append: bool) {
         self.touch(path, Operation::Write);
-        self.leave(path, Made::File);
+        self.leave(path, NewEntry::File);
         self.record_write(self.join_cwd(path.text), self.descriptor(0), append);
     }
 

@@ -11,7 +11,7 @@ use crate::languages::shell::syntax::ast::{Descriptor, List, Redirection, Redire
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{Arg, OBSCURED, Source};
-use crate::workspace::Made;
+use crate::workspace::NewEntry;
 
 /// Where bash starts to number the descriptors of `{name}>file`.
 const FIRST_NAMED: u32 = 10;
@@ -166,7 +166,7 @@ impl<'a> Interpreter<'a> {
                     for &target in &targets {
                         shell.touch(target, operation);
                         if operation == Operation::Write {
-                            shell.leave(target, Made::File);
+                            shell.leave(target, NewEntry::File);
                         }
                         paths.push(shell.absolute(target.text));
                     }

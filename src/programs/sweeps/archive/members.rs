@@ -13,7 +13,7 @@ use crate::model::limits::Deadline;
 use crate::model::path;
 use crate::model::value::{self, Arg, Source};
 use crate::workspace::sweep::Entry;
-use crate::workspace::{Kind, Made};
+use crate::workspace::{Kind, NewEntry};
 
 /// How much is inflated of an archive that is unpacked where no policy holds.
 const UNGUARDED_BYTES: u64 = 16 << 20;
@@ -40,14 +40,14 @@ pub(super) struct Member<'m> {
 }
 
 pub(super) enum MemberKind {
-    Plain(Made),
+    Plain(NewEntry),
     /// Another name for the member with this name.
     HardLink(String),
 }
 
 impl Member<'_> {
     pub(super) fn is_directory(&self) -> bool {
-        matches!(self.kind, MemberKind::Plain(Made::Directory))
+        matches!(self.kind, MemberKind::Plain(NewEntry::Directory))
     }
 }
 
@@ -59,7 +59,8 @@ pub(super) fn record(entry: &Entry<'_>) -> String {
 
 fn from_record(record: &str) -> Option<Member<'_>> {
     let (name, source) = record.strip_suffix('\0')?.split_once('\0')?;
-    let made = if source.is_empty() { Made::Directory } else { Made::Copy(source.to_owned()) };
+    let made =
+        if source.is_empty() { NewEntry::Directory } else { NewEntry::Copy(source.to_owned()) };
     Some(Member { name, kind: MemberKind::Plain(made) })
 }
 
@@ -157,9 +158,9 @@ fn read_zip(file: BufReader<&File>, give: Give<'_>) -> io::Result<()> {
         let (is_directory, is_link) = (member.is_dir(), member.is_symlink());
         drop(member);
         let made = match archive.by_index(index).ok().filter(|_| is_link) {
-            Some(link) => Made::Link(text_of(link)?),
-            None if is_directory => Made::Directory,
-            None => Made::File,
+            Some(link) => NewEntry::Link(text_of(link)?),
+            None if is_directory => NewEntry::Directory,
+            None => NewEntry::File,
         };
         if !give(Member { name: &name, kind: MemberKind::Plain(made) }) {
             break;
@@ -179,8 +180,8 @@ fn read_tar<R: Read>(entries: tar::Entries<'_, R>, give: Give<'_>) -> io::Result
             long_link.take().unwrap_or_else(|| path::decode_bytes(&short).into_owned())
         };
         let kind = match header.entry_type() {
-            EntryType::Directory => MemberKind::Plain(Made::Directory),
-            EntryType::Symlink => MemberKind::Plain(Made::Link(link())),
+            EntryType::Directory => MemberKind::Plain(NewEntry::Directory),
+            EntryType::Symlink => MemberKind::Plain(NewEntry::Link(link())),
             EntryType::Link => MemberKind::HardLink(link()),
             EntryType::XGlobalHeader => continue,
             EntryType::GNULongName => {
@@ -203,7 +204,7 @@ fn read_tar<R: Read>(entries: tar::Entries<'_, R>, give: Give<'_>) -> io::Result
                 }
                 continue;
             }
-            _ => MemberKind::Plain(Made::File),
+            _ => MemberKind::Plain(NewEntry::File),
         };
         let name = long_name
             .take()

@@ -19,7 +19,7 @@ use crate::model::access::{Operation, Permission};
 use crate::model::path;
 use crate::model::value::{Arg, Content};
 use crate::workspace::sweep::Sweep;
-use crate::workspace::{Kind, Made};
+use crate::workspace::{Kind, NewEntry};
 
 /// An operand that is packed, from the directory that is current for it.
 struct Packed<'a> {
@@ -79,7 +79,7 @@ struct Unpacking<'u, 'a> {
 impl<'a> Unpacking<'_, 'a> {
     fn apply(&self, process: &mut dyn Process<'a>) {
         process.touch(self.into, Operation::MakeDirectory);
-        process.leave(self.into, Made::Directory);
+        process.leave(self.into, NewEntry::Directory);
         let mut write =
             |process: &mut dyn Process<'a>, member: Member<'_>| self.write(process, member);
         let listed = members::each(process, self.archive, self.into, &mut write);
@@ -87,7 +87,10 @@ impl<'a> Unpacking<'_, 'a> {
             return;
         }
         for name in self.named {
-            self.write(process, Member { name: name.text, kind: MemberKind::Plain(Made::File) });
+            self.write(
+                process,
+                Member { name: name.text, kind: MemberKind::Plain(NewEntry::File) },
+            );
         }
         if listed == Listed::Partly {
             doubt_members(process, self.archive, self.into);
@@ -109,10 +112,10 @@ impl<'a> Unpacking<'_, 'a> {
             MemberKind::HardLink(other) => {
                 let other = below(process, self.into, &other);
                 process.touch(other, Operation::Relink);
-                Made::HardLink(process.absolute(other.text).to_owned())
+                NewEntry::HardLink(process.absolute(other.text).to_owned())
             }
         };
-        if made != Made::Directory {
+        if made != NewEntry::Directory {
             overwrite(process, at, true);
         } else if kind_of(process, at, true) != Some(Kind::Directory) {
             process.touch(at, Operation::MakeDirectory);
