@@ -13,7 +13,7 @@ use std::time::Duration;
 use shellfence::internals::model::limits::{Deadline, Limit};
 use shellfence::internals::model::path;
 use shellfence::internals::model::pattern::{self, Pattern};
-use shellfence::internals::workspace::{Made, Workspace, glob};
+use shellfence::internals::workspace::{NewEntry, Workspace, glob};
 use tempfile::TempDir;
 
 /// Long enough for any machine, however busy.
@@ -196,8 +196,8 @@ fn the_named_directory_ends_before_the_first_wildcard() {
 fn what_the_call_has_made_is_matched() {
     let (_directory, root) = tree();
     let workspace = Workspace::new("/", Deadline::after(TIME));
-    workspace.record(&format!("{root}/new/x.rs"), Made::File, true);
-    workspace.record(&format!("{root}/next"), Made::Link("a".into()), true);
+    workspace.record(&format!("{root}/new/x.rs"), NewEntry::File, true);
+    workspace.record(&format!("{root}/next"), NewEntry::Link("a".into()), true);
     let expansion = glob::expand(&workspace, &root, "n*/*.rs", Default::default());
     assert_eq!(expansion.unwrap().matches, ["new/x.rs", "next/x.rs"]);
 }

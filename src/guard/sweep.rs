@@ -58,7 +58,7 @@ impl Search<'_> {
         }
         let sweep = self.sweep;
         let mut walk =
-            Walk::new(self.workspace, root, written, sweep.follow).to_depth(sweep.max_depth);
+            Walk::new(self.workspace, root, written, sweep.follow).with_max_depth(sweep.max_depth);
         let mut place = self.place(root);
         while let Some(entry) = walk.advance()? {
             place.denied_at.take_if(|depth| *depth >= entry.depth);

@@ -161,7 +161,7 @@ impl Roots {
         let at = self.of_site.iter().position(|root| root.path == real);
         if at.is_none() {
             let is_main = self.of_site.is_empty();
-            self.of_site.push(self.open(&real, &found, is_main, stand_in)?);
+            self.of_site.push(self.open(real, &found, is_main, stand_in)?);
         }
         let at = at.unwrap_or(self.of_site.len() - 1);
         self.of_site[at].add_spelling(directory);

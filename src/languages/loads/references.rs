@@ -6,6 +6,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use crate::model::bytes;
 use crate::model::call::Syntax;
 
 /// The kernel opens nothing by a longer name.
@@ -195,6 +196,7 @@ fn injections(prompt: &str) -> Vec<Reference> {
 
 /// The strings under `keys`. A file that does not parse has none, for its host either.
 fn settings(file: &str, text: &str, keys: &[&str]) -> Vec<String> {
+    let text = &bytes::restore(text);
     let parsed: Option<Value> = match is_json(file) {
         true => jsonc_parser::parse_to_serde_value(text, &Default::default()).ok(),
         false => toml::from_str(text).ok(),
@@ -203,7 +205,7 @@ fn settings(file: &str, text: &str, keys: &[&str]) -> Vec<String> {
     let mut pending = Vec::from_iter(parsed.map(|value| (false, value)));
     while let Some((is_wanted, value)) = pending.pop() {
         match value {
-            Value::String(text) if is_wanted => found.push(text),
+            Value::String(text) if is_wanted => found.push(bytes::escape(text).into()),
             Value::Array(items) => pending.extend(items.into_iter().map(|item| (is_wanted, item))),
             Value::Object(fields) => pending
                 .extend(fields.into_iter().map(|(key, value)| (keys.contains(&&*key), value))),

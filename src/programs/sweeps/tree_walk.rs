@@ -30,8 +30,8 @@ pub(super) fn each_entry<'a>(
     if root.text.is_empty() || !value::is_known(absolute) {
         return root.text.is_empty();
     }
-    let mut walk =
-        Walk::new(process.workspace(), absolute, written, sweep.follow).to_depth(sweep.max_depth);
+    let mut walk = Walk::new(process.workspace(), absolute, written, sweep.follow)
+        .with_max_depth(sweep.max_depth);
     let mut guarded = process.workspace().guarded_directories();
     let mut unguarded = 0;
     let mut is_whole = true;

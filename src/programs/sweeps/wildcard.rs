@@ -66,7 +66,7 @@ impl<'a> Wildcard<'a> {
     }
 
     pub(super) fn matches(&self, text: &str) -> Truth {
-        let compile = || Pattern::new(&Partial(&self.text).to_glob(), self.options);
+        let compile = || Pattern::new(&Partial(self.text).to_glob(), self.options);
         match self.compiled.get_or_init(compile).matches(text) {
             true if !value::is_known(self.text) => Truth::Maybe,
             matches => matches.into(),

@@ -106,7 +106,7 @@ impl<'w> Walk<'w> {
         }
     }
 
-    pub fn to_depth(self, max_depth: usize) -> Self {
+    pub fn with_max_depth(self, max_depth: usize) -> Self {
         Self { max_depth, ..self }
     }
 

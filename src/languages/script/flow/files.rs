@@ -13,7 +13,7 @@ use crate::languages::script::library::{FileAction, Output};
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{Arg, Content, OBSCURED, Source, UNKNOWN, join};
-use crate::workspace::{Kind, Made};
+use crate::workspace::{Kind, NewEntry};
 
 /// The names under which a path may be given.
 pub const PATH: &[&str] =
@@ -193,7 +193,7 @@ impl<'a> Flow<'a, '_> {
                 self.process.touch(path, operation);
             } else if !self.process.workspace().can_enter(self.process.absolute(path.text)) {
                 self.process.touch(path, operation);
-                self.process.leave(path, Made::Directory);
+                self.process.leave(path, NewEntry::Directory);
             }
         }
     }
@@ -240,7 +240,7 @@ impl<'a> Flow<'a, '_> {
             }
             if writes {
                 self.process.touch(file, Operation::Write);
-                self.process.leave(file, Made::File);
+                self.process.leave(file, NewEntry::File);
                 let appends = reads || mode.contains('a');
                 self.written.push(Written {
                     file: file.with(absolute),

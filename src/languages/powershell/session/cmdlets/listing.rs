@@ -129,7 +129,7 @@ impl<'a> Session<'a, '_> {
             return if as_names { Value::Text(later) } else { Value::Item(self.arena.alloc(item)) };
         }
         let mut walk = Walk::new(self.process.workspace(), root.text, root.text, Follow::Always)
-            .to_depth(listing.depth);
+            .with_max_depth(listing.depth);
         let mut found = Vec::new();
         while let Some(entry) = walk.advance().unwrap_or_else(|limit| {
             self.exceed(limit);
