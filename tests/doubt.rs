@@ -14,8 +14,8 @@ const READING: [(Dialect, &str); 3] = [
     (PowerShell, "Get-Content (f 'NAME')"),
 ];
 const REMOVING: [(Dialect, &str); 3] = [
-    (Bash, r#"rm "$(f 'NAME')""#),
-    (Bash, r#"python3 -c 'import os; os.remove(f("NAME"))'"#),
+    (Bash, r#"rm -r "$(f 'NAME')""#),
+    (Bash, r#"python3 -c 'import shutil; shutil.rmtree(f("NAME"))'"#),
     (PowerShell, "Remove-Item (f 'NAME')"),
 ];
 
@@ -42,7 +42,8 @@ fn what_is_made_of_an_unreadable_name_is_unresolved() {
 
 #[test]
 fn a_read_only_name_stops_only_a_write() {
-    for name in ["vendor/a", "./vendor/lib/b.js"] {
+    Sample::new().denies(&[r#"python3 -c 'import os; os.remove(f("vendor/a"))'"#]);
+    for name in ["vendor", "vendor/a", "./vendor/lib/b.js"] {
         expect(READING, name, Allow);
         expect(REMOVING, name, Deny);
     }

@@ -46,8 +46,7 @@ pub fn gap_after<'a>(process: &mut dyn Process<'a>, text: &'a str) -> &'static s
 
 /// Whether a program or function that is in no table is taken to give `argument` back.
 pub fn may_come_back<'a>(process: &mut dyn Process<'a>, argument: &'a str) -> bool {
-    argument.contains(['.', '/'])
-        && !argument.starts_with('-')
+    !argument.starts_with('-')
         && !argument.contains(char::is_whitespace)
         && !argument.contains("://")
         && is_refused(process, argument, &[Permission::Write])
