@@ -16,7 +16,7 @@ pub use decision::{Decision, Finding, Stop, Verdict};
 pub use message::printable;
 
 use self::judge::{Judge, Mode, Report};
-use crate::languages::shell::{analysis, outline};
+use crate::languages::{self, shell::outline};
 use crate::model::bytes;
 use crate::model::call::{Action, LoadedFile, Step, ToolCall};
 use crate::model::environment::Environment;
@@ -136,7 +136,7 @@ impl Guard {
             Workspace::new(self.policies.roots().next().unwrap_or("/"), deadline.clone())
                 .with_guarded_directories(self.policies.trees().map(str::to_owned).collect());
         let mut judge = Judge::new(&self.policies, &workspace, call, mode);
-        analysis::follow(
+        languages::follow(
             call,
             self.loaded_files,
             &workspace,

@@ -25,5 +25,4 @@ mod trial;
 mod variable;
 mod variables;
 
-pub use crate::languages::follow;
 pub(in crate::languages) use interpreter::Interpreter;
