@@ -15,5 +15,7 @@ mod windows;
 
 pub use call::follow;
 // All that one language may ask of another, besides what a `Process` offers.
+use cmd::run_cmd;
+use powershell::run_script as run_powershell;
 use sed::{edit as edit_in_place, unescape as unescape_as_sed};
 use sql::sqlite::run as run_sqlite;

@@ -11,8 +11,8 @@ use crate::follow::report::{self, Reporter};
 use crate::follow::source::{Provenance, Script};
 use crate::follow::{Arguments, Printer, Process};
 use crate::follow::{Observer, RootProcess};
-use crate::languages::powershell;
-use crate::languages::{cmd, handlers::HANDLERS};
+use crate::languages::handlers::HANDLERS;
+use crate::languages::{run_cmd, run_powershell};
 use crate::model::access::{Operation, Origin, Permission};
 use crate::model::call::Dialect;
 use crate::model::limits::Limit;
@@ -201,8 +201,8 @@ impl<'a> Process<'a> for Interpreter<'a> {
             shell.located(shell.location_of(script), |shell| match dialect {
                 Dialect::Bash => shell.run_shell(script, Options::BASH, args),
                 Dialect::Zsh => shell.run_shell(script, Options::ZSH_DEFAULTS, args),
-                Dialect::PowerShell => powershell::run_script(shell, script, args),
-                Dialect::Cmd => cmd::run_cmd(shell, script),
+                Dialect::PowerShell => run_powershell(shell, script, args),
+                Dialect::Cmd => run_cmd(shell, script),
             });
         });
         (self.state, self.cwd, self.program, self.command) = saved;
