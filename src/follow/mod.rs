@@ -5,9 +5,13 @@ pub mod budget;
 pub mod doubt;
 pub mod effort;
 mod observer;
+pub mod printf;
 mod process;
+pub mod regexes;
 pub mod report;
 pub mod source;
+pub mod text;
+pub mod undo;
 pub mod words;
 pub mod writes;
 

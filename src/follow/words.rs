@@ -1,11 +1,11 @@
 //! Making words from other words, and from the text that the call supplies.
 
 use crate::follow::Process;
-use crate::model::value::{Arg, Source};
+use crate::model::value::{Arg, Source, join};
 
 /// `parts` joined, as a word from the same place as `origin`.
 pub fn derived<'a>(process: &dyn Process<'a>, origin: Arg<'a>, parts: &[&str]) -> Arg<'a> {
-    origin.with(process.arena().alloc_str(&parts.concat()))
+    origin.with(join(process.arena(), parts))
 }
 
 /// The text on standard input, as words from the same place as `origin`.

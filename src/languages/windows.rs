@@ -6,6 +6,7 @@ use crate::follow::Process;
 use crate::follow::doubt;
 use crate::follow::source::Provenance;
 use crate::follow::source::{self, Script};
+use crate::follow::text::split_name;
 use crate::model::access::Operation;
 use crate::model::path::{self, WindowsPath};
 use crate::model::pattern::{self, Pattern};
@@ -71,7 +72,7 @@ pub fn as_pattern(wildcard: &str) -> String {
 
 /// What a wildcard in the crate's form matches. The directory that it names is listed.
 pub fn expand<'a>(process: &mut dyn Process<'a>, wildcard: Arg<'a>, dotglob: bool) -> Vec<Arg<'a>> {
-    let (directory, name) = wildcard.text.split_at(wildcard.text.rfind('/').map_or(0, |at| at + 1));
+    let (directory, name) = split_name(wildcard.text);
     let pattern = as_pattern(directory) + &as_pattern(name);
     let options = glob::Options { dotglob, nocaseglob: true, ..glob::Options::default() };
     let arena = process.arena();

@@ -1,10 +1,10 @@
-//! The escapes of `$'…'`.
+//! Backslash escapes.
 
 use std::borrow::Cow;
 
 use crate::model::bytes;
 
-/// The text that the inside of `$'…'` stands for, NULs included.
+/// The text that the inside of `$'…'` or a `printf` format stands for, NULs included.
 pub fn decode_escapes(written: &str) -> Cow<'_, str> {
     if !written.contains('\\') {
         return written.into();
@@ -20,6 +20,30 @@ fn decode_known(mut rest: &[u8]) -> Vec<u8> {
     bytes
 }
 
+/// The same for `echo -e` and `%b`, where `\0056` is octal too and `\c` ends the text.
+pub fn decode_as_echo(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some((before, escape)) = rest.split_once('\\') {
+        plain.extend([before, "\\"]);
+        rest = match escape.as_bytes() {
+            [b'c', ..] => return decode_escapes(&plain[..plain.len() - 1]).into_owned(),
+            [b'0', b'0'..=b'7', ..] => &escape[1..],
+            [b'\\', ..] => {
+                plain.push('\\');
+                &escape[1..]
+            }
+            _ => escape,
+        };
+    }
+    decode_escapes(&(plain + rest)).into_owned()
+}
+
+/// The control character that a letter such as the `n` of `\n` names.
+pub fn control(letter: char) -> Option<u8> {
+    "abefnrtv".find(letter).map(|index| b"\x07\x08\x1b\x0c\n\r\t\x0b"[index])
+}
+
 /// Decodes what follows a backslash. An unknown escape stands for itself.
 fn push_escape(bytes: &mut Vec<u8>, rest: &mut &[u8]) {
     if let Some(value) = take_number(rest, 8, 3) {
@@ -27,14 +51,7 @@ fn push_escape(bytes: &mut Vec<u8>, rest: &mut &[u8]) {
     }
     let Some(&letter) = rest.split_off_first() else { return bytes.push(b'\\') };
     let byte = match letter {
-        b'a' => Some(0x07),
-        b'b' => Some(0x08),
-        b'e' | b'E' => Some(0x1b),
-        b'f' => Some(0x0c),
-        b'n' => Some(b'\n'),
-        b'r' => Some(b'\r'),
-        b't' => Some(b'\t'),
-        b'v' => Some(0x0b),
+        b'E' => control('e'),
         b'\\' | b'\'' | b'"' | b'?' => Some(letter),
         b'x' if take(rest, b'{') => {
             let value = take_number(rest, 16, usize::MAX).unwrap_or(0);
@@ -57,7 +74,7 @@ fn push_escape(bytes: &mut Vec<u8>, rest: &mut &[u8]) {
             }
             if key == b'?' { 0x7f } else { key & 0x1f }
         }),
-        _ => None,
+        _ => control(letter.into()),
     };
     match byte {
         Some(byte) => bytes.push(byte),

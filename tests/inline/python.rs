@@ -309,3 +309,13 @@ fn records_and_enumerations_keep_their_values() {
         .denies(&[&format!("{record}open(c.a)"), "class F(Enum):\n  A = '.env'\nopen(F.A.value)"]);
     PYTHON.allows(&[&format!("{record}open(c.b)")]);
 }
+
+#[test]
+fn formats_cut_and_pad() {
+    PYTHON.denies(&[
+        "open('%.4s' % '.env.example')",
+        "open('%.*s' % (4, '.env.example'))",
+        "open('{}{name}'.format('.e', name='nv'))",
+    ]);
+    PYTHON.allows(&["open('%5s' % '.env')", "open('{{.env}}'.format())"]);
+}

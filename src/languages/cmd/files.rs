@@ -1,5 +1,6 @@
 //! `cmd`'s file commands, and the Windows programs that take options in the same way.
 
+use crate::follow::text::split_extension;
 use crate::follow::{Arguments, Process};
 use crate::languages::windows::{act_like, below, expand, kind_of, name_pattern, own_path};
 use crate::model::access::Operation;
@@ -210,8 +211,7 @@ fn transfer<'a>(process: &mut dyn Process<'a>, words: &Words<'a>, command: &'sta
 fn rename<'a>(process: &mut dyn Process<'a>, words: &Words<'a>) {
     let [old, new] = words.operands[..] else { return };
     each(process, &[old], &mut |process, file| {
-        let name = path::file_name(file.text);
-        let stem = &name[..name.rfind('.').unwrap_or(name.len())];
+        let (stem, _) = split_extension(path::file_name(file.text));
         let target = below(
             process.arena(),
             new.with(path::parent(file.text)),

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::follow::Process;
+use crate::follow::text::{split_extension, split_name, window};
 use crate::languages::windows::own_path;
 use crate::model::value::{Arg, OBSCURED, UNKNOWN, is_known};
 
@@ -112,8 +113,8 @@ impl<'a> Variables<'a> {
             .find_map(|at| Some((at, find(text[at..].chars().next().filter(char::is_ascii)?)?)))?;
         let bare = value.text.trim_matches('"');
         let whole = process.absolute(own_path(process, bare));
-        let (directory, name) = whole.split_at(whole.rfind('/').map_or(0, |slash| slash + 1));
-        let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
+        let (directory, name) = split_name(whole);
+        let (stem, extension) = split_extension(name);
         let parts = [('p', directory), ('n', stem), ('x', extension)];
         let chosen = String::from_iter(
             parts.iter().filter(|(c, _)| text[..at].contains(*c)).map(|part| part.1),
@@ -134,18 +135,9 @@ pub const LINE_BYTES: usize = 4 * 8191;
 fn edited(value: &str, edit: &str) -> String {
     let slice = |range: &str| {
         let chars = Vec::from_iter(value.chars());
-        let index = |number: i64| {
-            if number < 0 {
-                chars.len().saturating_sub(number.unsigned_abs() as usize)
-            } else {
-                chars.len().min(number as usize)
-            }
-        };
         let (start, length) = range.split_once(',').unwrap_or((range, "8191"));
-        let (start, length) = (index(start.parse().ok()?), length.parse::<i64>().ok()?);
-        let end =
-            if length < 0 { index(length) } else { index(length.saturating_add(start as i64)) };
-        Some(String::from_iter(chars.get(start..end).unwrap_or_default()))
+        let start = start.parse::<i64>().ok()?.max(-(chars.len() as i64));
+        Some(String::from_iter(&chars[window(chars.len(), start, Some(length.parse().ok()?))]))
     };
     let replace = || {
         let (old, new) = edit.split_once('=').filter(|(old, new)| {

@@ -1,10 +1,8 @@
 //! The command lines of `pwsh` and `powershell`.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-
 use super::syntax::DASHES;
 use crate::follow::source;
+use crate::follow::text::from_base64;
 use crate::follow::{Arguments, Process};
 use crate::languages::windows::own_path;
 use crate::model::bytes;
@@ -132,11 +130,11 @@ fn literal(text: &str) -> String {
 }
 
 fn decode<'a>(process: &dyn Process<'a>, code: &'a str) -> &'a str {
-    match STANDARD.decode(code.replace(char::is_whitespace, "")) {
-        Ok(bytes) => {
+    match from_base64(code.replace(char::is_whitespace, "").bytes()) {
+        Some(bytes) => {
             process.arena().alloc_str(&bytes::escape(encoding_rs::UTF_16LE.decode(&bytes).0))
         }
-        Err(_) if !is_known(code) && !code.contains(char::is_alphanumeric) => gap_for(code),
-        Err(_) => OBSCURED,
+        None if !is_known(code) && !code.contains(char::is_alphanumeric) => gap_for(code),
+        None => OBSCURED,
     }
 }

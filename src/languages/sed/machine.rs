@@ -3,12 +3,14 @@
 //! On exact input this is sed. Otherwise each record is run by itself, and wherever an address
 //! might or might not select it, both ways are followed.
 
+use std::rc::Rc;
+
 use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 use super::script::{Address, Command, Commands, Pattern, Verb};
+use crate::follow::regexes::Regexes;
 use crate::model::limits::{self, Deadline};
-use crate::model::pattern::RegexBudget;
 use crate::model::posix_regex::{self, Syntax};
 use crate::model::value::{self, Content, UNKNOWN};
 
@@ -52,8 +54,7 @@ struct Machine<'a> {
     line: usize,
     /// For each command, the line on which its open range began.
     ranges: Vec<Option<usize>>,
-    regexes: FxHashMap<(&'a str, bool), Regex>,
-    regex_budget: RegexBudget,
+    regexes: Regexes<'a>,
     last_regex: (&'a str, bool),
     hold: String,
     appended: String,
@@ -81,8 +82,7 @@ pub fn run<'a>(
         deadline,
         records: input.records(settings.terminator).collect(),
         line: 0,
-        regexes: FxHashMap::default(),
-        regex_budget: RegexBudget::default(),
+        regexes: Regexes::default(),
         last_regex: ("", false),
         hold: String::new(),
         appended: String::new(),
@@ -143,19 +143,14 @@ impl<'a> Machine<'a> {
         self.outcome.output.push(self.settings.terminator);
     }
 
-    fn regex(&mut self, pattern: Pattern<'a>) -> Option<&Regex> {
+    fn regex(&mut self, pattern: Pattern<'a>) -> Option<Rc<Regex>> {
         if !pattern.text.is_empty() {
             self.last_regex = (pattern.text, pattern.ignore_case);
         }
-        if !self.regexes.contains_key(&self.last_regex) {
+        self.regexes.get(self.last_regex.0, self.last_regex.1, |text| {
             let escaped = format!("\\{}", pattern.delimiter);
-            let text = pattern.text.replace(&escaped, &escaped[1..]);
-            let text = posix_regex::translate(&text, self.settings.syntax)?;
-            let regex =
-                posix_regex::compile_within(&mut self.regex_budget, &text, pattern.ignore_case)?;
-            self.regexes.insert(self.last_regex, regex);
-        }
-        self.regexes.get(&self.last_regex)
+            posix_regex::translate(&text.replace(&escaped, &escaped[1..]), self.settings.syntax)
+        })
     }
 
     /// `None` if it cannot be told.
@@ -310,7 +305,8 @@ impl<'a> Machine<'a> {
         let first = flags.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or(1_usize);
         let count = if flags.contains('g') { usize::MAX } else { 1 };
         let (mut changed, mut copied) = (String::new(), None);
-        let matches = self.regex(pattern)?.captures_iter(&thread.space);
+        let regex = self.regex(pattern)?;
+        let matches = regex.captures_iter(&thread.space);
         for captures in matches.skip(first.saturating_sub(1)).take(count) {
             let whole = captures.get_match();
             changed.push_str(&thread.space[copied.unwrap_or(0)..whole.start()]);

@@ -1,8 +1,10 @@
 //! GNU `parallel`.
 
+use crate::follow::text::{split_digits, split_extension};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
+use crate::model::escapes::decode_escapes;
 use crate::model::limits::{self, Limit};
 use crate::model::path;
 use crate::model::value::{Arg, Source};
@@ -12,25 +14,19 @@ fn is_separator(arg: &Arg<'_>) -> bool {
     matches!(arg.text, ":::" | "::::" | ":::+" | "::::+")
 }
 
-fn without_extension(text: &str) -> &str {
-    text.rsplit_once('.')
-        .filter(|(_, extension)| !extension.contains('/'))
-        .map_or(text, |(stem, _)| stem)
-}
-
 /// What a replacement string such as `{}`, `{/.}` or `{2}` stands for, given without its braces.
 fn replacement(inside: &str, inputs: &[Arg<'_>]) -> Option<String> {
-    let modifier = inside.trim_start_matches(|c: char| c.is_ascii_digit());
-    let chosen = match inside[..inside.len() - modifier.len()].parse::<usize>() {
+    let (digits, modifier) = split_digits(inside);
+    let chosen = match digits.parse::<usize>() {
         Ok(number) => inputs.get(number.checked_sub(1)?..number)?,
         Err(_) => inputs,
     };
     let change: fn(&str) -> &str = match modifier {
         "" => |text| text,
-        "." => without_extension,
+        "." => |text| split_extension(text).0,
         "/" => path::file_name,
         "//" => path::parent,
-        "/." => |text| without_extension(path::file_name(text)),
+        "/." => |text| split_extension(path::file_name(text)).0,
         _ => return None,
     };
     Some(shell_words::join(chosen.iter().map(|input| change(input.text))))
@@ -116,10 +112,10 @@ pub fn parallel<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             index /= source.len();
         }
         if let Some(separator) = arguments.value("-C") {
-            let separator = text::escapes::decode(separator.text, text::escapes::Octal::Bare);
+            let separator = decode_escapes(separator.text);
             inputs = inputs
                 .iter()
-                .flat_map(|input| input.text.split(&separator).map(|column| input.with(column)))
+                .flat_map(|input| input.text.split(&*separator).map(|column| input.with(column)))
                 .collect();
         }
         let line = process.arena().alloc_str(&job(&template, &inputs));

@@ -1,10 +1,10 @@
 //! `xargs`.
 
 use crate::follow::{Arguments, Process};
+use crate::model::escapes::decode_escapes;
 use crate::model::path;
 use crate::model::value::{Arg, Content, Source};
 use crate::programs::text;
-use crate::programs::text::escapes::{self, Octal};
 
 /// Splits a line as `xargs` does by default: quotes and backslashes count, and blanks separate
 /// unless the line is `whole`.
@@ -58,9 +58,8 @@ pub fn xargs<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if !arguments.has("-a") {
         process.close_stdin();
     }
-    let delimiter = arguments
-        .value("-d")
-        .and_then(|given| escapes::decode(given.text, Octal::Bare).chars().next());
+    let delimiter =
+        arguments.value("-d").and_then(|given| decode_escapes(given.text).chars().next());
     let delimiter = delimiter.or(arguments.has("-0").then_some('\0'));
     let marker =
         ["-I", "-i", "-J"].iter().find_map(|name| arguments.value(name)).map(|given| given.text);

@@ -1,9 +1,10 @@
 //! `base64` and `xxd`.
 
 use base64::Engine;
-use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
+use base64::engine::general_purpose::STANDARD;
 
 use super::input;
+use crate::follow::text::from_base64;
 use crate::follow::{Arguments, Process};
 use crate::model::path;
 use crate::model::value::{Arg, Content, gap_for, is_known};
@@ -36,11 +37,7 @@ pub(super) fn base64<'a>(
         if !arguments.has("-d") {
             return Some((STANDARD.encode(bytes) + "\n").into_bytes());
         }
-        let digits: Vec<u8> =
-            bytes.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
-        let blocks =
-            digits.split(|&byte| byte == b'=').map(|block| STANDARD_NO_PAD.decode(block).ok());
-        Some(blocks.collect::<Option<Vec<_>>>()?.concat())
+        from_base64(bytes.iter().copied())
     })
 }
 

@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::escapes::{self, Octal};
 use super::input;
 use crate::follow::{Arguments, Process};
+use crate::model::escapes::decode_escapes;
 use crate::model::value::{Content, GAPS, Source, gap_for, is_known};
 
 type Output<'a> = Option<Content<'a>>;
@@ -165,7 +165,7 @@ pub(super) fn cut<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
 
 /// The characters of one of `tr`'s sets, in order.
 fn characters(set: &str) -> Option<Vec<char>> {
-    let set = escapes::decode(set, Octal::Bare);
+    let set = decode_escapes(set);
     if !set.is_ascii()
         || set.len() > 1024
         || set.contains("[=")
@@ -173,7 +173,7 @@ fn characters(set: &str) -> Option<Vec<char>> {
     {
         return None;
     }
-    let (mut all, mut rest) = (Vec::new(), set.as_str());
+    let (mut all, mut rest) = (Vec::new(), &*set);
     while let Some(&first) = rest.as_bytes().first() {
         if let Some((class, after)) = rest.strip_prefix("[:").and_then(|rest| rest.split_once(":]"))
         {

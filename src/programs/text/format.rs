@@ -1,10 +1,11 @@
 //! `echo`, `printf` and `seq`.
 
-use super::escapes::{self, Octal};
 use super::from_words;
+use crate::follow::printf::Directive;
 use crate::follow::{Arguments, Process};
+use crate::model::escapes::{decode_as_echo, decode_escapes};
 use crate::model::limits;
-use crate::model::value::{ANY_NUMBER, Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
+use crate::model::value::{ANY_NUMBER, Arg, Content, OBSCURED, Source, UNKNOWN};
 
 pub(super) fn echo<'a>(
     process: &mut dyn Process<'a>,
@@ -19,7 +20,7 @@ pub(super) fn echo<'a>(
     let words: Vec<_> = arguments.raw[options.len()..].iter().map(|arg| arg.text).collect();
     let has = |letter| options.iter().any(|option| option.contains(letter));
     let plain = words.join(" ") + if has('n') { "" } else { "\n" };
-    let decoded = escapes::decode(&plain, Octal::AfterZero);
+    let decoded = decode_as_echo(&plain);
     let mut content = from_words(process, arguments.raw, &decoded);
     // The `echo` of sh and zsh decodes escapes unasked, and that of bash does not.
     if decoded != plain && !has('e') {
@@ -38,13 +39,13 @@ pub fn printf(args: &[Arg<'_>]) -> String {
     loop {
         let (mut rest, left) = (format, values.len());
         while let Some((before, directive)) = rest.split_once('%') {
-            printed += &escapes::decode(before, Octal::Bare);
+            printed += &decode_escapes(before);
             rest = convert(directive, &mut || values.next().unwrap_or(""), &mut printed);
             if printed.len() > limits::COMMAND_BYTES {
                 return printed + OBSCURED;
             }
         }
-        printed += &escapes::decode(rest, Octal::Bare);
+        printed += &decode_escapes(rest);
         if values.len() == 0 || values.len() == left {
             return printed;
         }
@@ -57,41 +58,20 @@ fn convert<'f, 'v>(
     next: &mut dyn FnMut() -> &'v str,
     printed: &mut String,
 ) -> &'f str {
-    let after_flags = directive.trim_start_matches(['-', '+', ' ', '#', '0', '\'']);
-    let flags = &directive[..directive.len() - after_flags.len()];
-    let mut number = |text: &'f str| match text.strip_prefix('*') {
-        Some(rest) => (next().parse().unwrap_or(0), rest),
-        None => {
-            let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
-            (text[..text.len() - rest.len()].parse().unwrap_or(0), rest)
-        }
+    let Some((directive, rest)) = Directive::parse(directive, || next().parse().unwrap_or(0))
+    else {
+        return "";
     };
-    let (width, rest): (usize, _) = number(after_flags);
-    let (precision, rest) = rest
-        .strip_prefix('.')
-        .map(&mut number)
-        .map_or((None, rest), |(digits, rest)| (Some(digits), rest));
-    let mut letters = rest.trim_start_matches(['l', 'h', 'j', 'z']).chars();
-    let Some(letter) = letters.next() else { return "" };
+    let letter = directive.letter;
     let value = if letter == '%' { "%" } else { next() };
     let integer = || match value.strip_prefix(['\'', '"']) {
         Some(quoted) => quoted.chars().next().map(|c| i64::from(u32::from(c))),
-        None => {
-            if value.is_empty() {
-                Some(0)
-            } else {
-                value.parse::<i64>().ok()
-            }
-        }
-    };
-    let cut = |text: &str, length: Option<usize>| match length {
-        Some(length) if is_known(text) || length == 0 => text.chars().take(length).collect(),
-        _ => text.to_owned(),
+        None if value.is_empty() => Some(0),
+        None => value.parse::<i64>().ok(),
     };
     let text = match letter {
-        '%' | 's' => Some(cut(value, precision)),
-        'b' => Some(cut(&escapes::decode(value, Octal::AfterZero), precision)),
-        'c' => Some(cut(value, Some(1))),
+        '%' | 's' | 'c' => Some(value.to_owned()),
+        'b' => Some(decode_as_echo(value)),
         'q' | 'Q' => Some(shell_words::quote(value).into_owned()),
         'd' | 'i' | 'u' => integer().map(|number| number.to_string()),
         'o' => integer().map(|number| format!("{number:o}")),
@@ -99,21 +79,10 @@ fn convert<'f, 'v>(
         'X' => integer().map(|number| format!("{number:X}")),
         _ => None,
     };
-    let text = text.unwrap_or_else(|| UNKNOWN.to_owned());
-    let fill = if flags.contains('0') && !flags.contains('-') && "diuoxX".contains(letter) {
-        "0"
-    } else {
-        " "
-    };
-    let padding = fill.repeat(if is_known(&text) {
-        width.min(4096).saturating_sub(text.chars().count())
-    } else {
-        0
-    });
-    printed.extend(if flags.contains('-') { [text, padding] } else { [padding, text] });
+    printed.push_str(&directive.fit(text.as_deref().unwrap_or(UNKNOWN)));
     match letter {
-        '(' => letters.as_str().split_once(")T").map_or("", |(_, rest)| rest),
-        _ => letters.as_str(),
+        '(' => rest.split_once(")T").map_or("", |(_, rest)| rest),
+        _ => rest,
     }
 }
 

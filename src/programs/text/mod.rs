@@ -1,7 +1,6 @@
 //! Pure text tools, evaluated when their output is used.
 
 mod codes;
-pub mod escapes;
 mod filters;
 pub mod format;
 mod names;

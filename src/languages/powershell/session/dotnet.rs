@@ -2,6 +2,7 @@
 
 use super::Session;
 use super::value::{Item, Value};
+use crate::follow::text::is_among;
 use crate::languages::windows::act_like;
 use crate::model::access::Operation::{
     self, Edit, List, MakeDirectory, Mention, Read, Remove, Write,
@@ -97,13 +98,10 @@ const CONVERTERS: &str = "string char regex convert bitconverter encoding utf8 a
 const HARMLESS: &str = "console math datetime guid environment version timespan wildcardpattern";
 const COLLECTIONS: &str = "list arraylist queue stack hashset stringbuilder";
 
-fn has(list: &str, word: &str) -> bool {
-    list.split(' ').any(|one| one == word)
-}
-
 fn effect(owner: &str, method: &str) -> Option<Effect> {
     let method = method.trim_end_matches("async").trim_end_matches("utc");
-    let is_it = |entry: &&(&str, &str, Effect)| has(entry.0, owner) && has(entry.1, method);
+    let is_it =
+        |entry: &&(&str, &str, Effect)| is_among(owner, entry.0) && is_among(method, entry.1);
     METHODS.iter().find(is_it).map(|entry| entry.2)
 }
 
@@ -162,11 +160,11 @@ impl<'a> Session<'a, '_> {
                 self.set_variable(self.keep(&format!("env:{key}")), *value);
                 Value::NOTHING
             }
-            (_, "new", _) if has(COLLECTIONS, owner) => self.collection(self.list(
+            (_, "new", _) if is_among(owner, COLLECTIONS) => self.collection(self.list(
                 arguments.iter().copied().filter(|first| !matches!(first, Value::Number(_))),
             )),
             ("hashtable" | "dictionary", "new", _) => self.table([]),
-            _ if has(CONVERTERS, owner) => self.map_all(arguments, |session, arguments| {
+            _ if is_among(owner, CONVERTERS) => self.map_all(arguments, |session, arguments| {
                 session.pure_function(owner, name, arguments).unwrap_or_else(|| {
                     let all = Value::list(session.arena, arguments);
                     session.run_blocks(all, Value::unknown());
@@ -176,7 +174,7 @@ impl<'a> Session<'a, '_> {
                 })
             }),
             _ => {
-                if !has(HARMLESS, owner) && !owner.ends_with("exception") {
+                if !is_among(owner, HARMLESS) && !owner.ends_with("exception") {
                     self.apply_effect(Effect::Touch(&[Some(Mention); 3]), name, arguments);
                 }
                 self.call_object(Value::unknown(), name, arguments)

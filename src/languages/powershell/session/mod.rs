@@ -23,7 +23,7 @@ mod variables;
 use std::rc::Rc;
 
 use bumpalo::Bump;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use self::cmdlets::Listing;
 use self::store::{GLOBALS, Mark, SESSION, Scope, Store};
@@ -31,10 +31,10 @@ use self::value::Value;
 use super::syntax::{self, Block, Jump};
 use crate::follow::Process;
 use crate::follow::effort::{Effort, gap_in};
+use crate::follow::regexes::Regexes;
 use crate::follow::source::Provenance;
 use crate::languages::windows;
 use crate::model::limits::{self, Limit};
-use crate::model::pattern::RegexBudget;
 use crate::model::span::Span;
 use crate::model::value::{Arg, UNKNOWN};
 
@@ -83,8 +83,7 @@ struct Session<'a, 'p> {
     /// The scripts that are running.
     files: Vec<&'a str>,
     listings: Vec<Rc<Listing<'a>>>,
-    regexes: FxHashMap<(&'a str, bool), Option<Rc<regex::Regex>>>,
-    regex_budget: RegexBudget,
+    regexes: Regexes<'a>,
 
     /// The part of the call's text that is being followed.
     at: Span,
@@ -117,8 +116,7 @@ impl<'a, 'p> Session<'a, 'p> {
             handlers: Vec::new(),
             files: Vec::new(),
             listings: Vec::new(),
-            regexes: FxHashMap::default(),
-            regex_budget: RegexBudget::default(),
+            regexes: Regexes::default(),
             at: script.span,
             provenance: Provenance::Call,
             loops: 0,

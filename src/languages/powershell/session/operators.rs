@@ -7,9 +7,10 @@ use regex::Regex;
 
 use super::Session;
 use super::value::Value;
+use crate::follow::text::{is_among, split_digits};
 use crate::languages::windows::as_pattern;
+use crate::model::limits;
 use crate::model::pattern::{self, Pattern};
-use crate::model::{limits, posix_regex};
 
 /// Each may have `c` or `i` before it, and those after `le` may have `not`.
 const COMPARISONS: &str = "eq ne gt ge lt le like match contains in replace split";
@@ -28,7 +29,7 @@ impl<'o> Comparison<'o> {
             let signed = operator.strip_prefix(prefix)?;
             let name = signed.strip_prefix("not").unwrap_or(signed);
             let comparison = Self { name, ignores_case, is_negated: name != signed };
-            COMPARISONS.split(' ').any(|known| known == name).then_some(comparison)
+            is_among(name, COMPARISONS).then_some(comparison)
         })
     }
 }
@@ -214,10 +215,7 @@ impl<'a> Session<'a, '_> {
 
     /// `None` for what only .NET's patterns can say, such as looking behind.
     pub(super) fn regex(&mut self, pattern: &'a str, ignores_case: bool) -> Option<Rc<Regex>> {
-        let compile = || {
-            posix_regex::compile_within(&mut self.regex_budget, pattern, ignores_case).map(Rc::new)
-        };
-        self.regexes.entry((pattern, ignores_case)).or_insert_with(compile).clone()
+        self.regexes.get(pattern, ignores_case, |pattern| Some(pattern.to_owned()))
     }
 
     /// Whether `pattern` occurs in `subject`. Sets `$Matches`.
@@ -279,7 +277,7 @@ impl<'a> Session<'a, '_> {
 fn replacement(text: &str) -> String {
     let (mut result, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once('$') {
-        let digits = after.len() - after.trim_start_matches(|c: char| c.is_ascii_digit()).len();
+        let digits = split_digits(after).0.len();
         let (group, length) = match after.chars().next() {
             _ if digits > 0 => (format!("${{{}}}", &after[..digits]), digits),
             Some('&' | '_') => ("${0}".to_owned(), 1),

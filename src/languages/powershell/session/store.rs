@@ -4,40 +4,27 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 use super::value::Value;
-
-/// A set of names: a function's variables, or a table's keys.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Scope(usize);
+use crate::follow::undo::Slots;
+pub use crate::follow::undo::{Mark, ScopeId as Scope, Slot};
 
 /// Locations, aliases, drives and functions.
 pub const SESSION: Scope = Scope(0);
 pub const ENVIRONMENT: Scope = Scope(1);
 pub const GLOBALS: Scope = Scope(2);
 
-pub type Slot<'a> = (Scope, &'a str);
-
-/// A moment in the store's history.
-#[derive(Clone, Copy, Debug)]
-pub struct Mark {
-    changes: usize,
-    scopes: usize,
-}
-
 pub struct Store<'a> {
-    values: FxHashMap<Slot<'a>, Value<'a>>,
+    slots: Slots<'a, Value<'a>>,
     /// Each scope's names, in order of first use.
     names: Vec<Vec<&'a str>>,
-    /// Each change, with the value that it replaced.
-    trail: Vec<(Slot<'a>, Value<'a>)>,
 }
 
 impl<'a> Store<'a> {
     pub fn new() -> Self {
-        Self { values: FxHashMap::default(), names: vec![Vec::new(); 3], trail: Vec::new() }
+        Self { slots: Slots::default(), names: vec![Vec::new(); 3] }
     }
 
     pub fn bytes(&self) -> usize {
-        (self.values.len() + self.trail.len()) * size_of::<(Slot<'a>, Value<'a>)>()
+        (self.slots.values.len() + self.slots.trail.len()) * size_of::<(Slot<'a>, Value<'a>)>()
             + size_of_val(&*self.names)
     }
 
@@ -47,7 +34,7 @@ impl<'a> Store<'a> {
     }
 
     pub fn get(&self, slot: Slot<'a>) -> Value<'a> {
-        self.values.get(&slot).copied().unwrap_or(Value::Unset)
+        self.slots.values.get(&slot).copied().unwrap_or(Value::Unset)
     }
 
     pub fn entries(&self, scope: Scope) -> Vec<(&'a str, Value<'a>)> {
@@ -56,43 +43,35 @@ impl<'a> Store<'a> {
     }
 
     pub fn set(&mut self, slot: Slot<'a>, value: Value<'a>) {
-        let old = self.values.insert(slot, value).unwrap_or_else(|| {
+        let old = self.slots.values.insert(slot, value).unwrap_or_else(|| {
             self.names[slot.0.0].push(slot.1);
             Value::Unset
         });
         if !old.is(&value) {
-            self.trail.push((slot, old));
+            self.slots.trail.push((slot, old));
         }
     }
 
     pub fn mark(&self) -> Mark {
-        Mark { changes: self.trail.len(), scopes: self.names.len() }
+        self.slots.mark(self.names.len())
     }
 
     /// The changes since `mark` to scopes that were there then, with the values replaced.
     pub fn since(&self, mark: Mark) -> impl Iterator<Item = (Slot<'a>, Value<'a>)> {
-        self.trail[mark.changes..].iter().copied().filter(move |(slot, _)| slot.0.0 < mark.scopes)
+        self.slots.replaced(mark, None)
     }
 
     /// Goes back to `mark`, and gives the values that are thereby dropped.
     pub fn undo(&mut self, mark: Mark) -> FxHashMap<Slot<'a>, Value<'a>> {
-        let mut dropped = FxHashMap::default();
-        for (slot, old) in self.trail.drain(mark.changes..).rev() {
-            if slot.0.0 < mark.scopes {
-                dropped.entry(slot).or_insert(self.values.insert(slot, old).unwrap_or(old));
-            }
-        }
-        dropped
+        self.slots.undo(mark).into_iter().collect()
     }
 
     /// Lets each slot also have the value that it had at any of `marks`, which are in order.
     pub fn blend(&mut self, arena: &'a Bump, marks: &[Mark]) {
         let mut earlier = Vec::new();
         for (index, &mark) in marks.iter().enumerate() {
-            let end = marks.get(index + 1).map_or(self.trail.len(), |next| next.changes);
-            let changes = self.trail[mark.changes..end].iter().rev().copied();
-            let oldest: FxHashMap<_, _> =
-                changes.filter(|(slot, _)| slot.0.0 < mark.scopes).collect();
+            let replaced = self.slots.replaced(mark, marks.get(index + 1).copied());
+            let oldest: FxHashMap<_, _> = replaced.rev().collect();
             earlier.extend(oldest);
         }
         self.admit(arena, earlier);

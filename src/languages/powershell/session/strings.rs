@@ -5,15 +5,10 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::Session;
 use super::value::Value;
+use crate::follow::text::{brace_fields, from_base64, split_extension};
 use crate::model::bytes;
 use crate::model::value::Arg;
 use crate::model::{limits, path};
-
-/// A path's last name without its extension, and the extension with its dot.
-pub(super) fn split_extension(path: &str) -> (&str, &str) {
-    let name = path::file_name(path);
-    name.split_at(name.rfind('.').unwrap_or(name.len()))
-}
 
 impl<'a> Session<'a, '_> {
     pub(super) fn characters(&self, text: Arg<'a>) -> Vec<Value<'a>> {
@@ -26,19 +21,13 @@ impl<'a> Session<'a, '_> {
     /// The `-f` operator.
     pub(super) fn format(&mut self, template: Value<'a>, arguments: Value<'a>) -> Value<'a> {
         let values = self.items(arguments);
-        let Some(mut rest) = template.known_text() else {
+        let Some(text) = template.known_text() else {
             return self.blurred(&[template, arguments]);
         };
         let mut parts = Vec::new();
-        while let Some(brace) = rest.find(['{', '}']) {
-            let (before, from) = rest.split_at(brace);
-            parts.push(Value::text(before));
-            if from.starts_with("{{") || from.starts_with("}}") {
-                parts.push(Value::text(&from[..1]));
-                rest = &from[2..];
-                continue;
-            }
-            let Some((field, after)) = from[1..].split_once('}') else { return Value::Null };
+        for (stretch, field) in brace_fields(text) {
+            parts.push(Value::text(stretch));
+            let Some(field) = field else { continue };
             let index =
                 field.split([',', ':']).next().and_then(|index| index.trim().parse::<usize>().ok());
             parts.push(match index.and_then(|index| values.get(index)) {
@@ -47,9 +36,7 @@ impl<'a> Session<'a, '_> {
                 }
                 _ => self.blurred(&[arguments]),
             });
-            rest = after;
         }
-        parts.push(Value::text(rest));
         self.concatenate(&parts)
     }
 
@@ -144,9 +131,9 @@ impl<'a> Session<'a, '_> {
                 Some(self.rewrite(name, false, first, rest))
             }
             ("regex", "escape") => made(self, &regex::escape(first.known_text()?)),
-            ("convert", "frombase64string") => self.of_bytes(
-                &STANDARD.decode(first.known_text()?.replace(char::is_whitespace, "")).ok()?,
-            ),
+            ("convert", "frombase64string") => {
+                self.of_bytes(&from_base64(first.known_text()?.bytes())?)
+            }
             ("convert", "tobase64string") => {
                 let bytes = self.bytes(first)?;
                 made(self, &STANDARD.encode(bytes))
@@ -176,7 +163,7 @@ impl<'a> Session<'a, '_> {
             })),
             ("path", "changeextension") => {
                 let (text, new) = (self.text_of(first), self.text_of(*rest.first()?).text);
-                let stem = text.text.strip_suffix(split_extension(text.text).1)?;
+                let stem = text.text.strip_suffix(split_extension(path::file_name(text.text)).1)?;
                 Some(Value::Text(
                     text.with(self.keep(&[stem, ".", new.trim_start_matches('.')].concat())),
                 ))
@@ -208,8 +195,10 @@ impl<'a> Session<'a, '_> {
         let text = self.keep(&whole.text.replace('\\', "/"));
         let part = match name {
             "name" | "pschildname" | "filename" | "leaf" => path::file_name(text),
-            "basename" | "leafbase" | "filenamewithoutextension" => split_extension(text).0,
-            "extension" => split_extension(text).1,
+            "basename" | "leafbase" | "filenamewithoutextension" => {
+                split_extension(path::file_name(text)).0
+            }
+            "extension" => split_extension(path::file_name(text)).1,
             "directoryname" | "psparentpath" | "parent" if text.contains('/') => path::parent(text),
             "directoryname" | "psparentpath" | "parent" => "",
             _ => return None,

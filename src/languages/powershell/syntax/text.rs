@@ -4,6 +4,7 @@ use super::{
     DOUBLE_QUOTES, NEWLINES, Node, Parser, SINGLE_QUOTES, ends_word, is_name_char, is_quote,
 };
 use crate::model::bytes;
+use crate::model::escapes::control;
 
 /// What ends text in which `$` and backticks count.
 #[derive(Clone, Copy, PartialEq)]
@@ -119,8 +120,7 @@ impl<'a> Parser<'a> {
     /// What follows a backtick.
     fn escape(&mut self) -> Option<char> {
         let Some(c) = self.next() else { return Some('`') };
-        let control = "0abefnrtv".find(c).map(|index| b"\0\x07\x08\x1b\x0c\n\r\t\x0b"[index]);
-        Some(control.map_or(c, char::from))
+        Some(if c == '0' { '\0' } else { control(c).map_or(c, char::from) })
     }
 
     pub(super) fn sees_variable(&self) -> bool {

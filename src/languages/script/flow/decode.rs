@@ -1,10 +1,8 @@
 //! Text that has been written in another form: base64, hexadecimal, code points and JSON.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
-
 use super::Flow;
 use super::value::{Text, Value};
+use crate::follow::text::from_base64;
 use crate::model::bytes;
 use crate::model::path;
 use crate::model::value::OBSCURED;
@@ -39,7 +37,7 @@ fn decode_bytes(text: &str, encoding: &str) -> Option<Vec<u8>> {
                 b'_' => b'/',
                 other => other,
             });
-            STANDARD_NO_PAD.decode(standard.collect::<Vec<_>>()).ok()
+            from_base64(standard)
         }
         "hex" | "H*" => {
             let digits: Vec<_> = compact().collect();

@@ -25,7 +25,7 @@ mod unknown;
 mod value;
 
 use bumpalo::Bump;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use self::store::{GLOBALS, Store};
 use self::value::{Closure, ScopeId, Text, Value};
@@ -34,9 +34,9 @@ use super::read::read;
 use super::tree::Node;
 use crate::follow::Process;
 use crate::follow::effort::Effort;
+use crate::follow::regexes::Regexes;
 use crate::follow::source::Provenance;
 use crate::model::limits::{self, Limit};
-use crate::model::pattern::RegexBudget;
 use crate::model::value::{Arg, Content};
 
 /// Steps allowed before loops and calls are followed only once each.
@@ -126,8 +126,7 @@ struct Flow<'a, 'p> {
     globals: FxHashSet<&'a str>,
     /// The modules of `from module import *`.
     wildcards: Vec<&'a str>,
-    regexes: FxHashMap<(&'a str, bool), Option<regex::Regex>>,
-    regex_budget: RegexBudget,
+    regexes: Regexes<'a>,
     fetched: FxHashSet<&'a str>,
     written: Vec<files::Written<'a>>,
     printed: Option<streams::Printed>,
@@ -179,8 +178,7 @@ impl<'a, 'p> Flow<'a, 'p> {
             escaped: Vec::new(),
             globals: FxHashSet::default(),
             wildcards: Vec::new(),
-            regexes: FxHashMap::default(),
-            regex_budget: RegexBudget::default(),
+            regexes: Regexes::default(),
             fetched: FxHashSet::default(),
             written: Vec::new(),
             printed: is_printing.then(streams::Printed::default),

@@ -4,6 +4,7 @@ use super::Flow;
 use super::call::Call;
 use super::value::{Text, Value};
 use crate::follow::effort::gap_in;
+use crate::follow::text::{split_extension, split_name};
 use crate::languages::script::language::Language::{Python, Ruby};
 use crate::languages::script::library::PathAction;
 use crate::model::access::Operation;
@@ -15,8 +16,7 @@ const TEMPORARY: &str = "/tmp/tmp.XXXXXXXXXX";
 
 /// Where the suffix of a path's last name starts. A leading dot starts none.
 fn suffix_start(text: &str) -> usize {
-    let name = text.rsplit('/').next().unwrap_or(text).trim_start_matches('.');
-    name.rfind('.').map_or(text.len(), |dot| text.len() - name.len() + dot)
+    text.len() - split_extension(split_name(text).1.trim_start_matches('.')).1.len()
 }
 
 impl<'a> Flow<'a, '_> {

@@ -1,5 +1,7 @@
 //! Searching, replacing and splitting, by plain text and by pattern.
 
+use std::rc::Rc;
+
 use super::Flow;
 use super::call::Call;
 use super::operators::TEXT_BYTES;
@@ -104,7 +106,11 @@ impl<'a> Flow<'a, '_> {
     }
 
     /// The compiled pattern, or else what to make of `subject` without it.
-    fn compiled(&mut self, regex: Regex<'a>, subject: Text<'a>) -> Result<regex::Regex, Value<'a>> {
+    fn compiled(
+        &mut self,
+        regex: Regex<'a>,
+        subject: Text<'a>,
+    ) -> Result<Rc<regex::Regex>, Value<'a>> {
         let both = [Value::Text(subject), Value::text(regex.pattern)];
         if subject.known().is_none() || gap_in(regex.pattern).is_some() {
             return Err(Value::gap(self.taint_of(&both[..1]).max(self.gap_of(&both))));
@@ -115,21 +121,14 @@ impl<'a> Flow<'a, '_> {
             return Err(Value::gap(self.gap_of(&both).max(Effort::Names.gap())));
         }
         self.spend(8 + subject.text.len() / 16);
-        let (key, language) = ((regex.pattern, regex.ignores_case), self.language);
-        let has_room = self.regexes.len() < REGEXES || self.regexes.contains_key(&key);
-        let compile = || {
-            let translated = match language {
-                Awk => posix_regex::translate(regex.pattern, Syntax::Extended)?,
-                _ => regex.pattern.replace("\\Z", "$"),
-            };
-            posix_regex::compile_within(
-                &mut self.regex_budget,
-                &translated,
-                regex.ignores_case && language != Awk,
-            )
+        let ignores_case = regex.ignores_case && self.language != Awk;
+        let translate = |pattern: &str| match self.language {
+            Awk => posix_regex::translate(pattern, Syntax::Extended),
+            _ => Some(pattern.replace("\\Z", "$")),
         };
+        let has_room = self.regexes.has_room(regex.pattern, ignores_case, REGEXES);
         let compiled =
-            if has_room { self.regexes.entry(key).or_insert_with(compile).clone() } else { None };
+            has_room.then(|| self.regexes.get(regex.pattern, ignores_case, translate)).flatten();
         compiled.ok_or_else(|| self.garbled(&both[..1]))
     }
 

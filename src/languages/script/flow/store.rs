@@ -1,11 +1,11 @@
 //! Variables, objects and lists, and how a branch that may not be taken changes them.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Flow;
 use super::value::{ListId, ScopeId, Text, Value};
 use crate::follow::effort::gap_in;
+use crate::follow::undo::Slots;
 use crate::model::value::UNKNOWN;
 
 /// How many possible values are kept apart.
@@ -38,16 +38,12 @@ pub struct List<'a> {
     born: Branch,
 }
 
-type Key<'a> = (ScopeId, &'a str);
-
 #[derive(Default)]
 pub struct Store<'a> {
     pub scopes: Vec<Scope<'a>>,
     pub lists: Vec<List<'a>>,
-    /// Each with the branch that set it.
-    values: FxHashMap<Key<'a>, (Value<'a>, Branch)>,
-    /// What the open branches have overwritten.
-    overwritten: Vec<(Key<'a>, (Value<'a>, Branch))>,
+    /// Each value with the branch that set it. The trail holds what open branches have overwritten.
+    slots: Slots<'a, (Value<'a>, Branch)>,
     open_branches: usize,
     pub branch: Branch,
     branches: usize,
@@ -57,7 +53,8 @@ pub struct Store<'a> {
 
 impl<'a> Store<'a> {
     pub fn bytes(&self) -> usize {
-        (self.values.len() + self.overwritten.len() + self.scopes.len() + self.lists.len()) * 96
+        (self.slots.values.len() + self.slots.trail.len() + self.scopes.len() + self.lists.len())
+            * 96
             + self.items * 32
     }
 
@@ -73,14 +70,14 @@ impl<'a> Store<'a> {
     }
 
     pub fn get(&self, scope: ScopeId, name: &str) -> Option<Value<'a>> {
-        let values: &FxHashMap<Key<'_>, _> = &self.values;
-        values.get(&(scope, name)).map(|slot| slot.0)
+        let slots: &Slots<'_, _> = &self.slots;
+        slots.values.get(&(scope, name)).map(|slot| slot.0)
     }
 
     pub fn set(&mut self, scope: ScopeId, name: &'a str, value: Value<'a>) {
-        match self.values.insert((scope, name), (value, self.branch)) {
+        match self.slots.values.insert((scope, name), (value, self.branch)) {
             Some(old) if old.1 != self.branch && self.open_branches > 0 => {
-                self.overwritten.push(((scope, name), old))
+                self.slots.trail.push(((scope, name), old))
             }
             Some(_) => {}
             None => {
@@ -126,8 +123,7 @@ impl<'a> Store<'a> {
 impl<'a> Flow<'a, '_> {
     /// Runs code that may not run. Afterwards each variable may have its old value or its new.
     pub(super) fn perhaps<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        let (outer, mark, first_scope) =
-            (self.store.branch, self.store.overwritten.len(), self.store.scopes.len());
+        let (outer, mark) = (self.store.branch, self.store.slots.mark(self.store.scopes.len()));
         let cwd = self.process.cwd();
         self.store.start_branch();
         self.store.open_branches += 1;
@@ -143,13 +139,9 @@ impl<'a> Flow<'a, '_> {
         if self.jump.take().is_some() {
             self.store.start_branch();
         }
-        for (key, old) in self.store.overwritten.split_off(mark).into_iter().rev() {
-            if key.0.0 < first_scope
-                && let Some((new, _)) = self.store.values.insert(key, old)
-            {
-                let either = self.either(old.0, new);
-                self.store.set(key.0, key.1, either);
-            }
+        for ((scope, name), (new, _)) in self.store.slots.undo(mark) {
+            let either = self.either(self.store.get(scope, name).unwrap_or(new), new);
+            self.store.set(scope, name, either);
         }
         result
     }

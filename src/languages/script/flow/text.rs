@@ -4,6 +4,8 @@ use super::Flow;
 use super::call::Call;
 use super::value::{Text, Value};
 use crate::follow::effort::gap_in;
+use crate::follow::printf::Directive;
+use crate::follow::text::brace_fields;
 use crate::languages::script::language::Language::{Awk, Python};
 use crate::languages::script::library::TextAction;
 
@@ -121,15 +123,10 @@ impl<'a> Flow<'a, '_> {
 
     /// Python's `format`.
     fn format(&mut self, format: Text<'a>, call: &Call<'a>) -> Value<'a> {
-        let (mut parts, mut rest, mut next) = (Vec::new(), format.text, 0);
-        while let Some((before, after)) = rest.split_once('{') {
-            parts.push(format.with(before));
-            let Some((field, after)) = after.split_once('}').filter(|_| !after.starts_with('{'))
-            else {
-                parts.push(Value::text("{"));
-                rest = after.strip_prefix('{').unwrap_or_default();
-                continue;
-            };
+        let (mut parts, mut next) = (Vec::new(), 0);
+        for (stretch, field) in brace_fields(format.text) {
+            parts.push(format.with(stretch));
+            let Some(field) = field else { continue };
             let name = field.split([':', '!']).next().unwrap_or(field);
             next += usize::from(name.is_empty());
             parts.push(match name.parse::<usize>() {
@@ -139,9 +136,7 @@ impl<'a> Flow<'a, '_> {
                     .option(call, &[name])
                     .unwrap_or_else(|| Value::gap(self.taint_of(call.from(1)))),
             });
-            rest = after;
         }
-        parts.push(format.with(rest));
         self.concatenate(&parts)
     }
 
@@ -160,23 +155,37 @@ impl<'a> Flow<'a, '_> {
                 named = values.first().map(|&map| self.member(map, name));
                 after = following;
             }
-            let mut letters = after
-                .trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.l".contains(c))
-                .chars();
-            let is_padded = letters.as_str().len() != after.len();
-            let letter = letters.next();
-            let value = if letter == Some('%') {
+            let mut has_unknown_size = false;
+            let star = || {
+                let size = unused.next().and_then(|size| usize::try_from(size.number()?).ok());
+                has_unknown_size |= size.is_none();
+                size.unwrap_or(0)
+            };
+            let Some((directive, following)) = Directive::parse(after, star) else {
+                parts.push(Value::gap(self.taint_of(values)));
+                return self.concatenate(&parts);
+            };
+            let value = if directive.letter == '%' {
                 Some(Value::text("%"))
             } else {
                 named.or_else(|| unused.next())
             };
-            match (letter, value.unwrap_or(Value::Unknown)) {
-                (Some('c'), code @ Value::Number(_)) => parts.push(self.characters(&[code])),
-                (Some('s' | 'c' | '%'), value) => parts.push(value),
-                (Some('d' | 'i'), number @ Value::Number(_)) if !is_padded => parts.push(number),
+            match (directive.letter, value.unwrap_or(Value::Unknown)) {
+                ('c', code @ Value::Number(_)) => parts.push(self.characters(&[code])),
+                ('s', Value::Text(text))
+                    if !directive.is_plain() && !has_unknown_size && text.known().is_some() =>
+                {
+                    parts.push(text.with(self.keep(&directive.fit(text.text))))
+                }
+                ('s' | 'c' | '%', value) if !has_unknown_size => parts.push(value),
+                ('d' | 'i', number @ Value::Number(_))
+                    if directive.is_plain() && !has_unknown_size =>
+                {
+                    parts.push(number)
+                }
                 (_, value) => parts.push(Value::gap(self.taint_of(&[value]))),
             }
-            rest = letters.as_str();
+            rest = following;
         }
         parts.push(format.with(rest));
         self.concatenate(&parts)

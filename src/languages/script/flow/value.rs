@@ -1,6 +1,7 @@
 //! What an expression may be.
 
 use crate::follow::effort::{ALL_GAPS, gap_in};
+pub use crate::follow::undo::ScopeId;
 use crate::languages::script::tree::Function;
 use crate::model::value::UNKNOWN;
 
@@ -37,9 +38,6 @@ impl<'a> Text<'a> {
             && (!text.contains(' ') || text.contains('/'))
     }
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ScopeId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ListId(pub usize);

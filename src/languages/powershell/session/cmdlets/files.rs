@@ -3,6 +3,7 @@
 use super::Call;
 use super::listing::Selection;
 use crate::follow::effort::{Effort, gap_in};
+use crate::follow::text::split_extension;
 use crate::languages::powershell::session::Session;
 use crate::languages::powershell::session::value::Value;
 use crate::languages::windows::{self, act_like, below, kind_of};
@@ -327,9 +328,7 @@ pub fn compress<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a>
 
 pub fn expand<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     for archive in session.files(call, "Path") {
-        let default = Value::text(
-            crate::languages::powershell::session::strings::split_extension(archive.text).0,
-        );
+        let default = Value::text(split_extension(crate::model::path::file_name(archive.text)).0);
         for directory in session.paths(call.value("DestinationPath").unwrap_or(default)) {
             session.unpack(archive, directory);
         }

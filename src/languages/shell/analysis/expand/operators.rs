@@ -2,11 +2,12 @@
 
 use super::parameter::{Found, Spread};
 use super::{Interpreter, Quoting};
+use crate::follow::text::window;
 use crate::languages::shell::analysis::variable::{Attributes, Variable};
 use crate::languages::shell::syntax::ast::{Operator, Parameter, ReplaceScope, Word};
+use crate::model::escapes::decode_escapes;
 use crate::model::pattern::{self, Pattern};
 use crate::model::value::{UNKNOWN, gap_for, is_known};
-use crate::programs::text::escapes::{self, Octal};
 
 /// Matching at every position is quadratic, so a longer value is given up on.
 const SEARCHED_BYTES: usize = 4 << 10;
@@ -49,20 +50,6 @@ fn replace(text: &str, pattern: &Pattern, scope: ReplaceScope, replacement: &str
         }
     }
     result + &text[done..]
-}
-
-/// The part of `0..count` that `${name:offset:length}` takes.
-fn window(count: usize, offset: i64, length: Option<i64>) -> std::ops::Range<usize> {
-    let count = count as i64;
-    let start = if offset < 0 { count + offset } else { offset };
-    let end = length.map_or(count, |length| {
-        if length < 0 { count + length } else { start.saturating_add(length) }
-    });
-    if start < 0 || start >= end.min(count) {
-        0..0
-    } else {
-        start as usize..end.min(count) as usize
-    }
 }
 
 fn change_case(text: &str, sign: char, all: bool, only: Option<&Pattern>) -> String {
@@ -264,7 +251,7 @@ impl<'a> Interpreter<'a> {
             'U' | 'u' => change_case(text, '^', letter == 'U', None),
             'L' => change_case(text, ',', true, None),
             'Q' => format!("'{}'", text.replace('\'', r"'\''")),
-            'E' | 'P' => escapes::decode(text, Octal::Bare),
+            'E' | 'P' => decode_escapes(text).into_owned(),
             _ => return self.blur(text),
         };
         let changed = self.arena.alloc_str(&changed);

@@ -3,6 +3,7 @@
 use super::Interpreter;
 use super::parameter::{Found, Spread};
 use crate::follow::Process;
+use crate::follow::text::split_extension;
 use crate::languages::shell::analysis::state::Options;
 use crate::languages::shell::analysis::variable::{Attributes, Value, Variable};
 use crate::model::access::Operation;
@@ -180,12 +181,12 @@ impl<'a> Interpreter<'a> {
     /// Applies modifiers such as `:h:t`.
     pub(super) fn modify(&mut self, mut text: &'a str, modifiers: &str) -> &'a str {
         for modifier in modifiers.split(':').filter(|modifier| !modifier.is_empty()) {
-            let dot = text.rfind('.').filter(|&dot| !text[dot..].contains('/'));
+            let (stem, extension) = split_extension(text);
             text = match modifier {
                 "h" => path::parent(text),
                 "t" => path::file_name(text),
-                "r" => &text[..dot.unwrap_or(text.len())],
-                "e" => dot.map_or("", |dot| &text[dot + 1..]),
+                "r" => stem,
+                "e" => extension.trim_start_matches('.'),
                 "l" => self.arena.alloc_str(&text.to_lowercase()),
                 "u" => self.arena.alloc_str(&text.to_uppercase()),
                 "a" | "A" | "P" => self
