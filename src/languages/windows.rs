@@ -11,7 +11,7 @@ use crate::model::access::Operation;
 use crate::model::path::{self, WindowsPath};
 use crate::model::pattern::{self, Pattern};
 use crate::model::span::Span;
-use crate::model::value::{Arg, Content, GAPS, Source, is_known};
+use crate::model::value::{Arg, Content, Partial, Source, is_known};
 use crate::programs::table;
 use crate::workspace::{Kind, glob};
 
@@ -59,7 +59,7 @@ pub fn own_argument<'a>(process: &dyn Process<'a>, text: &'a str) -> &'a str {
 /// A pattern for names, which ignores case. An unknown part of it matches anything.
 pub fn name_pattern(wildcard: &str) -> Pattern {
     let options = pattern::Options { ignore_case: true, ..pattern::Options::default() };
-    Pattern::new(&as_pattern(wildcard).replace(GAPS, "*"), options)
+    Pattern::new(&Partial(&as_pattern(wildcard)).to_glob(), options)
 }
 
 /// A wildcard in the syntax of [`pattern`].

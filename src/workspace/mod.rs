@@ -14,7 +14,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::fs::{self, FileType};
 
-pub use made::{NewEntry, NewEntry as Made};
+pub use made::NewEntry;
 
 use crate::model::path;
 pub use real_path::RealPath;

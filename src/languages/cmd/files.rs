@@ -7,7 +7,7 @@ use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{Arg, Content, Source, is_known};
 use crate::workspace::sweep::{Follow, Sweep};
-use crate::workspace::{Kind, Made};
+use crate::workspace::{Kind, NewEntry};
 
 /// A command's `/x` options and its operands.
 pub struct Words<'a> {
@@ -79,7 +79,7 @@ pub const COMMANDS: [(&str, Model); 11] = [
     ("md mkdir", |process, words| {
         each(process, &words.operands, &mut |process, directory| {
             process.touch(directory, Operation::MakeDirectory);
-            process.leave(directory, Made::Directory);
+            process.leave(directory, NewEntry::Directory);
         });
     }),
     ("copy", |process, words| transfer(process, words, "cp")),

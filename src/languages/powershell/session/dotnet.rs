@@ -8,7 +8,7 @@ use crate::model::access::Operation::{
     self, Edit, List, MakeDirectory, Mention, Read, Remove, Write,
 };
 use crate::model::value::{Arg, UNKNOWN};
-use crate::workspace::Made;
+use crate::workspace::NewEntry;
 use crate::workspace::sweep::Sweep;
 
 /// What a method does with its arguments.
@@ -293,7 +293,7 @@ impl<'a> Session<'a, '_> {
             Effect::Link => {
                 self.touch(file, Write);
                 for target in self.paths(second) {
-                    self.process.leave(file, Made::Link(target.text.to_owned()));
+                    self.process.leave(file, NewEntry::Link(target.text.to_owned()));
                 }
             }
             Effect::RemoveTree => self.process.sweep(file, &Sweep::everything(Remove)),

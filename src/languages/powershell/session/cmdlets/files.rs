@@ -11,7 +11,7 @@ use crate::model::access::Operation;
 use crate::model::value::Arg;
 use crate::model::{path, pattern};
 use crate::workspace::sweep::{Follow, Sweep};
-use crate::workspace::{Kind, Made};
+use crate::workspace::{Kind, NewEntry};
 
 impl<'a> Session<'a, '_> {
     /// The paths in `value`, with wildcards expanded.
@@ -251,7 +251,7 @@ pub fn make_directory<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Val
     let mut made = Vec::new();
     for directory in session.new_paths(call) {
         session.touch(directory, Operation::MakeDirectory);
-        session.process.leave(directory, Made::Directory);
+        session.process.leave(directory, NewEntry::Directory);
         made.push(session.item_at(directory));
     }
     Value::output(session.arena, &made)
