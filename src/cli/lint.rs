@@ -1,12 +1,12 @@
 //! `shellfence lint`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
-use anstyle::AnsiColor;
 use anyhow::{anyhow, ensure};
 
-use super::check::{Location, json_line, print};
+use super::check::{Location, json_line};
+use super::{output, style};
 use crate::guard::printable;
 use crate::hosts::HOOK_FILES;
 use crate::model::environment::Environment;
@@ -32,12 +32,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Settings::load(root).map_err(unusable)?;
     }
     let remarks = policy::lint(&policies);
-    let mut out =
-        anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
+    let mut out = output::buffer();
     if args.json {
         writeln!(out, "{}", json_line(&remarks)?)?;
     } else {
-        let style = AnsiColor::Yellow.on_default().bold();
+        let style = style::WARNING.bold();
         for Remark { file, line, text, kind, message } in &remarks {
             let (file, text, message) = (printable(file), printable(text), printable(message));
             writeln!(out, "{file}:{line}: {style}{kind}{style:#}: {text}\n    {message}")?;
@@ -48,6 +47,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             count => writeln!(out, "{count} to fix in {files}")?,
         }
     }
-    print(&out.into_inner())?;
+    output::print(|stdout| stdout.write_all(&out.into_inner()))?;
     Ok(ExitCode::from(u8::from(!remarks.is_empty())))
 }

@@ -7,6 +7,7 @@ mod hook;
 mod init;
 mod lint;
 mod log;
+mod output;
 mod style;
 
 use std::io;
@@ -40,7 +41,8 @@ enum Command {
     /// Show the calls that were stopped, and why
     Log(log::Args),
     /// Run, compare and time sets of commands
-    Corpus(corpus::Args),
+    #[command(subcommand)]
+    Corpus(corpus::Command),
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Write the man pages into a directory
@@ -71,11 +73,11 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Uninstall(args) => init::uninstall(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Hook(args) => Ok(hook::run(args)),
-        Command::Check(args) => check::run(args),
-        Command::Explain(args) => check::explain(args),
+        Command::Check(args) => check::run(&args, false),
+        Command::Explain(args) => check::run(&args, true),
         Command::Lint(args) => lint::run(args),
         Command::Log(args) => log::run(args),
-        Command::Corpus(args) => corpus::run(args),
+        Command::Corpus(command) => corpus::run(command),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "shellfence", &mut script);

@@ -114,29 +114,22 @@ pub struct Benchmark {
     pub slowest: Vec<Slow>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<Comparison>,
-    #[serde(skip)]
-    listed: usize,
 }
 
 impl Benchmark {
     /// Keeps at most `listed` slow commands, and as many disagreements.
-    pub fn listing(listed: usize) -> Self {
-        Self { listed, ..Self::default() }
-    }
-
-    pub fn add(&mut self, place: &Place, case: &Case, measurement: Measurement) {
-        let Measurement { outcome, stages: Stages { parse, analyse, judge }, processes } =
-            measurement;
+    pub fn add(&mut self, place: &Place, case: &Case, cost: Measurement, listed: usize) {
+        let Measurement { outcome, stages: Stages { parse, analyse, judge }, processes } = cost;
         self.decision.add(case, &outcome);
         self.parse.add(parse);
         self.analyse.add(analyse);
         self.judge.add(judge);
 
         let rank = self.slowest.partition_point(|slow| slow.total >= outcome.time);
-        if rank < self.listed {
+        if rank < listed {
             let (id, command, total) = (place.name(case), case.text().into(), outcome.time);
             self.slowest.insert(rank, Slow { id, command, total, parse, analyse, judge });
-            self.slowest.truncate(self.listed);
+            self.slowest.truncate(listed);
         }
 
         let Some([ours, theirs]) = processes else { return };
@@ -145,7 +138,7 @@ impl Benchmark {
         against.theirs.add(case, &theirs);
         if ours.answer != theirs.answer {
             against.disagreements += 1;
-            if against.first_disagreements.len() < self.listed {
+            if against.first_disagreements.len() < listed {
                 against.first_disagreements.push(Disagreement {
                     id: place.name(case),
                     command: case.text().into(),

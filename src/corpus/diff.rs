@@ -4,22 +4,15 @@ use serde::Serialize;
 
 use super::{Answer, Case, Examiner, Outcome, Place};
 
-/// Where the earlier verdicts come from.
-pub enum Baseline<'t> {
-    /// Each case's own `verdict`.
-    Saved,
-    Judged(Box<Examiner<'t>>),
-}
+/// An answer, and its reason where that is known.
+type Earlier = (Answer, Option<String>);
 
-impl Baseline<'_> {
-    /// The earlier answer, and its reason where that is known.
-    pub fn recall(&mut self, case: &Case) -> Result<(Answer, Option<String>), String> {
-        match self {
-            Self::Saved => case.verdict.map(|answer| (answer, None)).ok_or_else(|| {
-                "no saved `verdict`: give a file from `corpus run --save`, or name a policy".into()
-            }),
-            Self::Judged(examiner) => examiner.examine(case).map(|old| (old.answer, old.reason)),
-        }
+/// What `baseline` says of a case, or without one the case's own saved `verdict`.
+pub fn earlier(case: &Case, baseline: Option<&mut Examiner<'_>>) -> Result<Earlier, String> {
+    let unsaved = "no saved `verdict`: give a file from `corpus run --save`, or name a policy";
+    match baseline {
+        Some(examiner) => examiner.examine(case).map(|old| (old.answer, old.reason)),
+        None => Ok((case.verdict.ok_or(unsaved)?, None)),
     }
 }
 
@@ -42,16 +35,11 @@ pub struct Diff {
     pub newly_allowed: u64,
     /// The first few.
     pub changes: Vec<Change>,
-    #[serde(skip)]
-    listed: usize,
 }
 
 impl Diff {
-    pub fn listing(listed: usize) -> Self {
-        Self { listed, ..Self::default() }
-    }
-
-    pub fn add(&mut self, place: &Place, case: &Case, old: (Answer, Option<String>), new: Outcome) {
+    /// Keeps at most `listed` changes.
+    pub fn add(&mut self, place: &Place, case: &Case, old: Earlier, new: Outcome, listed: usize) {
         let (before, after) = (old.0, new.answer);
         self.cases += 1;
         if before == after {
@@ -60,7 +48,7 @@ impl Diff {
         self.changed += 1;
         self.newly_stopped += u64::from(before == Answer::Allow && after != Answer::None);
         self.newly_allowed += u64::from(after == Answer::Allow && before != Answer::None);
-        if self.changes.len() < self.listed {
+        if self.changes.len() < listed {
             let (id, kind, command) = (place.name(case), case.kind.clone(), case.text().into());
             let reason = new.reason.or(old.1);
             self.changes.push(Change { id, kind, command, before, after, reason });

@@ -152,10 +152,7 @@ impl<'t> Examiner<'t> {
             Some(open) => open,
             None => {
                 let (environment, files) = (self.testbed.environment(), hosts::HOOK_FILES);
-                let policies = match self.policy {
-                    Some(file) => Policies::load_replacing(&site, &environment, files, file),
-                    None => Policies::load(&site, &environment, files),
-                };
+                let policies = Policies::load_replacing(&site, &environment, files, self.policy);
                 (site, Guard::new(policies?, environment).with_loaded_files(hosts::LOADED_FILES))
             }
         };

@@ -55,8 +55,7 @@ impl Hook {
         command.envs([("XDG_STATE_HOME", state), ("LOCALAPPDATA", state)]);
 
         let mut time = self.timeout;
-        let reply = self.exchange(command, case.payload(root), &mut time);
-        let (answer, reason) = match reply.and_then(|(status, text)| read_reply(status, &text)) {
+        let (answer, reason) = match self.exchange(command, case.payload(root), &mut time) {
             Ok(None) => (Answer::Allow, None),
             Ok(Some(message)) if message.contains("internal error") => {
                 (Answer::None, Some(message))
@@ -72,7 +71,7 @@ impl Hook {
         mut command: Command,
         payload: String,
         time: &mut Duration,
-    ) -> io::Result<(ExitStatus, String)> {
+    ) -> io::Result<Option<String>> {
         let (stdin, mut to_hook) = io::pipe()?;
         let (from_hook, stdout) = io::pipe()?;
         let (sender, reply) = mpsc::channel();
@@ -100,7 +99,7 @@ impl Hook {
         };
         let text = reply.recv_timeout(self.timeout.saturating_sub(start.elapsed()));
         *time = start.elapsed();
-        Ok((status, text.map_err(|_| timed_out())??))
+        read_reply(status, &text.map_err(|_| timed_out())??)
     }
 }
 

@@ -25,25 +25,20 @@ struct Source<T> {
 impl<T> Source<T> {
     /// The next batch, and where its results go. `None` when the corpus or the consumer is done.
     fn take(&mut self) -> Option<(Results<Line>, SyncSender<Results<T>>)> {
-        let mut bytes = 0;
-        let mut batch = Vec::new();
-        let failure = loop {
-            match self.corpus.next() {
-                Some(Ok(line)) => {
-                    bytes += line.size();
-                    batch.push(line);
-                }
-                Some(Err(error)) => break Some(error),
-                None if batch.is_empty() => return None,
-                None => break None,
-            }
-            if batch.len() == BATCH_LINES || bytes >= BATCH_BYTES {
-                break None;
-            }
-        };
+        let batch = self.read_batch().transpose()?;
         let (sender, receiver) = mpsc::sync_channel(1);
         self.queue.send(receiver).ok()?;
-        Some((failure.map_or(Ok(batch), Err), sender))
+        Some((batch, sender))
+    }
+
+    fn read_batch(&mut self) -> Result<Option<Vec<Line>>, Error> {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while batch.len() < BATCH_LINES && bytes < BATCH_BYTES {
+            let Some(line) = self.corpus.next_line()? else { break };
+            bytes += line.size();
+            batch.push(line);
+        }
+        Ok((!batch.is_empty()).then_some(batch))
     }
 }
 

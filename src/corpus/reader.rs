@@ -64,16 +64,11 @@ pub struct BadLine {
     pub problem: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Format {
-    JsonLines,
-    Commands,
-}
-
 #[derive(Debug)]
 pub struct Line {
     pub place: Place,
-    format: Format,
+    /// Otherwise it is a command.
+    is_json: bool,
     bytes: Vec<u8>,
 }
 
@@ -101,12 +96,10 @@ impl Line {
         if self.bytes.trim_ascii_end().contains(&b'\r') {
             return Err("the line holds a carriage return; end lines with LF or CRLF".to_owned());
         }
-        match self.format {
-            Format::JsonLines => Case::from_json(&self.bytes),
-            Format::Commands => {
-                Ok(Case::of_command(bytes::restore(&path::decode_bytes(&self.bytes))))
-            }
+        if self.is_json {
+            return Case::from_json(&self.bytes);
         }
+        Ok(Case::of_command(bytes::restore(&path::decode_bytes(&self.bytes))))
     }
 }
 
@@ -128,24 +121,16 @@ impl Corpus {
         Ok(Self { waiting: Vec::from(files).into_iter(), current: None, progress })
     }
 
-    fn next_line(&mut self) -> Result<Option<Line>, Error> {
+    pub(super) fn next_line(&mut self) -> Result<Option<Line>, Error> {
         loop {
-            if let Some(line) =
-                self.current.as_mut().map(OpenFile::next_line).transpose()?.flatten()
+            if let Some(file) = &mut self.current
+                && let Some(line) = file.next_line()?
             {
                 return Ok(Some(line));
             }
             let Some(file) = self.waiting.next() else { return Ok(None) };
             self.current = Some(OpenFile::new(&file, &self.progress)?);
         }
-    }
-}
-
-impl Iterator for Corpus {
-    type Item = Result<Line, Error>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.next_line().transpose()
     }
 }
 
@@ -161,14 +146,14 @@ struct OpenFile {
     text: BufReader<Box<dyn Read + Send>>,
     place: Place,
     /// Told from the first line that counts.
-    format: Option<Format>,
+    is_json: Option<bool>,
 }
 
 impl OpenFile {
     fn new(file: &Path, progress: &ProgressBar) -> Result<Self, Error> {
         let text = Box::new(super::decoded(progress.wrap_read(open(file)?)));
         let place = Place::before(file);
-        Ok(Self { text: BufReader::with_capacity(64 << 10, text), place, format: None })
+        Ok(Self { text: BufReader::with_capacity(64 << 10, text), place, is_json: None })
     }
 
     fn next_line(&mut self) -> Result<Option<Line>, Error> {
@@ -177,10 +162,10 @@ impl OpenFile {
             if matches!(bytes.trim_ascii_start(), [] | [b'#', ..]) {
                 continue;
             }
-            let is_first = self.format.is_none();
-            let format = *self.format.get_or_insert_with(|| format_of(&self.place.file, &bytes));
+            let is_first = self.is_json.is_none();
+            let is_json = *self.is_json.get_or_insert_with(|| holds_json(&self.place.file, &bytes));
             if !(is_first && saved::is_header(&bytes, &self.place.file)?) {
-                return Ok(Some(Line { place, format, bytes }));
+                return Ok(Some(Line { place, is_json, bytes }));
             }
         }
         Ok(None)
@@ -202,10 +187,9 @@ impl OpenFile {
 }
 
 /// A shell line may start with `{` too, but then a space follows and it is not JSON.
-fn format_of(file: &Path, first_line: &[u8]) -> Format {
+fn holds_json(file: &Path, first_line: &[u8]) -> bool {
     let extension = file.extension().unwrap_or_default();
-    let is_json = ["jsonl", "ndjson", "json"].iter().any(|e| extension.eq_ignore_ascii_case(e))
+    ["jsonl", "ndjson", "json"].iter().any(|e| extension.eq_ignore_ascii_case(e))
         || first_line.trim_ascii_start().starts_with(b"{\"")
-        || serde_json::from_slice::<Map<String, Value>>(first_line).is_ok();
-    if is_json { Format::JsonLines } else { Format::Commands }
+        || serde_json::from_slice::<Map<String, Value>>(first_line).is_ok()
 }

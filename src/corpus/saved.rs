@@ -20,11 +20,10 @@ struct Header {
 pub(super) fn is_header(line: &[u8], file: &Path) -> Result<bool, Error> {
     match serde_json::from_slice(line) {
         Ok(Header { shellfence_run: VERSION }) => Ok(true),
-        Ok(Header { shellfence_run }) if line.trim_ascii_start().starts_with(b"{") => {
-            Err(Error::new(
-                file,
-                format!("a saved run of version {shellfence_run}; this shellfence reads {VERSION}"),
-            ))
+        Ok(Header { shellfence_run: other }) if line.trim_ascii_start().starts_with(b"{") => {
+            let problem =
+                format!("a saved run of version {other}; this shellfence reads {VERSION}");
+            Err(Error::new(file, problem))
         }
         _ => Ok(false),
     }

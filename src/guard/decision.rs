@@ -1,5 +1,7 @@
 //! The guard's answer, with its evidence.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use crate::model::access::Permission;
@@ -16,6 +18,12 @@ pub enum Verdict {
     Unresolved,
     /// The call must not run.
     Deny,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// One `(path, permission)` pair that a call needs.

@@ -83,7 +83,7 @@ impl<'g> Judge<'g> {
             workspace,
             call,
             mode,
-            exemptions: Exemptions::default(),
+            exemptions: Exemptions::new(policies),
             step: 0,
             in_tree: false,
             loaded_by: None,
@@ -101,21 +101,15 @@ impl<'g> Judge<'g> {
     fn judge(&mut self, access: &Access<'_>) -> bool {
         let operation = access.operation;
         let resolved = self.workspace.resolve(access.path, !operation.is_on_entry());
+        let expects_directory = matches!(
+            operation,
+            Operation::MakeDirectory | Operation::Enter | Operation::List | Operation::Search
+        );
         let is_directory = match resolved.kind {
             Some(kind) => kind == Kind::Directory,
-            None => {
-                access.path.ends_with('/')
-                    || matches!(
-                        operation,
-                        Operation::MakeDirectory
-                            | Operation::Enter
-                            | Operation::List
-                            | Operation::Search
-                    )
-            }
+            None => expects_directory || access.path.ends_with('/'),
         };
-        let written =
-            if resolved.path == access.path { None } else { Some(path::normalize(access.path)) };
+        let written = (resolved.path != access.path).then(|| path::normalize(access.path));
         let hard_link = self
             .workspace
             .hard_link_source(&resolved.path)
@@ -278,7 +272,7 @@ impl<'g> Judge<'g> {
 
     fn is_exempt(&mut self, query: &Query<'_>, origin: Origin<'_>) -> bool {
         let Some(command) = self.command_text(origin) else { return false };
-        let exempts = self.exemptions.exempts(self.policies, command, query.path);
+        let exempts = self.exemptions.exempts(command, query.path);
         exempts.map_err(|error| self.fail(error)).unwrap_or(false)
     }
 
@@ -306,7 +300,7 @@ impl<'g> Judge<'g> {
             (None | Some(Stop::Failure { .. }), _) if self.policies.is_empty() => {
                 (Verdict::Allow, None)
             }
-            (None, unresolved) => match self.exemptions.on_unresolved(self.policies) {
+            (None, unresolved) => match self.exemptions.on_unresolved() {
                 Ok(OnUnresolved::Allow) => (Verdict::Allow, None),
                 Ok(OnUnresolved::Ask) => (Verdict::Unresolved, unresolved),
                 Ok(OnUnresolved::Deny) => (Verdict::Deny, unresolved),
@@ -314,11 +308,8 @@ impl<'g> Judge<'g> {
             },
             (stop, _) => (Verdict::Deny, stop),
         };
-        Report {
-            decision: Decision { verdict, stop, findings: self.findings },
-            offer: self.offer,
-            judging: self.judging,
-        }
+        let decision = Decision { verdict, stop, findings: self.findings };
+        Report { decision, offer: self.offer, judging: self.judging }
     }
 }
 
@@ -347,18 +338,13 @@ impl Observer for Judge<'_> {
 
     fn unresolved(&mut self, reason: &str, origin: Origin<'_>) {
         let root = self.policies.roots().next().unwrap_or("/");
-        let exempts = |command| self.exemptions.exempts(self.policies, command, root) == Ok(true);
+        let exempts = |command| self.exemptions.exempts(command, root) == Ok(true);
         if self.unresolved.is_none() && !self.command_text(origin).is_some_and(exempts) {
-            self.unresolved = Some(Stop::Unresolved {
-                reason: match &self.loaded_by {
-                    Some(file) => {
-                        format!("in a command that the host would run for {file}, {reason}")
-                    }
-                    None => reason.to_owned(),
-                },
-                step: self.step,
-                span: origin.span,
-            });
+            let reason = match &self.loaded_by {
+                Some(file) => format!("in a command that the host would run for {file}, {reason}"),
+                None => reason.to_owned(),
+            };
+            self.unresolved = Some(Stop::Unresolved { reason, step: self.step, span: origin.span });
         }
     }
 

@@ -136,14 +136,8 @@ impl Guard {
             Workspace::new(self.policies.roots().next().unwrap_or("/"), deadline.clone())
                 .with_guarded_directories(self.policies.trees().map(str::to_owned).collect());
         let mut judge = Judge::new(&self.policies, &workspace, call, mode);
-        languages::follow(
-            call,
-            self.loaded_files,
-            &workspace,
-            &self.environment,
-            &arena,
-            &mut judge,
-        );
+        let Self { loaded_files, environment, .. } = self;
+        languages::follow(call, loaded_files, &workspace, environment, &arena, &mut judge);
         judge.report()
     }
 }

@@ -106,12 +106,11 @@ pub fn translate(pattern: &str, syntax: Syntax) -> Option<String> {
             }
             '.' if is_operator => translated.push(c),
             '[' if is_operator => bracket(&mut chars, &mut translated)?,
-            'w' | 'W' | 's' | 'S' | 'b' | 'B' | '<' | '>' if escaped => {
+            'w' | 'W' | 's' | 'S' | 'b' | 'B' | '<' | '>' | 'n' | 't' if escaped => {
                 translated.extend(['\\', c]);
             }
             '`' if escaped => translated.push_str(r"\A"),
             '\'' if escaped => translated.push_str(r"\z"),
-            'n' | 't' if escaped => translated.extend(['\\', c]),
             // Back-references, and escapes on which programs disagree.
             _ if escaped && c.is_ascii_alphanumeric() => return None,
             _ => push_literal(&mut translated, c),

@@ -74,7 +74,7 @@ fn policy_for(directory: &str, barred: Barred) -> Result<Option<Found>, PolicyEr
 /// The roots above each directory that has been asked about, outermost first.
 type Lookups = FxHashMap<String, Arc<[Arc<Root>]>>;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Roots {
     /// The site's, with the main one first, and then the user's own.
     pub of_site: Vec<Root>,
@@ -95,14 +95,8 @@ impl Roots {
         guard_files: GuardFiles,
         mut stand_in: Option<Source>,
     ) -> Result<Self, PolicyError> {
-        let mut roots = Self {
-            of_site: Vec::new(),
-            settled: Vec::new(),
-            searched: FxHashSet::default(),
-            elsewhere: Mutex::default(),
-            home: environment.home().map(|home| path::normalize(&home).into_owned()),
-            guard_files,
-        };
+        let home = environment.home().map(|home| path::normalize(&home).into_owned());
+        let mut roots = Self { home, guard_files, ..Self::default() };
         let named = spellings(site.roots.iter());
         let working = spellings(site.directories.iter().filter(|cwd| !site.roots.contains(cwd)));
         let mut with_policy = Vec::new();

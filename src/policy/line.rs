@@ -40,10 +40,7 @@ impl Permissions {
     const LETTERS: [u8; 4] = *b"rwxs";
 
     fn from_letter(letter: u8) -> Option<Self> {
-        Self::LETTERS
-            .iter()
-            .position(|&known| known == letter)
-            .and_then(|bit| Self::from_bits(1 << bit))
+        Self::from_bits(1 << Self::LETTERS.iter().position(|&known| known == letter)?)
     }
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::fold::fold;
 use super::line::{self, Line, Permissions};
-use super::pattern::Spelling;
+use super::pattern::is_plain;
 use super::reading::{Place, second_readings};
 use super::rules::{PATH_BYTES, Position, Rules, Source};
 use super::{PolicyError, glob, mixed};
@@ -56,19 +56,14 @@ impl Source {
 impl Rules {
     /// Included files are looked for in `place.root`.
     pub fn load(policy: Source, place: Place<'_>) -> Result<Self, PolicyError> {
-        let mut loader = Loader {
-            rules: Self::default(),
-            place,
-            open: Vec::new(),
-            relaxed: Vec::new(),
-            bytes: 0,
-        };
+        let mut loader = Loader { place, ..Loader::default() };
         loader.add_source(policy)?;
         loader.apply_relaxations();
         Ok(loader.rules.indexed())
     }
 }
 
+#[derive(Default)]
 struct Loader<'p> {
     rules: Rules,
     place: Place<'p>,
@@ -144,17 +139,15 @@ impl Loader<'_> {
         if pattern.len() > PATH_BYTES {
             return Err(format!("the pattern is over the limit of {PATH_BYTES} bytes"));
         }
-        let is_plain = Spelling::of(pattern).is_plain();
+        let is_plain = is_plain(pattern);
         let readings = match denies {
             true => second_readings(pattern, permissions, is_plain, self.place),
             false => Vec::new(),
         };
         let usable = if is_plain { Some(pattern.into()) } else { usable(pattern, denies) };
-        if !is_plain {
-            let meant = readings.first().map_or(pattern, |reading| &reading.pattern);
-            if meant.contains(char::REPLACEMENT_CHARACTER) {
-                return Err(not_text());
-            }
+        let meant = readings.first().map_or(pattern, |reading| &reading.pattern);
+        if !is_plain && meant.contains(char::REPLACEMENT_CHARACTER) {
+            return Err("this line is not UTF-8 text; save the whole file as UTF-8".to_owned());
         }
         let at = usable.and_then(|it| self.rules.push(&it, permissions, denies, position, text));
         if let (Line::Mark(mark, _), Some(at)) = (line, at) {
@@ -194,8 +187,4 @@ fn usable(pattern: &str, denies: bool) -> Option<Cow<'_, str>> {
     }
     let quoted = folded.replace('[', r"\[");
     (denies && is_sound(&quoted)).then_some(Cow::Owned(quoted))
-}
-
-fn not_text() -> String {
-    "this line is not UTF-8 text; save the whole file as UTF-8".to_owned()
 }

@@ -81,10 +81,6 @@ pub struct Rule {
 }
 
 impl Rule {
-    fn built_in(text: &str) -> Self {
-        Self { file: None, line: None, text: text.to_owned(), denies: true }
-    }
-
     /// Whether the rule is the guard's own. If the deciding rule is not, no built-in rule holds.
     pub fn is_built_in(&self) -> bool {
         self.file.is_none()
@@ -157,7 +153,7 @@ impl Policies {
         environment: &Environment,
         guard_files: GuardFiles,
     ) -> Result<Self, PolicyError> {
-        Self::assemble(site, environment, guard_files, None)
+        Self::load_replacing(site, environment, guard_files, None)
     }
 
     /// As [`Self::load`], with the absolute `file` standing in for the first root's policy.
@@ -165,25 +161,12 @@ impl Policies {
         site: &Site,
         environment: &Environment,
         guard_files: GuardFiles,
-        file: &str,
+        file: Option<&str>,
     ) -> Result<Self, PolicyError> {
-        let stand_in = Source::read(path::file_name(file), file.to_owned())?;
-        Self::assemble(site, environment, guard_files, Some(stand_in))
-    }
-
-    fn assemble(
-        site: &Site,
-        environment: &Environment,
-        guard_files: GuardFiles,
-        stand_in: Option<Source>,
-    ) -> Result<Self, PolicyError> {
-        let roots = Roots::find(site, environment, guard_files, stand_in)?;
-        Ok(Self {
-            roots,
-            environment: environment.clone(),
-            guard_files,
-            protected: OnceLock::new(),
-        })
+        let stand_in = file.map(|file| Source::read(path::file_name(file), file.to_owned()));
+        let roots = Roots::find(site, environment, guard_files, stand_in.transpose()?)?;
+        let environment = environment.clone();
+        Ok(Self { roots, environment, guard_files, protected: OnceLock::new() })
     }
 
     /// Whether no policy has been found so far. A path outside the site may still have one, so
@@ -241,7 +224,12 @@ impl Policies {
         let built_in = (roots.clone().find_map(|root| root.built_in(&path, query, extent)))
             .or_else(|| is_write.then(|| self.protected().forbids(&path, query))?);
         if let Some(reason) = built_in {
-            return Ok(Some(Rule::built_in(reason)));
+            return Ok(Some(Rule {
+                file: None,
+                line: None,
+                text: reason.to_owned(),
+                denies: true,
+            }));
         }
         let mut lifted = None;
         for root in roots {

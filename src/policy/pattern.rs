@@ -2,47 +2,39 @@
 
 use super::fold;
 
-/// What one pass over a pattern's bytes finds.
-#[derive(Clone, Copy, Debug)]
-pub struct Spelling(u8);
+const WILD: u8 = 1;
+const UNUSUAL: u8 = 2;
 
-impl Spelling {
-    const WILD: u8 = 1;
-    const UNUSUAL: u8 = 2;
-
-    const OF_BYTE: [u8; 256] = {
-        let mut table = [Self::UNUSUAL; 256];
-        let mut byte = 0_u8;
-        while byte < 128 {
-            table[byte as usize] = match byte {
-                b'*' | b'?' => Self::WILD,
-                b'[' | b']' | b'\\' => Self::WILD | Self::UNUSUAL,
-                b'.' | b'/' | b'_' | b'-' => 0,
-                _ if byte.is_ascii_alphanumeric() => 0,
-                _ => Self::UNUSUAL,
-            };
-            byte += 1;
-        }
-        table
-    };
-
-    pub fn of(pattern: &str) -> Self {
-        let mut previous = 0;
-        Self(pattern.bytes().fold(0, |found, byte| {
-            let odd_name = byte == b'/' && matches!(previous, b'.' | b'/');
-            previous = byte;
-            found | Self::OF_BYTE[usize::from(byte)] | if odd_name { Self::UNUSUAL } else { 0 }
-        }))
+/// A table, since every byte of a policy is looked up on every call.
+const BYTE_KINDS: [u8; 256] = {
+    let mut table = [UNUSUAL; 256];
+    let mut byte = 0_u8;
+    while byte < 128 {
+        table[byte as usize] = match byte {
+            b'*' | b'?' => WILD,
+            b'[' | b']' | b'\\' => WILD | UNUSUAL,
+            b'.' | b'/' | b'_' | b'-' => 0,
+            _ if byte.is_ascii_alphanumeric() => 0,
+            _ => UNUSUAL,
+        };
+        byte += 1;
     }
+    table
+};
 
-    /// Only letters, digits and the punctuation of ordinary patterns.
-    pub fn is_plain(self) -> bool {
-        self.0 & Self::UNUSUAL == 0
-    }
+/// Whether it has only letters, digits and the punctuation of ordinary patterns.
+pub fn is_plain(pattern: &str) -> bool {
+    let mut previous = 0;
+    let kinds = pattern.bytes().fold(0, |found, byte| {
+        let odd_name = byte == b'/' && matches!(previous, b'.' | b'/');
+        previous = byte;
+        found | BYTE_KINDS[usize::from(byte)] | if odd_name { UNUSUAL } else { 0 }
+    });
+    kinds & UNUSUAL == 0
 }
 
 fn is_wild(byte: u8) -> bool {
-    Spelling::OF_BYTE[usize::from(byte)] & Spelling::WILD != 0
+    BYTE_KINDS[usize::from(byte)] & WILD != 0
 }
 
 /// All that is known of a pattern but its text. Small, since a policy may have thousands.

@@ -14,7 +14,7 @@ pub struct Reading {
 }
 
 /// Where a policy applies, for lines that spell out a whole path.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Place<'p> {
     pub root: &'p str,
     pub home: Option<&'p str>,

@@ -61,3 +61,15 @@ fn saving_never_replaces_an_input_or_a_good_run_with_a_failed_one() {
     let read = |name| fs::read_to_string(sample.home.join(name)).unwrap();
     assert_eq!((read("list").lines().count(), read("draft").as_str()), (3, "docs/\n"));
 }
+
+#[test]
+fn a_large_directory_is_copied_for_a_case_only_if_it_was_named() {
+    let sample = sample();
+    put(&sample, "saved", r#"{"command": "ls", "files": {"a": ""}, "verdict": "allow"}"#);
+    assert_eq!(corpus(&sample, "diff saved").code, 0);
+    put(&sample, "large", vec![0; 17 << 20]);
+    let ran = corpus(&sample, "diff saved saved");
+    assert_eq!((ran.code, ran.err.matches("name a workspace with --workspace").count()), (2, 1));
+    assert_eq!(corpus(&sample, "diff saved --root .").code, 0);
+    assert_eq!(corpus(&sample, "run list").code, 0);
+}

@@ -6,10 +6,12 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 use anyhow::{Context, ensure};
 use serde::Serialize;
 
+use super::output;
+use super::style::{FAILED, PASSED, WARNING};
 use crate::guard::{Decision, Finding, Guard, Stop, Verdict, printable};
 use crate::model::bytes;
 use crate::model::call::{Dialect, ToolCall};
@@ -72,15 +74,8 @@ struct Report<'d> {
     findings: Option<&'d [Finding]>,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    judge(&args, false)
-}
-
-pub fn explain(args: Args) -> anyhow::Result<ExitCode> {
-    judge(&args, true)
-}
-
-fn judge(args: &Args, explains: bool) -> anyhow::Result<ExitCode> {
+/// `explains` adds every path that the command touches.
+pub fn run(args: &Args, explains: bool) -> anyhow::Result<ExitCode> {
     let site = args.location.site()?;
     let script = if args.command == "-" { read_script()? } else { Some(args.command.clone()) };
     let (is_too_long, script) = (script.is_none(), script.unwrap_or_default());
@@ -91,7 +86,7 @@ fn judge(args: &Args, explains: bool) -> anyhow::Result<ExitCode> {
         let mut out = anstream::StripStream::new(Vec::new());
         let _ = report(&mut out, &decision, &tool, json, explains);
         watchdog::claim_reply(exit_code(&decision));
-        let _ = print(&out.into_inner());
+        let _ = output::print(|stdout| stdout.write_all(&out.into_inner()));
     });
     let guard = Guard::open(&site, Environment::Inherited);
     let decision = match &guard {
@@ -104,8 +99,7 @@ fn judge(args: &Args, explains: bool) -> anyhow::Result<ExitCode> {
         let cwd = printable(&site.directories[0]);
         eprintln!("note: no policy governs {cwd}, so nothing is stopped; see `shellfence init`");
     }
-    let mut out =
-        anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
+    let mut out = output::buffer();
     let drawn = match &decision.stop {
         _ if json => Ok(()),
         Some(Stop::Policy { reason }) => Err(anyhow::anyhow!("{}", printable(reason))),
@@ -118,7 +112,7 @@ fn judge(args: &Args, explains: bool) -> anyhow::Result<ExitCode> {
     watchdog::claim_reply(exit_code(&decision));
     watchdog::stand_down();
     written?;
-    print(&out.into_inner())?;
+    output::print(|stdout| stdout.write_all(&out.into_inner()))?;
     Ok(exit_code(&decision).into())
 }
 
@@ -137,7 +131,7 @@ fn report(
         writeln!(out, "{}", json_line(&report)?)?;
     } else {
         let style = style(decision.verdict);
-        writeln!(out, "{style}{}{style:#}", word(decision.verdict))?;
+        writeln!(out, "{style}{}{style:#}", decision.verdict)?;
         message.iter().try_for_each(|message| writeln!(out, "{message}"))?;
     }
     Ok(())
@@ -177,27 +171,10 @@ pub(super) fn json_line(value: &impl Serialize) -> serde_json::Result<String> {
     Ok(line)
 }
 
-/// A reader that stops early, as `head` does, must not change the exit status.
-pub(super) fn print(text: &[u8]) -> io::Result<()> {
-    match io::stdout().write_all(text) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        other => other,
-    }
-}
-
-fn word(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Allow => "allow",
-        Verdict::Unresolved => "unresolved",
-        Verdict::Deny => "deny",
-    }
-}
-
 fn style(verdict: Verdict) -> Style {
-    let colour = match verdict {
-        Verdict::Allow => AnsiColor::Green,
-        Verdict::Unresolved => AnsiColor::Yellow,
-        Verdict::Deny => AnsiColor::Red,
-    };
-    colour.on_default().bold()
+    match verdict {
+        Verdict::Allow => PASSED.bold(),
+        Verdict::Unresolved => WARNING.bold(),
+        Verdict::Deny => FAILED.bold(),
+    }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::{style, word};
+use super::style;
 use crate::guard::{Decision, Finding, Stop, Verdict, printable};
 use crate::model::span::Span;
 
@@ -123,9 +123,9 @@ fn list(out: &mut impl Write, findings: &[Finding]) -> io::Result<()> {
     let width = widths.filter(|&width| width <= PATH_COLUMN).max().unwrap_or_default();
     for finding in findings {
         let verdict = if finding.is_denied() { Verdict::Deny } else { Verdict::Allow };
-        let (style, word, permission) = (style(verdict), word(verdict), finding.permission);
+        let (style, permission) = (style(verdict), finding.permission);
         let (place, grounds) = (place(finding), grounds(finding));
-        writeln!(out, "  {style}{word:5}{style:#}  {permission:7}  {place:width$}  {grounds}")?;
+        writeln!(out, "  {style}{verdict:5}{style:#}  {permission:7}  {place:width$}  {grounds}")?;
     }
     if findings.is_empty() { Ok(()) } else { writeln!(out) }
 }

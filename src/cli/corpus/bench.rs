@@ -49,10 +49,10 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         let (mut examiner, contest) = (Examiner::new(&testbed), contest.as_ref());
         move |case: &_| Measurement::take(&mut examiner, case, contest)
     };
-    let mut benchmark = Benchmark::listing(args.show);
+    let mut benchmark = Benchmark::default();
     // One thread, so that no case is timed while it competes with another.
     let bad_lines = args.cases.each(NonZero::<usize>::MIN, new_worker, |place, case, cost| {
-        benchmark.add(place, case, cost);
+        benchmark.add(place, case, cost, args.show);
         Ok(())
     })?;
 

@@ -4,12 +4,20 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use anyhow::{bail, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::corpus::{Case, Corpus, Examiner, Expectation, Layout, Line, Place, Testbed, pipeline};
+use crate::corpus::{
+    BadLine, Case, Corpus, Examiner, Expectation, Layout, Line, Place, Testbed, pipeline,
+};
 use crate::model::call::Dialect;
+
+const QUICK_COPY_ENTRIES: usize = 1000;
+const QUICK_COPY_BYTES: u64 = 16 << 20;
+const TOO_LARGE: &str = "a case with `files` needs its own copy of the current directory, which is \
+                         large; name a workspace with --workspace, or copy it anyway with --root .";
 
 #[derive(Debug, clap::Args)]
 #[group(id = "cases")]
@@ -52,17 +60,17 @@ impl Jobs {
 
 impl Cases {
     pub fn testbed(&self) -> anyhow::Result<Testbed> {
-        Ok(match (&self.root, &self.workspace) {
-            (Some(root), _) => Testbed::at(root)?,
-            (None, Some(description)) => Testbed::build(&Layout::read(description)?)?,
-            (None, None) => match self.description_beside_files()? {
-                Some(description) => Testbed::build(&Layout::read(&description)?)?,
-                None => Testbed::at(Path::new("."))?,
-            },
+        Ok(match self.description()? {
+            Some(description) => Testbed::build(&Layout::read(&description)?)?,
+            None => Testbed::at(self.root.as_deref().unwrap_or(Path::new(".")))?,
         })
     }
 
-    fn description_beside_files(&self) -> anyhow::Result<Option<PathBuf>> {
+    /// The file to build the workspace from, unless it is an existing directory.
+    fn description(&self) -> anyhow::Result<Option<PathBuf>> {
+        if self.root.is_some() || self.workspace.is_some() {
+            return Ok(self.workspace.clone());
+        }
         let files = self.files.iter().filter(|file| *file != "-");
         let beside = |file: &PathBuf| fs::canonicalize(file.with_file_name(Layout::FILE_NAME)).ok();
         let mut found: BTreeSet<_> = files.filter_map(beside).collect();
@@ -97,20 +105,21 @@ impl Cases {
         let mut absent_kinds: BTreeSet<_> = self.kinds.iter().map(String::as_str).collect();
         let (mut cases, mut bad_lines) = (0_u64, 0);
 
+        // Each case with `files` copies the workspace, and an unnamed one may be a whole disk.
+        let is_unnamed = self.root.is_none() && self.description()?.is_none();
+        let may_copy = &LazyLock::new(|| !is_unnamed || is_quick_to_copy(Path::new(".")));
         let new_worker = || {
             let mut worker = new_worker();
-            move |line: Line| match line.case().map(|case| self.choose(case)) {
-                Ok(None) => None,
-                Ok(Some(case)) => Some(match worker(&case) {
-                    Ok(result) => Ok((line.place, case, result)),
-                    Err(problem) => Err(line.place.bad(problem)),
-                }),
-                Err(bad) => Some(Err(bad)),
+            move |line: Line| {
+                let Some(case) = self.choose(line.case()?) else { return Ok(None) };
+                ensure!(case.files.is_empty() || **may_copy, "{}: {TOO_LARGE}", line.place);
+                let result = worker(&case).map_err(|problem| line.place.bad(problem))?;
+                Ok(Some((line.place, case, result)))
             }
         };
         pipeline::run(corpus, jobs, new_worker, |done| match done {
-            None => Ok(()),
-            Some(Ok((place, case, result))) => {
+            Ok(None) => Ok(()),
+            Ok(Some((place, case, result))) => {
                 cases += 1;
                 if cases % 256 == 0 {
                     progress.set_message(format!("{cases} cases"));
@@ -118,7 +127,8 @@ impl Cases {
                 absent_kinds.remove(case.kind.as_str());
                 consume(&place, &case, result)
             }
-            Some(Err(bad)) => {
+            Err(error) => {
+                let bad: BadLine = error.downcast()?;
                 bad_lines += 1;
                 progress.suspend(|| super::warn(&bad));
                 Ok(())
@@ -138,6 +148,12 @@ impl Cases {
         let (expect, shell) = (case.expect.or(self.expect), case.shell.or(self.shell));
         is_chosen.then_some(Case { expect, shell, ..case })
     }
+}
+
+fn is_quick_to_copy(directory: &Path) -> bool {
+    let mut entries = ignore::WalkBuilder::new(directory).standard_filters(false).build().flatten();
+    let sizes = entries.by_ref().take(QUICK_COPY_ENTRIES).flat_map(|entry| entry.metadata());
+    sizes.map(|found| found.len()).sum::<u64>() <= QUICK_COPY_BYTES && entries.next().is_none()
 }
 
 /// A broken policy would stop every case and a missing one none, which no count should hide.

@@ -9,7 +9,7 @@ use anyhow::Context;
 use super::cases::{self, Cases, Jobs};
 use super::{Format, sheet};
 use crate::corpus::Examiner;
-use crate::corpus::diff::{Baseline, Diff};
+use crate::corpus::diff::{self, Diff};
 use crate::model::path;
 
 #[derive(Debug, clap::Args)]
@@ -47,14 +47,12 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     cases::check_policy(after())?;
 
     let new_worker = || {
-        let mut baseline =
-            if is_saved { Baseline::Saved } else { Baseline::Judged(before().into()) };
-        let mut examiner = after();
-        move |case: &_| Ok((baseline.recall(case)?, examiner.examine(case)?))
+        let (mut baseline, mut examiner) = ((!is_saved).then(before), after());
+        move |case: &_| Ok((diff::earlier(case, baseline.as_mut())?, examiner.examine(case)?))
     };
-    let mut diff = Diff::listing(args.show);
+    let mut diff = Diff::default();
     let bad_lines = args.cases.each(args.jobs.count(), new_worker, |place, case, (old, new)| {
-        diff.add(place, case, old, new);
+        diff.add(place, case, old, new, args.show);
         Ok(())
     })?;
     super::print(|out| match args.format {

@@ -52,8 +52,8 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     };
     let (mut found, mut kept, mut unreadable) = (0_u64, 0_u64, 0);
     super::print(|out| {
-        let mut written = Ok(());
-        for file in files.iter().flatten() {
+        files.iter().flatten().try_for_each(|file| {
+            let mut written = Ok(());
             let read = import::read(file, args.from, &mut |entry| match entry {
                 Ok(entry) => {
                     found += 1;
@@ -69,9 +69,8 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
                 unreadable += 1;
                 super::warn(&error);
             }
-            std::mem::replace(&mut written, Ok(()))?;
-        }
-        Ok(())
+            written
+        })
     })?;
     anyhow::ensure!(found > 0, "no commands were found");
     writeln!(io::stderr(), "imported {kept} of {found} commands")?;

@@ -12,14 +12,10 @@ mod sheet;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-#[derive(Debug, clap::Args)]
-pub struct Args {
-    #[command(subcommand)]
-    command: Command,
-}
+use super::output::print;
 
 #[derive(Debug, clap::Subcommand)]
-enum Command {
+pub enum Command {
     /// Judge a set of commands, and count misses and false stops. Runs none of them
     Run(run::Args),
     /// Show the verdicts that change with another policy, or since a saved run
@@ -30,8 +26,8 @@ enum Command {
     Import(import::Args),
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    match args.command {
+pub fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
         Command::Run(args) => run::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Bench(args) => bench::run(&args),
@@ -43,15 +39,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 enum Format {
     Table,
     Json,
-}
-
-/// Writes to standard output. A reader that stops early, as `head` does, is no error.
-fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written,
-    }
 }
 
 fn write_json(out: &mut dyn Write, report: &impl serde::Serialize) -> io::Result<()> {

@@ -105,10 +105,14 @@ pub fn read(file: &Path, source: Option<Source>, found: Found<'_>) -> Result<(),
     let is_document =
         matches!(first_line, b"{" | b"[") || file.extension().is_some_and(|e| e == "json");
 
-    let text = Cursor::new(&head).chain(text);
-    let start = Place::before(file);
+    let mut text = Cursor::new(&head).chain(text);
+    let mut start = Place::before(file);
     match source {
-        Source::Transcript if is_document => transcript::read_document(text, start, found),
+        Source::Transcript if is_document => {
+            let mut json = Vec::new();
+            let read = text.read_to_end(&mut json);
+            read.map(|_| transcript::read_document(&json, start.advance(), found))
+        }
         Source::Transcript => transcript::read_lines(numbered(text, start), found),
         Source::Bash => history::read_bash(numbered(text, start), found),
         Source::Zsh => history::read_zsh(numbered(text, start), found),

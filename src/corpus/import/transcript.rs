@@ -2,7 +2,8 @@
 //!
 //! Each record says by its own shape which agent wrote it, so one reader serves all three.
 
-use std::io::{self, Read};
+use std::io;
+use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use regex::Regex;
@@ -27,15 +28,8 @@ pub(super) fn read_lines(lines: impl Lines, found: Found<'_>) -> io::Result<()> 
 }
 
 /// One JSON document: Cline's messages.
-pub(super) fn read_document(
-    mut text: impl Read,
-    mut start: Place,
-    found: Found<'_>,
-) -> io::Result<()> {
-    let mut bytes = Vec::new();
-    text.read_to_end(&mut bytes)?;
-    Reader { place: start.advance(), cwd: &mut None, time: None, found }.parse(&bytes);
-    Ok(())
+pub(super) fn read_document(json: &[u8], place: Place, found: Found<'_>) {
+    Reader { place, cwd: &mut None, time: None, found }.parse(json);
 }
 
 struct Reader<'r> {
@@ -194,21 +188,16 @@ fn between<'t>(text: &'t str, open: &str, close: &str) -> Option<&'t str> {
 
 /// The literal arguments of each `tools.exec_command({…})` in a script of Codex's code mode.
 fn script_calls(script: &str) -> impl Iterator<Item = Value> {
-    thread_local! {
-        static FIELD: Regex = Regex::new(
-            r#"(?s)\b(cmd|workdir)["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`\\]*`)\s*[,}]"#,
-        )
-        .expect("the pattern is valid");
-    }
+    const PATTERN: &str =
+        r#"(?s)\b(cmd|workdir)["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`\\]*`)\s*[,}]"#;
+    static FIELD: LazyLock<Regex> = LazyLock::new(|| Regex::new(PATTERN).expect("it is valid"));
     script.split("tools.exec_command(").skip(1).map(|call| {
         let mut arguments = json!({});
-        FIELD.with(|field| {
-            for (_, [key, literal]) in field.captures_iter(call).map(|found| found.extract()) {
-                if arguments[key].is_null() {
-                    arguments[key] = string_literal(literal).into();
-                }
+        for (_, [key, literal]) in FIELD.captures_iter(call).map(|found| found.extract()) {
+            if arguments[key].is_null() {
+                arguments[key] = string_literal(literal).into();
             }
-        });
+        }
         arguments
     })
 }
@@ -221,11 +210,9 @@ fn string_literal(literal: &str) -> Option<String> {
 }
 
 fn without_lone_surrogates(json: &[u8]) -> String {
-    thread_local! {
-        static ESCAPE: Regex = Regex::new(r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.")
-            .expect("the pattern is valid");
-    }
+    const PATTERN: &str = r"(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.";
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new(PATTERN).expect("it is valid"));
     let mend =
         |found: &regex::Captures<'_>| found.get(1).map_or(&found[0], |_| "\u{FFFD}").to_owned();
-    ESCAPE.with(|escape| escape.replace_all(&String::from_utf8_lossy(json), mend).into_owned())
+    ESCAPE.replace_all(&String::from_utf8_lossy(json), mend).into_owned()
 }

@@ -20,6 +20,7 @@ struct Group<'p> {
     parentheses: usize,
 }
 
+#[derive(Default)]
 struct Compiler<'p> {
     options: Options,
     rest: &'p str,
@@ -30,8 +31,7 @@ struct Compiler<'p> {
 
 pub(super) fn steps(pattern: &str, options: Options) -> Vec<Step> {
     let steps = Vec::with_capacity(pattern.len() + 1);
-    let mut compiler =
-        Compiler { options, rest: pattern, steps, groups: Vec::new(), unclosed_brackets: 0 };
+    let mut compiler = Compiler { options, rest: pattern, steps, ..Compiler::default() };
     while compiler.step().is_some() {}
     // From a group that is never closed, bash compares plain text.
     if let Some(group) = compiler.groups.first() {
@@ -95,11 +95,8 @@ impl<'p> Compiler<'p> {
             }
             _ => {
                 // The last star of `**(a)` belongs to the group.
-                if !(self.options.extglob && after.starts_with('(')) {
-                    self.rest = after;
-                } else {
-                    self.rest = &self.rest[self.rest.len() - after.len() - 1..];
-                }
+                let opens_group = self.options.extglob && after.starts_with('(');
+                self.rest = &self.rest[self.rest.len() - after.len() - usize::from(opens_group)..];
                 self.steps.push(Step::Star { crosses_slash: is_whole_name && after.is_empty() });
             }
         }

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use self::shadow::Shadows;
 use super::line::{self, Line, Permissions};
-use super::pattern::{Pattern, Spelling};
+use super::pattern::{Pattern, is_plain};
 use super::reading::{Place, second_readings};
 use super::root::{Role, Root};
 use super::{POLICY_NAMES, Policies, bulk, glob};
@@ -140,8 +140,7 @@ impl<'r> Linter<'r> {
 
     /// What is wrong with a line that has second readings, and those readings as lines.
     fn slip(&self, pattern: &str, permissions: Permissions) -> Option<(&'static str, String)> {
-        let readings =
-            second_readings(pattern, permissions, Spelling::of(pattern).is_plain(), self.place);
+        let readings = second_readings(pattern, permissions, is_plain(pattern), self.place);
         let lines = readings.iter().map(|it| format!("`{}{}`", it.pattern, it.permissions));
         Some((readings.first()?.slip, lines.collect::<Vec<_>>().join(" and ")))
     }
@@ -218,12 +217,7 @@ fn inactive_policies(root: &Root) -> impl Iterator<Item = Remark> {
             "this file is not read, since {} exists; add `!include {name}` there",
             active.name
         );
-        Some(Remark {
-            file: name.into(),
-            line,
-            text: text.into(),
-            kind: RemarkKind::NoEffect,
-            message,
-        })
+        let (file, text) = (name.to_owned(), text.to_owned());
+        Some(Remark { file, line, text, kind: RemarkKind::NoEffect, message })
     })
 }

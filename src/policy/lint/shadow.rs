@@ -28,10 +28,8 @@ impl<'r> Shadows<'r> {
     pub(super) fn fault(&self, at: usize) -> Option<Fault> {
         let entry = &self.rules.entries[at];
         if !entry.denies && self.run_starts[at] == 0 {
-            return Some((
-                RemarkKind::NoEffect,
-                "lifts nothing: no deny line comes before it".into(),
-            ));
+            let message = "lifts nothing: no deny line comes before it";
+            return Some((RemarkKind::NoEffect, message.to_owned()));
         }
         let permissions = Permission::ALL.into_iter();
         let permissions = permissions.filter(|&one| entry.permissions.contains(one.into()));
@@ -45,19 +43,19 @@ impl<'r> Shadows<'r> {
         let pattern = rules.pattern(entry);
         let example = pattern.body.replace('*', UNKNOWN);
         let cite = |other: &Entry| rules.evidence(other);
+        let covered_by =
+            |other| (RemarkKind::Redundant, format!("already covered by {}", cite(other)));
         let directory = pattern.head().rsplit_once('/');
-        if let Some(above) = directory.and_then(|(above, _)| rules.denial(above, permission, true))
-        {
-            return Some(match entry.denies {
-                true => (RemarkKind::Redundant, format!("already covered by {}", cite(above))),
-                false => (
-                    RemarkKind::Shadowed,
-                    format!(
-                        "nothing below a denied directory can be lifted ({}); deny its contents with `/*` instead",
-                        cite(above)
-                    ),
-                ),
-            });
+        match directory.and_then(|(above, _)| rules.denial(above, permission, true)) {
+            Some(above) if entry.denies => return Some(covered_by(above)),
+            Some(above) => {
+                let message = format!(
+                    "nothing below a denied directory can be lifted ({}); deny its contents with `/*` instead",
+                    cite(above)
+                );
+                return Some((RemarkKind::Shadowed, message));
+            }
+            None => {}
         }
         let has_example = !pattern.body.contains(['?', '[', '\\']) && !pattern.body.contains("**");
         let name = path::file_name(&example);
@@ -79,6 +77,6 @@ impl<'r> Shadows<'r> {
         let is_same_run = self.run_starts[other_at] == self.run_starts[at];
         let is_twin = rules.pattern(other) == pattern && other.permissions == entry.permissions;
         let is_redundant = if other_at < at { is_same_run } else { !(is_twin && is_same_run) };
-        is_redundant.then(|| (RemarkKind::Redundant, format!("already covered by {}", cite(other))))
+        is_redundant.then(|| covered_by(other))
     }
 }
