@@ -94,6 +94,17 @@ pub fn below<'a>(arena: &'a Bump, directory: Arg<'a>, name: &str) -> Arg<'a> {
     directory.with(arena.alloc_str(&path::join(directory.text, name)))
 }
 
+/// Gives `file` another `name` in its own directory.
+pub fn rename<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, name: Arg<'a>) {
+    let target = below(process.arena(), name.with(path::parent(file.text)), name.text);
+    act_like(process, "mv -T", &[file, target]);
+}
+
+/// `words` with a space between each two, and no quotes.
+pub fn spaced<'a>(arena: &'a Bump, words: &[Arg<'a>]) -> &'a str {
+    arena.alloc_str(&Vec::from_iter(words.iter().map(|word| word.text)).join(" "))
+}
+
 /// Models a POSIX program that does to `paths` what the command at hand does.
 pub fn act_like<'a>(process: &mut dyn Process<'a>, command: &'static str, paths: &[Arg<'a>]) {
     let at = Arg { listed: false, ..paths[0] };

@@ -2,7 +2,7 @@
 
 use crate::follow::text::split_extension;
 use crate::follow::{Arguments, Process};
-use crate::languages::windows::{act_like, below, expand, kind_of, name_pattern, own_path};
+use crate::languages::windows::{self, act_like, below, expand, kind_of, name_pattern, own_path};
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{Arg, Content, Source, is_known};
@@ -20,12 +20,8 @@ impl<'a> Words<'a> {
     pub fn of(process: &dyn Process<'a>, words: &[Arg<'a>]) -> Self {
         let (mut options, mut operands) = (Vec::new(), Vec::new());
         for &word in words {
-            let top = word
-                .text
-                .get(1..)
-                .and_then(|rest| rest.find('/'))
-                .filter(|&at| at > 0)
-                .map(|at| &word.text[..=at]);
+            let slash = word.text.get(1..).and_then(|rest| rest.find('/'));
+            let top = slash.filter(|&at| at > 0).map(|at| &word.text[..=at]);
             let is_path = !word.text.starts_with('/')
                 || top.is_some_and(|top| kind_of(process, top).is_some());
             match word.text.trim_start_matches('/') {
@@ -54,28 +50,18 @@ type Model = for<'a> fn(&mut dyn Process<'a>, &Words<'a>);
 
 /// `find` and `sort` are Windows' own here, and not the POSIX programs.
 pub const COMMANDS: [(&str, Model); 11] = [
-    ("type more", |process, words| {
-        each(process, &words.operands, &mut |process, file| act_like(process, "cat", &[file]))
-    }),
+    ("type more", |process, words| act_on_each(process, "cat", &words.operands)),
     ("find", |process, words| {
-        touch_all(process, words.operands.get(1..).unwrap_or_default(), Operation::Read, false)
+        touch_all(process, words.operands.get(1..).unwrap_or_default(), Operation::Read)
     }),
     ("sort", |process, words| {
-        let (output, input) = words.operands.split_at(if words.has("o") {
-            words.operands.len().saturating_sub(1)
-        } else {
-            words.operands.len()
-        });
-        touch_all(process, output, Operation::Read, false);
-        touch_all(process, input, Operation::Write, false);
+        let inputs = words.operands.len().saturating_sub(usize::from(words.has("o")));
+        touch_all(process, &words.operands[..inputs], Operation::Read);
+        touch_all(process, &words.operands[inputs..], Operation::Write);
     }),
     ("dir", list),
     ("del erase", delete),
-    ("rd rmdir", |process, words| {
-        each(process, &words.operands, &mut |process, directory| {
-            act_like(process, "rm -r", &[directory])
-        })
-    }),
+    ("rd rmdir", |process, words| act_on_each(process, "rm -r", &words.operands)),
     ("md mkdir", |process, words| {
         each(process, &words.operands, &mut |process, directory| {
             process.touch(directory, Operation::MakeDirectory);
@@ -118,6 +104,10 @@ fn each<'a>(
     }
 }
 
+fn act_on_each<'a>(process: &mut dyn Process<'a>, command: &'static str, words: &[Arg<'a>]) {
+    each(process, words, &mut |process, file| act_like(process, command, &[file]));
+}
+
 /// A directory and the names wanted in it. A directory alone stands for all of its own.
 fn split<'a>(process: &dyn Process<'a>, word: Arg<'a>) -> (Arg<'a>, &'a str) {
     let word = own(process, word);
@@ -130,35 +120,18 @@ fn split<'a>(process: &dyn Process<'a>, word: Arg<'a>) -> (Arg<'a>, &'a str) {
 /// The files that a word names, in its directory or at any depth below it.
 pub fn find<'a>(process: &mut dyn Process<'a>, word: Arg<'a>, kind: &'a str, is_deep: bool) {
     let (directory, name) = split(process, word);
-    let depth = if is_deep { "1000" } else { "1" };
+    let (depth, format) = if is_deep { ("1000", "%p\\n") } else { ("1", "%f\\n") };
     let name = if name == "*.*" { "*" } else { name };
-    let format = if is_deep { "%p\\n" } else { "%f\\n" };
-    let argv = [
-        "find",
-        process.absolute(directory.text),
-        "-mindepth",
-        "1",
-        "-maxdepth",
-        depth,
-        "-type",
-        kind,
-        "-iname",
-        name,
-        "-printf",
-        format,
-    ];
-    process.spawn(&argv.map(|text| word.with(text)));
+    let scope = ["find", process.absolute(directory.text), "-mindepth", "1", "-maxdepth", depth];
+    let argv = scope.into_iter().chain(["-type", kind, "-iname", name, "-printf", format]);
+    process.spawn(&Vec::from_iter(argv.map(|text| word.with(text))));
 }
 
-fn touch_all<'a>(
-    process: &mut dyn Process<'a>,
-    words: &[Arg<'a>],
-    operation: Operation,
-    is_deep: bool,
-) {
-    if !is_deep {
-        return each(process, words, &mut |process, file| process.touch(file, operation));
-    }
+fn touch_all<'a>(process: &mut dyn Process<'a>, words: &[Arg<'a>], operation: Operation) {
+    each(process, words, &mut |process, file| process.touch(file, operation));
+}
+
+fn touch_at_any_depth<'a>(process: &mut dyn Process<'a>, words: &[Arg<'a>], operation: Operation) {
     for &word in words {
         let found = process.capture(&mut |process| find(process, word, "f,l", true));
         found.records('\n').for_each(|file| process.touch(word.with(file).as_listed(), operation));
@@ -177,7 +150,7 @@ fn delete<'a>(process: &mut dyn Process<'a>, words: &Words<'a>) {
         let (directory, name) = split(process, word);
         let files = if name == "*" { below(process.arena(), directory, name) } else { word };
         if words.has("s") {
-            touch_all(process, &[files], Operation::Remove, true);
+            touch_at_any_depth(process, &[files], Operation::Remove);
             continue;
         }
         for file in matches(process, files) {
@@ -212,12 +185,8 @@ fn rename<'a>(process: &mut dyn Process<'a>, words: &Words<'a>) {
     let [old, new] = words.operands[..] else { return };
     each(process, &[old], &mut |process, file| {
         let (stem, _) = split_extension(path::file_name(file.text));
-        let target = below(
-            process.arena(),
-            new.with(path::parent(file.text)),
-            &new.text.replacen('*', stem, 1),
-        );
-        act_like(process, "mv -T", &[file, target]);
+        let name = process.arena().alloc_str(&new.text.replacen('*', stem, 1));
+        windows::rename(process, file, new.with(name));
     });
 }
 
@@ -229,26 +198,19 @@ pub fn findstr<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         let names = process.contents(list).unwrap_or(Content::unknown());
         files.extend(names.records('\n').map(|name| list.with(name.trim_end())));
     }
-    touch_all(
-        process,
-        &Vec::from_iter(words.values("f").chain(words.values("g"))),
-        Operation::Read,
-        false,
-    );
-    for directory in words
-        .values("d")
-        .flat_map(|list| list.text.split([';', ',']).map(move |text| list.with(text)))
-    {
-        let inside =
-            Vec::from_iter(files.iter().map(|file| below(process.arena(), directory, file.text)));
-        touch_all(process, &inside, Operation::Read, false);
+    let lists = Vec::from_iter(words.values("f").chain(words.values("g")));
+    touch_all(process, &lists, Operation::Read);
+    for list in words.values("d") {
+        for directory in list.text.split([';', ',']).map(|text| list.with(text)) {
+            let arena = process.arena();
+            let inside = files.iter().map(|file| below(arena, directory, file.text));
+            touch_all(process, &Vec::from_iter(inside), Operation::Read);
+        }
     }
     // Its switches bundle, as in `/spin`.
-    let is_deep = words
-        .options
-        .iter()
-        .any(|option| !option.text.contains(':') && option.text.contains(['s', 'S']));
-    touch_all(process, &files, Operation::Read, is_deep);
+    let has_s = |option: &Arg<'a>| !option.text.contains(':') && option.text.contains(['s', 'S']);
+    let touch = if words.options.iter().any(has_s) { touch_at_any_depth } else { touch_all };
+    touch(process, &files, Operation::Read);
 }
 
 /// Copies what `sweep` reaches in `source` into `target`.
@@ -262,10 +224,8 @@ fn copy_tree<'a>(
     sweep.max_depth = if is_deep { usize::MAX } else { 1 };
     let sweep =
         sweep.filtered(move |entry| is_deep || !entry.is_directory()).following(Follow::Always);
-    process.sweep(
-        source,
-        &sweep.landing_at(Some(process.absolute(target.text)).filter(|path| is_known(path))),
-    );
+    let landing = Some(process.absolute(target.text)).filter(|path| is_known(path));
+    process.sweep(source, &sweep.landing_at(landing));
     process.touch(target, Operation::MakeDirectory);
 }
 
@@ -277,10 +237,8 @@ pub fn xcopy<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if !is_deep && name != "*" {
         return transfer(process, &words, "cp");
     }
-    let (target, wanted) = (
-        words.operands.get(1).map_or(source.with("."), |&word| own(process, word)),
-        name_pattern(name),
-    );
+    let target = words.operands.get(1).map_or(source.with("."), |&word| own(process, word));
+    let wanted = name_pattern(name);
     let sweep = Sweep::everything(Operation::Read)
         .filtered(move |entry| entry.is_directory() || wanted.matches(entry.name));
     copy_tree(process, directory, target, sweep, is_deep);
@@ -288,14 +246,8 @@ pub fn xcopy<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 
 pub fn robocopy<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let words = Words::of(process, arguments.raw);
-    touch_all(
-        process,
-        &Vec::from_iter(
-            ["log", "log+", "unilog", "unilog+"].into_iter().flat_map(|name| words.values(name)),
-        ),
-        Operation::Write,
-        false,
-    );
+    let logs = ["log", "log+", "unilog", "unilog+"].into_iter().flat_map(|name| words.values(name));
+    touch_all(process, &Vec::from_iter(logs), Operation::Write);
     let ([source, target, ..], false) = (&words.operands[..], words.has("l")) else { return };
     // The names after `/XF` and `/XD` are left out, and the others are wanted.
     let (mut lists, mut current) = ([Vec::new(), Vec::new(), Vec::new()], 0);

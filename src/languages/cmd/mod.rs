@@ -7,11 +7,14 @@ mod variables;
 
 pub use files::{findstr, robocopy, xcopy};
 
+use std::iter::repeat;
+
 use self::files::{COMMANDS, Words, own};
 use self::syntax::{Command, Parser, Parts};
 use self::variables::{LINE_BYTES, Variables};
-use super::windows::{self, kind_of, own_argument, split_command_line};
+use super::windows::{self, kind_of, own_argument, spaced, split_command_line};
 use crate::follow::source::{self, Provenance};
+use crate::follow::text::is_among;
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
@@ -45,14 +48,11 @@ pub fn cmd<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let line = match (first, &arguments.raw[at + 1..]) {
         ("", [only]) => *only,
         (_, words) => {
-            let quote = |word: &Arg<'a>| {
-                if word.text.contains(' ') {
-                    format!(" \"{}\"", word.text)
-                } else {
-                    format!(" {}", word.text)
-                }
-            };
-            let line = words.iter().map(quote).fold(first.to_owned(), |line, word| line + &word);
+            let mut line = first.to_owned();
+            for word in words {
+                let quote = if word.text.contains(' ') { "\"" } else { "" };
+                line.extend([" ", quote, word.text, quote]);
+            }
             arguments.raw[at].with(process.arena().alloc_str(&line))
         }
     };
@@ -159,6 +159,9 @@ impl<'a> Shell<'a> {
     ) -> Vec<(std::ops::RangeInclusive<char>, Arg<'a>)> {
         let options = split_command_line(process.arena(), options);
         let has = |name: &str| options.iter().any(|option| option.eq_ignore_ascii_case(name));
+        let mentions = |text: &str| options.iter().any(|option| option.contains(text));
+        let root = *options.last().filter(|root| !root.starts_with('/')).unwrap_or(&".");
+        let kind = if has("/d") { "d" } else { "f,l" };
         let mut items = Vec::new();
         for directory in self.directories.clone() {
             process.set_cwd(directory);
@@ -166,55 +169,43 @@ impl<'a> Shell<'a> {
                 let set = self.at.with(set.text.trim());
                 let mut found = Vec::new();
                 if has("/f") && set.text.starts_with(['\'', '`']) {
-                    let line = process
-                        .arena()
-                        .alloc_str(&Parts::of(set.text.trim_matches(['\'', '`'])).line);
+                    let command = Parts::of(set.text.trim_matches(['\'', '`']));
+                    let line = process.arena().alloc_str(&command.line);
                     found.push(windows::capture(process, self.provenance, &mut |process| {
                         self.run_text(process, line, false)
                     }));
                 }
                 for word in self.words(process, if found.is_empty() { set.text } else { "" }) {
                     if has("/r") {
-                        let root = word.with(
-                            options.last().filter(|root| !root.starts_with('/')).unwrap_or(&"."),
+                        let wanted = windows::below(process.arena(), word.with(root), word.text);
+                        found.push(
+                            process
+                                .capture(&mut |process| files::find(process, wanted, kind, true)),
                         );
-                        let wanted = windows::below(process.arena(), root, word.text);
-                        found.push(process.capture(&mut |process| {
-                            files::find(process, wanted, if has("/d") { "d" } else { "f,l" }, true)
-                        }));
                     } else if has("/f") {
                         found.push(Content::exact(word.text, Source::Call));
-                        if !set.text.starts_with('"')
-                            || options.iter().any(|option| option.contains("usebackq"))
-                        {
+                        if !set.text.starts_with('"') || mentions("usebackq") {
                             process.touch(own(process, word), Operation::Read);
                             found.extend(process.contents(own(process, word)));
                         }
+                    } else if has("/l") {
+                        items.push(word.with(UNKNOWN));
                     } else {
-                        items.extend(if has("/l") {
-                            vec![word.with(UNKNOWN)]
-                        } else {
-                            files::matches(process, word)
-                        });
+                        items.extend(files::matches(process, word));
                     }
                 }
                 for content in found {
-                    let listed = content.source == Source::Listing;
+                    let origin = Arg { listed: content.source == Source::Listing, ..self.at };
                     for line in content.records('\n').map(str::trim_end) {
-                        let fields = line
-                            .split([' ', '\t', ',', ';', '='])
-                            .filter(|field| has("/f") && *field != line);
-                        items.extend(fields.chain([line]).map(|text| Arg {
-                            text,
-                            listed,
-                            ..self.at
-                        }));
+                        let fields = line.split([' ', '\t', ',', ';', '=']);
+                        let fields = fields.filter(|field| has("/f") && *field != line);
+                        items.extend(fields.chain([line]).map(|text| origin.with(text)));
                     }
                 }
             }
         }
         // `tokens=` fills the letters after the variable too.
-        let extra = if options.iter().any(|option| option.contains("tokens=")) { 3 } else { 0 };
+        let extra = if mentions("tokens=") { 3 } else { 0 };
         let last = char::from_u32(u32::from(variable) + extra).unwrap_or(variable);
         items.into_iter().map(|item| (variable..=last, item)).collect()
     }
@@ -232,11 +223,8 @@ impl<'a> Shell<'a> {
 
     /// In a file from disk only definite accesses count.
     fn word(&self, text: &'a str) -> Arg<'a> {
-        self.at.with(if self.provenance.counts_possible_accesses() || is_known(text) {
-            text
-        } else {
-            UNKNOWN
-        })
+        let counts = self.provenance.counts_possible_accesses() || is_known(text);
+        self.at.with(if counts { text } else { UNKNOWN })
     }
 
     fn simple(&mut self, process: &mut dyn Process<'a>, text: &'a str, expands: bool) {
@@ -264,11 +252,10 @@ impl<'a> Shell<'a> {
 
     fn redirected(&mut self, process: &mut dyn Process<'a>, parts: &Parts) {
         let line = &*process.arena().alloc_str(&parts.line);
+        let is_file = |(_, target): &&(&str, String)| !target.eq_ignore_ascii_case("nul");
         let mut outputs = Vec::new();
         process.attribute("", None);
-        for (operator, target) in
-            parts.redirections.iter().filter(|(_, target)| !target.eq_ignore_ascii_case("nul"))
-        {
+        for (operator, target) in parts.redirections.iter().filter(is_file) {
             let file = own(process, self.word(process.arena().alloc_str(target)));
             if *operator != "<" {
                 outputs.push((file, *operator == ">>"));
@@ -304,25 +291,21 @@ impl<'a> Shell<'a> {
         match name {
             _ if line.is_empty() => {}
             _ if !is_built_in => self.external(process, line),
-            "echo" => process.print(Content::exact(
-                process.arena().alloc_str(&format!("{}\n", rest.get(1..).unwrap_or(""))),
-                Source::Call,
-            )),
+            "echo" => {
+                let text = process.arena().alloc_str(&format!("{}\n", rest.get(1..).unwrap_or("")));
+                process.print(Content::exact(text, Source::Call));
+            }
             "set" => self.set(process, rest.trim_start()),
             "cd" | "chdir" | "pushd" => {
                 self.pushed.extend((name == "pushd").then(|| self.directories.clone()));
-                let written = Vec::from_iter(words.operands.iter().map(|word| word.text)).join(" ");
-                let written = self.word(process.arena().alloc_str(&written));
+                let written = self.word(spaced(process.arena(), &words.operands));
                 for directory in files::matches(process, written) {
                     process.touch(directory, Operation::Enter);
                     if kind_of(process, directory.text) == Some(Kind::Directory) {
                         self.directories.clear();
                     }
-                    self.directories.push(
-                        process
-                            .arena()
-                            .alloc_str(&path::normalize(process.absolute(directory.text))),
-                    );
+                    let entered = path::normalize(process.absolute(directory.text));
+                    self.directories.push(process.arena().alloc_str(&entered));
                 }
             }
             "popd" => self.directories = self.pushed.pop().unwrap_or(self.directories.clone()),
@@ -345,7 +328,7 @@ impl<'a> Shell<'a> {
             }
             "title" | "goto" | "exit" | "pause" | "cls" | "setlocal" | "endlocal" | "shift"
             | "color" => {}
-            _ => match COMMANDS.iter().find(|(names, _)| names.split(' ').any(|one| one == name)) {
+            _ => match COMMANDS.iter().find(|(names, _)| is_among(name, names)) {
                 Some((_, model)) => model(process, &words),
                 None => self.external(process, line),
             },
@@ -353,11 +336,8 @@ impl<'a> Shell<'a> {
     }
 
     fn set(&mut self, process: &mut dyn Process<'a>, text: &'a str) {
-        let (option, text) = if text.starts_with('/') {
-            text.split_at_checked(2).unwrap_or_default()
-        } else {
-            ("", text)
-        };
+        let option_length = if text.starts_with('/') { 2 } else { 0 };
+        let (option, text) = text.split_at_checked(option_length).unwrap_or_default();
         let text = text.trim_start();
         let text = text
             .strip_prefix('"')
@@ -394,18 +374,10 @@ impl<'a> Shell<'a> {
     fn run_file(&mut self, process: &mut dyn Process<'a>, file: Arg<'a>, args: &[Arg<'a>]) {
         table::mention_all(process, args);
         let path = process.absolute(file.text);
-        let Some(script) =
-            windows::load_script(process, file).filter(|_| !self.files.contains(&path))
-        else {
-            return;
-        };
-        let all = file.with(
-            process.arena().alloc_str(&Vec::from_iter(args.iter().map(|arg| arg.text)).join(" ")),
-        );
-        let given = [file.with(path)]
-            .into_iter()
-            .chain(args.iter().copied())
-            .chain(std::iter::repeat(file.with("")));
+        let script = windows::load_script(process, file).filter(|_| !self.files.contains(&path));
+        let Some(script) = script else { return };
+        let all = file.with(spaced(process.arena(), args));
+        let given = [&[file.with(path)], args].concat().into_iter().chain(repeat(file.with("")));
         let letters = ('0'..='9').zip(given).chain([('*', all)]).collect();
         let outer = (std::mem::replace(&mut self.variables.letters, letters), self.provenance);
         self.provenance = script.provenance.run_by(self.provenance);

@@ -54,13 +54,9 @@ impl<'a> Parser<'a> {
         let (mut is_quoted, mut previous) = (false, ' ');
         let end = self.rest.find(|c| {
             let is_escaped = previous == '^' && !is_quoted || previous == '>' && c == '&';
-            previous = if is_escaped && c != '\r' {
-                ' '
-            } else if is_escaped {
-                previous
-            } else {
-                c
-            };
+            if !is_escaped || c != '\r' {
+                previous = if is_escaped { ' ' } else { c };
+            }
             is_quoted ^= c == '"' && !is_escaped;
             !is_escaped && (c == '\n' || !is_quoted && ends(c))
         });
@@ -99,13 +95,10 @@ impl<'a> Parser<'a> {
             stages.push(limits::with_stack(self.depth, || self.command())?);
             self.depth -= 1;
             if self.rest.trim_start().starts_with("||") || !self.eat("|") {
-                return Ok(if stages.len() == 1 {
-                    stages.remove(0)
-                } else {
-                    Command::Pipeline(stages)
-                });
+                break;
             }
         }
+        Ok(if stages.len() == 1 { stages.remove(0) } else { Command::Pipeline(stages) })
     }
 
     fn simple(&mut self) -> Command<'a> {
@@ -151,25 +144,16 @@ impl<'a> Parser<'a> {
             return Ok(Command::Conditional(vec![self.sequence()?]));
         }
         if self.keyword("for") {
-            let (options, variable) = self
-                .until(|c| c == '(')
-                .trim_end()
-                .trim_end_matches("in")
-                .trim_end_matches("IN")
-                .rsplit_once('%')
-                .unwrap_or_default();
+            let head = self.until(|c| c == '(').trim_end();
+            let head = head.trim_end_matches("in").trim_end_matches("IN");
+            let (options, variable) = head.rsplit_once('%').unwrap_or_default();
+            let options = options.trim_end_matches('%');
+            let variable = variable.chars().next().unwrap_or(' ');
             self.eat("(");
             let set = self.until(|c| c == ')');
             self.eat(")");
             self.keyword("do");
-            let (variable, body) =
-                (variable.chars().next().unwrap_or(' '), Box::new(self.sequence()?));
-            return Ok(Command::For {
-                options: options.trim_end_matches('%'),
-                variable,
-                set,
-                body,
-            });
+            return Ok(Command::For { options, variable, set, body: Box::new(self.sequence()?) });
         }
         Ok(self.simple())
     }

@@ -73,13 +73,8 @@ impl<'a> Variables<'a> {
                         || is_set(reference.split(':').next().unwrap_or_default()) =>
                 {
                     let (name, edit) = reference.split_once(':').unwrap_or((reference, ""));
-                    (
-                        self.values(process, name)
-                            .into_iter()
-                            .map(|value| edited(value, edit))
-                            .collect(),
-                        after,
-                    )
+                    let values = self.values(process, name).into_iter();
+                    (values.map(|value| edited(value, edit)).collect(), after)
                 }
                 (_, Some((value, after))) => {
                     listed |= value.listed;

@@ -4,7 +4,7 @@ use super::syntax::DASHES;
 use crate::follow::source;
 use crate::follow::text::from_base64;
 use crate::follow::{Arguments, Process};
-use crate::languages::windows::own_path;
+use crate::languages::windows::{own_path, spaced};
 use crate::model::bytes;
 use crate::model::call::Dialect;
 use crate::model::value::{Arg, OBSCURED, gap_for, is_known};
@@ -103,13 +103,10 @@ fn start<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, mut mode:
             process.shell(*script, Dialect::PowerShell, rest);
         }
         (Takes::File, [file, rest @ ..]) => {
-            let quote = |word: &Arg<'a>| match option_name(word.text) {
-                Some(name)
-                    if word.text.starts_with('-') && name.chars().all(char::is_alphanumeric) =>
-                {
-                    format!(" -{name}")
-                }
-                _ => format!(" {}", literal(word.text)),
+            let quote = |word: &Arg<'a>| {
+                let name = option_name(word.text).filter(|_| word.text.starts_with('-'));
+                let name = name.filter(|name| name.chars().all(char::is_alphanumeric));
+                name.map_or_else(|| format!(" {}", literal(word.text)), |name| format!(" -{name}"))
             };
             let path = process.absolute(own_path(process, file.text));
             let call = format!("& {}", literal(path));
@@ -117,8 +114,7 @@ fn start<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, mut mode:
             process.shell(file.with(arena.alloc_str(&script)), Dialect::PowerShell, &[]);
         }
         (_, [first, ..]) => {
-            let script = Vec::from_iter(words.iter().map(|word| word.text)).join(" ");
-            process.shell(first.with(arena.alloc_str(&script)), Dialect::PowerShell, &[]);
+            process.shell(first.with(spaced(arena, words)), Dialect::PowerShell, &[]);
         }
     }
 }

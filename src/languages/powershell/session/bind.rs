@@ -56,14 +56,14 @@ pub(super) fn bind<'a>(formals: &[Formal<'a>], arguments: &[Argument<'a>]) -> Bi
     let (mut given, mut loose) = (vec![None; formals.len()], Vec::new());
     let mut arguments = arguments.iter().peekable();
     while let Some(&Argument { kind, value, span }) = arguments.next() {
+        let unnamed = value.map(|value| Given { name: "", value, span });
         let WordKind::Parameter(written) = kind else {
-            let value =
-                value.filter(|value| kind == WordKind::Quoted || value.known_text() != Some("--"));
-            loose.extend(value.map(|value| Given { name: "", value, span }));
+            let is_dashes = value.and_then(Value::known_text) == Some("--");
+            loose.extend(unnamed.filter(|_| kind == WordKind::Quoted || !is_dashes));
             continue;
         };
         let Some((index, name)) = find(formals, written.trim_end_matches(':')) else {
-            loose.extend(value.map(|value| Given { name: "", value, span }));
+            loose.extend(unnamed);
             continue;
         };
         given[index] = match value {
@@ -71,7 +71,7 @@ pub(super) fn bind<'a>(formals: &[Formal<'a>], arguments: &[Argument<'a>]) -> Bi
                 Some(Given { name, value, span })
             }
             _ if formals[index].is_switch => {
-                loose.extend(value.map(|value| Given { name: "", value, span }));
+                loose.extend(unnamed);
                 Some(Given { name, value: Value::Bool(true), span })
             }
             _ => arguments
@@ -102,12 +102,8 @@ impl<'a> Session<'a, '_> {
                 (self.place(word.source), word.value.map(|node| self.evaluate(&node)));
             match (word.kind, value) {
                 (WordKind::Splat, Some(value)) => {
-                    self.splat(
-                        value,
-                        word.source.eq_ignore_ascii_case("@args"),
-                        span,
-                        &mut arguments,
-                    );
+                    let is_args = word.source.eq_ignore_ascii_case("@args");
+                    arguments.extend(self.splat(value, is_args, span));
                 }
                 (kind, _) => arguments.push(Argument { kind, value, span }),
             }
@@ -116,13 +112,8 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Only `$args` remembers which of its words were parameters.
-    fn splat(
-        &mut self,
-        value: Value<'a>,
-        is_args: bool,
-        span: Span,
-        arguments: &mut Vec<Argument<'a>>,
-    ) {
+    fn splat(&mut self, value: Value<'a>, is_args: bool, span: Span) -> Vec<Argument<'a>> {
+        let mut arguments = Vec::new();
         let mut named = Vec::<(&'a str, Value<'a>)>::new();
         for item in self.items(value) {
             for &one in item.alternatives() {
@@ -130,10 +121,8 @@ impl<'a> Session<'a, '_> {
                     named.extend(self.store.entries(table));
                 }
             }
-            if let Some(name) = item
-                .known_text()
-                .and_then(|word| word.strip_prefix('-'))
-                .filter(|name| is_args && name.starts_with(char::is_alphabetic))
+            let name = item.known_text().and_then(|word| word.strip_prefix('-'));
+            if let Some(name) = name.filter(|name| is_args && name.starts_with(char::is_alphabetic))
             {
                 arguments.push(Argument { kind: WordKind::Parameter(name), value: None, span });
             } else if !item.alternatives().iter().any(|one| matches!(one, Value::Table(_))) {
@@ -143,11 +132,9 @@ impl<'a> Session<'a, '_> {
         named.sort_by_key(|(name, _)| *name);
         for same in named.chunk_by(|a, b| a.0 == b.0) {
             let kind = WordKind::Parameter(self.keep(&format!("{}:", same[0].0)));
-            arguments.push(Argument {
-                kind,
-                value: Some(self.any_of(same.iter().map(|one| one.1))),
-                span,
-            });
+            let value = Some(self.any_of(same.iter().map(|one| one.1)));
+            arguments.push(Argument { kind, value, span });
         }
+        arguments
     }
 }

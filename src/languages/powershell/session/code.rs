@@ -35,7 +35,7 @@ impl<'a> Session<'a, '_> {
         if running.iter().any(|call| is_same(&call.1)) {
             return Value::unknown();
         }
-        if running.len() >= if self.is_tired() { 1 } else { RECURSION } {
+        if running.len() >= if self.is_over_allowance() { 1 } else { RECURSION } {
             self.unresolved("it recurses further than the guard can follow");
             return Value::text(OBSCURED);
         }
@@ -63,8 +63,7 @@ impl<'a> Session<'a, '_> {
             self.scopes.pop();
         }
         self.calls.pop();
-        output.retain(|part| !part.is_nothing());
-        Value::output(self.arena, &output)
+        self.output(output)
     }
 
     fn set_parameters(
@@ -126,10 +125,9 @@ impl<'a> Session<'a, '_> {
     /// Follows the blocks in `value` or its tables, which something may run on `input`.
     pub(super) fn run_blocks(&mut self, value: Value<'a>, input: Value<'a>) {
         for leaf in self.leaves(value) {
-            let entries = if let Value::Table(table) = leaf {
-                self.store.entries(table)
-            } else {
-                vec![("", leaf)]
+            let entries = match leaf {
+                Value::Table(table) => self.store.entries(table),
+                _ => vec![("", leaf)],
             };
             for (_, code) in entries.into_iter().filter(|(_, code)| matches!(code, Value::Block(_)))
             {
@@ -201,11 +199,8 @@ impl<'a> Session<'a, '_> {
     /// Runs text in the current scope.
     pub(super) fn run_text(&mut self, code: Value<'a>) -> Value<'a> {
         let texts = self.texts(code);
-        self.branch(texts.len(), |session, index| {
-            session.run_code(texts[index].text, |session, block| {
-                session.invoke(block, &[], None, false)
-            })
-        })
+        let run = |session: &mut Self, block| session.invoke(block, &[], None, false);
+        self.branch(texts.len(), |session, index| session.run_code(texts[index].text, run))
     }
 
     pub(super) fn expand_string(&mut self, text: Value<'a>) -> Value<'a> {
@@ -225,10 +220,8 @@ impl<'a> Session<'a, '_> {
         self.require(self.written);
         let Some(file) = self.settle(file) else { return Value::NOTHING };
         for argument in invocation.arguments {
-            self.located(argument.span, |session| {
-                let paths = session.paths(argument.value.unwrap_or(Value::NOTHING));
-                paths.into_iter().for_each(|path| session.touch(path, Operation::Mention));
-            });
+            let value = argument.value.unwrap_or(Value::NOTHING);
+            self.located(argument.span, |session| session.touch_paths(value, Operation::Mention));
         }
         let path = self.full_path(file.text);
         let script = load_script(self.process, file).filter(|_| !self.files.contains(&path));

@@ -21,9 +21,8 @@ impl<'a> Session<'a, '_> {
         let mut flowing = None;
         for (index, stage) in stages.iter().enumerate() {
             let start = self.store.mark();
-            flowing = Some(
-                self.located(self.place(stage.source), |session| session.stage(stage, flowing)),
-            );
+            let span = self.place(stage.source);
+            flowing = Some(self.located(span, |session| session.stage(stage, flowing)));
             // Stages really take turns, so a later one sees each value that this one has set.
             if index + 1 < stages.len() {
                 let passed =
@@ -42,15 +41,10 @@ impl<'a> Session<'a, '_> {
         let mut output = match stage.kind {
             StageKind::Expression => head,
             kind => {
-                let invocation = Invocation {
-                    arguments: &arguments,
-                    input,
-                    is_dotted: kind == StageKind::Dotted,
-                };
+                let is_dotted = kind == StageKind::Dotted;
+                let invocation = Invocation { arguments: &arguments, input, is_dotted };
                 let commands = self.leaves(head);
-                self.branch(commands.len(), |session, index| {
-                    session.call(commands[index], invocation)
-                })
+                self.branch(commands.len(), |session, arm| session.call(commands[arm], invocation))
             }
         };
         for (redirection, target) in stage.redirections.iter().zip(targets) {
@@ -112,19 +106,13 @@ impl<'a> Session<'a, '_> {
             return self
                 .call_named(name.with("cd"), Invocation { arguments: &arguments, ..invocation });
         }
-        let bare = lowercase
-            .strip_prefix("microsoft.powershell.")
-            .and_then(|rest| rest.split_once(['\\', '/']));
-        let takes_aliases = self.is_windows
-            || self
-                .leaves(invocation.input.unwrap_or(Value::NOTHING))
-                .iter()
-                .any(|one| matches!(one, Value::Item(_)));
-        match Cmdlet::named(
-            bare.map_or(lowercase, |(_, bare)| bare),
-            takes_aliases,
-            invocation.arguments,
-        ) {
+        let module = lowercase.strip_prefix("microsoft.powershell.");
+        let bare =
+            module.and_then(|rest| rest.split_once(['\\', '/'])).map_or(lowercase, |split| split.1);
+        let input = invocation.input.unwrap_or(Value::NOTHING);
+        let takes_aliases =
+            self.is_windows || self.leaves(input).iter().any(|one| matches!(one, Value::Item(_)));
+        match Cmdlet::named(bare, takes_aliases, invocation.arguments) {
             Some(cmdlet) => self.run_cmdlet(cmdlet, invocation),
             None => self.in_each_location(|session| session.run_external(name, invocation)),
         }

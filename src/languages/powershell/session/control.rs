@@ -16,11 +16,8 @@ impl<'a> Session<'a, '_> {
     /// What `node` writes as a statement.
     pub(super) fn statement(&mut self, node: &Node<'a>) -> Value<'a> {
         let value = self.evaluate(node);
-        if matches!(node, Node::Assign(..) | Node::Increment { .. }) {
-            Value::NOTHING
-        } else {
-            value
-        }
+        let is_silent = matches!(node, Node::Assign(..) | Node::Increment { .. });
+        if is_silent { Value::NOTHING } else { value }
     }
 
     pub(super) fn statements(&mut self, nodes: &[Node<'a>]) -> Value<'a> {
@@ -125,7 +122,7 @@ impl<'a> Session<'a, '_> {
             }
             // A gap may be many items, and the second sees what the first has left.
             let is_many = item.alternatives().iter().any(|one| one.gap().is_some());
-            let rounds = if is_many && !session.is_tired() { 2 } else { 1 };
+            let rounds = if is_many && !session.is_over_allowance() { 2 } else { 1 };
             let item = item.present(session.arena);
             if item.is_nothing() {
                 return Value::UNORDERED;
@@ -161,13 +158,11 @@ impl<'a> Session<'a, '_> {
         let output = self.catching(&[Jump::Break], |session| {
             let (outer, mut output) = (session.possible_jumps.len(), Vec::new());
             while session.jump.is_none() && session.step() {
-                let holds = if body_first && output.is_empty() {
-                    Some(true)
-                } else {
-                    session.holds(condition)
-                };
+                let is_unchecked = body_first && output.is_empty();
+                let holds = if is_unchecked { Some(true) } else { session.holds(condition) };
                 let is_followed = session.possible_jumps.len() == outer
-                    && (output.is_empty() || output.len() < KNOWN_ROUNDS && !session.is_tired());
+                    && (output.is_empty()
+                        || output.len() < KNOWN_ROUNDS && !session.is_over_allowance());
                 match holds {
                     Some(false) => break,
                     Some(true) if is_followed => output.push(round(session)),
@@ -192,7 +187,7 @@ impl<'a> Session<'a, '_> {
     fn until_settled(&mut self, mut round: impl FnMut(&mut Self) -> Value<'a>) -> Value<'a> {
         // A loop that climbs from the working directory settles only at the root.
         let depth = self.process.cwd().matches('/').take(3 * UNKNOWN_ROUNDS).count();
-        let rounds = if self.is_tired() { 2 } else { UNKNOWN_ROUNDS.max(depth + 4) };
+        let rounds = if self.is_over_allowance() { 2 } else { UNKNOWN_ROUNDS.max(depth + 4) };
         let mut output = Vec::new();
         for left in (0..rounds).rev() {
             let start = self.store.mark();
@@ -208,10 +203,8 @@ impl<'a> Session<'a, '_> {
                     _ => one,
                 };
                 let mut widened = Vec::from_iter(value.alternatives().iter().map(widen));
-                if left == 1
-                    && slot.0 >= GLOBALS
-                    && widened.iter().any(|one| one.known_text().is_some())
-                {
+                let has_text = || widened.iter().any(|one| one.known_text().is_some());
+                if left == 1 && slot.0 >= GLOBALS && has_text() {
                     widened.push(self.obscured(&[value]));
                 }
                 self.store.set(slot, self.any_of(widened));

@@ -43,12 +43,8 @@ impl<'a> Session<'a, '_> {
     /// Every single value that may be in `value`.
     pub(super) fn leaves(&mut self, value: Value<'a>) -> Vec<Value<'a>> {
         let items = self.items(value);
-        items
-            .iter()
-            .flat_map(Value::alternatives)
-            .copied()
-            .filter(|one| !one.is_nothing())
-            .collect()
+        let leaves = items.iter().flat_map(Value::alternatives);
+        leaves.copied().filter(|one| !one.is_nothing()).collect()
     }
 
     /// Applies `change` to each alternative.
@@ -71,15 +67,14 @@ impl<'a> Session<'a, '_> {
         value: Value<'a>,
         mut change: impl FnMut(&mut Self, Value<'a>) -> Value<'a>,
     ) -> Value<'a> {
+        let mut change_present = |session: &mut Self, one: Value<'a>| {
+            if one.is_nothing() { one } else { change(session, one) }
+        };
         let mut results = self.items(value);
         for item in results.iter_mut().filter(|item| !item.is(&Value::UNORDERED)) {
-            *item = self.map(
-                *item,
-                |session, one| if one.is_nothing() { one } else { change(session, one) },
-            );
+            *item = self.map(*item, &mut change_present);
         }
-        results.retain(|result| !result.is_nothing());
-        Value::output(self.arena, &results)
+        self.output(results)
     }
 
     /// Applies `change` to each choice of one alternative from each of `values`.
@@ -88,9 +83,8 @@ impl<'a> Session<'a, '_> {
         values: &[Value<'a>],
         mut change: impl FnMut(&mut Self, &[Value<'a>]) -> Value<'a>,
     ) -> Value<'a> {
-        let count = values
-            .iter()
-            .fold(1, |count: usize, one| count.saturating_mul(one.alternatives().len()));
+        let count =
+            values.iter().map(|one| one.alternatives().len()).fold(1, usize::saturating_mul);
         if count > ALTERNATIVES * ALTERNATIVES {
             self.unresolved("it has more possible values than the guard can follow");
             return self.obscured(values);
@@ -115,13 +109,8 @@ impl<'a> Session<'a, '_> {
             Value::Text(text) => return text,
             Value::Item(item) => return item.path,
             Value::Unset | Value::Null | Value::List([]) => "",
-            Value::Bool(truth) => {
-                if truth {
-                    "True"
-                } else {
-                    "False"
-                }
-            }
+            Value::Bool(true) => "True",
+            Value::Bool(false) => "False",
             Value::Number(number) => self.keep(&number.to_string()),
             Value::Block(block) => block.source,
             Value::Stream(_) | Value::Table(_) | Value::Type(_) => UNKNOWN,
@@ -182,12 +171,9 @@ impl<'a> Session<'a, '_> {
                 return self.obscured(items);
             }
         }
-        let keep = |text: Option<String>| Arg {
-            text: self.keep(&text.unwrap_or_default()),
-            listed,
-            ..Arg::default()
-        };
-        self.any_of(texts.into_iter().map(keep).map(Value::Text))
+        let origin = Arg { listed, ..Arg::default() };
+        let texts = texts.into_iter().map(|text| self.keep(&text.unwrap_or_default()));
+        self.any_of(texts.map(|text| Value::Text(origin.with(text))))
     }
 
     pub(super) fn concatenate(&mut self, parts: &[Value<'a>]) -> Value<'a> {
@@ -222,10 +208,9 @@ impl<'a> Session<'a, '_> {
 
     /// The lines of a file or of a program's output.
     pub(super) fn lines(&mut self, content: &Content<'a>) -> Value<'a> {
-        let listed = content.source == Source::Listing;
+        let origin = Arg { listed: content.source == Source::Listing, ..Arg::default() };
         let line = |text: &'a str| {
-            let line =
-                Value::Text(Arg { text: text.trim_end_matches('\r'), listed, ..Arg::default() });
+            let line = Value::Text(origin.with(text.trim_end_matches('\r')));
             if content.exact { line } else { line.optional(self.arena) }
         };
         let lines = Vec::from_iter(content.records('\n').take(limits::WORDS + 1).map(line));
@@ -257,7 +242,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// The gap for something from outside that `values` may flow into.
-    pub(super) fn blurred(&mut self, values: &[Value<'a>]) -> Value<'a> {
+    pub(super) fn gap_after(&mut self, values: &[Value<'a>]) -> Value<'a> {
         let mut gap = UNKNOWN;
         for text in self.each_text(Value::list(self.arena, values)) {
             let slashed = self.keep(&text.text.replace('\\', "/"));
@@ -270,6 +255,6 @@ impl<'a> Session<'a, '_> {
     pub(super) fn unfollowed(&mut self, subject: Value<'a>, others: &[Value<'a>]) -> Value<'a> {
         let all = [&[subject], others].concat();
         let is_own_text = self.leaves(subject).iter().any(|leaf| leaf.known_text().is_some());
-        if is_own_text { self.obscured(&all) } else { self.blurred(&all) }
+        if is_own_text { self.obscured(&all) } else { self.gap_after(&all) }
     }
 }

@@ -170,7 +170,7 @@ impl<'a> Session<'a, '_> {
                     session.run_blocks(all, Value::unknown());
                     let is_own =
                         session.leaves(all).first().is_some_and(|first| first.gap().is_none());
-                    if is_own { session.obscured(arguments) } else { session.blurred(arguments) }
+                    if is_own { session.obscured(arguments) } else { session.gap_after(arguments) }
                 })
             }),
             _ => {
@@ -188,11 +188,10 @@ impl<'a> Session<'a, '_> {
         name: &'a str,
         arguments: &[Value<'a>],
     ) -> Value<'a> {
-        let owners = if item.is_directory == Some(true) {
-            ["directory", "file"]
-        } else {
-            ["file", "directory"]
-        };
+        let mut owners = ["file", "directory"];
+        if item.is_directory == Some(true) {
+            owners.reverse();
+        }
         match owners.into_iter().find_map(|owner| effect(owner, name)) {
             Some(effect) if name != "replace" || item.is_directory.is_some() => {
                 self.apply_effect(effect, name, &[&[Value::Text(item.path)], arguments].concat())
@@ -258,24 +257,14 @@ impl<'a> Session<'a, '_> {
                 return Value::Stream(self.process.absolute(file.text));
             }
             Effect::Open => {
-                let operation = match () {
-                    _ if says("create")
-                        || says("createnew")
-                        || says("append")
-                        || says("truncate") =>
-                    {
-                        Write
-                    }
-                    _ if says("write") => Write,
-                    _ if words
-                        .get(..2)
-                        .unwrap_or(&words)
-                        .iter()
-                        .any(|word| word.text.eq_ignore_ascii_case("read")) =>
-                    {
-                        Read
-                    }
-                    _ => Edit,
+                let writes =
+                    ["create", "createnew", "append", "truncate", "write"].into_iter().any(says);
+                // A later `Read` says how the file is shared.
+                let reads = words.iter().take(2).any(|word| word.text.eq_ignore_ascii_case("read"));
+                let operation = match (writes, reads) {
+                    (true, _) => Write,
+                    (false, true) => Read,
+                    (false, false) => Edit,
                 };
                 return self.affect(Effect::Stream(operation), name, file, rest);
             }
@@ -299,7 +288,7 @@ impl<'a> Session<'a, '_> {
             Effect::RemoveTree => self.process.sweep(file, &Sweep::everything(Remove)),
             Effect::Pack => {
                 self.process.sweep(file, &Sweep::everything(Read));
-                self.paths(second).into_iter().for_each(|archive| self.touch(archive, Write));
+                self.touch_paths(second, Write);
             }
             Effect::Names => return self.directory_entries(file, name, rest),
             Effect::Item => return self.item_at(file),

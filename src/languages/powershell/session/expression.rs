@@ -134,23 +134,17 @@ impl<'a> Session<'a, '_> {
                 return self.map_items(key, |session, key| session.entry(table, key));
             }
             // Unknown output may be a list, or one line.
-            _ if owner.gap().is_some() => {
-                let whole = if let Value::Item(_) = owner { owner } else { self.blurred(&[owner]) };
-                return whole;
-            }
+            Value::Item(_) if owner.gap().is_some() => return owner,
+            _ if owner.gap().is_some() => return self.gap_after(&[owner]),
             Value::Text(text) => self.characters(text),
             _ => self.items(owner),
         };
         let is_exact = items.iter().all(Value::is_single);
         self.map_items(key, |session, key| match key.number().filter(|_| is_exact) {
             Some(index) => {
-                let index =
-                    if index < 0 { index.saturating_add(items.len() as i64) } else { index };
-                usize::try_from(index)
-                    .ok()
-                    .and_then(|index| items.get(index))
-                    .copied()
-                    .unwrap_or(Value::NOTHING)
+                let start = if index < 0 { items.len() as i64 } else { 0 };
+                let index = usize::try_from(index.saturating_add(start)).ok();
+                index.and_then(|index| items.get(index).copied()).unwrap_or(Value::NOTHING)
             }
             None if matches!(owner, Value::Text(_)) => session.obscured(&[owner, key]),
             None => session.any_of(items.iter().copied()),

@@ -35,10 +35,8 @@ impl<'a> Session<'a, '_> {
             session.branch(names.len(), |session, index| {
                 let name = session.lower(names[index].text);
                 let Some(arguments) = &arguments else { return session.property(owner, name) };
-                if let Some(output) = session.change_list(member, owner, name, arguments) {
-                    return output;
-                }
-                session.method(owner, name, arguments)
+                let changed = session.change_list(member, owner, name, arguments);
+                changed.unwrap_or_else(|| session.method(owner, name, arguments))
             })
         })
     }
@@ -88,7 +86,7 @@ impl<'a> Session<'a, '_> {
     }
 
     pub(super) fn entry(&mut self, table: Scope, key: Value<'a>) -> Value<'a> {
-        let key = self.lower(self.text_of(key).text);
+        let key = self.name_of(key);
         let mut values = vec![self.stored((table, key), |_| Value::Null)];
         if gap_in(key).is_some() || matches!(values[0], Value::Null) {
             let may_be_it = |name| gap_in(key).or(gap_in(name)).is_some();
@@ -111,11 +109,8 @@ impl<'a> Session<'a, '_> {
             (Value::Table(table), "keys" | "values")
                 if matches!(session.store.get((table, name)), Value::Unset) =>
             {
-                let entries = session.store.entries(table).into_iter();
-                session.list(
-                    entries
-                        .map(|(key, value)| if name == "keys" { Value::text(key) } else { value }),
-                )
+                let pick = |(key, value)| if name == "keys" { Value::text(key) } else { value };
+                session.list(session.store.entries(table).into_iter().map(pick))
             }
             (Value::Table(table), _) => match session.entry(table, Value::text(name)) {
                 // It may be one that every object has.
@@ -129,7 +124,7 @@ impl<'a> Session<'a, '_> {
             (Value::Text(_), "count") => Value::Number(1),
             // Text also stands for a match, a path and a command.
             (Value::Text(_), "line" | "path" | "value" | "source" | "name" | "localpath") => owner,
-            (Value::Text(_), _) => session.blurred(&[owner]),
+            (Value::Text(_), _) => session.gap_after(&[owner]),
             (Value::Stream(_), "basestream") => owner,
             _ => Value::unknown(),
         })
@@ -145,9 +140,8 @@ impl<'a> Session<'a, '_> {
             }
             "directory" | "parent" => self.item(path, None),
             "target" | "linktarget" | "resolvedtarget" if gap_in(path.text).is_none() => {
-                Value::Text(
-                    path.with(self.keep(&self.process.workspace().resolve(path.text, true).path)),
-                )
+                let resolved = self.process.workspace().resolve(path.text, true);
+                Value::Text(path.with(self.keep(&resolved.path)))
             }
             "basename" if item.is_directory == Some(true) => {
                 Value::Text(path.with(path::file_name(path.text)))
@@ -163,7 +157,9 @@ impl<'a> Session<'a, '_> {
         arguments: &[Value<'a>],
     ) -> Value<'a> {
         match (name, arguments) {
-            ("foreach", [Value::Block(block), ..]) => return self.for_each_block(owner, block),
+            ("foreach", [block @ Value::Block(_), ..]) => {
+                return self.for_each(owner, |session, item| session.apply(*block, item));
+            }
             ("foreach", [Value::Type(cast)]) => {
                 return self.map_items(owner, |session, one| session.cast(cast, one));
             }
@@ -223,9 +219,8 @@ impl<'a> Session<'a, '_> {
                 let pair = |(key, value)| {
                     [("key", Value::text(key)), ("name", Value::text(key)), ("value", value)]
                 };
-                let pairs = Vec::from_iter(
-                    self.store.entries(table).into_iter().map(|entry| self.table(pair(entry))),
-                );
+                let entries = self.store.entries(table).into_iter();
+                let pairs = Vec::from_iter(entries.map(|entry| self.table(pair(entry))));
                 self.list(pairs)
             }
             (Value::Item(item), ..) => self.call_item(*item, name, arguments),

@@ -158,7 +158,7 @@ impl<'a, 'p> Session<'a, 'p> {
         !self.is_halted
     }
 
-    fn is_tired(&self) -> bool {
+    fn is_over_allowance(&self) -> bool {
         self.steps > self.allowance
     }
 
@@ -226,8 +226,19 @@ impl<'a, 'p> Session<'a, 'p> {
         syntax::lower(self.arena, text)
     }
 
+    /// A value as the name of a member, which ignores case.
+    fn name_of(&self, value: Value<'a>) -> &'a str {
+        self.lower(self.text_of(value).text)
+    }
+
     fn list(&self, items: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
         Value::list(self.arena, &Vec::from_iter(items))
+    }
+
+    /// The output of steps that each gave one of `parts`.
+    fn output(&self, mut parts: Vec<Value<'a>>) -> Value<'a> {
+        parts.retain(|part| !part.is_nothing());
+        Value::output(self.arena, &parts)
     }
 
     fn any_of(&self, values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {

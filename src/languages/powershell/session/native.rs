@@ -66,9 +66,8 @@ impl<'a> Session<'a, '_> {
             _ => value,
         };
         for item in self.items(value) {
-            let mut choices = Vec::from_iter(
-                item.alternatives().iter().map(|&one| self.words(one, argument.kind)),
-            );
+            let choices = item.alternatives().iter().map(|&one| self.words(one, argument.kind));
+            let mut choices = Vec::from_iter(choices);
             // Past a point, all the words that may be there are taken to be.
             if lines.len() * choices.len() > ALTERNATIVES / 8 {
                 choices = vec![choices.concat()];
@@ -156,9 +155,8 @@ impl<'a> Session<'a, '_> {
                 let mut argv = vec![program.with(own_path(session.process, program.text))];
                 // A document is opened by whatever program is registered for it.
                 table::mention_all(session.process, &argv);
-                argv.extend(
-                    words.iter().map(|word| line.with(own_argument(session.process, word))),
-                );
+                let own = |word: &&'a str| line.with(own_argument(session.process, word));
+                argv.extend(words.iter().map(own));
                 session.spawn(&argv, None);
             }
             Value::NOTHING

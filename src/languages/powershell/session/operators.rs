@@ -81,9 +81,8 @@ impl<'a> Session<'a, '_> {
                 self.concatenate(&vec![left; count as usize])
             }
             ("join", ..) => {
-                let joined = Vec::from_iter(
-                    self.texts(right).iter().map(|separator| self.join(left, separator.text)),
-                );
+                let separators = self.texts(right);
+                let joined = Vec::from_iter(separators.iter().map(|by| self.join(left, by.text)));
                 self.any_of(joined)
             }
             ("f", ..) => self.format(left, right),
@@ -91,15 +90,11 @@ impl<'a> Session<'a, '_> {
                 let cast = self.cast(name, left);
                 self.any_of([cast, Value::Null])
             }
-            (
-                "is" | "isnot",
-                Value::Item(item),
-                Value::Type(name @ ("io.fileinfo" | "io.directoryinfo")),
-            ) => {
+            ("is" | "isnot", Value::Item(item), Value::Type(name))
+                if matches!(name, "io.fileinfo" | "io.directoryinfo") =>
+            {
                 let wants_directory = (name == "io.directoryinfo") == (operator == "is");
-                Value::of_truth(
-                    item.is_directory.map(|is_directory| is_directory == wants_directory),
-                )
+                Value::of_truth(item.is_directory.map(|actual| actual == wants_directory))
             }
             ("is" | "isnot", ..) => Value::unknown(),
             ("xor", ..) => {
@@ -110,10 +105,8 @@ impl<'a> Session<'a, '_> {
                     if operator == ".." && first.abs_diff(last) < limits::WORDS as u64 / 10 =>
                 {
                     let step = if first < last { 1 } else { -1 };
-                    self.list(
-                        (0..=first.abs_diff(last) as i64)
-                            .map(|index| Value::Number(first + index * step)),
-                    )
+                    let indices = 0..=first.abs_diff(last) as i64;
+                    self.list(indices.map(|index| Value::Number(first + index * step)))
                 }
                 Some((a, b)) => arithmetic(operator, a, b).map_or(Value::unknown(), Value::Number),
                 None => self.unfollowed(left, &[right]),
@@ -133,16 +126,11 @@ impl<'a> Session<'a, '_> {
             }
             "in" | "contains" => {
                 let (list, sought) = if how.name == "in" { (right, left) } else { (left, right) };
-                let found = self.compare(
-                    Comparison { name: "eq", is_negated: false, ..how },
-                    self.list([list]),
-                    sought,
-                );
-                let found = self.items(found);
-                let is_there = if found.is_empty() {
-                    Some(false)
-                } else {
-                    found.iter().any(Value::is_single).then_some(true)
+                let equal = Comparison { name: "eq", is_negated: false, ..how };
+                let found = self.compare(equal, self.list([list]), sought);
+                let is_there = match &self.items(found)[..] {
+                    [] => Some(false),
+                    found => found.iter().any(Value::is_single).then_some(true),
                 };
                 Value::of_truth(is_there.map(|is_there| is_there != how.is_negated))
             }
@@ -160,7 +148,7 @@ impl<'a> Session<'a, '_> {
             _ => match self.test(how, left, right) {
                 Some(holds) => Value::Bool(holds),
                 // What is unknown may be a list, of which this keeps some.
-                None if left.gap().is_some() => self.blurred(&[left]),
+                None if left.gap().is_some() => self.gap_after(&[left]),
                 None => Value::unknown(),
             },
         }
@@ -177,37 +165,32 @@ impl<'a> Session<'a, '_> {
         let (subject, other) = (self.text_of(left).text, self.text_of(right).text);
         let holds = match how.name {
             "like" => {
-                let options = pattern::Options {
-                    ignore_case: how.ignores_case,
-                    ..pattern::Options::default()
-                };
+                let ignore_case = how.ignores_case;
+                let options = pattern::Options { ignore_case, ..pattern::Options::default() };
                 let pattern = if other == "*.*" { other.to_owned() } else { as_pattern(other) };
                 Pattern::new(&pattern, options).matches(subject)
             }
             "match" => self.search(subject, other, how.ignores_case)?,
             _ => {
+                let is_equality = matches!(how.name, "eq" | "ne");
                 let order = match (left, right) {
                     (Value::Null, Value::Null) => Ordering::Equal,
-                    (Value::Null, _) | (_, Value::Null) if matches!(how.name, "eq" | "ne") => {
-                        Ordering::Less
-                    }
+                    (Value::Null, _) | (_, Value::Null) if is_equality => Ordering::Less,
                     (Value::Bool(truth), _) => truth.cmp(&self.truth(right)?),
                     (Value::Number(number), _) => number.cmp(&right.number()?),
                     // The order of text depends on the culture.
-                    (Value::Text(_), _) if matches!(how.name, "eq" | "ne") => {
-                        match how.ignores_case {
-                            true => subject.to_lowercase().cmp(&other.to_lowercase()),
-                            false => subject.cmp(other),
-                        }
-                    }
+                    (Value::Text(_), _) if is_equality => match how.ignores_case {
+                        true => subject.to_lowercase().cmp(&other.to_lowercase()),
+                        false => subject.cmp(other),
+                    },
                     _ => return None,
                 };
-                let initial = match order {
+                let holding = match order {
                     Ordering::Less => ["lt", "le", "ne"],
                     Ordering::Equal => ["eq", "le", "ge"],
                     Ordering::Greater => ["gt", "ge", "ne"],
                 };
-                initial.contains(&how.name)
+                holding.contains(&how.name)
             }
         };
         Some(holds != how.is_negated)

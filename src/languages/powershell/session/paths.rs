@@ -115,12 +115,8 @@ impl<'a> Session<'a, '_> {
                 (_, Value::Text(root)) => {
                     text = below(self.arena, root, rest.trim_start_matches(['/', '\\'])).text
                 }
-                (drive, _)
-                    if OTHER_DRIVES.contains(&drive)
-                        || drive.len() > 1 && rest.starts_with("//") =>
-                {
-                    return None;
-                }
+                (drive, _) if OTHER_DRIVES.contains(&drive) => return None,
+                (drive, _) if drive.len() > 1 && rest.starts_with("//") => return None,
                 _ => {}
             }
         }
@@ -142,6 +138,10 @@ impl<'a> Session<'a, '_> {
         if let Some(file) = self.settle(file) {
             self.process.touch(file, operation);
         }
+    }
+
+    pub(super) fn touch_paths(&mut self, value: Value<'a>, operation: Operation) {
+        self.paths(value).into_iter().for_each(|file| self.touch(file, operation));
     }
 
     /// A later pass would see the new contents, so a read that was put off happens first.

@@ -22,7 +22,7 @@ impl<'a> Session<'a, '_> {
     pub(super) fn format(&mut self, template: Value<'a>, arguments: Value<'a>) -> Value<'a> {
         let values = self.items(arguments);
         let Some(text) = template.known_text() else {
-            return self.blurred(&[template, arguments]);
+            return self.gap_after(&[template, arguments]);
         };
         let mut parts = Vec::new();
         for (stretch, field) in brace_fields(text) {
@@ -34,7 +34,7 @@ impl<'a> Session<'a, '_> {
                 Some(&value) if !field.contains([',', ':']) || value.known_text().is_some() => {
                     value
                 }
-                _ => self.blurred(&[arguments]),
+                _ => self.gap_after(&[arguments]),
             });
         }
         self.concatenate(&parts)
@@ -53,12 +53,9 @@ impl<'a> Session<'a, '_> {
         let words = self.each_text(Value::list(self.arena, arguments));
         let words = Vec::from_iter(words.iter().map(|word| word.text));
         let are_known = words.iter().all(|&word| Value::text(word).gap().is_none());
-        let is_trimmed = |c: char| {
-            if words.is_empty() {
-                c.is_whitespace()
-            } else {
-                words.iter().any(|word| word.contains(c))
-            }
+        let is_trimmed = |c: char| match words[..] {
+            [] => c.is_whitespace(),
+            _ => words.iter().any(|word| word.contains(c)),
         };
         let offset = |index: usize| {
             let index = usize::try_from(arguments.get(index)?.number()?).ok()?;
@@ -164,9 +161,8 @@ impl<'a> Session<'a, '_> {
             ("path", "changeextension") => {
                 let (text, new) = (self.text_of(first), self.text_of(*rest.first()?).text);
                 let stem = text.text.strip_suffix(split_extension(path::file_name(text.text)).1)?;
-                Some(Value::Text(
-                    text.with(self.keep(&[stem, ".", new.trim_start_matches('.')].concat())),
-                ))
+                let changed = [stem, ".", new.trim_start_matches('.')].concat();
+                Some(Value::Text(text.with(self.keep(&changed))))
             }
             ("path", _) => self.path_part(self.text_of(first), name.strip_prefix("get")?),
             _ => None,

@@ -75,10 +75,9 @@ impl<'a> Value<'a> {
     }
 
     pub fn alternatives(&self) -> &[Self] {
-        if let Self::Either(alternatives) = self {
-            alternatives
-        } else {
-            std::slice::from_ref(self)
+        match self {
+            Self::Either(alternatives) => alternatives,
+            _ => std::slice::from_ref(self),
         }
     }
 

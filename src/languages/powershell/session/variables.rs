@@ -158,10 +158,8 @@ impl<'a> Session<'a, '_> {
     pub(super) fn reference(&mut self, name: &'a str) -> Value<'a> {
         let (table, value) = (self.store.new_scope(), self.variable(name));
         self.store.set((table, "value"), value);
-        self.replace_list(
-            &Node::Variable(name),
-            self.any_of([value, self.list([Value::Shared(table)])]),
-        );
+        let shared = self.any_of([value, self.list([Value::Shared(table)])]);
+        self.replace_list(&Node::Variable(name), shared);
         Value::Table(table)
     }
 
@@ -223,10 +221,8 @@ impl<'a> Session<'a, '_> {
                         None => items.push(value.optional(self.arena)),
                     }
                     let list = self.list(items);
-                    self.replace_list(
-                        target,
-                        if owner.is(&one) { list } else { self.any_of([owner, list]) },
-                    );
+                    let list = if owner.is(&one) { list } else { self.any_of([owner, list]) };
+                    self.replace_list(target, list);
                 }
                 _ => {}
             }

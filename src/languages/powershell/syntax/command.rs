@@ -142,11 +142,8 @@ impl<'a> Parser<'a> {
             }
             let has_value = has_colon && !self.sees_command_end() || self.sees(".");
             let value = if has_value { Some(self.argument_list()?) } else { None };
-            return Some(Word {
-                kind: WordKind::Parameter(name),
-                value,
-                source: self.since(start),
-            });
+            let kind = WordKind::Parameter(name);
+            return Some(Word { kind, value, source: self.since(start) });
         }
         if self.sees("@") && self.second().is_some_and(is_name_char) {
             let value = self.variable();
@@ -158,11 +155,8 @@ impl<'a> Parser<'a> {
         let kind = if self.sees_string() { WordKind::Quoted } else { WordKind::Bare };
         let (value, source) = (self.argument_list()?, self.since(start));
         let is_joined = matches!(value, Node::Array(_)) && !source.contains(char::is_whitespace);
-        Some(Word {
-            kind: if is_joined { WordKind::Joined } else { kind },
-            value: Some(value),
-            source,
-        })
+        let kind = if is_joined { WordKind::Joined } else { kind };
+        Some(Word { kind, value: Some(value), source })
     }
 
     fn parameter_name(&mut self) -> Option<&'a str> {

@@ -1,6 +1,7 @@
 //! Operators and their operands.
 
 use super::{DASHES, Member, Node, Parser, ends_word, is_name_char, is_quote, lower};
+use crate::follow::text::is_among;
 
 /// Operators that are not comparisons, loosest first.
 const PRECEDENCE: [&str; 8] = ["and or xor", "band bor bxor", "", "??", "+ -", "* / %", "f", ".."];
@@ -239,6 +240,6 @@ impl<'a> Parser<'a> {
 }
 
 fn precedence(operator: &str) -> usize {
-    let level = PRECEDENCE.iter().position(|level| level.split(' ').any(|one| one == operator));
+    let level = PRECEDENCE.iter().position(|level| is_among(operator, level));
     level.unwrap_or(COMPARISON)
 }

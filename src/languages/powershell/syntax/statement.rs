@@ -146,10 +146,8 @@ impl<'a> Parser<'a> {
             true => Node::Unary("not", self.arena.alloc(self.condition()?)),
             false => self.keyword("while").then(|| self.condition())??,
         };
-        Some(Node::While {
-            parts: self.arena.alloc([condition, body, Node::EMPTY]),
-            body_first: true,
-        })
+        let parts = self.arena.alloc([condition, body, Node::EMPTY]);
+        Some(Node::While { parts, body_first: true })
     }
 
     fn switch(&mut self) -> Option<Node<'a>> {

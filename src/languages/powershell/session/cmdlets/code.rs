@@ -25,10 +25,8 @@ impl<'a> Session<'a, '_> {
 pub fn set_variable<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     let scope = if call.has("Scope") { "script:" } else { "" };
     for name in session.each_text(call.get("Name")) {
-        session.set_variable(
-            session.keep(&[scope, name.text].concat()),
-            call.value("Value").unwrap_or(Value::Null),
-        );
+        let name = session.keep(&[scope, name.text].concat());
+        session.set_variable(name, call.value("Value").unwrap_or(Value::Null));
     }
     Value::NOTHING
 }
@@ -56,22 +54,14 @@ pub fn set_alias<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a
 
 /// A command stands as its name. A wildcard gives the modelled cmdlets that it matches.
 pub fn get_command<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
-    let found =
-        session.map_items(call.value("Name").unwrap_or(Value::text(OBSCURED)), |session, name| {
-            let Some(wildcard) = name.known_text().filter(|name| name.contains(['*', '?', '[']))
-            else {
-                return name;
-            };
-            let pattern = name_pattern(wildcard);
-            let names =
-                super::table::CMDLETS.iter().flat_map(|cmdlet| cmdlet.names.split([' ', '?']));
-            session.any_of(
-                names
-                    .filter(|name| pattern.matches(name))
-                    .map(Value::text)
-                    .chain([Value::unknown()]),
-            )
-        });
+    let names = call.value("Name").unwrap_or(Value::text(OBSCURED));
+    let found = session.map_items(names, |session, name| {
+        let wildcard = name.known_text().filter(|name| name.contains(['*', '?', '[']));
+        let Some(pattern) = wildcard.map(name_pattern) else { return name };
+        let names = super::table::CMDLETS.iter().flat_map(|cmdlet| cmdlet.names.split([' ', '?']));
+        let names = names.filter(|name| pattern.matches(name));
+        session.any_of(names.map(Value::text).chain([Value::unknown()]))
+    });
     found.optional(session.arena)
 }
 
@@ -83,16 +73,10 @@ pub fn invoke_expression<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> 
 pub fn invoke_command<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     let values = session.items(call.get("ArgumentList"));
     let arguments = session.positional(&values);
-    let invocation = Invocation {
-        arguments: &arguments,
-        input: call.input.or(call.value("InputObject")),
-        is_dotted: false,
-    };
-    let blocks = [
-        call.get("InitializationScript"),
-        call.get("ScriptBlock"),
-        session.list(call.rest.clone()),
-    ];
+    let input = call.input.or(call.value("InputObject"));
+    let invocation = Invocation { arguments: &arguments, input, is_dotted: false };
+    let named = [call.get("InitializationScript"), call.get("ScriptBlock")];
+    let blocks = session.list([&named[..], &call.rest].concat());
     session.maybe(|session| {
         if let Some(directory) = call.value("WorkingDirectory") {
             let entered = session.each_file(directory, |session, directory| {
@@ -100,16 +84,14 @@ pub fn invoke_command<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Val
             });
             session.store.set((SESSION, LOCATION), entered);
         }
-        let mut output =
-            vec![session.each_file(call.get("FilePath"), |session, file| {
-                session.run_file(file, invocation)
-            })];
-        for block in session.leaves(session.list(blocks)) {
-            output
-                .extend(matches!(block, Value::Block(_)).then(|| session.call(block, invocation)));
+        let run = |session: &mut Session<'a, '_>, file| session.run_file(file, invocation);
+        let mut output = vec![session.each_file(call.get("FilePath"), run)];
+        for block in session.leaves(blocks) {
+            if let Value::Block(_) = block {
+                output.push(session.call(block, invocation));
+            }
         }
-        output.retain(|part| !part.is_nothing());
-        Value::output(session.arena, &output)
+        session.output(output)
     })
 }
 
@@ -137,10 +119,7 @@ pub fn add_type<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a>
 }
 
 pub fn start_process<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
-    session.start_process(
-        call.get("FilePath"),
-        call.value("ArgumentList"),
-        call.value("WorkingDirectory"),
-    );
+    let (line, directory) = (call.value("ArgumentList"), call.value("WorkingDirectory"));
+    session.start_process(call.get("FilePath"), line, directory);
     Value::unknown()
 }

@@ -78,12 +78,9 @@ impl<'a> Session<'a, '_> {
         let Some(name) = call.value("Name") else { return self.paths(call.get("Path")) };
         let directories = self.expanded(call.value("Path").unwrap_or(Value::text(".")));
         let names = self.paths(name);
-        let inside = |&directory| names.iter().map(move |name| (directory, name.text));
-        directories
-            .iter()
-            .flat_map(inside)
-            .map(|(directory, name)| below(self.arena, directory, name))
-            .collect()
+        let arena = self.arena;
+        let inside = |&parent| names.iter().map(move |name| below(arena, parent, name.text));
+        directories.iter().flat_map(inside).collect()
     }
 
     /// Does to each source what a POSIX command would.
@@ -155,13 +152,9 @@ pub fn tee<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
 
 /// Each field of a row may be any field of the file.
 pub fn import_csv<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
-    let lines = get_content(
-        session,
-        &Call {
-            given: Vec::from_iter(call.given.iter().copied().filter(|one| one.0 != "Delimiter")),
-            ..call.clone()
-        },
-    );
+    let mut call = call.clone();
+    call.given.retain(|(names, _)| *names != "Delimiter");
+    let lines = get_content(session, &call);
     session.map_items(lines, |session, line| {
         let fields = session.text_of(line).text.split([',', ';', '\t']);
         let fields =
@@ -216,8 +209,7 @@ pub fn select_string<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Valu
     if call.has("Quiet") {
         return Value::unknown();
     }
-    found.retain(|part| !part.is_nothing());
-    Value::output(session.arena, &found)
+    session.output(found)
 }
 
 pub fn new_item<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
@@ -236,10 +228,11 @@ pub fn new_item<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a>
     let mut made = Vec::new();
     for file in session.new_paths(call) {
         match link {
-            Some(command) => session
-                .paths(value)
-                .into_iter()
-                .for_each(|target| act_like(session.process, command, &[target, file])),
+            Some(command) => {
+                for target in session.paths(value) {
+                    act_like(session.process, command, &[target, file]);
+                }
+            }
             None => session.write(file, value, "", false),
         }
         made.push(session.item_at(file));
@@ -286,10 +279,8 @@ pub fn copy<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     for source in session.files(call, "Path") {
         for &target in &targets {
             let landing = session.landing(source, target);
-            session.process.sweep(
-                source,
-                &sweep.clone().landing_at(Some(session.process.absolute(landing.text))),
-            );
+            let path = session.process.absolute(landing.text);
+            session.process.sweep(source, &sweep.clone().landing_at(Some(path)));
             session.touch(landing, Operation::Write);
         }
     }
@@ -304,12 +295,7 @@ pub fn rename<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     let names = session.paths(call.get("NewName"));
     for source in session.files(call, "Path") {
         for name in &names {
-            let target = below(
-                session.arena,
-                name.with(path::parent(source.text)),
-                path::file_name(name.text),
-            );
-            act_like(session.process, "mv -T", &[source, target]);
+            windows::rename(session.process, source, name.with(path::file_name(name.text)));
         }
     }
     Value::NOTHING
@@ -319,16 +305,15 @@ pub fn compress<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a>
     let is_windows = session.is_windows;
     let sweep = Sweep::everything(Operation::Read).following(Follow::Always);
     let sweep = sweep.filtered(move |entry| !super::listing::is_hidden(entry.name, is_windows));
-    session
-        .files(call, "Path")
-        .into_iter()
-        .for_each(|source| session.process.sweep(source, &sweep));
+    for source in session.files(call, "Path") {
+        session.process.sweep(source, &sweep);
+    }
     Value::NOTHING
 }
 
 pub fn expand<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     for archive in session.files(call, "Path") {
-        let default = Value::text(split_extension(crate::model::path::file_name(archive.text)).0);
+        let default = Value::text(split_extension(path::file_name(archive.text)).0);
         for directory in session.paths(call.value("DestinationPath").unwrap_or(default)) {
             session.unpack(archive, directory);
         }
@@ -347,10 +332,7 @@ pub fn request<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> 
     read_piped(session, &Call { input: Some(session.list(sent)), ..call.clone() });
     for address in session.each_text(call.get("Uri")) {
         if session.lower(address.text).starts_with("file:") {
-            session
-                .paths(Value::Text(address))
-                .into_iter()
-                .for_each(|file| session.touch(file, Operation::Read));
+            session.touch_paths(Value::Text(address), Operation::Read);
         }
     }
     Value::unknown()

@@ -42,10 +42,8 @@ pub(super) struct Call<'a> {
 
 impl<'a> Call<'a> {
     fn given(&self, name: &str) -> Option<Given<'a>> {
-        self.given
-            .iter()
-            .find(|(names, _)| names.split('|').any(|one| one == name))
-            .map(|one| one.1)
+        let found = self.given.iter().find(|(names, _)| names.split('|').any(|one| one == name));
+        found.map(|one| one.1)
     }
 
     fn value(&self, name: &str) -> Option<Value<'a>> {
@@ -119,15 +117,10 @@ impl Cmdlet {
         self.parameters.split_whitespace().chain(table::COMMON.split_whitespace()).map(|word| {
             let (marked, role) = word.split_once(':').unwrap_or((word, ""));
             let names = marked.trim_end_matches(['!', '@', '<']);
-            let names = table::SHORTHANDS
-                .iter()
-                .find(|(short, _)| *short == names)
-                .map_or(names, |(_, long)| long);
-            let formal = Formal {
-                names,
-                is_switch: marked.contains('!'),
-                is_positional: marked.contains('@'),
-            };
+            let shorthand = table::SHORTHANDS.iter().find(|(short, _)| *short == names);
+            let names = shorthand.map_or(names, |(_, long)| long);
+            let (is_switch, is_positional) = (marked.contains('!'), marked.contains('@'));
+            let formal = Formal { names, is_switch, is_positional };
             Parameter { formal, is_piped: marked.contains('<'), role }
         })
     }
@@ -146,10 +139,8 @@ impl<'a> Session<'a, '_> {
         for (given, default) in binding.given.iter_mut().zip(defaults.given) {
             *given = given.or(default);
         }
-        let given = parameters
-            .iter()
-            .zip(binding.given)
-            .filter_map(|(one, given)| Some((one.formal.names, given?)));
+        let given = formals.iter().zip(binding.given);
+        let given = given.filter_map(|(formal, given)| Some((formal.names, given?)));
         let rest = binding.rest.iter().map(|given| given.value).collect();
         let call = Call { given: given.collect(), rest, input: invocation.input };
         if call.is_on("WhatIf") {
@@ -158,10 +149,8 @@ impl<'a> Session<'a, '_> {
         let piped = parameters.iter().find(|one| one.is_piped).map(|one| one.formal.names);
         let has_block = call.given.iter().any(|(_, given)| matches!(given.value, Value::Block(_)));
         let run = |session: &mut Self, mut call: Call<'a>| {
-            if let Some((names, value)) = piped
-                .zip(call.input)
-                .filter(|(names, _)| call.given.iter().all(|one| one.0 != *names))
-            {
+            let open = piped.filter(|&names| call.given.iter().all(|one| one.0 != names));
+            if let Some((names, value)) = open.zip(call.input) {
                 call.given.push((names, Given { name: "", value, span: session.at }));
                 call.input = None;
             }
@@ -193,11 +182,8 @@ impl<'a> Session<'a, '_> {
         let argument = |(key, value): (&'a str, _)| {
             let (command, name) = key.split_once(':')?;
             let kind = WordKind::Parameter(self.keep(&format!("{name}:")));
-            name_pattern(command).matches(cmdlet.name()).then_some(Argument {
-                kind,
-                value: Some(value),
-                span: self.at,
-            })
+            let argument = Argument { kind, value: Some(value), span: self.at };
+            name_pattern(command).matches(cmdlet.name()).then_some(argument)
         };
         self.store.entries(table).into_iter().filter_map(argument).collect()
     }
@@ -208,11 +194,10 @@ impl<'a> Session<'a, '_> {
         parameters: &[Parameter],
         call: &Call<'a>,
     ) -> Value<'a> {
-        let has_paths = parameters
-            .iter()
-            .any(|one| !one.role.is_empty() || one.formal.names.contains("LiteralPath"));
+        let is_path =
+            |one: &Parameter| !one.role.is_empty() || one.formal.names.contains("LiteralPath");
         self.process.attribute(cmdlet.name(), Some(self.at));
-        if !has_paths {
+        if !parameters.iter().any(is_path) {
             return (cmdlet.run)(self, call);
         }
         self.in_each_location(|session| {

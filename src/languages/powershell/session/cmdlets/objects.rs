@@ -3,18 +3,9 @@
 use super::Call;
 use crate::languages::powershell::session::Session;
 use crate::languages::powershell::session::value::Value;
-use crate::languages::powershell::syntax::Block;
 use crate::model::bytes;
 
 impl<'a> Session<'a, '_> {
-    pub(in super::super) fn for_each_block(
-        &mut self,
-        input: Value<'a>,
-        block: &'a Block<'a>,
-    ) -> Value<'a> {
-        self.for_each(input, |session, item| session.apply(Value::Block(block), item))
-    }
-
     /// A property or a method of each item.
     pub(in super::super) fn each_member(
         &mut self,
@@ -22,17 +13,15 @@ impl<'a> Session<'a, '_> {
         name: Value<'a>,
         arguments: &[Value<'a>],
     ) -> Value<'a> {
-        let name = self.lower(self.text_of(name).text);
-        self.for_each(input, |session, item| match session.property(item, name) {
-            value if arguments.is_empty() && value.gap().is_none() => value,
-            value
-                if arguments.is_empty()
-                    && item.alternatives().iter().all(|one| one.known_text().is_none()) =>
-            {
-                session.method(item, name, arguments);
-                value
+        let name = self.name_of(name);
+        self.for_each(input, |session, item| {
+            let property = session.property(item, name);
+            if arguments.is_empty() && property.gap().is_none() {
+                return property;
             }
-            _ => session.method(item, name, arguments),
+            let result = session.method(item, name, arguments);
+            let is_text = item.alternatives().iter().any(|one| one.known_text().is_some());
+            if arguments.is_empty() && !is_text { property } else { result }
         })
     }
 
@@ -58,6 +47,23 @@ impl<'a> Session<'a, '_> {
     /// Follows the blocks among a cmdlet's arguments, such as calculated properties.
     fn calculate(&mut self, call: &Call<'a>) {
         self.run_blocks(self.list(call.values()), call.input.unwrap_or(Value::unknown()));
+    }
+
+    /// The name and value that one `-Property` of `Select-Object` gives to `item`.
+    fn selected_field(&mut self, item: Value<'a>, property: Value<'a>) -> (&'a str, Value<'a>) {
+        let name = self.name_of(property);
+        match property {
+            Value::Table(table) => {
+                let entries = self.store.entries(table);
+                let find = |initials: &[char]| {
+                    let entry = entries.iter().find(|(key, _)| key.starts_with(initials));
+                    entry.map_or(Value::Null, |entry| entry.1)
+                };
+                (self.text_of(find(&['n', 'l'])).text, self.apply(find(&['e']), item))
+            }
+            Value::Block(_) => (name, self.apply(property, item)),
+            _ => (name, self.property(item, name)),
+        }
     }
 
     fn of_json(&mut self, json: serde_json::Value) -> Value<'a> {
@@ -101,7 +107,7 @@ pub fn some<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
 
 pub fn rendered<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     session.calculate(call);
-    session.blurred(&Vec::from_iter(call.values().chain(call.input)))
+    session.gap_after(&Vec::from_iter(call.values().chain(call.input)))
 }
 
 pub fn for_each<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
@@ -124,8 +130,7 @@ pub fn for_each<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a>
         Value::output(session.arena, &results)
     }));
     output.extend(end.map(|block| session.apply(block, Value::Null)));
-    output.retain(|part| !part.is_nothing());
-    Value::output(session.arena, &output)
+    session.output(output)
 }
 
 pub fn where_object<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
@@ -145,71 +150,39 @@ pub fn where_object<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value
 
 /// An item keeps all its properties, and gains the calculated ones.
 pub fn select<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
-    let is_partial = ["First", "Last", "Skip", "SkipLast", "Index", "SkipIndex", "Unique"]
-        .iter()
-        .any(|name| call.has(name));
-    let mut items = if is_partial && !matches!(call.input(), Value::Item(_)) {
-        session.some_of(call.input())
-    } else {
-        call.input()
-    };
+    let limits = ["First", "Last", "Skip", "SkipLast", "Index", "SkipIndex", "Unique"];
+    let mut items = call.input();
+    if limits.iter().any(|name| call.has(name)) && !matches!(items, Value::Item(_)) {
+        items = session.some_of(items);
+    }
     let properties = session.leaves(call.get("Property"));
     if properties.iter().any(|property| property.known_text().is_none()) {
         items = session.for_each(items, |session, item| {
-            let mut fields = Vec::new();
-            for &property in &properties {
-                let Value::Table(table) = property else {
-                    let name = session.lower(session.text_of(property).text);
-                    let value = if let Value::Block(_) = property {
-                        session.apply(property, item)
-                    } else {
-                        session.property(item, name)
-                    };
-                    fields.push((name, value));
-                    continue;
-                };
-                let entries = session.store.entries(table);
-                let find = |initials: &[char]| {
-                    entries
-                        .iter()
-                        .find(|(key, _)| key.starts_with(initials))
-                        .map_or(Value::Null, |entry| entry.1)
-                };
-                fields.push((
-                    session.text_of(find(&['n', 'l'])).text,
-                    session.apply(find(&['e']), item),
-                ));
-            }
+            let fields = properties.iter().map(|&property| session.selected_field(item, property));
+            let fields = Vec::from_iter(fields);
             session.table(fields)
         });
     }
     match call.value("ExpandProperty") {
-        Some(name) => session.property(items, session.lower(session.text_of(name).text)),
+        Some(name) => session.property(items, session.name_of(name)),
         None => items,
     }
 }
 
 pub fn group<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     let members = some(session, call);
-    let name = session.blurred(&[members]);
+    let name = session.gap_after(&[members]);
     session.table([("group", members), ("name", name)]).optional(session.arena)
 }
 
 pub fn write_output<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
-    Value::output(
-        session.arena,
-        &Vec::from_iter(
-            call.input.or(call.value("InputObject")).into_iter().chain(call.rest.clone()),
-        ),
-    )
+    let first = call.input.or(call.value("InputObject"));
+    Value::output(session.arena, &[first.as_slice(), &call.rest].concat())
 }
 
 pub fn out_string<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
-    if call.has("Stream") {
-        call.input()
-    } else {
-        session.join(call.input(), if call.has("NoNewline") { "" } else { "\n" })
-    }
+    let end = if call.has("NoNewline") { "" } else { "\n" };
+    if call.has("Stream") { call.input() } else { session.join(call.input(), end) }
 }
 
 pub fn join_string<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
