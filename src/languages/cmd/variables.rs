@@ -59,18 +59,17 @@ impl<'a> Variables<'a> {
             let name = after.split_once(sign).filter(|(name, _)| {
                 !name.is_empty() && !name.contains(['"', '\\', '\n']) && !name.starts_with(' ')
             });
-            let is_set = |name: &str| {
-                self.settled.contains_key(&name.to_uppercase())
-                    || self.pending.contains_key(&name.to_uppercase())
-            };
-            let letter = self
-                .letter(process, after.strip_prefix('%').unwrap_or(after))
-                .filter(|_| sign == "%");
+            let is_set =
+                |name: String| self.settled.contains_key(&name) || self.pending.contains_key(&name);
+            let letter = self.letter(process, after.strip_prefix('%').unwrap_or(after));
+            let letter = letter.filter(|_| sign == "%");
             let values: Vec<String>;
             (values, rest) = match (name, letter) {
                 (Some((reference, after)), _)
                     if letter.is_none() && sign == "%"
-                        || is_set(reference.split(':').next().unwrap_or_default()) =>
+                        || is_set(
+                            reference.split(':').next().unwrap_or_default().to_uppercase(),
+                        ) =>
                 {
                     let (name, edit) = reference.split_once(':').unwrap_or((reference, ""));
                     let values = self.values(process, name).into_iter();
@@ -111,13 +110,11 @@ impl<'a> Variables<'a> {
         let (directory, name) = split_name(whole);
         let (stem, extension) = split_extension(name);
         let parts = [('p', directory), ('n', stem), ('x', extension)];
-        let chosen = String::from_iter(
-            parts.iter().filter(|(c, _)| text[..at].contains(*c)).map(|part| part.1),
-        );
+        let chosen = parts.iter().filter(|(c, _)| text[..at].contains(*c)).map(|part| part.1);
         let result = match &text[..at] {
             "" => bare,
             "f" | "s" | "fs" => whole,
-            _ => process.arena().alloc_str(&chosen),
+            _ => process.arena().alloc_str(&String::from_iter(chosen)),
         };
         Some((value.with(result), &text[at + 1..]))
     }

@@ -52,7 +52,7 @@ fn find<'f>(formals: &[Formal<'f>], written: &str) -> Option<(usize, &'f str)> {
         .or_else(|| names().find(|(_, name)| starts(name)))
 }
 
-pub(super) fn bind<'a>(formals: &[Formal<'a>], arguments: &[Argument<'a>]) -> Binding<'a> {
+pub fn bind<'a>(formals: &[Formal<'a>], arguments: &[Argument<'a>]) -> Binding<'a> {
     let (mut given, mut loose) = (vec![None; formals.len()], Vec::new());
     let mut arguments = arguments.iter().peekable();
     while let Some(&Argument { kind, value, span }) = arguments.next() {
@@ -89,13 +89,13 @@ pub(super) fn bind<'a>(formals: &[Formal<'a>], arguments: &[Argument<'a>]) -> Bi
 }
 
 impl<'a> Session<'a, '_> {
-    pub(super) fn positional(&self, values: &[Value<'a>]) -> Vec<Argument<'a>> {
+    pub fn positional(&self, values: &[Value<'a>]) -> Vec<Argument<'a>> {
         let argument =
             |&value| Argument { kind: WordKind::Quoted, value: Some(value), span: self.at };
         values.iter().map(argument).collect()
     }
 
-    pub(super) fn arguments(&mut self, words: &[Word<'a>]) -> Vec<Argument<'a>> {
+    pub fn arguments(&mut self, words: &[Word<'a>]) -> Vec<Argument<'a>> {
         let mut arguments = Vec::new();
         for word in words {
             let (span, value) =

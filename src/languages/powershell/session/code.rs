@@ -1,12 +1,12 @@
 //! Running script blocks, code that is met as text, and script files.
 
 use super::Session;
-use super::bind::{Argument, Formal, bind};
+use super::bind::{Formal, bind};
 use super::command::Invocation;
 use super::value::Value;
 use crate::follow::doubt;
 use crate::follow::effort::Effort;
-use crate::languages::powershell::syntax::{self, Block, Jump, WordKind};
+use crate::languages::powershell::syntax::{self, Block, Jump, Parameter, WordKind};
 use crate::languages::windows::load_script;
 use crate::model::access::Operation;
 use crate::model::limits::{self, Limit};
@@ -15,16 +15,10 @@ use crate::model::value::{Arg, OBSCURED};
 
 /// How many calls of one block may be running at once.
 const RECURSION: usize = 32;
-const JUMPS: [Jump; 3] = [Jump::Break, Jump::Continue, Jump::Return];
 
 impl<'a> Session<'a, '_> {
-    pub(super) fn invoke(
-        &mut self,
-        block: &'a Block<'a>,
-        arguments: &[Argument<'a>],
-        input: Option<Value<'a>>,
-        has_own_scope: bool,
-    ) -> Value<'a> {
+    pub fn invoke(&mut self, block: &'a Block<'a>, invocation: Invocation<'_, 'a>) -> Value<'a> {
+        let Invocation { arguments, input, is_dotted } = invocation;
         let mut values =
             Vec::from_iter(arguments.iter().filter_map(|argument| argument.value).chain(input));
         values.extend([self.variable("_"), self.variable("pwd")]);
@@ -40,41 +34,34 @@ impl<'a> Session<'a, '_> {
             return Value::text(OBSCURED);
         }
         self.calls.push((block, values));
-        if has_own_scope {
+        if !is_dotted {
             self.scopes.push(self.store.new_scope());
         }
-        self.set_parameters(block, arguments, input, has_own_scope);
+        self.set_parameters(block, invocation);
         let run = |session: &mut Self, nodes| {
-            session.catching(&JUMPS, |session| session.statements(nodes))
+            session.catching(&Jump::ALL, |session| session.statements(nodes))
         };
         let mut output = vec![run(self, block.begin)];
         if !block.process.is_empty() {
+            let takes_items = |one: &&Parameter<'a>| one.is_piped && input.is_some();
             output.push(self.for_each(input.unwrap_or(Value::Null), |session, item| {
-                for parameter in
-                    block.parameters.iter().filter(|one| one.is_piped && input.is_some())
-                {
+                for parameter in block.parameters.iter().filter(takes_items) {
                     session.set_variable(parameter.name, item);
                 }
                 session.with_item(item, |session| run(session, block.process))
             }));
         }
         output.push(run(self, block.end));
-        if has_own_scope {
+        if !is_dotted {
             self.scopes.pop();
         }
         self.calls.pop();
         self.output(output)
     }
 
-    fn set_parameters(
-        &mut self,
-        block: &'a Block<'a>,
-        arguments: &[Argument<'a>],
-        input: Option<Value<'a>>,
-        has_own_scope: bool,
-    ) {
-        if !has_own_scope && block.parameters.is_empty() && arguments.is_empty() && input.is_none()
-        {
+    fn set_parameters(&mut self, block: &'a Block<'a>, invocation: Invocation<'_, 'a>) {
+        let Invocation { arguments, input, is_dotted } = invocation;
+        if is_dotted && block.parameters.is_empty() && arguments.is_empty() && input.is_none() {
             return;
         }
         let formals = block.parameters.iter().map(|one| Formal {
@@ -113,17 +100,17 @@ impl<'a> Session<'a, '_> {
     }
 
     /// A block's result for one item. Anything else is its own result.
-    pub(super) fn apply(&mut self, code: Value<'a>, item: Value<'a>) -> Value<'a> {
+    pub fn apply(&mut self, code: Value<'a>, item: Value<'a>) -> Value<'a> {
         self.map(code, |session, code| match code {
             Value::Block(block) => {
-                session.with_item(item, |session| session.invoke(block, &[], None, false))
+                session.with_item(item, |session| session.invoke(block, Invocation::INLINE))
             }
             _ => code,
         })
     }
 
     /// Follows the blocks in `value` or its tables, which something may run on `input`.
-    pub(super) fn run_blocks(&mut self, value: Value<'a>, input: Value<'a>) {
+    pub fn run_blocks(&mut self, value: Value<'a>, input: Value<'a>) {
         for leaf in self.leaves(value) {
             let entries = match leaf {
                 Value::Table(table) => self.store.entries(table),
@@ -138,18 +125,18 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn run_handlers(&mut self) {
+    pub fn run_handlers(&mut self) {
         let mut handlers = std::mem::take(&mut self.handlers);
         handlers.sort_by_key(|&block| std::ptr::from_ref(block));
         handlers.dedup_by_key(|block| std::ptr::from_ref(*block));
         for block in handlers {
             let arguments = self.positional(&vec![Value::unknown(); block.parameters.len()]);
-            self.maybe(|session| session.invoke(block, &arguments, None, true));
+            self.maybe(|session| session.invoke(block, Invocation::with(&arguments)));
         }
     }
 
     /// Parses `code` and hands it to `run`. What does not parse is then checked word by word.
-    pub(super) fn run_code(
+    pub fn run_code(
         &mut self,
         code: &'a str,
         run: impl FnOnce(&mut Self, &'a Block<'a>) -> Value<'a>,
@@ -173,7 +160,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Takes each word of text that is not followed as a possible path.
-    pub(super) fn check_words(&mut self, text: &'a str) {
+    pub fn check_words(&mut self, text: &'a str) {
         for (word, operation) in doubt::unparsed_words(text, ";|&()<>={},") {
             if !self.provenance.counts_possible_accesses() || !self.step() {
                 return;
@@ -189,7 +176,7 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn compile(&mut self, code: Value<'a>) -> Value<'a> {
+    pub fn compile(&mut self, code: Value<'a>) -> Value<'a> {
         let code = self.string(code);
         self.map(code, |session, code| {
             session.run_code(session.text_of(code).text, |_, block| Value::Block(block))
@@ -197,18 +184,18 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Runs text in the current scope.
-    pub(super) fn run_text(&mut self, code: Value<'a>) -> Value<'a> {
+    pub fn run_text(&mut self, code: Value<'a>) -> Value<'a> {
         let texts = self.texts(code);
-        let run = |session: &mut Self, block| session.invoke(block, &[], None, false);
+        let run = |session: &mut Self, block| session.invoke(block, Invocation::INLINE);
         self.branch(texts.len(), |session, index| session.run_code(texts[index].text, run))
     }
 
-    pub(super) fn expand_string(&mut self, text: Value<'a>) -> Value<'a> {
+    pub fn expand_string(&mut self, text: Value<'a>) -> Value<'a> {
         let text = self.string(text);
         self.map(text, |session, text| {
-            let template = session
-                .settle(session.text_of(text))
-                .and_then(|text| syntax::parse_template(session.arena, text.text));
+            let settled = session.settle(session.text_of(text));
+            let template =
+                settled.and_then(|text| syntax::parse_template(session.arena, text.text));
             match template.filter(|_| text.gap() != Some(OBSCURED)) {
                 Some(template) => session.evaluate(&template),
                 None => session.run_text(Value::text(OBSCURED)),
@@ -216,8 +203,8 @@ impl<'a> Session<'a, '_> {
         })
     }
 
-    pub(super) fn run_file(&mut self, file: Arg<'a>, invocation: Invocation<'_, 'a>) -> Value<'a> {
-        self.require(self.written);
+    pub fn run_file(&mut self, file: Arg<'a>, invocation: Invocation<'_, 'a>) -> Value<'a> {
+        self.require(self.effort_for_writes);
         let Some(file) = self.settle(file) else { return Value::NOTHING };
         for argument in invocation.arguments {
             let value = argument.value.unwrap_or(Value::NOTHING);

@@ -16,8 +16,18 @@ pub(super) struct Invocation<'i, 'a> {
     pub is_dotted: bool,
 }
 
+impl<'i, 'a> Invocation<'i, 'a> {
+    /// In the caller's scope, with no arguments or input.
+    pub const INLINE: Self = Self { arguments: &[], input: None, is_dotted: true };
+
+    /// In a scope of its own, with no input.
+    pub fn with(arguments: &'i [Argument<'a>]) -> Self {
+        Self { arguments, input: None, is_dotted: false }
+    }
+}
+
 impl<'a> Session<'a, '_> {
-    pub(super) fn pipeline(&mut self, stages: &[Stage<'a>]) -> Value<'a> {
+    pub fn pipeline(&mut self, stages: &[Stage<'a>]) -> Value<'a> {
         let mut flowing = None;
         for (index, stage) in stages.iter().enumerate() {
             let start = self.store.mark();
@@ -65,11 +75,9 @@ impl<'a> Session<'a, '_> {
         output
     }
 
-    pub(super) fn call(&mut self, command: Value<'a>, invocation: Invocation<'_, 'a>) -> Value<'a> {
+    pub fn call(&mut self, command: Value<'a>, invocation: Invocation<'_, 'a>) -> Value<'a> {
         self.nested(|session| match command {
-            Value::Block(block) => {
-                session.invoke(block, invocation.arguments, invocation.input, !invocation.is_dotted)
-            }
+            Value::Block(block) => session.invoke(block, invocation),
             _ => match session.settle(session.text_of(command)) {
                 Some(name) => session.call_defined(name, &["alias", "function"], invocation),
                 None => Value::NOTHING,

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Session;
+use super::command::Invocation;
 use super::store::{GLOBALS, Mark};
 use super::value::Value;
 use crate::languages::powershell::syntax::{Jump, Node, Switch};
@@ -14,13 +15,13 @@ const UNKNOWN_ROUNDS: usize = 8;
 
 impl<'a> Session<'a, '_> {
     /// What `node` writes as a statement.
-    pub(super) fn statement(&mut self, node: &Node<'a>) -> Value<'a> {
+    pub fn statement(&mut self, node: &Node<'a>) -> Value<'a> {
         let value = self.evaluate(node);
         let is_silent = matches!(node, Node::Assign(..) | Node::Increment { .. });
         if is_silent { Value::NOTHING } else { value }
     }
 
-    pub(super) fn statements(&mut self, nodes: &[Node<'a>]) -> Value<'a> {
+    pub fn statements(&mut self, nodes: &[Node<'a>]) -> Value<'a> {
         self.sequence(nodes.len(), |session, index| session.statement(&nodes[index]))
     }
 
@@ -46,7 +47,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Follows `count` arms of which one is taken, and joins what they leave.
-    pub(super) fn branch(
+    pub fn branch(
         &mut self,
         count: usize,
         mut arm: impl FnMut(&mut Self, usize) -> Value<'a>,
@@ -77,19 +78,18 @@ impl<'a> Session<'a, '_> {
             Some(&first) if endings.iter().all(|&other| other == first) => self.jump = first,
             _ => jumps.extend(endings.into_iter().flatten()),
         }
-        let kinds = [Jump::Break, Jump::Continue, Jump::Return].into_iter();
         let end = self.store.mark();
-        self.possible_jumps
-            .extend(kinds.filter(|kind| jumps.contains(kind)).map(|kind| (kind, end)));
+        let kinds = Jump::ALL.into_iter().filter(|kind| jumps.contains(kind));
+        self.possible_jumps.extend(kinds.map(|kind| (kind, end)));
         self.any_of(results)
     }
 
-    pub(super) fn maybe(&mut self, mut work: impl FnMut(&mut Self) -> Value<'a>) -> Value<'a> {
+    pub fn maybe(&mut self, mut work: impl FnMut(&mut Self) -> Value<'a>) -> Value<'a> {
         self.branch(2, |session, arm| if arm == 0 { work(session) } else { Value::NOTHING })
     }
 
     /// Runs `work`, at whose end jumps of these kinds arrive.
-    pub(super) fn catching(
+    pub fn catching(
         &mut self,
         kinds: &[Jump],
         work: impl FnOnce(&mut Self) -> Value<'a>,
@@ -108,7 +108,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Runs `body` for each item of `collection`.
-    pub(super) fn for_each(
+    pub fn for_each(
         &mut self,
         collection: Value<'a>,
         mut body: impl FnMut(&mut Self, Value<'a>) -> Value<'a>,
@@ -137,7 +137,7 @@ impl<'a> Session<'a, '_> {
         self.catching(&[Jump::Continue], |session| session.statement(body))
     }
 
-    pub(super) fn foreach(&mut self, [variable, collection, body]: &[Node<'a>; 3]) -> Value<'a> {
+    pub fn foreach(&mut self, [variable, collection, body]: &[Node<'a>; 3]) -> Value<'a> {
         let collection = self.evaluate(collection);
         self.catching(&[Jump::Break], |session| {
             session.for_each(collection, |session, item| {
@@ -147,7 +147,7 @@ impl<'a> Session<'a, '_> {
         })
     }
 
-    pub(super) fn while_loop(&mut self, parts: &[Node<'a>; 3], body_first: bool) -> Value<'a> {
+    pub fn while_loop(&mut self, parts: &[Node<'a>; 3], body_first: bool) -> Value<'a> {
         let [condition, body, step] = parts;
         let round = |session: &mut Self| {
             let output = session.round(body);
@@ -218,7 +218,7 @@ impl<'a> Session<'a, '_> {
         self.truth(value)
     }
 
-    pub(super) fn if_statement(&mut self, arms: &[(Node<'a>, Node<'a>)]) -> Value<'a> {
+    pub fn if_statement(&mut self, arms: &[(Node<'a>, Node<'a>)]) -> Value<'a> {
         let mut possible = Vec::new();
         let mut is_exhaustive = false;
         for (condition, body) in arms {
@@ -241,7 +241,7 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn switch(&mut self, switch: &Switch<'a>) -> Value<'a> {
+    pub fn switch(&mut self, switch: &Switch<'a>) -> Value<'a> {
         let subject = self.evaluate(&switch.subject);
         let subject = if subject.is_nothing() { Value::Null } else { subject };
         let clauses = |session: &mut Self, item| {
@@ -249,7 +249,7 @@ impl<'a> Session<'a, '_> {
             let labelled = session.sequence(switch.clauses.len(), |session, index| {
                 let (Some(label), body) = &switch.clauses[index] else { return Value::NOTHING };
                 let matches = match session.evaluate(label) {
-                    Value::Block(test) => session.invoke(test, &[], None, false),
+                    Value::Block(test) => session.invoke(test, Invocation::INLINE),
                     label => session.binary(switch.operator, item, label),
                 };
                 let holds = session.truth(matches);
@@ -274,7 +274,7 @@ impl<'a> Session<'a, '_> {
         Value::output(self.arena, &items)
     }
 
-    pub(super) fn try_statement(
+    pub fn try_statement(
         &mut self,
         body: &Node<'a>,
         handlers: &[Node<'a>],
@@ -303,7 +303,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Pipelines joined by `&&` and `||`, whose status is never known.
-    pub(super) fn chain(&mut self, links: &[(bool, Node<'a>)]) -> Value<'a> {
+    pub fn chain(&mut self, links: &[(bool, Node<'a>)]) -> Value<'a> {
         let mut marks = Vec::new();
         let output = self.sequence(links.len(), |session, index| match &links[index] {
             (_, first) if index == 0 => session.statement(first),

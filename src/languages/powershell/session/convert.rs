@@ -13,7 +13,7 @@ const GROWN_BYTES: usize = 4096;
 
 impl<'a> Session<'a, '_> {
     /// What a pipeline would get. An item that may be absent has no output as an alternative.
-    pub(super) fn items(&mut self, value: Value<'a>) -> Vec<Value<'a>> {
+    pub fn items(&mut self, value: Value<'a>) -> Vec<Value<'a>> {
         let (mut items, mut pending) = (Vec::new(), vec![(value, false)]);
         let (mut seen, mut shared) = (FxHashSet::default(), FxHashSet::default());
         let has_list = |values: &[Value<'a>]| {
@@ -41,14 +41,14 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Every single value that may be in `value`.
-    pub(super) fn leaves(&mut self, value: Value<'a>) -> Vec<Value<'a>> {
+    pub fn leaves(&mut self, value: Value<'a>) -> Vec<Value<'a>> {
         let items = self.items(value);
         let leaves = items.iter().flat_map(Value::alternatives);
         leaves.copied().filter(|one| !one.is_nothing()).collect()
     }
 
     /// Applies `change` to each alternative.
-    pub(super) fn map(
+    pub fn map(
         &mut self,
         value: Value<'a>,
         mut change: impl FnMut(&mut Self, Value<'a>) -> Value<'a>,
@@ -62,7 +62,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Applies `change` to each alternative of each item.
-    pub(super) fn map_items(
+    pub fn map_items(
         &mut self,
         value: Value<'a>,
         mut change: impl FnMut(&mut Self, Value<'a>) -> Value<'a>,
@@ -78,7 +78,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Applies `change` to each choice of one alternative from each of `values`.
-    pub(super) fn map_all(
+    pub fn map_all(
         &mut self,
         values: &[Value<'a>],
         mut change: impl FnMut(&mut Self, &[Value<'a>]) -> Value<'a>,
@@ -104,7 +104,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// The text of a value that is not a list and has no alternatives.
-    pub(super) fn text_of(&self, value: Value<'a>) -> Arg<'a> {
+    pub fn text_of(&self, value: Value<'a>) -> Arg<'a> {
         let text = match value {
             Value::Text(text) => return text,
             Value::Item(item) => return item.path,
@@ -120,17 +120,17 @@ impl<'a> Session<'a, '_> {
     }
 
     /// The text of each leaf.
-    pub(super) fn each_text(&mut self, value: Value<'a>) -> Vec<Arg<'a>> {
+    pub fn each_text(&mut self, value: Value<'a>) -> Vec<Arg<'a>> {
         self.leaves(value).into_iter().map(|leaf| self.text_of(leaf)).collect()
     }
 
     /// Each text that `value` may give as a whole.
-    pub(super) fn texts(&mut self, value: Value<'a>) -> Vec<Arg<'a>> {
+    pub fn texts(&mut self, value: Value<'a>) -> Vec<Arg<'a>> {
         let whole = self.string(value);
         self.each_text(whole)
     }
 
-    pub(super) fn string(&mut self, value: Value<'a>) -> Value<'a> {
+    pub fn string(&mut self, value: Value<'a>) -> Value<'a> {
         if !value.alternatives().iter().any(|one| matches!(one, Value::List(_))) {
             return self.join(value, "");
         }
@@ -140,7 +140,7 @@ impl<'a> Session<'a, '_> {
         })
     }
 
-    pub(super) fn join(&mut self, value: Value<'a>, separator: &str) -> Value<'a> {
+    pub fn join(&mut self, value: Value<'a>, separator: &str) -> Value<'a> {
         self.map(value, |session, one| {
             let Value::List(_) = one else { return Value::Text(session.text_of(one)) };
             let items = session.items(one);
@@ -176,7 +176,7 @@ impl<'a> Session<'a, '_> {
         self.any_of(texts.map(|text| Value::Text(origin.with(text))))
     }
 
-    pub(super) fn concatenate(&mut self, parts: &[Value<'a>]) -> Value<'a> {
+    pub fn concatenate(&mut self, parts: &[Value<'a>]) -> Value<'a> {
         let parts = Vec::from_iter(parts.iter().map(|&part| self.string(part)));
         let is_long =
             |part: &Value<'a>| matches!(part, Value::Text(text) if text.text.len() > GROWN_BYTES);
@@ -186,7 +186,7 @@ impl<'a> Session<'a, '_> {
         self.join_items(&parts, "")
     }
 
-    pub(super) fn truth(&mut self, value: Value<'a>) -> Option<bool> {
+    pub fn truth(&mut self, value: Value<'a>) -> Option<bool> {
         let mut truths = value.alternatives().iter().map(|&one| match one {
             _ if one.gap().is_some() => None,
             Value::Unset | Value::Null => Some(false),
@@ -207,7 +207,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// The lines of a file or of a program's output.
-    pub(super) fn lines(&mut self, content: &Content<'a>) -> Value<'a> {
+    pub fn lines(&mut self, content: &Content<'a>) -> Value<'a> {
         let origin = Arg { listed: content.source == Source::Listing, ..Arg::default() };
         let line = |text: &'a str| {
             let line = Value::Text(origin.with(text.trim_end_matches('\r')));
@@ -223,7 +223,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// What writing each item and `end` gives.
-    pub(super) fn content(&mut self, value: Value<'a>, end: &str) -> Content<'a> {
+    pub fn content(&mut self, value: Value<'a>, end: &str) -> Content<'a> {
         let items = self.items(value);
         let texts = self.each_text(value);
         let is_listing = !texts.is_empty() && texts.iter().all(|text| text.listed);
@@ -236,13 +236,13 @@ impl<'a> Session<'a, '_> {
     }
 
     /// The gap for something made from `values` in a way that is not followed.
-    pub(super) fn obscured(&mut self, values: &[Value<'a>]) -> Value<'a> {
+    pub fn obscured(&mut self, values: &[Value<'a>]) -> Value<'a> {
         let leaves = self.leaves(Value::list(self.arena, values));
         Value::text(leaves.iter().filter_map(Value::gap).fold(OBSCURED, Ord::max))
     }
 
     /// The gap for something from outside that `values` may flow into.
-    pub(super) fn gap_after(&mut self, values: &[Value<'a>]) -> Value<'a> {
+    pub fn gap_after(&mut self, values: &[Value<'a>]) -> Value<'a> {
         let mut gap = UNKNOWN;
         for text in self.each_text(Value::list(self.arena, values)) {
             let slashed = self.keep(&text.text.replace('\\', "/"));
@@ -252,7 +252,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// The gap for an operation on `subject` that is not followed.
-    pub(super) fn unfollowed(&mut self, subject: Value<'a>, others: &[Value<'a>]) -> Value<'a> {
+    pub fn unfollowed(&mut self, subject: Value<'a>, others: &[Value<'a>]) -> Value<'a> {
         let all = [&[subject], others].concat();
         let is_own_text = self.leaves(subject).iter().any(|leaf| leaf.known_text().is_some());
         if is_own_text { self.obscured(&all) } else { self.gap_after(&all) }

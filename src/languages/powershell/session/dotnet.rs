@@ -111,7 +111,7 @@ fn short_name(owner: &str) -> &str {
 }
 
 impl<'a> Session<'a, '_> {
-    pub(super) fn type_property(&mut self, owner: &'a str, name: &'a str) -> Value<'a> {
+    pub fn type_property(&mut self, owner: &'a str, name: &'a str) -> Value<'a> {
         match (short_name(owner), name) {
             ("encoding", _) | ("executioncontext", "invokecommand") => Value::Type(name),
             ("executioncontext", "sessionstate") => Value::Type(owner),
@@ -124,7 +124,7 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn call_type(
+    pub fn call_type(
         &mut self,
         owner: &'a str,
         name: &'a str,
@@ -182,7 +182,7 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn call_item(
+    pub fn call_item(
         &mut self,
         item: Item<'a>,
         name: &'a str,
@@ -201,7 +201,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// A method of an object whose type is not known.
-    pub(super) fn call_object(
+    pub fn call_object(
         &mut self,
         owner: Value<'a>,
         name: &'a str,
@@ -218,7 +218,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// A path outside every root.
-    pub(super) fn temporary(&self) -> Value<'a> {
+    pub fn temporary(&self) -> Value<'a> {
         Value::text(self.keep(&format!("/tmp/{UNKNOWN}")))
     }
 
@@ -237,10 +237,12 @@ impl<'a> Session<'a, '_> {
         if let Value::Stream(_) = first {
             return first;
         }
-        self.each_process_file(first, |session, file| session.affect(effect, name, file, rest))
+        self.each_process_file(first, |session, file| {
+            session.apply_to_file(effect, name, file, rest)
+        })
     }
 
-    fn affect(
+    fn apply_to_file(
         &mut self,
         effect: Effect,
         name: &str,
@@ -266,7 +268,7 @@ impl<'a> Session<'a, '_> {
                     (false, true) => Read,
                     (false, false) => Edit,
                 };
-                return self.affect(Effect::Stream(operation), name, file, rest);
+                return self.apply_to_file(Effect::Stream(operation), name, file, rest);
             }
             Effect::Put { append } => {
                 self.write(file, second, if name.contains("lines") { "\n" } else { "" }, append)

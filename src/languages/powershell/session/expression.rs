@@ -6,11 +6,11 @@ use crate::languages::powershell::syntax::Node;
 use crate::model::bytes;
 
 impl<'a> Session<'a, '_> {
-    pub(super) fn evaluate(&mut self, node: &Node<'a>) -> Value<'a> {
+    pub fn evaluate(&mut self, node: &Node<'a>) -> Value<'a> {
         self.nested(|session| session.evaluate_here(node))
     }
 
-    pub(super) fn evaluate_all(&mut self, nodes: &[Node<'a>]) -> Vec<Value<'a>> {
+    pub fn evaluate_all(&mut self, nodes: &[Node<'a>]) -> Vec<Value<'a>> {
         nodes.iter().map(|node| self.evaluate(node)).collect()
     }
 
@@ -151,7 +151,7 @@ impl<'a> Session<'a, '_> {
         })
     }
 
-    pub(super) fn cast(&mut self, name: &'a str, value: Value<'a>) -> Value<'a> {
+    pub fn cast(&mut self, name: &'a str, value: Value<'a>) -> Value<'a> {
         if let Some(element) = name.strip_suffix("[]").filter(|element| !element.ends_with(']')) {
             let characters = |session: &mut Self, one| match one {
                 Value::Text(text) if element == "char" && one.gap().is_none() => {
@@ -195,7 +195,7 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn type_named(&self, name: &'a str) -> Value<'a> {
+    pub fn type_named(&self, name: &'a str) -> Value<'a> {
         let name = self.lower(name.trim());
         let name = name.strip_prefix('[').and_then(|name| name.strip_suffix(']')).unwrap_or(name);
         Value::Type(name.strip_prefix("system.").unwrap_or(name))

@@ -1,6 +1,7 @@
 //! Properties and methods of values.
 
 use super::Session;
+use super::command::Invocation;
 use super::store::Scope;
 use super::value::{Item, Value};
 use crate::follow::effort::gap_in;
@@ -11,23 +12,23 @@ use crate::model::value::Arg;
 use crate::workspace::Kind;
 
 /// Whether setting this property of an item changes the file.
-pub(super) fn is_attribute(name: &str) -> bool {
+pub fn is_attribute(name: &str) -> bool {
     name.contains("time") || matches!(name, "attributes" | "isreadonly" | "unixfilemode")
 }
 
 impl<'a> Session<'a, '_> {
-    pub(super) fn item(&self, path: Arg<'a>, is_directory: Option<bool>) -> Value<'a> {
+    pub fn item(&self, path: Arg<'a>, is_directory: Option<bool>) -> Value<'a> {
         Value::Item(self.arena.alloc(Item { path, is_directory, listing: None }))
     }
 
     /// The item at a path in the crate's form.
-    pub(super) fn item_at(&self, file: Arg<'a>) -> Value<'a> {
+    pub fn item_at(&self, file: Arg<'a>) -> Value<'a> {
         let path = self.full_path(file.text);
         let kind = self.process.workspace().kind(path);
         self.item(file.with(path), kind.map(|kind| kind == Kind::Directory))
     }
 
-    pub(super) fn member(&mut self, member: &Member<'a>) -> Value<'a> {
+    pub fn member(&mut self, member: &Member<'a>) -> Value<'a> {
         let (owner, name) = (self.evaluate(&member.target), self.evaluate(&member.name));
         let arguments = member.arguments.map(|nodes| self.evaluate_all(nodes));
         let names = self.texts(name);
@@ -50,12 +51,10 @@ impl<'a> Session<'a, '_> {
         arguments: &[Value<'a>],
     ) -> Option<Value<'a>> {
         let is_list = owner.alternatives().iter().all(|one| matches!(one, Value::List(_)));
-        let (holder, owner) = match owner {
-            Value::List(&[Value::Shared(table)]) => {
-                (Some((owner, table)), self.store.get((table, "value")))
-            }
-            _ => (None, owner),
-        };
+        let shared =
+            if let Value::List(&[Value::Shared(table)]) = owner { Some(table) } else { None };
+        let whole = owner;
+        let owner = shared.map_or(owner, |table| self.store.get((table, "value")));
         let (target, list) = match (owner, name, arguments, member.arguments?) {
             (_, "add" | "addrange" | "enqueue" | "append", &[new], _) if is_list => {
                 (&member.target, self.list([owner, new]))
@@ -72,20 +71,20 @@ impl<'a> Session<'a, '_> {
             }
             _ => return None,
         };
-        match holder {
-            Some((_, table)) => self.store.set((table, "value"), list),
+        match shared {
+            Some(table) => self.store.set((table, "value"), list),
             None => self.replace_list(target, list),
         }
         // A `StringBuilder` gives itself back.
-        Some(holder.filter(|_| name == "append").map_or(Value::NOTHING, |(whole, _)| whole))
+        Some(if shared.is_some() && name == "append" { whole } else { Value::NOTHING })
     }
 
     /// Any selection of the items, in any order.
-    pub(super) fn some_of(&mut self, value: Value<'a>) -> Value<'a> {
+    pub fn some_of(&mut self, value: Value<'a>) -> Value<'a> {
         self.map_items(value, |session, one| one.optional(session.arena))
     }
 
-    pub(super) fn entry(&mut self, table: Scope, key: Value<'a>) -> Value<'a> {
+    pub fn entry(&mut self, table: Scope, key: Value<'a>) -> Value<'a> {
         let key = self.name_of(key);
         let mut values = vec![self.stored((table, key), |_| Value::Null)];
         if gap_in(key).is_some() || matches!(values[0], Value::Null) {
@@ -96,7 +95,7 @@ impl<'a> Session<'a, '_> {
         self.any_of(values)
     }
 
-    pub(super) fn property(&mut self, owner: Value<'a>, name: &'a str) -> Value<'a> {
+    pub fn property(&mut self, owner: Value<'a>, name: &'a str) -> Value<'a> {
         self.map(owner, |session, owner| match (owner, name) {
             (Value::List(_), "count" | "length") => {
                 let items = session.items(owner);
@@ -150,7 +149,7 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn method(
+    pub fn method(
         &mut self,
         owner: Value<'a>,
         name: &'a str,
@@ -194,7 +193,7 @@ impl<'a> Session<'a, '_> {
             (Value::Block(_), "getnewclosure", _)
             | (Value::List(_), "toarray" | "clone" | "getenumerator", _) => owner,
             (Value::Block(block), "invoke" | "invokereturnasis", _) => {
-                self.invoke(block, &self.positional(arguments), None, true)
+                self.invoke(block, Invocation::with(&self.positional(arguments)))
             }
             (Value::Block(_) | Value::Number(_) | Value::Item(_), "tostring", []) => {
                 Value::Text(self.text_of(owner))

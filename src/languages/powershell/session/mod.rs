@@ -26,6 +26,7 @@ use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
 use self::cmdlets::Listing;
+use self::command::Invocation;
 use self::store::{GLOBALS, Mark, SESSION, Scope, Store};
 use self::value::Value;
 use super::syntax::{self, Block, Jump};
@@ -64,7 +65,7 @@ struct Session<'a, 'p> {
     /// More than `effort` ends this pass.
     needed: Effort,
     /// The effort that it would take to know what has been written to files.
-    written: Effort,
+    effort_for_writes: Effort,
     /// Files whose reading was put off, and which must be read before they change.
     unread: FxHashSet<&'a str>,
     /// A program has been given a pipeline's items, so the script's own input is out of reach.
@@ -105,7 +106,7 @@ impl<'a, 'p> Session<'a, 'p> {
             script,
             effort,
             needed: Effort::Literals,
-            written: Effort::Literals,
+            effort_for_writes: Effort::Literals,
             unread: FxHashSet::default(),
             has_piped: false,
             store: Store::new(),
@@ -130,17 +131,15 @@ impl<'a, 'p> Session<'a, 'p> {
     fn run(&mut self, args: &[Arg<'a>]) {
         self.store.set((SESSION, paths::LOCATION), Value::text(self.start));
         let args = Vec::from_iter(args.iter().map(|&arg| Value::Text(arg)));
-        let has_input = self.process.has_stdin();
-        let input = has_input.then(|| {
-            self.later(Effort::Contents).unwrap_or_else(|| {
+        let input = self.process.has_stdin().then(|| {
+            self.gap_if_put_off(Effort::Contents).unwrap_or_else(|| {
                 let content = self.process.stdin();
                 self.lines(&content)
             })
         });
-        let arguments = self.positional(&args);
-        let output = self.run_code(self.script.text, |session, block| {
-            session.invoke(block, &arguments, input, false)
-        });
+        let invocation = Invocation { arguments: &self.positional(&args), input, is_dotted: true };
+        let output =
+            self.run_code(self.script.text, |session, block| session.invoke(block, invocation));
         self.run_handlers();
         if self.process.output_matters() {
             let content = self.content(output, "\n");
@@ -182,7 +181,7 @@ impl<'a, 'p> Session<'a, 'p> {
     }
 
     /// The gap that stands for something, if this pass does not make the effort to know it.
-    fn later(&self, effort: Effort) -> Option<Value<'a>> {
+    fn gap_if_put_off(&self, effort: Effort) -> Option<Value<'a>> {
         (self.effort < effort).then(|| Value::text(effort.gap()))
     }
 

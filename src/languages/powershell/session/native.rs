@@ -18,11 +18,7 @@ type Lines<'a> = Vec<Vec<Arg<'a>>>;
 
 impl<'a> Session<'a, '_> {
     /// A command that is no function and none of the cmdlets that are modelled.
-    pub(super) fn run_external(
-        &mut self,
-        name: Arg<'a>,
-        invocation: Invocation<'_, 'a>,
-    ) -> Value<'a> {
+    pub fn run_external(&mut self, name: Arg<'a>, invocation: Invocation<'_, 'a>) -> Value<'a> {
         self.process.attribute("", Some(self.at));
         let is_path = name.text.contains(['/', '\\']);
         let program =
@@ -101,7 +97,7 @@ impl<'a> Session<'a, '_> {
     }
 
     fn spawn(&mut self, argv: &[Arg<'a>], input: Option<Content<'a>>) -> Value<'a> {
-        self.require(self.written);
+        self.require(self.effort_for_writes);
         for (name, value) in self.store.entries(ENVIRONMENT) {
             let text = match self.texts(value)[..] {
                 [only] => only.text,
@@ -122,7 +118,7 @@ impl<'a> Session<'a, '_> {
         if self.is_halted || argv[0].text == UNKNOWN && argv.len() == 1 {
             return Value::unknown();
         }
-        if let Some(gap) = self.later(Effort::Names) {
+        if let Some(gap) = self.gap_if_put_off(Effort::Names) {
             windows::start(self.process, argv);
             return gap;
         }
@@ -133,7 +129,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Starts a program whose arguments are one command line.
-    pub(super) fn start_process(
+    pub fn start_process(
         &mut self,
         program: Value<'a>,
         line: Option<Value<'a>>,
@@ -144,13 +140,10 @@ impl<'a> Session<'a, '_> {
             for directory in session.paths(directory.unwrap_or(Value::NOTHING)) {
                 session.process.chdir(directory);
             }
-            for (program, line) in
-                programs.iter().flat_map(|program| lines.iter().map(move |line| (program, line)))
-            {
-                let (Some(program), Some(line)) = (session.settle(*program), session.settle(*line))
-                else {
-                    break;
-                };
+            let pairs = programs.iter().flat_map(|&one| lines.iter().map(move |&line| (one, line)));
+            for (program, line) in pairs {
+                let settled = session.settle(program).zip(session.settle(line));
+                let Some((program, line)) = settled else { break };
                 let words = windows::split_command_line(session.arena, line.text);
                 let mut argv = vec![program.with(own_path(session.process, program.text))];
                 // A document is opened by whatever program is registered for it.

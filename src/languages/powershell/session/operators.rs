@@ -6,6 +6,7 @@ use std::rc::Rc;
 use regex::Regex;
 
 use super::Session;
+use super::command::Invocation;
 use super::value::Value;
 use crate::follow::text::{is_among, split_digits};
 use crate::languages::windows::as_pattern;
@@ -35,7 +36,7 @@ impl<'o> Comparison<'o> {
 }
 
 impl<'a> Session<'a, '_> {
-    pub(super) fn unary(&mut self, operator: &str, operand: Value<'a>) -> Value<'a> {
+    pub fn unary(&mut self, operator: &str, operand: Value<'a>) -> Value<'a> {
         match operator {
             "not" => Value::of_truth(self.truth(operand).map(|truth| !truth)),
             "join" => self.join(operand, ""),
@@ -50,12 +51,7 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn binary(
-        &mut self,
-        operator: &str,
-        left: Value<'a>,
-        right: Value<'a>,
-    ) -> Value<'a> {
+    pub fn binary(&mut self, operator: &str, left: Value<'a>, right: Value<'a>) -> Value<'a> {
         if operator == "+" && left.alternatives().iter().all(|one| matches!(one, Value::List(_))) {
             return self.list([left, right]);
         }
@@ -197,7 +193,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// `None` for what only .NET's patterns can say, such as looking behind.
-    pub(super) fn regex(&mut self, pattern: &'a str, ignores_case: bool) -> Option<Rc<Regex>> {
+    pub fn regex(&mut self, pattern: &'a str, ignores_case: bool) -> Option<Rc<Regex>> {
         self.regexes.get(pattern, ignores_case, |pattern| Some(pattern.to_owned()))
     }
 
@@ -220,7 +216,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// `-replace` or `-split` on one value.
-    pub(super) fn rewrite(
+    pub fn rewrite(
         &mut self,
         name: &str,
         ignores_case: bool,
@@ -233,8 +229,8 @@ impl<'a> Session<'a, '_> {
         let part = |part| Value::Text(text.with(part));
         match (name, regex, arguments) {
             ("replace", _, [_, Value::Block(block)]) => {
-                let result = self
-                    .with_item(Value::unknown(), |session| session.invoke(block, &[], None, true));
+                let run = |session: &mut Self| session.invoke(block, Invocation::with(&[]));
+                let result = self.with_item(Value::unknown(), run);
                 self.unfollowed(subject, &[result])
             }
             ("replace", Some(regex), [_] | [_, Value::Text(_) | Value::Number(_)]) => {

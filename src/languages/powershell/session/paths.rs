@@ -32,10 +32,7 @@ impl<'a> Session<'a, '_> {
         })
     }
 
-    pub(super) fn in_each_location(
-        &mut self,
-        mut work: impl FnMut(&mut Self) -> Value<'a>,
-    ) -> Value<'a> {
+    pub fn in_each_location(&mut self, mut work: impl FnMut(&mut Self) -> Value<'a>) -> Value<'a> {
         self.in_each(self.store.get((SESSION, LOCATION)), |session| {
             session.store.set((SESSION, LOCATION), Value::text(session.process.cwd()));
             work(session)
@@ -51,7 +48,7 @@ impl<'a> Session<'a, '_> {
         self.any_of(results)
     }
 
-    pub(super) fn each_file(
+    pub fn each_file(
         &mut self,
         value: Value<'a>,
         mut work: impl FnMut(&mut Self, Arg<'a>) -> Value<'a>,
@@ -61,7 +58,7 @@ impl<'a> Session<'a, '_> {
 
     /// As [`Self::each_file`] for .NET, which starts from the process's directory. A terminal may
     /// have begun anywhere, so the location counts too.
-    pub(super) fn each_process_file(
+    pub fn each_process_file(
         &mut self,
         value: Value<'a>,
         mut work: impl FnMut(&mut Self, Arg<'a>) -> Value<'a>,
@@ -71,7 +68,7 @@ impl<'a> Session<'a, '_> {
         self.in_each(directories, |session| session.each_path(value, &mut work))
     }
 
-    pub(super) fn move_process(&mut self, directory: Value<'a>) {
+    pub fn move_process(&mut self, directory: Value<'a>) {
         let entered = self.each_process_file(directory, |session, directory| {
             session.touch(directory, Operation::Enter);
             Value::text(session.full_path(directory.text))
@@ -80,12 +77,12 @@ impl<'a> Session<'a, '_> {
     }
 
     /// PowerShell and .NET collapse `..` as text, before the system sees a path.
-    pub(super) fn full_path(&self, path: &'a str) -> &'a str {
+    pub fn full_path(&self, path: &'a str) -> &'a str {
         self.keep(&path::normalize(self.process.absolute(path)))
     }
 
     /// Each path in `value`, in the crate's form, with wildcards left as they are.
-    pub(super) fn paths(&mut self, value: Value<'a>) -> Vec<Arg<'a>> {
+    pub fn paths(&mut self, value: Value<'a>) -> Vec<Arg<'a>> {
         let mut paths = Vec::new();
         for leaf in self.leaves(value) {
             match leaf {
@@ -131,7 +128,7 @@ impl<'a> Session<'a, '_> {
         Some(written.with(if climbs { self.full_path(text) } else { text }))
     }
 
-    pub(super) fn touch(&mut self, file: Arg<'a>, operation: Operation) {
+    pub fn touch(&mut self, file: Arg<'a>, operation: Operation) {
         if operation == Operation::Write {
             self.before_change(file);
         }
@@ -140,7 +137,7 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn touch_paths(&mut self, value: Value<'a>, operation: Operation) {
+    pub fn touch_paths(&mut self, value: Value<'a>, operation: Operation) {
         self.paths(value).into_iter().for_each(|file| self.touch(file, operation));
     }
 
@@ -151,14 +148,14 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn read(&mut self, file: Arg<'a>, is_whole: bool) -> Value<'a> {
+    pub fn read(&mut self, file: Arg<'a>, is_whole: bool) -> Value<'a> {
         self.touch(file, Operation::Read);
         self.contents(file, is_whole)
     }
 
     /// A file's lines, or its whole text. Reports no access.
-    pub(super) fn contents(&mut self, file: Arg<'a>, is_whole: bool) -> Value<'a> {
-        if let Some(gap) = self.later(Effort::Contents) {
+    pub fn contents(&mut self, file: Arg<'a>, is_whole: bool) -> Value<'a> {
+        if let Some(gap) = self.gap_if_put_off(Effort::Contents) {
             self.unread.insert(self.full_path(file.text));
             return gap;
         }
@@ -172,19 +169,20 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Writes each item of `value`, followed by `end`.
-    pub(super) fn write(&mut self, file: Arg<'a>, value: Value<'a>, end: &str, append: bool) {
+    pub fn write(&mut self, file: Arg<'a>, value: Value<'a>, end: &str, append: bool) {
         self.before_change(file);
         let mut content = self.content(value, end);
         let needed = content.pieces.iter().map(|piece| Effort::needed_for(piece)).max();
         if let Some(needed) = needed.filter(|&needed| needed > self.effort) {
-            (self.written, content) = (self.written.max(needed), Content::unknown());
+            (self.effort_for_writes, content) =
+                (self.effort_for_writes.max(needed), Content::unknown());
         }
         if let Some(file) = self.settle(file) {
             self.process.write_file(file, content, append);
         }
     }
 
-    pub(super) fn unpack(&mut self, archive: Arg<'a>, directory: Arg<'a>) {
+    pub fn unpack(&mut self, archive: Arg<'a>, directory: Arg<'a>) {
         let argv = ["unzip", "-o", self.process.absolute(archive.text), "-d", directory.text];
         self.process.spawn(&argv.map(|word| archive.with(word)));
     }

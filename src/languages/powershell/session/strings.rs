@@ -11,7 +11,7 @@ use crate::model::value::Arg;
 use crate::model::{limits, path};
 
 impl<'a> Session<'a, '_> {
-    pub(super) fn characters(&self, text: Arg<'a>) -> Vec<Value<'a>> {
+    pub fn characters(&self, text: Arg<'a>) -> Vec<Value<'a>> {
         if text.text.len() > limits::WORDS {
             return vec![Value::text(crate::model::value::OBSCURED)];
         }
@@ -19,7 +19,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// The `-f` operator.
-    pub(super) fn format(&mut self, template: Value<'a>, arguments: Value<'a>) -> Value<'a> {
+    pub fn format(&mut self, template: Value<'a>, arguments: Value<'a>) -> Value<'a> {
         let values = self.items(arguments);
         let Some(text) = template.known_text() else {
             return self.gap_after(&[template, arguments]);
@@ -41,7 +41,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// `None` if the method is not followed.
-    pub(super) fn string_method(
+    pub fn string_method(
         &mut self,
         subject: Arg<'a>,
         name: &str,
@@ -109,7 +109,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// A static method that only computes. `None` if it is not followed.
-    pub(super) fn pure_function(
+    pub fn pure_function(
         &mut self,
         owner: &str,
         name: &str,
@@ -170,7 +170,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// With `restarts`, an absolute part replaces those before it.
-    pub(super) fn join_path(&mut self, parts: &[Value<'a>], restarts: bool) -> Value<'a> {
+    pub fn join_path(&mut self, parts: &[Value<'a>], restarts: bool) -> Value<'a> {
         self.map_all(parts, |session, parts| {
             let (mut joined, mut listed) = (String::new(), false);
             for part in parts.iter().map(|&part| session.text_of(part)) {
@@ -187,7 +187,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// A part of a path, by any of the names that items, `Split-Path` and `IO.Path` have for it.
-    pub(super) fn path_part(&mut self, whole: Arg<'a>, name: &str) -> Option<Value<'a>> {
+    pub fn path_part(&mut self, whole: Arg<'a>, name: &str) -> Option<Value<'a>> {
         let text = self.keep(&whole.text.replace('\\', "/"));
         let part = match name {
             "name" | "pschildname" | "filename" | "leaf" => path::file_name(text),

@@ -40,12 +40,12 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Where a function, an alias or a drive is kept.
-    pub(super) fn definition(&self, kind: &str, name: &str) -> Slot<'a> {
+    pub fn definition(&self, kind: &str, name: &str) -> Slot<'a> {
         (SESSION, self.keep(&format!("{kind}:{}", name.to_lowercase())))
     }
 
     /// What a slot holds, with `otherwise` where it may be unset.
-    pub(super) fn stored(
+    pub fn stored(
         &mut self,
         slot: Slot<'a>,
         mut otherwise: impl FnMut(&mut Self) -> Value<'a>,
@@ -55,7 +55,7 @@ impl<'a> Session<'a, '_> {
         })
     }
 
-    pub(super) fn variable(&mut self, written: &'a str) -> Value<'a> {
+    pub fn variable(&mut self, written: &'a str) -> Value<'a> {
         match self.place_of(written) {
             Place::Scoped("true") => Value::Bool(true),
             Place::Scoped("false") => Value::Bool(false),
@@ -104,15 +104,15 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn home(&mut self) -> Option<&'a str> {
+    pub fn home(&mut self) -> Option<&'a str> {
         self.process.env("HOME").or_else(|| self.process.env("USERPROFILE"))
     }
 
-    pub(super) fn innermost(&self) -> Scope {
+    fn innermost(&self) -> Scope {
         self.scopes.last().copied().unwrap_or(GLOBALS)
     }
 
-    pub(super) fn set_variable(&mut self, written: &'a str, value: Value<'a>) {
+    pub fn set_variable(&mut self, written: &'a str, value: Value<'a>) {
         match self.place_of(written) {
             Place::Scoped(name) if self.lower(written).starts_with("script:") => {
                 self.update(name, value)
@@ -138,7 +138,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Stores what a list has become through a change in place.
-    pub(super) fn replace_list(&mut self, target: &Node<'a>, list: Value<'a>) {
+    pub fn replace_list(&mut self, target: &Node<'a>, list: Value<'a>) {
         match target {
             Node::Variable(written) if let Place::Scoped(name) = self.place_of(written) => {
                 self.update(name, list)
@@ -148,14 +148,14 @@ impl<'a> Session<'a, '_> {
     }
 
     /// A list that changes for all who hold it.
-    pub(super) fn collection(&mut self, items: Value<'a>) -> Value<'a> {
+    pub fn collection(&mut self, items: Value<'a>) -> Value<'a> {
         let table = self.store.new_scope();
         self.store.set((table, "value"), self.list([items]));
         self.list([Value::Shared(table)])
     }
 
     /// An object whose `Value` is the variable, as `[ref]` gives.
-    pub(super) fn reference(&mut self, name: &'a str) -> Value<'a> {
+    pub fn reference(&mut self, name: &'a str) -> Value<'a> {
         let (table, value) = (self.store.new_scope(), self.variable(name));
         self.store.set((table, "value"), value);
         let shared = self.any_of([value, self.list([Value::Shared(table)])]);
@@ -164,7 +164,7 @@ impl<'a> Session<'a, '_> {
     }
 
     /// Runs `work` with `$_` set.
-    pub(super) fn with_item(
+    pub fn with_item(
         &mut self,
         item: Value<'a>,
         work: impl FnOnce(&mut Self) -> Value<'a>,
@@ -177,7 +177,7 @@ impl<'a> Session<'a, '_> {
         value
     }
 
-    pub(super) fn assign(&mut self, target: &Node<'a>, value: Value<'a>) {
+    pub fn assign(&mut self, target: &Node<'a>, value: Value<'a>) {
         match *target {
             Node::Variable(written) => self.set_variable(written, value),
             Node::Cast(name, inner) => {
@@ -229,13 +229,7 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn set_entry(
-        &mut self,
-        table: Scope,
-        key: Value<'a>,
-        value: Value<'a>,
-        is_certain: bool,
-    ) {
+    pub fn set_entry(&mut self, table: Scope, key: Value<'a>, value: Value<'a>, is_certain: bool) {
         let keys = self.texts(key);
         for key in &keys {
             let slot = (table, self.lower(key.text));
@@ -246,10 +240,7 @@ impl<'a> Session<'a, '_> {
         }
     }
 
-    pub(super) fn table(
-        &mut self,
-        entries: impl IntoIterator<Item = (&'a str, Value<'a>)>,
-    ) -> Value<'a> {
+    pub fn table(&mut self, entries: impl IntoIterator<Item = (&'a str, Value<'a>)>) -> Value<'a> {
         let table = self.store.new_scope();
         for (key, value) in entries {
             self.store.set((table, self.lower(key)), value);

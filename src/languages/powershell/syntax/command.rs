@@ -10,13 +10,9 @@ impl<'a> Parser<'a> {
     /// Pipelines joined by `&&` and `||`.
     pub(super) fn chain(&mut self) -> Option<Node<'a>> {
         let mut links = vec![(false, self.pipeline()?)];
-        loop {
-            let is_or = self.eat("||");
-            if !is_or && !self.eat("&&") {
-                break;
-            }
+        while let Some(operator) = ["||", "&&"].into_iter().find(|operator| self.eat(operator)) {
             self.skip_lines();
-            links.push((is_or, self.pipeline()?));
+            links.push((operator == "||", self.pipeline()?));
         }
         Some(if let [(_, only)] = links[..] { only } else { Node::Chain(self.keep(&links)) })
     }
@@ -172,15 +168,15 @@ impl<'a> Parser<'a> {
         None
     }
 
+    fn eat_comma(&mut self) -> bool {
+        let start = self.at;
+        self.skip_blanks();
+        self.eat(",") || self.back_to(start)
+    }
+
     fn argument_list(&mut self) -> Option<Node<'a>> {
         let mut items = vec![self.argument()?];
-        loop {
-            let end = self.at;
-            self.skip_blanks();
-            if !self.eat(",") {
-                self.at = end;
-                break;
-            }
+        while self.eat_comma() {
             self.skip_lines();
             items.push(self.argument()?);
         }

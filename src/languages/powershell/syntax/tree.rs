@@ -70,6 +70,10 @@ pub enum Jump {
     Return,
 }
 
+impl Jump {
+    pub const ALL: [Self; 3] = [Self::Break, Self::Continue, Self::Return];
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Block<'a> {
     pub source: &'a str,

@@ -1,24 +1,27 @@
 //! The cmdlets that run code, or define what a name means.
 
-use super::Call;
-use crate::languages::powershell::session::Session;
-use crate::languages::powershell::session::command::Invocation;
+use super::{Call, Invocation, Session, Value};
 use crate::languages::powershell::session::paths::LOCATION;
 use crate::languages::powershell::session::store::SESSION;
-use crate::languages::powershell::session::value::Value;
 use crate::languages::windows::name_pattern;
 use crate::model::value::OBSCURED;
 
 impl<'a> Session<'a, '_> {
     /// A path such as `env:PATH`, which is also a variable's name.
-    pub(super) fn drive_name(&self, path: Value<'a>) -> Option<&'a str> {
+    fn drive_name(&self, path: Value<'a>) -> Option<&'a str> {
         let text = path.known_text()?;
         let drive = self.lower(text.split_once(':')?.0);
         matches!(drive, "env" | "variable" | "function" | "alias").then_some(text)
     }
 
-    pub(super) fn drive_value(&mut self, path: Value<'a>) -> Option<Value<'a>> {
+    pub fn drive_value(&mut self, path: Value<'a>) -> Option<Value<'a>> {
         self.drive_name(path).map(|name| self.variable(name))
+    }
+
+    pub fn set_drive_value(&mut self, path: Value<'a>, value: Value<'a>) {
+        if let Some(name) = self.drive_name(path) {
+            self.set_variable(name, value);
+        }
     }
 }
 
@@ -39,9 +42,7 @@ pub fn get_variable<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value
 }
 
 pub fn set_item<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
-    if let Some(name) = session.drive_name(call.get("Path")) {
-        session.set_variable(name, call.get("Value"));
-    }
+    session.set_drive_value(call.get("Path"), call.get("Value"));
     Value::NOTHING
 }
 
@@ -73,8 +74,7 @@ pub fn invoke_expression<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> 
 pub fn invoke_command<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     let values = session.items(call.get("ArgumentList"));
     let arguments = session.positional(&values);
-    let input = call.input.or(call.value("InputObject"));
-    let invocation = Invocation { arguments: &arguments, input, is_dotted: false };
+    let invocation = Invocation { input: call.given_input(), ..Invocation::with(&arguments) };
     let named = [call.get("InitializationScript"), call.get("ScriptBlock")];
     let blocks = session.list([&named[..], &call.rest].concat());
     session.maybe(|session| {
@@ -104,7 +104,7 @@ pub fn measure_command<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Va
 /// A module that is named by its file is followed like a dotted script.
 pub fn import_module<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     session.each_file(call.get("Name"), |session, file| match file.text.contains(['/', '.']) {
-        true => session.run_file(file, Invocation { arguments: &[], input: None, is_dotted: true }),
+        true => session.run_file(file, Invocation::INLINE),
         false => Value::NOTHING,
     });
     Value::NOTHING

@@ -1,11 +1,9 @@
 //! The cmdlets that read, write, copy and remove files.
 
-use super::Call;
-use super::listing::Selection;
+use super::listing::{Selection, child_items, is_hidden};
+use super::{Call, Session, Value};
 use crate::follow::effort::{Effort, gap_in};
 use crate::follow::text::split_extension;
-use crate::languages::powershell::session::Session;
-use crate::languages::powershell::session::value::Value;
 use crate::languages::windows::{self, act_like, below, kind_of};
 use crate::model::access::Operation;
 use crate::model::value::Arg;
@@ -15,11 +13,11 @@ use crate::workspace::{Kind, NewEntry};
 
 impl<'a> Session<'a, '_> {
     /// The paths in `value`, with wildcards expanded.
-    pub(in super::super) fn expanded(&mut self, value: Value<'a>) -> Vec<Arg<'a>> {
+    pub fn expanded(&mut self, value: Value<'a>) -> Vec<Arg<'a>> {
         self.selected(value, &Selection::default(), false)
     }
 
-    pub(super) fn selected(
+    pub fn selected(
         &mut self,
         value: Value<'a>,
         selection: &Selection,
@@ -34,19 +32,18 @@ impl<'a> Session<'a, '_> {
                     files.push(path);
                     continue;
                 }
-                let found = windows::expand(self.process, path, sees_hidden || self.is_windows);
+                let mut found = windows::expand(self.process, path, sees_hidden || self.is_windows);
                 // A name with brackets that matches nothing can still be created.
                 files.extend((found.is_empty() && !path.text.contains(['*', '?'])).then_some(path));
-                files.extend(
-                    found.into_iter().filter(|file| selection.keeps(path::file_name(file.text))),
-                );
+                found.retain(|file| selection.keeps(path::file_name(file.text)));
+                files.extend(found);
             }
         }
         files
     }
 
     /// The files that a parameter gives, after `-Filter`, `-Include` and `-Exclude`.
-    pub(super) fn files(&mut self, call: &Call<'a>, name: &str) -> Vec<Arg<'a>> {
+    pub fn files(&mut self, call: &Call<'a>, name: &str) -> Vec<Arg<'a>> {
         let Some(given) = call.given(name) else { return Vec::new() };
         let selection = Selection::of(self, call);
         self.located(given.span, |session| match given.name {
@@ -55,7 +52,7 @@ impl<'a> Session<'a, '_> {
         })
     }
 
-    pub(super) fn touch_files(&mut self, call: &Call<'a>, name: &str, operation: Operation) {
+    pub fn touch_files(&mut self, call: &Call<'a>, name: &str, operation: Operation) {
         if operation == Operation::Read && self.read_listing(call.get(name)) {
             return;
         }
@@ -85,7 +82,7 @@ impl<'a> Session<'a, '_> {
 
     /// Does to each source what a POSIX command would.
     fn transfer(&mut self, call: &Call<'a>, command: &'static str) -> Value<'a> {
-        self.require(self.written);
+        self.require(self.effort_for_writes);
         let targets = self.expanded(call.value("Destination").unwrap_or(Value::text(".")));
         for source in self.files(call, "Path") {
             for &target in &targets {
@@ -130,9 +127,7 @@ pub fn get_content<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<
 }
 
 pub fn set_content<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
-    if let Some(name) = session.drive_name(call.get("Path")) {
-        session.set_variable(name, call.value("Value").unwrap_or(call.input()));
-    }
+    session.set_drive_value(call.get("Path"), call.value("Value").unwrap_or(call.input()));
     session.put(call, call.has("Append"));
     Value::NOTHING
 }
@@ -190,9 +185,8 @@ pub fn select_string<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Valu
         session.item(file.with(session.full_path(file.text)), Some(false)).optional(session.arena)
     };
     let files = session.files(call, "Path");
-    let mut found = Vec::from_iter(
-        files.into_iter().map(|file| session.located(file.span, |session| search(session, file))),
-    );
+    let search_named = |file: Arg<'a>| session.located(file.span, |session| search(session, file));
+    let mut found = Vec::from_iter(files.into_iter().map(search_named));
     let is_simple = !call.has("SimpleMatch") && !call.has("Context") && !call.has("Quiet");
     let pattern = call.get("Pattern").known_text().filter(|_| is_simple);
     found.push(session.map_items(call.input(), |session, one| {
@@ -214,9 +208,7 @@ pub fn select_string<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Valu
 
 pub fn new_item<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     let value = call.value("Value").or(call.input).unwrap_or(Value::NOTHING);
-    if let Some(name) = session.drive_name(call.get("Path")) {
-        session.set_variable(name, value);
-    }
+    session.set_drive_value(call.get("Path"), value);
     let kind =
         call.get("ItemType").known_text().and_then(|kind| kind.to_lowercase().chars().next());
     let link = match kind {
@@ -254,7 +246,7 @@ pub fn make_directory<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Val
 pub fn remove<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     let files = match call.has("Recurse") && (call.has("Include") || call.has("Filter")) {
         true => {
-            let found = super::listing::child_items(session, call);
+            let found = child_items(session, call);
             session.paths(found)
         }
         false => session.files(call, "Path"),
@@ -304,7 +296,7 @@ pub fn rename<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
 pub fn compress<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     let is_windows = session.is_windows;
     let sweep = Sweep::everything(Operation::Read).following(Follow::Always);
-    let sweep = sweep.filtered(move |entry| !super::listing::is_hidden(entry.name, is_windows));
+    let sweep = sweep.filtered(move |entry| !is_hidden(entry.name, is_windows));
     for source in session.files(call, "Path") {
         session.process.sweep(source, &sweep);
     }

@@ -65,8 +65,12 @@ impl<'a> Call<'a> {
         matches!(self.value(name), Some(Value::Bool(true)))
     }
 
+    fn given_input(&self) -> Option<Value<'a>> {
+        self.input.or(self.value("InputObject"))
+    }
+
     fn input(&self) -> Value<'a> {
-        self.input.unwrap_or(self.get("InputObject"))
+        self.given_input().unwrap_or(Value::NOTHING)
     }
 
     fn values(&self) -> impl Iterator<Item = Value<'a>> {
@@ -127,11 +131,7 @@ impl Cmdlet {
 }
 
 impl<'a> Session<'a, '_> {
-    pub(super) fn run_cmdlet(
-        &mut self,
-        cmdlet: &Cmdlet,
-        invocation: Invocation<'_, 'a>,
-    ) -> Value<'a> {
+    pub fn run_cmdlet(&mut self, cmdlet: &Cmdlet, invocation: Invocation<'_, 'a>) -> Value<'a> {
         let parameters = Vec::from_iter(cmdlet.parameters());
         let formals = Vec::from_iter(parameters.iter().map(|one| one.formal));
         let mut binding = bind(&formals, invocation.arguments);
@@ -160,9 +160,9 @@ impl<'a> Session<'a, '_> {
             // A block in place of a value is run for each item.
             Some(input) if has_block && piped.is_some() => self.for_each(input, |session, item| {
                 let mut call = Call { input: Some(item), ..call.clone() };
-                call.given
-                    .iter_mut()
-                    .for_each(|(_, given)| given.value = session.apply(given.value, item));
+                for (_, given) in &mut call.given {
+                    given.value = session.apply(given.value, item);
+                }
                 run(session, call)
             }),
             _ => run(self, call.clone()),

@@ -1,13 +1,11 @@
 //! The cmdlets that only pass items on, choose among them or make new ones.
 
-use super::Call;
-use crate::languages::powershell::session::Session;
-use crate::languages::powershell::session::value::Value;
+use super::{Call, Session, Value};
 use crate::model::bytes;
 
 impl<'a> Session<'a, '_> {
     /// A property or a method of each item.
-    pub(in super::super) fn each_member(
+    pub fn each_member(
         &mut self,
         input: Value<'a>,
         name: Value<'a>,
@@ -25,7 +23,7 @@ impl<'a> Session<'a, '_> {
         })
     }
 
-    pub(in super::super) fn filter(
+    pub fn filter(
         &mut self,
         input: Value<'a>,
         mut test: impl FnMut(&mut Self, Value<'a>) -> Value<'a>,
@@ -78,9 +76,8 @@ impl<'a> Session<'a, '_> {
                 self.list(items)
             }
             Json::Object(fields) => {
-                let fields = Vec::from_iter(
-                    fields.into_iter().map(|(key, value)| (self.keep(&key), self.of_json(value))),
-                );
+                let field = |(key, value): (String, _)| (self.keep(&key), self.of_json(value));
+                let fields = Vec::from_iter(fields.into_iter().map(field));
                 self.table(fields)
             }
         }
@@ -98,7 +95,7 @@ pub fn unknown<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> 
 
 pub fn some<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     session.calculate(call);
-    match call.input.or(call.value("InputObject")) {
+    match call.given_input() {
         Some(whole @ Value::Item(_)) => whole,
         Some(input) => session.some_of(input),
         None => session.any_of(call.values().chain([Value::unknown()])),
@@ -111,12 +108,12 @@ pub fn rendered<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a>
 }
 
 pub fn for_each<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
-    let input = call.input.or(call.value("InputObject")).unwrap_or(Value::Null);
+    let input = call.given_input().unwrap_or(Value::Null);
     let mut blocks =
         [vec![call.get("Process"), call.get("RemainingScripts")], call.rest.clone()].concat();
     if let Value::Text(_) = blocks[0] {
-        let arguments = session
-            .items(session.list([call.get("ArgumentList")].into_iter().chain(call.rest.clone())));
+        let arguments =
+            session.items(session.list([&[call.get("ArgumentList")], &*call.rest].concat()));
         return session.each_member(input, blocks[0], &arguments);
     }
     blocks = session.items(session.list(blocks));
@@ -176,8 +173,7 @@ pub fn group<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
 }
 
 pub fn write_output<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
-    let first = call.input.or(call.value("InputObject"));
-    Value::output(session.arena, &[first.as_slice(), &call.rest].concat())
+    Value::output(session.arena, &[call.given_input().as_slice(), &call.rest].concat())
 }
 
 pub fn out_string<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
