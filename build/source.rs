@@ -128,6 +128,15 @@ impl File<'_> {
                 "skips" => entry.skips = Some(self.text(value)?.to_owned()),
                 "options-from" => entry.options_from = Some(self.text(value)?.to_owned()),
                 "handler" => entry.handler = Some(self.text(value)?.to_owned()),
+                "printer" => {
+                    let printer = self.text(value)?;
+                    entry.handler = Some(format!("|p, a| p.print_later({printer}, a)"));
+                }
+                "git" => {
+                    let handler = self.text(value)?;
+                    entry.handler =
+                        Some(format!("|p, a| git::{handler}(&mut git::Invocation::new(p, a), a)"));
+                }
                 "commands" => entry.commands = self.entries(self.table(value)?)?,
                 "style" => {
                     for word in self.words(value)? {

@@ -3,8 +3,11 @@
 use crate::follow::Process;
 use crate::model::access::Operation;
 use crate::model::pattern;
-use crate::model::value::{self, Arg};
+use crate::model::value::{self, Arg, Content};
 use crate::workspace::{NewEntry, glob};
+
+/// What a printer gives: `None` if it cannot tell what the program prints.
+pub type Output<'a> = Option<Content<'a>>;
 
 pub fn create<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) {
     process.touch(file, Operation::Write);
@@ -20,6 +23,12 @@ pub fn create_derived<'a>(process: &mut dyn Process<'a>, origin: Arg<'a>, parts:
 pub fn make_directory<'a>(process: &mut dyn Process<'a>, directory: Arg<'a>) {
     process.touch(directory, Operation::MakeDirectory);
     process.leave(directory, NewEntry::Directory);
+}
+
+/// The words of `line`, split as a shell would but not expanded.
+pub fn split_words<'a>(process: &dyn Process<'a>, line: Arg<'a>) -> Vec<Arg<'a>> {
+    let words = shell_words::split(line.text).unwrap_or_default();
+    words.iter().map(|word| line.with(process.arena().alloc_str(word))).collect()
 }
 
 /// Expands a glob as most programs do, with `**`.

@@ -24,8 +24,8 @@ const REPEATED_LINES: usize = 1000;
 /// A command line, with the script told from the files.
 struct Invocation<'a, 'i> {
     arguments: &'i Arguments<'a>,
-    /// Each `-e` and `-f` in turn.
-    pieces: SmallVec<[Arg<'a>; 2]>,
+    /// Each `-e` and `-f` joined, since the text of `a\` may go on in the next one.
+    script: Option<Arg<'a>>,
     files: &'i [Arg<'a>],
     /// The backup suffix, if files are edited in place.
     in_place: Option<&'a str>,
@@ -41,8 +41,7 @@ pub fn sed<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         match invocation.in_place {
             Some(suffix) => {
                 edit(process, file, suffix);
-                let options =
-                    rewriting.get_or_insert_with(|| invocation.fewest_options(process)).clone();
+                let options = rewriting.get_or_insert_with(|| invocation.fewest_options()).clone();
                 let operands = smallvec![file];
                 process.rewrite_later(file, output, &Arguments { operands, options, ..*arguments });
             }
@@ -104,63 +103,60 @@ fn without_repeats(lines: Vec<&str>) -> Vec<&str> {
 
 impl<'a, 'i> Invocation<'a, 'i> {
     fn new(process: &mut dyn Process<'a>, arguments: &'i Arguments<'a>) -> Self {
-        let mut invocation =
-            Self { arguments, pieces: SmallVec::new(), files: &arguments.operands, in_place: None };
+        let mut pieces = SmallVec::<[Arg<'a>; 2]>::new();
+        let (mut files, mut in_place) = (&arguments.operands[..], None);
         let mut has_script = false;
         for given in &arguments.options {
             has_script |= matches!(given.name, "-e" | "-f");
             match (given.name, given.value) {
-                ("-e", Some(piece)) => invocation.pieces.push(piece),
+                ("-e", Some(piece)) => pieces.push(piece),
                 ("-f", Some(file)) => {
                     let contents = text::input(process, &[file]);
-                    invocation.pieces.extend(contents.pieces.iter().map(|text| file.with(text)));
+                    pieces.extend(contents.pieces.iter().map(|text| file.with(text)));
                 }
-                ("-i", suffix) => invocation.in_place = Some(suffix.map_or("", |it| it.text)),
+                ("-i", suffix) => in_place = Some(suffix.map_or("", |it| it.text)),
                 _ => {}
             }
         }
         // BSD's -i takes the next word. No script starts with a dot, and an empty one is useless.
-        if let [suffix, script, _, ..] = invocation.files
-            && invocation.in_place == Some("")
+        if let [suffix, script, _, ..] = files
+            && in_place == Some("")
             && !has_script
             && (suffix.text.is_empty() || suffix.text.starts_with(['.', '~', '_']))
             && !Commands::new(script.text).any(
                 |it| matches!(it.verb, Verb::Invalid(text) if crate::model::value::is_known(text)),
             )
         {
-            invocation.in_place = Some(suffix.text);
-            invocation.files = &invocation.files[1..];
+            in_place = Some(suffix.text);
+            files = &files[1..];
         }
-        if !has_script && let [script, files @ ..] = invocation.files {
-            invocation.pieces.push(*script);
-            invocation.files = files;
+        if !has_script && let [script, rest @ ..] = files {
+            pieces.push(*script);
+            files = rest;
         }
-        invocation
+        let script = match pieces[..] {
+            [first, _, ..] => {
+                let texts: Vec<_> = pieces.iter().map(|piece| piece.text).collect();
+                Some(first.with(process.arena().alloc_str(&texts.join("\n"))))
+            }
+            _ => pieces.pop(),
+        };
+        Self { arguments, script, files, in_place }
     }
 
     fn terminator(&self) -> char {
         if self.arguments.has("-z") { '\0' } else { '\n' }
     }
 
-    /// The pieces joined, since the text of `a\` may go on in the next one.
-    fn script(&self, process: &dyn Process<'a>) -> Option<Arg<'a>> {
-        let (first, others) = self.pieces.split_first()?;
-        if others.is_empty() {
-            return Some(*first);
-        }
-        let texts: Vec<_> = self.pieces.iter().map(|piece| piece.text).collect();
-        Some(first.with(process.arena().alloc_str(&texts.join("\n"))))
-    }
-
     /// The options that decide the output, with the script in one piece. Each edited file keeps a copy.
-    fn fewest_options(&self, process: &dyn Process<'a>) -> SmallVec<[Given<'a>; 4]> {
+    fn fewest_options(&self) -> SmallVec<[Given<'a>; 4]> {
         let flags = ["-n", "-E", "-z"].into_iter().filter(|name| self.arguments.has(name));
-        let options = flags.map(|name| (name, None)).chain([("-e", self.script(process))]);
+        let options = flags.map(|name| (name, None)).chain([("-e", self.script)]);
         options.map(|(name, value)| Given { name, value, position: 0 }).collect()
     }
 
     fn follow_script(&self, process: &mut dyn Process<'a>) {
-        let Some(script) = self.script(process) else { return };
+        let Some(script) = self.script else { return };
         let script = Arg { listed: false, ..script };
         let mut runs_input = false;
         for command in Commands::new(script.text) {
@@ -201,7 +197,7 @@ impl<'a, 'i> Invocation<'a, 'i> {
     }
 
     fn run(&self, process: &dyn Process<'a>, input: &Content<'a>) -> Option<Outcome> {
-        let script = self.script(process)?.text;
+        let script = self.script?.text;
         let settings = Settings {
             quiet: self.arguments.has("-n") || script.starts_with("#n\n"),
             syntax: if self.arguments.has("-E") { Syntax::Extended } else { Syntax::Basic },

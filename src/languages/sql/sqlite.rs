@@ -22,19 +22,13 @@ pub fn sqlite<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has_any(&["-version", "-help"]) {
         return;
     }
-    let mut session = Session {
-        process,
-        writable: Vec::new(),
-        is_read_only: arguments.has("-readonly"),
-        depth: 0,
-    };
+    let is_read_only = arguments.has("-readonly");
+    let mut session = Session { process, writable: Vec::new(), is_read_only, depth: 0 };
     arguments.operands.iter().take(1).for_each(|&database| session.open(database));
 
     arguments.values("-init").for_each(|file| session.run_file(file));
-    arguments
-        .values("-cmd")
-        .chain(arguments.operands.iter().skip(1).copied())
-        .for_each(|script| session.run(script));
+    let scripts = arguments.values("-cmd").chain(arguments.operands.iter().skip(1).copied());
+    scripts.for_each(|script| session.run(script));
     if arguments.operands.len() > 1 {
         return;
     }
@@ -59,15 +53,16 @@ impl<'a> Session<'a, '_> {
             Some(uri) => uri.split_once('?').unwrap_or((uri, "")),
             None => (database.text, ""),
         };
-        if name != ":memory:" {
-            let database = database.with(name);
-            self.process.touch(database, Operation::Read);
-            if !self.is_read_only && !query.contains("mode=ro") {
-                self.writable.push(database);
-                // Opening a database that is not there creates it.
-                if self.process.workspace().kind(self.process.absolute(name)).is_none() {
-                    self.process.touch(database, Operation::Write);
-                }
+        if name == ":memory:" {
+            return;
+        }
+        let database = database.with(name);
+        self.process.touch(database, Operation::Read);
+        if !self.is_read_only && !query.contains("mode=ro") {
+            self.writable.push(database);
+            // Opening a database that is not there creates it.
+            if self.process.workspace().kind(self.process.absolute(name)).is_none() {
+                self.process.touch(database, Operation::Write);
             }
         }
     }
@@ -95,13 +90,9 @@ impl<'a> Session<'a, '_> {
         let mut before = [""; 2];
         while let Some(first) = rest.chars().next() {
             let up_to = |end| rest[1..].split_once(end).unwrap_or((&rest[1..], ""));
-            let starts_line = || {
-                script.text[..script.text.len() - rest.len()]
-                    .trim_end_matches(' ')
-                    .chars()
-                    .next_back()
-                    .is_none_or(|c| c == '\n')
-            };
+            let passed = &script.text[..script.text.len() - rest.len()];
+            let starts_line =
+                || passed.trim_end_matches(' ').chars().last().is_none_or(|c| c == '\n');
             rest = match first {
                 '.' if starts_line() => {
                     let (line, after) = up_to("\n");
@@ -179,11 +170,8 @@ impl<'a> Session<'a, '_> {
         } else if let Some(command) =
             first.text.strip_prefix('|').filter(|_| is(&["read", "import", "output", "once"]))
         {
-            self.process.shell(
-                line.with(rest.trim_start().strip_prefix('|').unwrap_or(command)),
-                Dialect::Bash,
-                &[],
-            );
+            let command = rest.trim_start().strip_prefix('|').unwrap_or(command);
+            self.process.shell(line.with(command), Dialect::Bash, &[]);
         } else if is(&["read"]) {
             self.run_file(first);
         } else if is(&["import", "restore", "load"]) {

@@ -8,15 +8,12 @@ use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::bytes;
 use crate::model::value::Content;
+use crate::programs::common::Output;
 use crate::programs::text;
 use crate::workspace::Kind;
 
-pub fn jq<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    process.print_later(select, arguments);
-}
-
 /// The strings that a filter made only of paths, such as `.files[] | .name`, picks out.
-fn select<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {
+pub fn jq<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let (filter, files) = arguments.operands.split_first()?;
     if !arguments.options.iter().all(|given| matches!(given.name, "-r" | "-c" | "-e")) {
         return None;

@@ -1,6 +1,6 @@
 //! The local files in URLs, downloads and `socat` addresses.
 
-use crate::follow::words::{derived, first_word, piped};
+use crate::follow::words::{first_word, piped};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::bytes;
@@ -8,7 +8,7 @@ use crate::model::call::Dialect;
 use crate::model::limits::{self, Limit};
 use crate::model::path;
 use crate::model::value::Arg;
-use crate::programs::common::{create, create_derived, make_directory, matches_of};
+use crate::programs::common::{create, create_derived, make_directory, matches_of, split_words};
 use crate::workspace::sweep::Sweep;
 
 pub fn curl<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
@@ -120,9 +120,8 @@ fn sftp_command<'a>(process: &mut dyn Process<'a>, line: Arg<'a>) {
         return process.shell(line.with(script), Dialect::Bash, &[]);
     }
     let (command, rest) = first_word(line.text);
-    let words = shell_words::split(rest).unwrap_or_default();
-    let names = words.iter().filter(|word| !word.starts_with('-'));
-    let names: Vec<_> = names.map(|name| derived(process, line, &[name])).collect();
+    let mut names = split_words(process, line.with(rest));
+    names.retain(|name| !name.text.starts_with('-'));
     match (command, &names[..]) {
         ("put" | "mput" | "reput", &[local, ..]) => {
             for file in matches_of(process, local) {

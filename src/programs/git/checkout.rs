@@ -8,11 +8,11 @@ use super::paths::{Naming, Scope};
 use super::revisions;
 use super::selection::walk;
 use super::staging::{note_restaged, resume_commit};
-use crate::follow::{Arguments, Process};
-use crate::model::access::Operation;
-use crate::model::call::Dialect;
+use crate::follow::Arguments;
+use crate::model::access::{Operation, Permission};
 use crate::model::path;
 use crate::model::value::{Arg, is_known};
+use crate::programs::table;
 use crate::workspace::git::Word::{self, Fixed};
 use crate::workspace::git::{Files, Pathspecs};
 
@@ -34,13 +34,10 @@ impl Invocation<'_, '_> {
 
     /// Reports the changes that merging `commit` brings in.
     fn merge_in(&mut self, commit: &str) {
-        let to = if commit == "-" { "@{-1}" } else { commit }.to_owned();
-        if is_known(&to) {
-            self.judge_all(
-                &Files::Between { from: "HEAD".to_owned(), to: to.clone(), from_merge_base: true },
-                Use::Move,
-            );
-            self.pending().note_name("HEAD", &to);
+        let commit = if commit == "-" { "@{-1}" } else { commit };
+        if is_known(commit) {
+            self.judge_all(&Files::since_merge_base("HEAD", commit), Use::Move);
+            self.pending().note_name("HEAD", commit);
         }
     }
 
@@ -53,11 +50,8 @@ impl Invocation<'_, '_> {
     /// With another work tree, git copies committed files to where the policy does not reach.
     fn copy_elsewhere(&mut self, source: Option<&str>, pathspecs: &Pathspecs) {
         if self.repository().is_some_and(|repository| repository.top != repository.home) {
-            self.judge(
-                &source.map_or(Files::INDEX, |tree| Files::Tree(tree.to_owned())),
-                pathspecs,
-                Use::Read,
-            );
+            let files = source.map_or(Files::INDEX, |tree| Files::Tree(tree.to_owned()));
+            self.judge(&files, pathspecs, Use::Read);
         }
     }
 }
@@ -93,8 +87,7 @@ fn scope_of(arguments: &Arguments<'_>) -> Scope {
     if arguments.has("--patch") { Scope::Whole } else { Scope::Nothing }
 }
 
-pub fn checkout<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn checkout<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if arguments.has_any(&["--create", "--orphan", "--detach", "--track"]) {
         return change_branch(git);
     }
@@ -115,7 +108,7 @@ pub fn checkout<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         {
             git.move_to(first.text);
         } else if let Some(pathspecs) = source
-            .filter(|name| is_missing_and_protected(git, *name))
+            .filter(|name| git.process.is_denied(name.text, Permission::Write))
             .and_then(|name| git.pathspecs(&[name], Scope::Nothing))
         {
             git.judge(&Files::MODIFIED, &pathspecs, Use::Overwrite);
@@ -123,12 +116,7 @@ pub fn checkout<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
-fn is_missing_and_protected<'a>(git: &mut Invocation<'_, 'a>, name: Arg<'a>) -> bool {
-    git.process.is_denied(name.text, crate::model::access::Permission::Write)
-}
-
-pub fn switch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn switch<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if arguments.has("--orphan") {
         git.judge_all(&Files::INDEX, Use::Move);
     }
@@ -167,8 +155,7 @@ fn change_branch(git: &mut Invocation<'_, '_>) {
     }
 }
 
-pub fn restore<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn restore<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let paths = git.with_listed_paths(&arguments.operands);
     let is_staged = git.is_on("--staged", "--no-staged");
     let source = arguments.value("--source").or(is_staged.then(|| arguments.program.with("HEAD")));
@@ -194,8 +181,7 @@ fn reset_index<'a>(git: &mut Invocation<'_, 'a>, source: Arg<'a>, paths: &[Arg<'
     }
 }
 
-pub fn reset<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn reset<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let head = arguments.program.with("HEAD");
     if arguments.has_any(&["--hard", "--merge", "--keep"]) {
         let target = arguments.operands.first().unwrap_or(&head).text;
@@ -218,8 +204,7 @@ pub fn reset<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
-pub fn read_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn read_tree<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if arguments.has("--empty") {
         note_restaged(git, Files::INDEX, &[]);
     }
@@ -230,10 +215,7 @@ pub fn read_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
     if let (Some(prefix), true) = (arguments.value("--prefix"), arguments.has("-u")) {
         let directory = path::join(git.top(), prefix.text);
-        git.process.touch(
-            prefix.with(git.keep(&directory)),
-            crate::model::access::Operation::MakeDirectory,
-        );
+        git.process.touch(prefix.with(git.keep(&directory)), Operation::MakeDirectory);
     } else if arguments.has("-u") {
         if arguments.has("--reset") {
             git.discard_changes();
@@ -246,30 +228,23 @@ pub fn read_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 }
 
 /// `cherry-pick` and `revert`.
-pub fn pick<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn pick<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     resume_commit(git);
     if arguments.operands.is_empty() {
         return;
     }
-    let commits = arguments
-        .operands
-        .iter()
-        .map(|name| if name.text == "-" { name.with("@{-1}") } else { *name });
-    let commits: Vec<_> = commits.collect();
+    let spelled_out = |name: &Arg<'a>| if name.text == "-" { name.with("@{-1}") } else { *name };
+    let commits: Vec<_> = arguments.operands.iter().map(spelled_out).collect();
     if let Some(words) = walk(git, 0, &commits) {
-        git.judge_all(
-            &Files::History([&[Fixed("--no-walk"), Fixed("-m")], &words[..]].concat()),
-            Use::Overwrite,
-        );
+        let words = [&[Fixed("--no-walk"), Fixed("-m")], &words[..]].concat();
+        git.judge_all(&Files::History(words), Use::Overwrite);
     }
     for commit in commits.iter().filter(|commit| revisions::range(commit.text).is_none()) {
         git.pending().note_name("HEAD", commit.text);
     }
 }
 
-pub fn merge<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn merge<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     resume_commit(git);
     match &arguments.operands[..] {
         _ if arguments.has_any(RESUMES) => {}
@@ -279,9 +254,8 @@ pub fn merge<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 }
 
 /// Judged by what has been fetched so far, since the rest cannot be known.
-pub fn pull<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    super::transfer::fetch(process, arguments);
-    let git = &mut Invocation::new(process, arguments);
+pub fn pull<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
+    super::transfer::fetch(git, arguments);
     match &arguments.operands[..] {
         _ if git.is_dry_run() => {}
         [] | [_] => git.merge_in("@{upstream}"),
@@ -299,8 +273,7 @@ pub fn pull<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
-pub fn rebase<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn rebase<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     for command in arguments.values("--exec") {
         git.run_at_top(command, &[]);
     }
@@ -320,18 +293,15 @@ pub fn rebase<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         arguments.value("--onto").map(|onto| onto.text).filter(|onto| is_known(onto))
     {
         // The commits between the two are dropped.
-        git.judge_all(
-            &Files::between(upstream.filter(|name| is_known(name)).unwrap_or("HEAD"), onto),
-            Use::Move,
-        );
+        let upstream = upstream.filter(|name| is_known(name)).unwrap_or("HEAD");
+        git.judge_all(&Files::between(upstream, onto), Use::Move);
         git.merge_in(onto);
     } else if let Some(upstream) = upstream {
         git.merge_in(upstream);
     }
 }
 
-pub fn bisect<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn bisect<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let Some((command, rest)) = arguments.raw.split_first() else { return };
     match command.text {
         "run" => {
@@ -339,12 +309,8 @@ pub fn bisect<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             git.process.set_cwd(top);
             git.process.spawn(rest);
         }
-        "replay" => rest
-            .iter()
-            .for_each(|&log| git.process.touch(log, crate::model::access::Operation::Read)),
-        "visualize" | "view" => {
-            _ = crate::programs::table::run(git.process, "git-log", arguments.raw)
-        }
+        "replay" => rest.iter().for_each(|&log| git.process.touch(log, Operation::Read)),
+        "visualize" | "view" => _ = table::run(git.process, "git-log", arguments.raw),
         _ if rest.iter().any(|word| word.text == "--no-checkout") => {}
         // The search goes through the commits between those that it is given.
         _ => {
@@ -355,10 +321,9 @@ pub fn bisect<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 }
 
 /// `sparse-checkout init` and `set` remove every tracked file that they do not name.
-pub fn sparse_checkout<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn sparse_checkout<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let mut kept = arguments.operands.to_vec();
-    kept.extend(if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() });
+    kept.extend(git.stdin_records("--stdin"));
     let patterns =
         crate::workspace::sweep::Globs::from_lines(kept.iter().map(|pattern| pattern.text));
     let is_removed = |file: &str| match arguments.has("--no-cone") {
@@ -379,33 +344,19 @@ pub fn sparse_checkout<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<
     git.judge_where(&Files::INDEX, &Pathspecs::default(), Use::Overwrite, &is_removed);
 }
 
-/// `filter-branch` runs its scripts in a checkout of each commit.
-pub fn filter_branch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    for script in arguments
-        .options
-        .iter()
-        .filter(|given| given.name.ends_with("-filter") || given.name == "--setup")
-    {
-        match script.value {
-            Some(directory) if script.name == "--subdirectory-filter" => {
-                let git = &mut Invocation::new(process, arguments);
-                git.read_tree(
-                    directory.with(git.keep(&format!("HEAD:{}", directory.text))),
-                    &Pathspecs::default(),
-                );
-                git.judge_all(&Files::INDEX, Use::Move);
-            }
-            Some(script) => process.shell(script, Dialect::Bash, &[]),
-            None => {}
-        }
+/// `filter-branch --subdirectory-filter` moves files to the top, where they have other names.
+pub fn filter_branch<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
+    for directory in arguments.values("--subdirectory-filter") {
+        let tree = directory.with(git.keep(&format!("HEAD:{}", directory.text)));
+        git.read_tree(tree, &Pathspecs::default());
+        git.judge_all(&Files::INDEX, Use::Move);
     }
 }
 
 /// `checkout-index`, which can also copy files out of the index to another place.
-pub fn checkout_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn checkout_index<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let mut paths = arguments.operands.to_vec();
-    paths.extend(if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() });
+    paths.extend(git.stdin_records("--stdin"));
     let scope = if arguments.has("--all") { Scope::Cwd } else { Scope::Nothing };
     if !arguments.has_any(&["--prefix", "--temp"]) {
         return restore_paths(git, None, &paths, scope);

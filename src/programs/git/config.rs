@@ -2,7 +2,7 @@
 
 use super::invocation::{Invocation, run_configured};
 use super::overrides;
-use crate::follow::{Arguments, Process};
+use crate::follow::Arguments;
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{Arg, UNKNOWN, is_known};
@@ -91,12 +91,7 @@ fn is_among(key: &str, settings: &[(&str, &[&str])]) -> bool {
 }
 
 /// Follows what the settings and variables of one command make it run or open.
-pub(super) fn follow_for_command<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-    command: Arg<'a>,
-) {
-    let git = &mut Invocation::new(process, arguments);
+pub(super) fn follow_for_command<'a>(git: &mut Invocation<'_, 'a>, command: Arg<'a>) {
     for (name, operation) in FILE_VARIABLES {
         if let Some(file) = git.process.env(name).filter(|file| !file.is_empty())
             && !(name == "GIT_INDEX_FILE" && is_own_index(git, file))
@@ -107,7 +102,7 @@ pub(super) fn follow_for_command<'a>(
     for (key, value) in overrides::for_command(git.process) {
         follow(git, &key, command.with(value));
     }
-    let is_paged = arguments.has("--paginate");
+    let is_paged = git.arguments.has("--paginate");
     for (names, commands) in COMMAND_VARIABLES {
         if (commands.contains(&command.text) || is_paged && names.contains(&"PAGER"))
             && let Some(script) = names.iter().find_map(|name| git.process.env(name))
@@ -128,12 +123,9 @@ fn is_own_index<'a>(git: &Invocation<'_, 'a>, file: &'a str) -> bool {
 /// Follows one setting, whose `key` is in lower case.
 pub(super) fn follow<'a>(git: &mut Invocation<'_, 'a>, key: &str, value: Arg<'a>) {
     if is_among(key, READ_FILES) {
-        let in_home = value
-            .text
-            .strip_prefix("~/")
-            .and_then(|rest| Some(path::join(git.process.env("HOME")?, rest)));
-        git.process
-            .touch(in_home.map_or(value, |file| value.with(git.keep(&file))), Operation::Read);
+        let in_home = value.text.strip_prefix("~/").zip(git.process.env("HOME"));
+        let file = in_home.map_or(value.text, |(rest, home)| git.keep(&path::join(home, rest)));
+        git.process.touch(value.with(file), Operation::Read);
     } else if is_among(key, COMMANDS) {
         run_aside(git, value.with(value.text.trim_start_matches('!')));
     }
@@ -186,8 +178,7 @@ pub(super) fn aliases(git: &mut Invocation<'_, '_>, name: &str) -> Vec<String> {
 }
 
 /// `git config`, in its old form and with subcommands.
-pub fn config<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn config<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let (verb, operands) = match arguments.operands.split_first() {
         Some((verb, rest))
             if !verb.text.contains('.') && is_known(verb.text) && !arguments.has("--change") =>
@@ -196,16 +187,11 @@ pub fn config<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         }
         _ => ("", &arguments.operands[..]),
     };
-    let sets = operands.len() > 1
-        && matches!(verb, "" | "set")
-        && !arguments
-            .options
-            .iter()
-            .any(|given| given.position == 0 && matches!(given.name, "--get" | "--change"));
+    let mut leading = arguments.options.iter().filter(|given| given.position == 0);
+    let has_other_mode = leading.any(|given| matches!(given.name, "--get" | "--change"));
+    let sets = operands.len() > 1 && matches!(verb, "" | "set") && !has_other_mode;
     let writes = sets || arguments.has("--change") || !matches!(verb, "" | "get" | "list");
-    let file = arguments
-        .value("--file")
-        .or_else(|| Some(arguments.program.with(git.process.env("GIT_CONFIG")?)));
+    let file = git.value_or_variable("--file", "GIT_CONFIG");
     if let Some(file) = file.filter(|file| file.text != "-") {
         let is_own = path::normalize(git.process.absolute(file.text)).ends_with("/.git/config");
         git.process.touch(file, if writes && !is_own { Operation::Edit } else { Operation::Read });

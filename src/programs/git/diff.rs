@@ -4,7 +4,7 @@ use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::selection::{compared, shows_contents, stashed, walk};
 use super::{listings, revisions};
-use crate::follow::{Arguments, Process};
+use crate::follow::Arguments;
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{Arg, UNKNOWN};
@@ -14,8 +14,7 @@ use crate::workspace::sweep::Sweep;
 
 const COMPARED: Naming = Naming::new(Use::Read, Scope::Whole).sparing_policy();
 
-pub fn diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn diff<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if is_outside_git(git) {
         return compare_on_disk(git);
     }
@@ -26,15 +25,14 @@ pub fn diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     listings::print_later(git, listings::diff);
 }
 
-pub fn difftool<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    diff(process, arguments);
+pub fn difftool<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
+    diff(git, arguments);
     if let Some(command) = arguments.value("--extcmd") {
-        Invocation::new(process, arguments).run_at_top(command, &[command.with(UNKNOWN); 2]);
+        git.run_at_top(command, &[command.with(UNKNOWN); 2]);
     }
 }
 
-pub fn diff_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn diff_tree<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let (revisions, paths) = git.revisions_and_paths(0);
     if !shows_contents(arguments, false) {
         return listings::print_later(git, listings::show);
@@ -43,11 +41,8 @@ pub fn diff_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         return read_compared(git);
     }
     if let Some((pathspecs, words)) = git.select(paths, COMPARED).zip(walk(git, 0, revisions)) {
-        git.judge(
-            &Files::History([&[Fixed("--no-walk")], &words[..]].concat()),
-            &pathspecs,
-            Use::Read,
-        );
+        let files = Files::History([&[Fixed("--no-walk")], &words[..]].concat());
+        git.judge(&files, &pathspecs, Use::Read);
     }
 }
 
@@ -76,10 +71,8 @@ fn read_compared(git: &mut Invocation<'_, '_>) {
         if sets.iter().all(|files| matches!(files, Files::Between { .. })) {
             git.read_new_commits(revisions, &pathspecs);
         } else {
-            git.read_restaged(
-                &pathspecs,
-                sets.iter().any(|files| matches!(files, Files::Staged(_))),
-            );
+            let sees_index = sets.iter().any(|files| matches!(files, Files::Staged(_)));
+            git.judge_restaged(&pathspecs, Use::Read, |change| sees_index || !change.is_removal);
         }
         is_missing =
             sets.iter().any(|files| git.judge(files, &pathspecs, Use::Read) == Found::Missing);
@@ -119,8 +112,7 @@ fn compare_on_disk(git: &mut Invocation<'_, '_>) {
 }
 
 /// `merge-tree BASE ONE OTHER` prints what each side changed.
-pub fn merge_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn merge_tree<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if let [base, _, other] = arguments.operands[..]
         && git.is_followed(base)
         && git.is_followed(other)
@@ -129,8 +121,7 @@ pub fn merge_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
     }
 }
 
-pub fn stash_show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn stash_show<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     // Any option but these turns the summary into a patch.
     let is_diff_option = |name: &str| !name.ends_with("-untracked");
     let by_default = arguments.options.iter().any(|given| is_diff_option(given.name))
@@ -154,7 +145,7 @@ pub(super) fn use_stash<'a>(
     usage: Use,
 ) {
     // The latest stash is then the call's own, which was judged when it was made.
-    let is_own = name.is_none() && git.pending().has_stashed();
+    let is_own = name.is_none() && git.pending().has_stashed.get();
     if !is_own && name.is_none_or(|&name| git.is_followed(name)) {
         for files in &stashed(name)[..=usize::from(with_untracked)] {
             git.judge_all(files, usage);

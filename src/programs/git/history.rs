@@ -5,11 +5,11 @@ use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::selection::{FOLLOW, SHOW, shows_contents, walk};
 use super::{listings, revisions};
-use crate::follow::{Arguments, Process};
+use crate::follow::Arguments;
 use crate::model::access::Operation;
 use crate::model::value::Arg;
 use crate::workspace::git::Word::{self, Fixed};
-use crate::workspace::git::{Files, Pathspecs, split_object};
+use crate::workspace::git::{Files, split_object};
 use crate::workspace::sweep::Sweep;
 
 const SHOWN: Naming = Naming::new(Use::Read, Scope::Whole);
@@ -40,13 +40,13 @@ fn read_walk<'a>(
     git.judge(&Files::History([start, &words].concat()), &pathspecs, Use::Read)
 }
 
-pub fn log<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    log_from(&mut Invocation::new(process, arguments), &[], 0);
+pub fn log<'a>(git: &mut Invocation<'_, 'a>, _: &Arguments<'a>) {
+    log_from(git, &[], 0);
 }
 
-pub fn reflog<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+pub fn reflog<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let skipped = usize::from(arguments.operands.first().is_some_and(|word| word.text == "show"));
-    log_from(&mut Invocation::new(process, arguments), &[Fixed("--walk-reflogs")], skipped);
+    log_from(git, &[Fixed("--walk-reflogs")], skipped);
 }
 
 fn log_from(git: &mut Invocation<'_, '_>, start: &[Word], skipped: usize) {
@@ -68,19 +68,15 @@ fn log_from(git: &mut Invocation<'_, '_>, start: &[Word], skipped: usize) {
     }
 }
 
-pub fn show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn show<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let (operands, paths) = git.revisions_and_paths(0);
     let commits: Vec<_> =
         operands.iter().copied().filter(|&name| git.read_named_object(name).is_none()).collect();
     if commits.is_empty() && !operands.is_empty() {
         return;
     }
-    let found = if shows_contents(arguments, true) {
-        read_walk(git, &SHOW, 0, &commits, paths)
-    } else {
-        Found::Nothing
-    };
+    let shows = shows_contents(arguments, true);
+    let found = if shows { read_walk(git, &SHOW, 0, &commits, paths) } else { Found::Nothing };
     // A blob is printed whatever the options say.
     if found == Found::Nothing
         || found == Found::Files && commits.len() > 1
@@ -91,8 +87,7 @@ pub fn show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     listings::print_later(git, listings::show);
 }
 
-pub fn format_patch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn format_patch<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if arguments.program.text == "send-email" {
         for &patches in git.revisions_and_paths(0).1 {
             git.process.sweep(patches, &Sweep::everything(Operation::Read));
@@ -124,21 +119,18 @@ pub fn format_patch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>
 }
 
 /// `bundle create FILE` and its revisions.
-pub fn bundle<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn bundle<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     read_walk(git, &[Fixed("-m")], 1, arguments.operands.get(1..).unwrap_or_default(), &[]);
 }
 
-pub fn fast_export<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn fast_export<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if !arguments.has_any(&["--no-data", "--anonymize"]) {
         let (revisions, paths) = git.revisions_and_paths(0);
         read_walk(git, &[Fixed("-m")], 0, revisions, paths);
     }
 }
 
-pub fn pack_objects<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn pack_objects<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     // A pack that goes into the repository's own store leaves nothing behind elsewhere.
     if arguments.has("--stdout")
         || arguments.operands.iter().any(|base| !base.text.contains(".git/"))
@@ -151,8 +143,7 @@ pub(super) fn read_everything(git: &mut Invocation<'_, '_>) {
     git.judge_all(&Files::History(vec![Fixed("--all"), Fixed("-m")]), Use::Read);
 }
 
-pub fn range_diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn range_diff<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let (revisions, paths) = git.revisions_and_paths(0);
     let ranges = match revisions {
         _ if !shows_contents(arguments, true) => return,
@@ -167,25 +158,18 @@ pub fn range_diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) 
 }
 
 /// `request-pull [-p] START URL [END]`.
-pub fn request_pull<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn request_pull<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if let (true, [start, _, end @ ..]) = (arguments.has("-p"), &arguments.operands[..]) {
         let end = end
             .first()
             .map_or("HEAD", |end| split_object(end.text).map_or(end.text, |(local, _)| local));
-        git.judge(&Files::between(start.text, end), &Pathspecs::default(), Use::Read);
+        git.judge_all(&Files::between(start.text, end), Use::Read);
     }
 }
 
-pub fn stash_list<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+pub fn stash_list<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if shows_contents(arguments, false) {
         let start = [Fixed("--walk-reflogs"), Fixed("--first-parent"), Fixed("-m")];
-        read_walk(
-            &mut Invocation::new(process, arguments),
-            &start,
-            0,
-            &[arguments.program.with("refs/stash")],
-            &[],
-        );
+        read_walk(git, &start, 0, &[arguments.program.with("refs/stash")], &[]);
     }
 }

@@ -77,12 +77,7 @@ impl<'p, 'a> Invocation<'p, 'a> {
     /// The same command's view of another repository.
     pub fn of(&mut self, repository: Repository) -> Invocation<'_, 'a> {
         let client = connect(self.process, Some(repository));
-        Invocation {
-            process: self.process,
-            arguments: self.arguments,
-            client: Some(client),
-            is_in_submodule: false,
-        }
+        Invocation { client: Some(client), ..Invocation::new(self.process, self.arguments) }
     }
 
     pub fn keep(&self, text: &str) -> &'a str {
@@ -97,6 +92,12 @@ impl<'p, 'a> Invocation<'p, 'a> {
     pub fn is_on(&self, name: &str, negation: &str) -> bool {
         let mut names = self.arguments.options.iter().map(|given| given.name);
         names.rfind(|given| [name, negation].contains(given)) == Some(name)
+    }
+
+    /// The value of an option, or else of the variable that stands in for it.
+    pub fn value_or_variable(&mut self, name: &str, variable: &str) -> Option<Arg<'a>> {
+        let program = self.arguments.program;
+        self.arguments.value(name).or_else(|| Some(program.with(self.process.env(variable)?)))
     }
 
     pub fn is_dry_run(&self) -> bool {
@@ -146,14 +147,9 @@ impl<'p, 'a> Invocation<'p, 'a> {
         self.client();
         let Some(client) = &self.client else { return Ok(Vec::new()) };
         let may_read = &mut |file: &str| is_readable(self.process, file);
-        let mut all = Selection {
-            pathspecs,
-            wanted: &mut |_| true,
-            may_read,
-            enough: usize::MAX,
-            submodules: Vec::new(),
-        };
-        Failure::unless_missing(client.list(files, &mut all))
+        Failure::unless_missing(
+            client.list(files, &mut Selection::new(pathspecs, &mut |_| true, may_read)),
+        )
     }
 
     /// Reports a use of the selected members of `files`.
@@ -239,9 +235,8 @@ impl<'p, 'a> Invocation<'p, 'a> {
                     .iter()
                     .any(|base| usage.is_refused(*process.borrow_mut(), &path::join(base, name)))
         };
-        let enough = if usage == Use::Read { 1 } else { usize::MAX };
-        let mut selection =
-            Selection { pathspecs, wanted: &mut wanted, may_read, enough, submodules: Vec::new() };
+        let mut selection = Selection::new(pathspecs, &mut wanted, may_read);
+        selection.enough = if usage == Use::Read { 1 } else { usize::MAX };
         let answer = client.list(files, &mut selection);
         let submodules = selection.submodules;
         if answer == Err(Failure::Missing) {
@@ -365,10 +360,7 @@ fn is_readable(process: &mut dyn Process<'_>, file: &str) -> bool {
 /// Runs a configured command as git does: in a shell, with `args` after it.
 pub fn run_configured<'a>(process: &mut dyn Process<'a>, script: Arg<'a>, args: &[Arg<'a>]) {
     let with_args = bumpalo::format!(in process.arena(), "{} \"$@\"", script.text).into_bump_str();
-    let argv: Vec<_> = [script.with("sh")].into_iter().chain(args.iter().copied()).collect();
-    process.shell(
-        if args.is_empty() { script } else { script.with(with_args) },
-        Dialect::Bash,
-        &argv,
-    );
+    let argv = [&[script.with("sh")], args].concat();
+    let script = if args.is_empty() { script } else { script.with(with_args) };
+    process.shell(script, Dialect::Bash, &argv);
 }

@@ -12,6 +12,7 @@ use crate::follow::{Arguments, Printer, Process};
 use crate::model::access::Permission;
 use crate::model::path;
 use crate::model::value::{Arg, Content, OBSCURED, Source, UNKNOWN, is_known};
+use crate::programs::common::Output;
 use crate::workspace::git::Word::{self, Fixed};
 use crate::workspace::git::{
     Failure, File, Files, Ignored, Repository, Tracked, Untracked, split_object,
@@ -31,22 +32,16 @@ fn print_files<'a>(
     (paths, scope): (&[Arg<'a>], Scope),
     is_relative: bool,
     line: &dyn Fn(&File, &str) -> Option<String>,
-) -> Option<Content<'a>> {
+) -> Output<'a> {
     git.repository()?;
     let pathspecs = git.pathspecs(paths, scope)?;
     let prefix = if is_relative { git.prefix() } else { "" };
     let end = if git.arguments.has("-z") { "\0" } else { "\n" };
     let mut lines = Vec::new();
     for files in sets {
-        let Ok(files) = git.list(files, &pathspecs) else {
-            return Some(not_followed());
-        };
-        lines.extend(
-            files
-                .iter()
-                .filter_map(|file| line(file, &seen_from(prefix, &file.path)))
-                .map(|line| git.keep(&(line + end))),
-        );
+        let Ok(files) = git.list(files, &pathspecs) else { return Some(not_followed()) };
+        let printed = files.iter().filter_map(|file| line(file, &seen_from(prefix, &file.path)));
+        lines.extend(printed.map(|line| git.keep(&(line + end))));
     }
     // Other sets are judged by sizes and times, or without renames, and so may hold too much.
     let is_exact = matches!(sets, [Files::WorkTree(Tracked::All, None)])
@@ -69,8 +64,7 @@ fn seen_from(prefix: &str, file: &str) -> String {
     way_up + file
 }
 
-pub fn ls_files<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn ls_files<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     git.scan_named(&arguments.operands);
     print_later(git, |process, arguments| {
         let git = &mut Invocation::new(process, arguments);
@@ -98,13 +92,8 @@ pub fn ls_files<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         }
         let tag = if arguments.has("-t") { [UNKNOWN, " "].concat() } else { String::new() };
         let line = |_: &File, name: &str| Some([&tag, name].concat());
-        print_files(
-            git,
-            &sets,
-            (&arguments.operands, Scope::Cwd),
-            !arguments.has("--full-name"),
-            &line,
-        )
+        let is_relative = !arguments.has("--full-name");
+        print_files(git, &sets, (&arguments.operands, Scope::Cwd), is_relative, &line)
     });
 }
 
@@ -113,7 +102,7 @@ fn print_entries<'a>(
     git: &mut Invocation<'_, 'a>,
     words: &[Word],
     paths: &[Arg<'a>],
-) -> Option<Content<'a>> {
+) -> Output<'a> {
     let (pathspecs, prefix) = (git.pathspecs(paths, Scope::Cwd)?, git.prefix());
     let words = [&words[..1], &[Fixed("-z")], &words[1..]].concat();
     let Ok(text) = Failure::unless_missing(git.client().text(&words, None)) else {
@@ -131,8 +120,7 @@ fn print_entries<'a>(
     Some(Content::any_of(lines.map(|line| git.keep(&line)), Source::Listing))
 }
 
-pub fn ls_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn ls_tree<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let Some((&tree, paths)) = arguments.operands.split_first() else { return };
     git.scan_named(paths);
     if split_object(tree.text).is_some() {
@@ -149,11 +137,8 @@ pub fn ls_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         let is_recursive = arguments.has("-r");
         if !arguments.has("--name-only") {
             let goes_down = (is_recursive || !paths.is_empty()).then_some(Fixed("-r"));
-            let words: Vec<_> = [Fixed("ls-tree")]
-                .into_iter()
-                .chain(goes_down)
-                .chain([Word::revision(tree.text)])
-                .collect();
+            let words =
+                [&[Fixed("ls-tree")], goes_down.as_slice(), &[Word::revision(tree.text)]].concat();
             return print_entries(git, &words, paths);
         }
         let subtree =
@@ -172,10 +157,7 @@ pub fn ls_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     });
 }
 
-pub(super) fn status<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+pub fn status<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let git = &mut Invocation::new(process, arguments);
     let mode = arguments.options.iter().rfind(|given| given.name == "--untracked-files");
     let mode = match mode {
@@ -205,7 +187,7 @@ fn print_changes<'a>(
     sets: &[Files],
     paths: &[Arg<'a>],
     shows_contents: bool,
-) -> Option<Content<'a>> {
+) -> Output<'a> {
     let arguments = git.arguments;
     let filter = arguments.value("--diff-filter").map_or("", |filter| filter.text);
     let passes = |status: char| {
@@ -230,18 +212,12 @@ fn print_changes<'a>(
         })
     };
     let is_relative = arguments.has("--relative");
-    let content = print_files(
-        git,
-        sets,
-        (paths, if is_relative { Scope::Cwd } else { Scope::Whole }),
-        is_relative,
-        &line,
-    )?;
-    Some(if shows_contents {
-        or_unknown(git, Content { source: Source::Outside, ..content })
-    } else {
-        content
-    })
+    let scope = if is_relative { Scope::Cwd } else { Scope::Whole };
+    let content = print_files(git, sets, (paths, scope), is_relative, &line)?;
+    if !shows_contents {
+        return Some(content);
+    }
+    Some(or_unknown(git, Content { source: Source::Outside, ..content }))
 }
 
 /// Whether a command prints a patch, or else names. `None` if it prints neither.
@@ -250,10 +226,7 @@ fn prints_patch(arguments: &Arguments<'_>, by_default: bool) -> Option<bool> {
     (shows || arguments.has_any(&["--name-only", "--name-status", "--numstat"])).then_some(shows)
 }
 
-pub(super) fn diff<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+pub fn diff<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let git = &mut Invocation::new(process, arguments);
     let shows = prints_patch(arguments, arguments.program.text == "diff")?;
     let (revisions, paths) = git.revisions_and_paths(0);
@@ -262,18 +235,12 @@ pub(super) fn diff<'a>(
     print_changes(git, &compared(arguments, &names?), paths, shows)
 }
 
-pub(super) fn stash<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+pub fn stash<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let sets = stashed(arguments.operands.first());
     print_changes(&mut Invocation::new(process, arguments), &sets[..1], &[], true)
 }
 
-pub(super) fn show<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+pub fn show<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let git = &mut Invocation::new(process, arguments);
     let is_show = arguments.program.text == "show";
     let (revisions, paths) = git.revisions_and_paths(0);
@@ -285,10 +252,7 @@ pub(super) fn show<'a>(
     print_changes(git, &[Files::History(words)], paths, shows)
 }
 
-pub(super) fn log<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+pub fn log<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let git = &mut Invocation::new(process, arguments);
     let command = arguments.program.text;
     let format = arguments
@@ -349,12 +313,12 @@ fn print_revision<'a>(git: &Invocation<'_, 'a>, revision: &str) -> Content<'a> {
     or_unknown(git, Content::any_of([git.keep(&format!("{revision}\n"))], Source::Outside))
 }
 
-pub fn rev_list<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    process.print_later(if arguments.has("--objects") { all_objects } else { log }, arguments);
+pub fn rev_list<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+    if arguments.has("--objects") { Some(not_followed()) } else { log(process, arguments) }
 }
 
 /// The ids of a whole history's blobs are too many to follow one by one.
-pub(super) fn all_objects<'a>(_: &mut dyn Process<'a>, _: &Arguments<'a>) -> Option<Content<'a>> {
+pub fn all_objects<'a>(_: &mut dyn Process<'a>, _: &Arguments<'a>) -> Output<'a> {
     Some(not_followed())
 }
 
@@ -363,15 +327,12 @@ fn not_followed<'a>() -> Content<'a> {
 }
 
 /// The output of a command about which git gave no answer.
-fn unanswered<'a>(failure: &Failure) -> Option<Content<'a>> {
+fn unanswered<'a>(failure: &Failure) -> Output<'a> {
     (*failure != Failure::Missing).then(not_followed)
 }
 
 /// `hash-object -t tree /dev/null`, the usual way to compare a commit with nothing.
-pub(super) fn empty_tree<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+pub fn empty_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let git = &mut Invocation::new(process, arguments);
     match git.client().text(&["hash-object", "-t", "tree", "--stdin"].map(Fixed), None) {
         Ok(id) => Some(print_revision(git, id.trim())),
@@ -379,71 +340,47 @@ pub(super) fn empty_tree<'a>(
     }
 }
 
-pub(super) fn clean<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+pub fn clean<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let sets = [Files::WorkTree(Tracked::None, Some(cleaned(arguments)))];
     let line = |_: &File, name: &str| Some(format!("Would remove {name}"));
-    print_files(
-        &mut Invocation::new(process, arguments),
-        &sets,
-        (&arguments.operands, Scope::Cwd),
-        true,
-        &line,
-    )
+    let git = &mut Invocation::new(process, arguments);
+    print_files(git, &sets, (&arguments.operands, Scope::Cwd), true, &line)
 }
 
-pub fn merge_base<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    process.print_later(
-        |process, arguments| {
-            let git = &mut Invocation::new(process, arguments);
-            let revisions = arguments.operands.iter().map(|revision| Word::revision(revision.text));
-            let words: Vec<_> = [Fixed("merge-base")].into_iter().chain(revisions).collect();
-            match git.client().text(&words, None) {
-                Ok(ids) => Some(print_revision(git, ids.lines().next()?)),
-                Err(failure) => unanswered(&failure),
-            }
-        },
-        arguments,
-    );
+pub fn merge_base<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+    let git = &mut Invocation::new(process, arguments);
+    let revisions = arguments.operands.iter().map(|revision| Word::revision(revision.text));
+    let words: Vec<_> = [Fixed("merge-base")].into_iter().chain(revisions).collect();
+    match git.client().text(&words, None) {
+        Ok(ids) => Some(print_revision(git, ids.lines().next()?)),
+        Err(failure) => unanswered(&failure),
+    }
 }
 
 /// Answered without git: a revision is printed as it is given, which names the same object.
-pub fn rev_parse<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    process.print_later(
-        |process, arguments| {
-            let git = &mut Invocation::new(process, arguments);
-            let Repository { git_dir, top, .. } = git.repository()?;
-            let prefix = git.prefix();
-            let is_plain =
-                |name| matches!(name, "--verify" | "--quiet" | "--short" | "--path-format");
-            let mut options =
-                arguments.options.iter().map(|given| given.name).filter(|name| !is_plain(name));
-            let git_dir = git_dir.filter(|git_dir| git.process.workspace().is_directory(git_dir));
-            let line = match (options.next(), options.next(), &arguments.operands[..]) {
-                (Some("--show-toplevel"), None, []) => top,
-                (Some("--git-dir" | "--absolute-git-dir" | "--git-common-dir"), None, []) => {
-                    git_dir?
-                }
-                (Some("--git-path"), None, [name]) => path::join(&git_dir?, name.text),
-                (Some("--show-prefix"), None, []) if prefix.is_empty() => String::new(),
-                (Some("--show-prefix"), None, []) => format!("{prefix}/"),
-                (Some("--show-cdup"), None, []) => seen_from(prefix, ""),
-                (None, _, [revision]) => return Some(print_revision(git, revision.text)),
-                _ => return None,
-            };
-            Some(Content::exact(git.keep(&(line + "\n")), Source::Outside))
-        },
-        arguments,
-    );
+pub fn rev_parse<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+    let git = &mut Invocation::new(process, arguments);
+    let Repository { git_dir, top, .. } = git.repository()?;
+    let prefix = git.prefix();
+    let is_plain = |name| matches!(name, "--verify" | "--quiet" | "--short" | "--path-format");
+    let mut options =
+        arguments.options.iter().map(|given| given.name).filter(|name| !is_plain(name));
+    let git_dir = git_dir.filter(|git_dir| git.process.workspace().is_directory(git_dir));
+    let line = match (options.next(), options.next(), &arguments.operands[..]) {
+        (Some("--show-toplevel"), None, []) => top,
+        (Some("--git-dir" | "--absolute-git-dir" | "--git-common-dir"), None, []) => git_dir?,
+        (Some("--git-path"), None, [name]) => path::join(&git_dir?, name.text),
+        (Some("--show-prefix"), None, []) if prefix.is_empty() => String::new(),
+        (Some("--show-prefix"), None, []) => format!("{prefix}/"),
+        (Some("--show-cdup"), None, []) => seen_from(prefix, ""),
+        (None, _, [revision]) => return Some(print_revision(git, revision.text)),
+        _ => return None,
+    };
+    Some(Content::exact(git.keep(&(line + "\n")), Source::Outside))
 }
 
 /// For `git grep -l`, runs the search, provided that every file that it opens may be read.
-pub(super) fn grep<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+pub fn grep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     const PASSED: [&str; 9] = [
         "--files-with-matches",
         "--files-without-match",
@@ -464,14 +401,10 @@ pub(super) fn grep<'a>(
         (searched_files(git), git.pathspecs(paths, Scope::Cwd)?, git.top());
     let mut patterns: Vec<_> = arguments.values("-e").collect();
     patterns.extend(arguments.operands.first().filter(|_| !arguments.has("-e")));
-    let is_plain = !arguments.has_any(&[
-        "-f",
-        "--and",
-        "--not",
-        "--cached",
-        "--no-exclude-standard",
-        "--recurse-submodules",
-    ]) && !matches!(files, Files::WorkTree(Tracked::Nested, _))
+    const NOT_PASSED: [&str; 6] =
+        ["-f", "--and", "--not", "--cached", "--no-exclude-standard", "--recurse-submodules"];
+    let is_plain = !arguments.has_any(&NOT_PASSED)
+        && !matches!(files, Files::WorkTree(Tracked::Nested, _))
         && patterns.iter().all(|pattern| is_known(pattern.text))
         && git.list(&files, &pathspecs).is_ok_and(|files| {
             files.iter().all(|file| {

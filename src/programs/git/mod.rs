@@ -1,6 +1,7 @@
 //! What a git command would show, stage or destroy.
 //!
 //! [`main`] takes git's own options and hands the rest to the table entry `git-<subcommand>`.
+//! Its `git` key names a function here, which gets an [`Invocation`] in place of the process.
 //! As in git, those options travel in the environment. What git does inside `.git` by itself is
 //! never reported.
 
@@ -20,7 +21,8 @@ pub mod staging;
 pub mod submodules;
 pub mod transfer;
 
-use self::invocation::Invocation;
+pub use self::invocation::Invocation;
+use super::common::split_words;
 use super::table;
 use crate::follow::{Arguments, Process};
 use crate::model::value::{Arg, is_known};
@@ -63,7 +65,7 @@ pub fn main<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if rest.first().is_some_and(|word| word.text == "--help") {
         return;
     }
-    config::follow_for_command(process, arguments, command);
+    config::follow_for_command(&mut Invocation::new(process, arguments), command);
     let name = bumpalo::format!(in process.arena(), "git-{}", command.text);
     if !table::run(process, &name, words) {
         alias_or_program(&mut Invocation::new(process, arguments), command, rest);
@@ -99,10 +101,8 @@ fn alias_or_program<'a>(git: &mut Invocation<'_, 'a>, command: Arg<'a>, rest: &[
             git.run_at_top(command.with(git.keep(script)), rest);
             continue;
         }
-        let words = shell_words::split(&value).unwrap_or_default();
-        let words = words.iter().map(|word| command.with(git.keep(word)));
-        let argv: Vec<_> =
-            [command.with("git")].into_iter().chain(words).chain(rest.iter().copied()).collect();
+        let words = split_words(git.process, command.with(git.keep(&value)));
+        let argv = [&[command.with("git")], &words[..], rest].concat();
         git.process.set_env(marker, Some("1"));
         git.process.spawn(&argv);
     }

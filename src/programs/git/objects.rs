@@ -4,7 +4,7 @@ use super::invocation::{Invocation, Use, run_configured};
 use super::paths::{Naming, Scope};
 use super::selection::{falls_back, searched, searched_files};
 use super::{history, listings};
-use crate::follow::{Arguments, Process};
+use crate::follow::Arguments;
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::UNKNOWN;
@@ -12,20 +12,17 @@ use crate::workspace::git::{Files, Repository};
 
 const BELOW: Naming = Naming::new(Use::Read, Scope::Cwd);
 
-pub fn cat_file<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn cat_file<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if arguments.has_any(&["--batch", "--batch-command"]) {
         if arguments.has("--batch-all-objects") {
             git.judge_all(&Files::INDEX, Use::Read);
             return history::read_everything(git);
         }
         for line in git.records_of(arguments.program.with("-"), arguments.has_any(&["-z", "-Z"])) {
-            let name = if arguments.has("--batch") {
-                Some(line.text)
-            } else {
-                line.text.strip_prefix("contents ")
-            };
-            name.into_iter().for_each(|name| git.read_object(line.with(name)));
+            let command = if arguments.has("--batch") { "" } else { "contents " };
+            if let Some(name) = line.text.strip_prefix(command) {
+                git.read_object(line.with(name));
+            }
         }
     } else if arguments.has("--batch-all-objects") {
         listings::print_later(git, listings::all_objects);
@@ -37,8 +34,7 @@ pub fn cat_file<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 }
 
 /// A command that would print an object, or give it a second name that escapes the policy.
-pub fn each_object<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn each_object<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let reused = arguments.values("-C").chain(arguments.values("-c"));
     for name in arguments.operands.iter().copied().chain(reused) {
         git.read_object(name);
@@ -46,8 +42,7 @@ pub fn each_object<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>)
 }
 
 /// `branch`, `tag` and `update-ref`: a name, and what it is to stand for.
-pub fn name_revision<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn name_revision<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     match arguments.operands[..] {
         // With no commit under it, the whole index shows as new.
         [name, ..]
@@ -72,16 +67,14 @@ pub fn name_revision<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a
 }
 
 /// `blame [REV] [--] FILE`, or `blame FILE REV`.
-pub fn blame<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn blame<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let (_, paths) = git.revisions_and_paths(0);
     if let Some(&file) = paths.first().or(arguments.operands.last()) {
         git.report(file, Use::Read);
     }
 }
 
-pub fn archive<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn archive<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let Some((&tree, paths)) = arguments.operands.split_first() else { return };
     if let Some(remote) = arguments.value("--remote") {
         let Some(repository) = super::transfer::local_repository(git, remote) else { return };
@@ -93,19 +86,18 @@ pub fn archive<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
-pub fn grep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn grep<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if arguments.has("--no-index") || git.repository().is_none() && falls_back(git) {
         // The same as in a repository with nothing tracked.
         let here = git.process.workspace().resolve(git.process.cwd(), true).path;
         let top = git.repository().map_or(here.into_owned(), |repository| repository.top);
-        search(&mut git.of(Repository { git_dir: None, home: top.clone(), top }));
+        search(&mut git.of(Repository::at(&top, None)));
     } else {
         search(git);
         listings::print_later(git, listings::grep);
     }
     if let Some(pager) = arguments.value("--open-files-in-pager") {
-        run_configured(process, pager, &[pager.with(UNKNOWN)]);
+        run_configured(git.process, pager, &[pager.with(UNKNOWN)]);
     }
 }
 
@@ -131,19 +123,18 @@ fn search(git: &mut Invocation<'_, '_>) {
     }
 }
 
-pub fn hash_object<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+pub fn hash_object<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if arguments.value("-t").is_some_and(|kind| kind.text == "tree") {
-        process.print_later(listings::empty_tree, arguments);
+        listings::print_later(git, listings::empty_tree);
     }
-    if arguments.has("--stdin-paths") {
-        let git = &mut Invocation::new(process, arguments);
-        git.stdin_records().into_iter().for_each(|file| git.process.touch(file, Operation::Read));
+    for file in git.stdin_records("--stdin-paths") {
+        git.process.touch(file, Operation::Read);
     }
 }
 
 /// `merge-file --object-id` takes blobs in place of files.
-pub fn merge_file<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+pub fn merge_file<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if arguments.has("--object-id") {
-        each_object(process, arguments);
+        each_object(git, arguments);
     }
 }

@@ -62,7 +62,11 @@ impl<'a> Invocation<'_, 'a> {
             .collect()
     }
 
-    pub fn stdin_records(&mut self) -> Vec<Arg<'a>> {
+    /// The records of standard input, if `option` says to read them.
+    pub fn stdin_records(&mut self, option: &str) -> Vec<Arg<'a>> {
+        if !self.arguments.has(option) {
+            return Vec::new();
+        }
         self.records_of(self.arguments.program.with("-"), self.arguments.has("-z"))
     }
 

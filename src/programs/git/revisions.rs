@@ -5,7 +5,7 @@ use crate::model::access::{Operation, Permission};
 use crate::model::path;
 use crate::model::value::{Arg, OBSCURED, is_known};
 use crate::workspace::Kind;
-use crate::workspace::git::{Files, Pathspecs, split_object};
+use crate::workspace::git::{Files, Pathspecs, Repository, Restaged, split_object};
 
 /// The id in `name`, if it may be a blob's: a blob has no other name without a path in it.
 pub fn possible_blob(name: &str) -> Option<&str> {
@@ -38,38 +38,26 @@ impl<'p, 'a> Invocation<'p, 'a> {
     /// The operands after the first `skipped`, as revisions and pathspecs. Without `--`, the
     /// paths start at the first that looks like one: git refuses a word that could be either.
     pub fn revisions_and_paths(&self, skipped: usize) -> (&'p [Arg<'a>], &'p [Arg<'a>]) {
-        let count = self.revision_count(skipped);
         let operands = self.arguments.operands.get(skipped..).unwrap_or_default();
-        operands.split_at(count)
-    }
-
-    fn revision_count(&self, skipped: usize) -> usize {
-        let operands = self.arguments.operands.get(skipped..).unwrap_or_default();
-        match self.arguments.separator {
+        operands.split_at(match self.arguments.separator {
             Some(separator) if separator >= skipped => separator - skipped,
             _ => operands.iter().take_while(|word| !self.looks_like_path(word.text)).count(),
-        }
+        })
     }
 
     fn looks_like_path(&self, text: &'a str) -> bool {
         if [":(", ":!", ":^"].iter().any(|magic| text.starts_with(magic)) || text == ":/" {
             return true;
         }
+        let workspace = self.process.workspace();
         if let Some(from_top) = text.strip_prefix(":/") {
             let mut bases = path::ancestors(self.process.cwd());
             return from_top.contains('*')
-                || bases.any(|base| {
-                    self.process.workspace().kind(&path::join(base, from_top)).is_some()
-                });
+                || bases.any(|base| workspace.kind(&path::join(base, from_top)).is_some());
         }
         !text.contains([':', '{']) && text.contains(['*', '?', '['])
             || !text.is_empty()
-                && self
-                    .process
-                    .workspace()
-                    .resolve(self.process.absolute(text), false)
-                    .kind
-                    .is_some()
+                && workspace.resolve(self.process.absolute(text), false).kind.is_some()
     }
 
     /// Reports the file that `REV:path` names, if `name` has that form. Gives the name with its
@@ -89,26 +77,18 @@ impl<'p, 'a> Invocation<'p, 'a> {
         } else {
             self.report(file, Use::Read);
         }
-        Some((
-            self.keep(&format!("{revision}:{from_top}")),
-            kind.is_some_and(|kind| kind != Kind::Directory),
-        ))
+        let is_file = kind.is_some_and(|kind| kind != Kind::Directory);
+        Some((self.keep(&format!("{revision}:{from_top}")), is_file))
     }
 
     /// Reports the file that `name` is a version of, if it is a blob's id. Contents that an
     /// allowed file also has are no secret.
     pub fn read_blob(&mut self, name: Arg<'a>) {
-        let Some((id, repository)) =
-            possible_blob(name.text).and_then(|id| Some((id, self.repository()?)))
-        else {
-            return;
-        };
+        let Some(id) = possible_blob(name.text) else { return };
+        let Some(Repository { home, .. }) = self.repository() else { return };
         let paths = self.client().paths_of(id);
-        let paths: Vec<_> = self
-            .answer(paths)
-            .iter()
-            .map(|file| self.keep(&path::join(&repository.home, file)))
-            .collect();
+        let paths = self.answer(paths);
+        let paths: Vec<_> = paths.iter().map(|file| self.keep(&path::join(&home, file))).collect();
         if paths.iter().all(|file| self.process.is_denied(file, Permission::Read)) {
             paths.into_iter().for_each(|file| self.report(name.with(file), Use::Read));
         }
@@ -124,10 +104,8 @@ impl<'p, 'a> Invocation<'p, 'a> {
     /// Whether a revision is known. One that is not may be a path, and is reported as one.
     pub fn is_followed(&mut self, revision: Arg<'a>) -> bool {
         if revision.text.contains(OBSCURED) {
-            self.process.unresolved(
-                revision,
-                "it uses a revision that is built in a way the guard cannot follow",
-            );
+            let reason = "it uses a revision that is built in a way the guard cannot follow";
+            self.process.unresolved(revision, reason);
         } else if !is_known(revision.text) {
             self.process.touch(revision, Operation::Mention);
         }
@@ -145,13 +123,18 @@ impl<'p, 'a> Invocation<'p, 'a> {
         }
     }
 
-    /// Reports a read of what earlier commands of the call have changed in the index.
-    pub fn read_restaged(&mut self, pathspecs: &Pathspecs, with_removals: bool) {
+    /// Reports a use of what earlier commands of the call have changed in the index, by the
+    /// changes that `counts`.
+    pub fn judge_restaged(
+        &mut self,
+        pathspecs: &Pathspecs,
+        usage: Use,
+        counts: impl Fn(&Restaged) -> bool,
+    ) {
+        let is_selected = |file: &str| pathspecs.matches(file);
         for restaged in self.pending().restaged() {
-            if self.top() == restaged.top && (with_removals || !restaged.is_removal) {
-                self.judge_where(&restaged.files, &restaged.pathspecs, Use::Read, &|file| {
-                    pathspecs.matches(file)
-                });
+            if counts(&restaged) && self.top() == restaged.top {
+                self.judge_where(&restaged.files, &restaged.pathspecs, usage, &is_selected);
             }
         }
     }
@@ -159,7 +142,7 @@ impl<'p, 'a> Invocation<'p, 'a> {
     /// Reports a read of what is staged, by the call or before it.
     pub fn read_staged(&mut self, pathspecs: &Pathspecs) {
         self.judge(&Files::staged(), pathspecs, Use::Read);
-        self.read_restaged(pathspecs, true);
+        self.judge_restaged(pathspecs, Use::Read, |_| true);
     }
 
     /// Reports a read of the commits that the call itself makes, if `revisions` may reach them.
@@ -167,7 +150,7 @@ impl<'p, 'a> Invocation<'p, 'a> {
         let reaches_head = |revision: &Arg<'_>| {
             revision.text.rsplit("..").next().is_some_and(|end| matches!(end, "" | "HEAD" | "@"))
         };
-        if self.pending().has_committed()
+        if self.pending().has_committed.get()
             && (revisions.is_empty() || revisions.iter().any(reaches_head))
         {
             self.read_staged(pathspecs);

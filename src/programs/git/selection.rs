@@ -92,7 +92,7 @@ pub(super) fn walk<'a>(
     revisions: &[Arg<'a>],
 ) -> Option<Vec<Word>> {
     let arguments = git.arguments;
-    let piped = if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() };
+    let piped = git.stdin_records("--stdin");
     let mut pending = revisions.iter().enumerate().peekable();
     let mut words = Vec::new();
     let mut is_wider = false;
@@ -101,6 +101,8 @@ pub(super) fn walk<'a>(
             words.push(Word::revision(revision.text));
         }
         let value = given.value.map(|value| value.text);
+        let filter =
+            PASSED_VALUES.iter().find(|option| option.strip_suffix('=') == Some(given.name));
         let passed = match (given.name, value) {
             (_, Some(value)) if !is_known(value) => None,
             ("-NUM", Some(count)) => Some(Word::Valued("--max-count=", count.to_owned())),
@@ -113,21 +115,13 @@ pub(super) fn walk<'a>(
                 None
             }
             (name, None) => PASSED_FLAGS.iter().find(|flag| **flag == name).map(|flag| Fixed(flag)),
-            (name, Some(value)) => (PASSED_VALUES.iter())
-                .find(|option| option.strip_suffix('=') == Some(name))
-                .map(|option| Word::Valued(option, value.to_owned())),
+            (_, Some(value)) => filter.map(|option| Word::Valued(option, value.to_owned())),
         };
-        let filters =
-            PASSED_VALUES.iter().any(|option| option.strip_suffix('=') == Some(given.name));
-        is_wider |= CONTENT_FILTERS.contains(&given.name) || filters && passed.is_none();
+        is_wider |= CONTENT_FILTERS.contains(&given.name) || filter.is_some() && passed.is_none();
         words.extend(passed);
     }
-    words.extend(
-        pending
-            .map(|(_, revision)| revision)
-            .chain(&piped)
-            .map(|revision| Word::revision(revision.text)),
-    );
+    let others = pending.map(|(_, revision)| revision).chain(&piped);
+    words.extend(others.map(|revision| Word::revision(revision.text)));
     if is_wider {
         // Counting would stop at other commits than the command's own count does.
         words.retain(|word| !matches!(word, Word::Valued("--max-count=" | "--skip=", _)));
@@ -168,16 +162,7 @@ pub(super) fn compared(arguments: &Arguments<'_>, revisions: &[&str]) -> Vec<Fil
         [] => Vec::new(),
         [one] => match revisions::range(one) {
             Some(range) => return vec![range],
-            None if from_merge_base => {
-                vec![
-                    Files::Between {
-                        from: (*one).to_owned(),
-                        to: "HEAD".to_owned(),
-                        from_merge_base,
-                    },
-                    Files::staged(),
-                ]
-            }
+            None if from_merge_base => vec![Files::since_merge_base(one, "HEAD"), Files::staged()],
             None => vec![Files::Staged(one.replace("^@", "^"))],
         },
         [from, others @ ..] => {
@@ -222,10 +207,8 @@ pub(super) fn searched_files(git: &mut Invocation<'_, '_>) -> Files {
     let list = path::join(git.top(), ".gitmodules");
     let has_submodules = git.process.workspace().kind(&list).is_some();
     let tracked = if has_submodules && git.recurses() { Tracked::Nested } else { Tracked::All };
-    Files::WorkTree(
-        tracked,
-        (is_without_index || arguments.has("--untracked")).then_some(untracked),
-    )
+    let has_untracked = is_without_index || arguments.has("--untracked");
+    Files::WorkTree(tracked, has_untracked.then_some(untracked))
 }
 
 /// Whether a search outside any repository goes on as with `--no-index`.

@@ -90,11 +90,8 @@ impl Invocation<'_, '_> {
         let (system, global) = (named("GIT_CONFIG_SYSTEM"), named("GIT_CONFIG_GLOBAL"));
         let xdg = named("XDG_CONFIG_HOME").unwrap_or_else(|| path::join(home, ".config"));
         let mut files = Vec::new();
-        if !self
-            .process
-            .env("GIT_CONFIG_NOSYSTEM")
-            .is_some_and(|value| is_known(value) && settings::is_true(value))
-        {
+        let skips_system = self.process.env("GIT_CONFIG_NOSYSTEM");
+        if !skips_system.is_some_and(|value| is_known(value) && settings::is_true(value)) {
             // Where the system's file is depends on how git was built.
             let beside_git = installed().ok().map(|git| {
                 path::join(path::parent(path::parent(&path::from_os(&git))), "etc/gitconfig")

@@ -6,7 +6,7 @@ use super::invocation::{Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::selection::{cleaned, is_commit_dry_run, is_verbose};
 use super::{diff, listings};
-use crate::follow::{Arguments, Process};
+use crate::follow::Arguments;
 use crate::model::value::{Arg, is_known};
 use crate::programs::table;
 use crate::workspace::git::{Files, Ignored, Pathspecs, Restaged, Tracked, Untracked};
@@ -17,14 +17,11 @@ const STAGED: Naming =
 /// How a command that may take every file, or may show its changes first, treats its pathspecs.
 fn staging(takes_all: bool, shows: bool) -> (Naming, Tracked) {
     let scope = if takes_all || shows { Scope::Whole } else { Scope::Nothing };
-    (
-        Naming { scope, needs_files: !shows, ..STAGED },
-        if shows { Tracked::Changed } else { Tracked::Modified },
-    )
+    let tracked = if shows { Tracked::Changed } else { Tracked::Modified };
+    (Naming { scope, needs_files: !shows, ..STAGED }, tracked)
 }
 
-pub fn add<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn add<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if git.is_dry_run() || arguments.has("--refresh") {
         return;
     }
@@ -48,8 +45,7 @@ pub(super) fn resume_commit(git: &mut Invocation<'_, '_>) {
     }
 }
 
-pub fn commit<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn commit<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let (is_dry_run, is_verbose) = (is_commit_dry_run(git), is_verbose(git));
     if is_verbose {
         show_uncommitted(git, &Pathspecs::default());
@@ -68,11 +64,10 @@ pub fn commit<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             git.judge(&Files::WorkTree(tracked, None), &pathspecs, Use::Read);
         }
     }
-    git.pending().note_commit();
+    git.pending().has_committed.set(true);
 }
 
-pub fn status<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn status<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if arguments.has("--ignored") {
         git.scan_named(&arguments.operands);
     }
@@ -94,15 +89,11 @@ fn show_uncommitted(git: &mut Invocation<'_, '_>, pathspecs: &Pathspecs) {
     }
 }
 
-pub fn stash<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn stash<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let command = arguments.program.text;
     let usage = if command == "create" { Use::Read } else { Use::PutAside };
-    let paths = git.with_listed_paths(if matches!(command, "save" | "create") {
-        &[]
-    } else {
-        &arguments.operands
-    });
+    let takes_message = matches!(command, "save" | "create");
+    let paths = git.with_listed_paths(if takes_message { &[] } else { &arguments.operands });
     if let Some(pathspecs) = git.select(&paths, Naming::new(usage, Scope::Whole).sparing_policy()) {
         let ignored = if arguments.has("--all") { Ignored::Included } else { Ignored::Skipped };
         let untracked =
@@ -111,19 +102,18 @@ pub fn stash<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             git.judge(&Files::WorkTree(Tracked::Changed, untracked), &pathspecs, usage);
         }
         git.judge(&Files::staged(), &pathspecs, usage);
-        git.read_restaged(&pathspecs, true);
+        git.judge_restaged(&pathspecs, Use::Read, |_| true);
     }
-    git.pending().note_stash();
+    git.pending().has_stashed.set(true);
 }
 
 /// `stash apply`, `stash pop`, and `stash branch NAME`.
-pub fn stash_apply<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+pub fn stash_apply<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let name = arguments.operands.get(usize::from(arguments.program.text == "branch"));
-    diff::use_stash(&mut Invocation::new(process, arguments), name, true, Use::Overwrite);
+    diff::use_stash(git, name, true, Use::Overwrite);
 }
 
-pub fn rm<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn rm<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let paths = git.with_listed_paths(&arguments.operands);
     if git.is_dry_run() || paths.is_empty() {
         return;
@@ -147,17 +137,16 @@ pub(super) fn note_restaged<'a>(git: &mut Invocation<'_, 'a>, files: Files, path
     }
 }
 
-pub fn mv<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    if !Invocation::new(process, arguments).is_dry_run() {
-        let start = [arguments.program, arguments.program.with("--")];
-        let argv: Vec<_> = start.iter().chain(&arguments.operands).copied().collect();
-        let argv = process.arena().alloc_slice_copy(&argv);
-        table::run(process, "mv", argv);
+pub fn mv<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
+    if !git.is_dry_run() {
+        let argv =
+            [&[arguments.program, arguments.program.with("--")], &arguments.operands[..]].concat();
+        let argv = git.process.arena().alloc_slice_copy(&argv);
+        table::run(git.process, "mv", argv);
     }
 }
 
-pub fn clean<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn clean<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if git.is_dry_run() {
         listings::print_later(git, listings::clean);
         return git.scan_named(&arguments.operands);
@@ -174,13 +163,7 @@ pub fn clean<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         clean_whole_directories(git, untracked, &pathspecs, &is_removed);
     }
     // What the call has taken out of the index is untracked by now.
-    for restaged in git.pending().restaged() {
-        if restaged.is_removal && git.top() == restaged.top {
-            git.judge_where(&restaged.files, &restaged.pathspecs, Use::Remove, &|file| {
-                pathspecs.matches(file)
-            });
-        }
-    }
+    git.judge_restaged(&pathspecs, Use::Remove, |restaged| restaged.is_removal);
 }
 
 /// A directory with nothing tracked in it goes whole, with the files that the pathspecs leave out.
@@ -207,13 +190,12 @@ fn clean_whole_directories(
     });
 }
 
-pub fn update_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn update_index<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let mut paths = arguments.operands.to_vec();
     if arguments.has_any(&["--cacheinfo", "--index-info"]) {
         // An entry gives a blob a new name: `<mode>,<id>,<path>`, or the same with spaces.
         paths.extend(arguments.values("--cacheinfo"));
-        paths.extend(if arguments.has("--index-info") { git.stdin_records() } else { Vec::new() });
+        paths.extend(git.stdin_records("--index-info"));
         for entry in paths {
             let fields = entry.text.split([',', ' ', '\t']).take(3);
             fields
@@ -222,7 +204,7 @@ pub fn update_index<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>
         }
         return;
     }
-    paths.extend(if arguments.has("--stdin") { git.stdin_records() } else { Vec::new() });
+    paths.extend(git.stdin_records("--stdin"));
     if arguments.has("--again") {
         git.judge_all(&Files::WorkTree(Tracked::Modified, None), Use::Read);
     } else if arguments.has_any(&["--force-remove", "--no-assume-unchanged", "--no-skip-worktree"])

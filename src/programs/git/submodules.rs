@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::invocation::{Invocation, Use};
 use super::paths::Scope;
 use super::selection::is_verbose;
-use crate::follow::{Arguments, Process};
+use crate::follow::Arguments;
 use crate::model::path;
 use crate::model::value::Arg;
 use crate::workspace::git::Word::{self, Fixed};
@@ -121,15 +121,15 @@ fn reached(files: &Files, commits: &[&[String]], usage: Use) -> Vec<Files> {
 }
 
 /// `submodule update --force` throws away what is uncommitted in each submodule.
-pub fn update<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+pub fn update<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if arguments.has("--force") {
-        use_each(&mut Invocation::new(process, arguments), &arguments.operands, Use::Overwrite);
+        use_each(git, &arguments.operands, Use::Overwrite);
     }
 }
 
-pub fn deinit<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+pub fn deinit<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if arguments.has("--all") {
-        use_each(&mut Invocation::new(process, arguments), &[], Use::Remove);
+        use_each(git, &[], Use::Remove);
     }
 }
 

@@ -3,14 +3,15 @@
 use super::history;
 use super::invocation::{Invocation, Use, run_configured};
 use super::overrides;
-use crate::follow::{Arguments, Process};
+use crate::follow::Arguments;
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
 use crate::model::path;
 use crate::model::value::{Arg, is_known};
+use crate::programs::common;
 use crate::workspace::NewEntry;
-use crate::workspace::git::Word::{self, Fixed};
-use crate::workspace::git::{Failure, Files, Pathspecs, Repository};
+use crate::workspace::git::Word::Fixed;
+use crate::workspace::git::{Files, Pathspecs, Repository};
 use crate::workspace::sweep::Sweep;
 
 /// The resolved path that `remote` names, unless it is a URL or a configured name.
@@ -37,10 +38,8 @@ pub(super) fn local_repository<'a>(
 /// Reports what is read from `remote`: a bundle, or another repository's history.
 fn read_remote<'a>(git: &mut Invocation<'_, 'a>, remote: Arg<'a>, into: Option<Repository>) {
     if let Some(command) = remote.text.strip_prefix("ext::") {
-        let words: Vec<_> = command
-            .split(' ')
-            .map(|word| remote.with(git.keep(&word.replace("% ", " "))))
-            .collect();
+        let word = |word: &str| remote.with(git.keep(&word.replace("% ", " ")));
+        let words: Vec<_> = command.split(' ').map(word).collect();
         return git.process.spawn(&words);
     }
     match local_repository(git, remote) {
@@ -52,8 +51,7 @@ fn read_remote<'a>(git: &mut Invocation<'_, 'a>, remote: Arg<'a>, into: Option<R
     }
 }
 
-pub fn fetch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn fetch<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if let Some(&remote) =
         arguments.operands.first().filter(|remote| remote.text.contains(['/', '.', ':']))
     {
@@ -69,18 +67,14 @@ pub fn fetch<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 }
 
 /// `remote add` and `remote set-url`.
-pub fn name_remote<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+pub fn name_remote<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if let [name, url, ..] = arguments.operands[..] {
-        process
-            .workspace()
-            .pending_git
-            .note_setting(&format!("remote.{}.url", name.text), url.text);
+        git.pending().note_setting(&format!("remote.{}.url", name.text), url.text);
     }
 }
 
 /// A push to a remote sends what the user has committed. One to a path is a way to copy files.
-pub fn push<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn push<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let named = arguments.operands.first().copied().or(arguments.value("--repo"));
     let mut remotes = Vec::from_iter(named.filter(|remote| remote.text.contains(['/', '.'])));
     // A remote that the call itself points somewhere is only another name for that place.
@@ -100,8 +94,7 @@ pub fn push<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
-pub fn clone<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn clone<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let Some(&source) = arguments.operands.first() else { return };
     for setting in arguments.values("--config") {
         let (key, value) = setting.text.split_once('=').unwrap_or_default();
@@ -116,20 +109,16 @@ pub fn clone<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 }
 
 fn make_directory<'a>(git: &mut Invocation<'_, 'a>, directory: Arg<'a>) -> String {
-    git.process.touch(directory, Operation::MakeDirectory);
-    git.process.leave(directory, NewEntry::Directory);
+    common::make_directory(git.process, directory);
     git.process.workspace().resolve(git.process.absolute(directory.text), true).path.into_owned()
 }
 
-pub fn init<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn init<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let top = match arguments.operands.first() {
         Some(&directory) => make_directory(git, directory),
         None => git.process.workspace().resolve(git.process.cwd(), true).path.into_owned(),
     };
-    let template = arguments
-        .value("--template")
-        .or_else(|| Some(arguments.program.with(git.process.env("GIT_TEMPLATE_DIR")?)));
+    let template = git.value_or_variable("--template", "GIT_TEMPLATE_DIR");
     if let Some(template) = template.filter(|template| !template.text.is_empty()) {
         git.process.sweep(template, &Sweep::everything(Operation::Read));
         // It would add hooks of the command's choice to a repository that is already there.
@@ -138,14 +127,12 @@ pub fn init<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             git.process.touch(template.with(hooks), Operation::Write);
         }
     }
-    git.pending()
-        .note_repository(&top, Repository { git_dir: None, top: top.clone(), home: top.clone() });
+    git.pending().note_repository(&top, Repository::at(&top, None));
 }
 
 /// A linked work tree answers to its main checkout's policy. Until it exists, the files that may
 /// not be read count as second names of those in the main one.
-pub fn worktree_add<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn worktree_add<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let Some(&directory) = arguments.operands.first() else { return };
     let top = make_directory(git, directory);
     let Some(main) = git.repository().filter(|_| is_known(&top)) else { return };
@@ -159,18 +146,11 @@ pub fn worktree_add<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>
 }
 
 /// `submodule foreach` runs its command in each submodule.
-pub fn submodule_foreach<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let git = &mut Invocation::new(process, arguments);
+pub fn submodule_foreach<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let Some((&script, rest)) = arguments.operands.split_first() else { return };
     let top = git.top();
-    let words = [
-        Fixed("config"),
-        Fixed("-z"),
-        Fixed("--file=.gitmodules"),
-        Fixed("--get-regexp"),
-        Word::Fixed(r"^submodule\..*\.path$"),
-    ];
-    let listing = Failure::unless_missing(git.client().text(&words, None));
+    let words = ["config", "-z", "--file=.gitmodules", "--get-regexp", r"^submodule\..*\.path$"];
+    let listing = git.client().text(&words.map(Fixed), None);
     let listing = git.answer(listing);
     let mut paths: Vec<_> =
         listing.split('\0').filter_map(|entry| Some(entry.split_once('\n')?.1)).collect();

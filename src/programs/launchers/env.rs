@@ -1,8 +1,10 @@
 //! `env`.
 
+use crate::follow::words::derived;
 use crate::follow::{Arguments, Process};
 use crate::model::call::Dialect;
 use crate::model::value::Arg;
+use crate::programs::common::split_words;
 
 pub fn env<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has("-i") {
@@ -10,14 +12,9 @@ pub fn env<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
     if let Some(line) = arguments.value("-S") {
         // The split words may be options again.
-        let words = shell_words::split(&line.text.replace(r"\_", " ")).unwrap_or_default();
-        let words = words.iter().map(|word| line.with(process.arena().alloc_str(word)));
-        let argv: Vec<_> = [arguments.program]
-            .into_iter()
-            .chain(words)
-            .chain(arguments.operands.iter().copied())
-            .collect();
-        return process.spawn(&argv);
+        let line = derived(process, line, &[&line.text.replace(r"\_", " ")]);
+        let words = split_words(process, line);
+        return process.spawn(&[&[arguments.program], &words[..], &arguments.operands].concat());
     }
     for name in arguments.values("-u") {
         process.set_env(name.text, None);

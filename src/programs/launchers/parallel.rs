@@ -40,10 +40,8 @@ fn job(template: &str, inputs: &[Arg<'_>]) -> String {
     let mut pieces = template.split('{');
     let (mut line, mut is_used) = (pieces.next().unwrap_or("").to_owned(), false);
     for piece in pieces {
-        match piece
-            .split_once('}')
-            .and_then(|(inside, rest)| Some((replacement(inside, inputs)?, rest)))
-        {
+        let closed = piece.split_once('}');
+        match closed.and_then(|(inside, rest)| Some((replacement(inside, inputs)?, rest))) {
             Some((value, rest)) => {
                 line.extend([&value, rest]);
                 is_used = true;
@@ -90,17 +88,14 @@ pub fn parallel<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         process.close_stdin();
     }
 
-    let words = command.iter().map(|word| {
-        word.text.replace(arguments.value("-I").map_or("{}", |marker| marker.text), "{}")
-    });
-    let quote = |word: String| {
-        if arguments.has("-q") && !word.contains('{') {
+    let marker = arguments.value("-I").map_or("{}", |marker| marker.text);
+    let words = command.iter().map(|word| match word.text.replace(marker, "{}") {
+        word if arguments.has("-q") && !word.contains('{') => {
             shell_words::quote(&word).into_owned()
-        } else {
-            word
         }
-    };
-    let template = words.map(quote).collect::<Vec<_>>().join(" ");
+        word => word,
+    });
+    let template = words.collect::<Vec<_>>().join(" ");
     let jobs = sources.iter().map(Vec::len).fold(1, usize::saturating_mul);
     if jobs > limits::WORDS {
         return process.exceed(Limit::Words);

@@ -21,11 +21,8 @@ pub fn zsh<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 /// Commands that do what the shell's options and environment have it do first.
 fn prelude<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> String {
     let interactive = arguments.has("-i").then(|| process.env("ENV")).flatten();
-    let startup = process
-        .env("BASH_ENV")
-        .into_iter()
-        .chain(interactive)
-        .chain(arguments.values("--rcfile").map(|file| file.text));
+    let named = arguments.values("--rcfile").map(|file| file.text);
+    let startup = process.env("BASH_ENV").into_iter().chain(interactive).chain(named);
     let mut commands: Vec<_> =
         startup.map(|file| format!("unset BASH_ENV; . {}\n", shell_words::quote(file))).collect();
     let home = process.env("HOME").filter(|_| arguments.has_any(&["-l", "-i"]));

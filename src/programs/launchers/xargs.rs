@@ -64,12 +64,7 @@ pub fn xargs<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let marker =
         ["-I", "-i", "-J"].iter().find_map(|name| arguments.value(name)).map(|given| given.text);
     let marker = marker.or(arguments.has("-i").then_some("{}")).filter(|marker| !marker.is_empty());
-    let count = |name| {
-        arguments
-            .value(name)
-            .and_then(|given| given.text.parse::<usize>().ok())
-            .filter(|&count| count > 0)
-    };
+    let count = |name| arguments.value(name)?.text.parse::<usize>().ok().filter(|&n| n > 0);
     let lines_per_run = count("-L").or(count("-l")).or(arguments.has("-l").then_some(1));
 
     let echo = [arguments.program.with("echo")];

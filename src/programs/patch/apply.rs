@@ -58,9 +58,7 @@ pub fn git_am<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         let is_encoded =
             mail.text.lines().filter_map(|line| line.split_once(':')).any(|(key, value)| {
                 key.eq_ignore_ascii_case("content-transfer-encoding")
-                    && ["base64", "quoted-printable"]
-                        .iter()
-                        .any(|name| value.trim().eq_ignore_ascii_case(name))
+                    && matches!(&*value.trim().to_ascii_lowercase(), "base64" | "quoted-printable")
             });
         apply(process, arguments, mail, false, &as_git_locates(arguments, top, top));
         if is_encoded {
@@ -172,10 +170,8 @@ fn apply<'a>(
         old.retain(|old| !new.contains(old));
         for &target in old.iter().chain(&new) {
             if workspace.kind(target.text).is_some() {
-                process.touch(
-                    target,
-                    if file.is_link { Operation::ReadEntry } else { Operation::Read },
-                );
+                let operation = if file.is_link { Operation::ReadEntry } else { Operation::Read };
+                process.touch(target, operation);
                 back_up(process, arguments, target);
             }
         }

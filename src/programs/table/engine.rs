@@ -8,7 +8,7 @@ use super::split::split;
 use crate::follow::{Arguments, Given, Process};
 use crate::model::limits::{self, Limit};
 use crate::model::value::Arg;
-use crate::programs::common::take_variable;
+use crate::programs::common::{split_words, take_variable};
 
 pub fn run_all<'a>(process: &mut dyn Process<'a>, program: Program, argv: &'a [Arg<'a>]) {
     let Some((name, raw)) = argv.split_at_checked(1).filter(|_| program.is(Style::Sequence)) else {
@@ -76,8 +76,7 @@ fn preset_options<'a>(
     let Some(text) = (!variable.is_empty()).then(|| process.env(variable.text())).flatten() else {
         return &[];
     };
-    let (arena, words) = (process.arena(), shell_words::split(text).unwrap_or_default());
-    arena.alloc_slice_fill_iter(words.iter().map(|word| name.with(arena.alloc_str(word))))
+    process.arena().alloc_slice_copy(&split_words(process, name.with(text)))
 }
 
 /// Then the program does nothing that it is not told to.

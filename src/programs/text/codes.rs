@@ -7,14 +7,15 @@ use super::input;
 use crate::follow::text::from_base64;
 use crate::follow::{Arguments, Process};
 use crate::model::path;
-use crate::model::value::{Arg, Content, gap_for, is_known};
+use crate::model::value::{Arg, gap_for, is_known};
+use crate::programs::common::Output;
 
 /// Applies `code` to the bytes of each piece of input. `None` if it fails on any.
 fn recode<'a>(
     process: &mut dyn Process<'a>,
     files: &[Arg<'a>],
     code: impl Fn(&[u8]) -> Option<Vec<u8>>,
-) -> Option<Content<'a>> {
+) -> Output<'a> {
     let mut content = input(process, files);
     for piece in &mut content.pieces {
         *piece = match is_known(piece) {
@@ -29,10 +30,7 @@ fn recode<'a>(
     Some(content)
 }
 
-pub(super) fn base64<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+pub fn base64<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     recode(process, &arguments.operands, |bytes| {
         if !arguments.has("-d") {
             return Some((STANDARD.encode(bytes) + "\n").into_bytes());
@@ -41,21 +39,13 @@ pub(super) fn base64<'a>(
     })
 }
 
-pub(super) fn xxd<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+pub fn xxd<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let files =
         arguments.has("-p").then(|| &arguments.operands[..arguments.operands.len().min(1)])?;
     recode(process, files, |bytes| {
         if !arguments.has("-r") {
-            return Some(
-                bytes
-                    .iter()
-                    .flat_map(|byte| format!("{byte:02x}").into_bytes())
-                    .chain([b'\n'])
-                    .collect(),
-            );
+            let digits: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+            return Some((digits + "\n").into_bytes());
         }
         let digits: Vec<_> =
             bytes.iter().filter_map(|&byte| char::from(byte).to_digit(16)).collect();

@@ -6,18 +6,15 @@ use super::input;
 use crate::follow::{Arguments, Process};
 use crate::model::escapes::decode_escapes;
 use crate::model::value::{Content, GAPS, Source, gap_for, is_known};
-
-type Output<'a> = Option<Content<'a>>;
+use crate::programs::common::Output;
 
 fn terminator(arguments: &Arguments<'_>) -> char {
     if arguments.has("-z") { '\0' } else { '\n' }
 }
 
 fn each_record<'a>(content: &Content<'a>, end: char) -> Content<'a> {
-    Content::any_of(
-        content.pieces.iter().flat_map(|piece| piece.split_inclusive(end)),
-        content.source,
-    )
+    let records = content.pieces.iter().flat_map(|piece| piece.split_inclusive(end));
+    Content::any_of(records, content.source)
 }
 
 /// Applies `change` to the records if they are all known. If it gives up, any of them may remain.
@@ -54,12 +51,9 @@ fn edit_lines<'a>(
     }))
 }
 
-pub(super) fn cat<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
-    arguments
-        .options
-        .iter()
-        .all(|given| given.name == "-u")
-        .then(|| input(process, &arguments.operands))
+pub fn cat<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+    let is_plain = arguments.options.iter().all(|given| given.name == "-u");
+    is_plain.then(|| input(process, &arguments.operands))
 }
 
 pub fn tee<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
@@ -96,31 +90,31 @@ fn ends<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, is_head: b
     })
 }
 
-pub(super) fn head<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn head<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     ends(process, arguments, true)
 }
 
-pub(super) fn tail<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn tail<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     ends(process, arguments, false)
 }
 
 /// The order depends on the locale, so it is left open.
-pub(super) fn sort<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn sort<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     Some(each_record(&input(process, &arguments.operands), terminator(arguments)))
 }
 
-pub(super) fn uniq<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn uniq<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let content = input(process, &arguments.operands[..arguments.operands.len().min(1)]);
     (!arguments.has("-c")).then(|| each_record(&content, terminator(arguments)))
 }
 
-pub(super) fn tac<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn tac<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let content = input(process, &arguments.operands);
     rearrange(process, arguments, content, |lines| Some(lines.into_iter().rev().collect()))
         .filter(|_| !arguments.has("-s"))
 }
 
-pub(super) fn rev<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn rev<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let content = input(process, &arguments.operands);
     edit_lines(process, content, '\n', |line| Some(line.chars().rev().collect()))
 }
@@ -136,7 +130,7 @@ fn positions(list: &str) -> Option<Vec<RangeInclusive<usize>>> {
     list.split(',').take(64).map(range).collect()
 }
 
-pub(super) fn cut<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn cut<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let by_field = arguments.value("-f");
     let ranges = positions(by_field.or(arguments.value("-c"))?.text)?;
     let is_kept = |index: usize| {
@@ -192,7 +186,7 @@ fn characters(set: &str) -> Option<Vec<char>> {
     Some(all)
 }
 
-pub(super) fn tr<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn tr<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let mut sets =
         arguments.operands.iter().map(|set| characters(set.text)).collect::<Option<Vec<_>>>()?;
     if arguments.has("-c") {

@@ -6,11 +6,9 @@ use crate::follow::{Arguments, Process};
 use crate::model::escapes::{decode_as_echo, decode_escapes};
 use crate::model::limits;
 use crate::model::value::{ANY_NUMBER, Arg, Content, OBSCURED, Source, UNKNOWN};
+use crate::programs::common::Output;
 
-pub(super) fn echo<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+pub fn echo<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let is_option = |arg: &&Arg<'a>| {
         arg.text
             .strip_prefix('-')
@@ -87,10 +85,7 @@ fn convert<'f, 'v>(
 }
 
 /// A long sequence is left unknown: numbers name nothing that a short one does not.
-pub(super) fn seq<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+pub fn seq<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     const LONGEST: i64 = 1000;
     let numbers: Option<Vec<i32>> =
         arguments.operands.iter().map(|arg| arg.text.parse().ok()).collect();

@@ -1,39 +1,19 @@
 //! Pure text tools, evaluated when their output is used.
 
-mod codes;
-mod filters;
+pub mod codes;
+pub mod filters;
 pub mod format;
-mod names;
+pub mod names;
 
 use crate::follow::{Arguments, Process};
 use crate::model::value::{Arg, Content, Source, UNKNOWN};
-
-/// Defines a handler for each printer that is all there is to its program.
-macro_rules! handlers {
-    ($($module:ident::$name:ident),* $(,)?) => {$(
-        pub fn $name<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-            process.print_later($module::$name, arguments);
-        }
-    )*};
-}
-
-handlers! {
-    codes::base64, codes::xxd,
-    filters::cat, filters::cut, filters::head, filters::rev, filters::sort, filters::tac,
-    filters::tail, filters::tr, filters::uniq,
-    format::echo, format::seq,
-    names::basename, names::dirname, names::printenv, names::pwd, names::readlink, names::realpath,
-    names::which,
-}
+use crate::programs::common::Output;
 
 pub use filters::tee;
 pub use names::{installed_paths, mktemp};
 
-pub fn printf<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let printer: crate::follow::Printer = |process, arguments| {
-        Some(from_words(process, arguments.raw, &format::printf(arguments.raw)))
-    };
-    process.print_later(printer, arguments);
+pub fn printf<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+    Some(from_words(process, arguments.raw, &format::printf(arguments.raw)))
 }
 
 /// For `wc` and the checksum tools: their input cannot be had from the figures that they print.
@@ -45,10 +25,7 @@ pub fn count<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
-fn counted_names<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-) -> Option<Content<'a>> {
+fn counted_names<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let line =
         |file: &Arg<'a>| &*process.arena().alloc_str(&[UNKNOWN, " ", file.text, "\n"].concat());
     Some(Content::any_of(arguments.operands.iter().map(line), Source::Listing))

@@ -5,9 +5,8 @@ use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{Arg, Content, Source, gap_for, is_known};
+use crate::programs::common::Output;
 use crate::workspace::NewEntry;
-
-type Output<'a> = Option<Content<'a>>;
 
 /// One line for each of `operands`.
 fn lines<'a>(
@@ -22,7 +21,7 @@ fn lines<'a>(
     Some(from_words(process, operands, &text))
 }
 
-pub(super) fn basename<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn basename<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let (operands, suffix) = match &*arguments.operands {
         [name, suffix] if !arguments.has_any(&["-a", "-s"]) => {
             (std::slice::from_ref(name), Some(*suffix))
@@ -31,26 +30,19 @@ pub(super) fn basename<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<
     };
     lines(process, arguments, operands, |_, text| {
         let name = path::file_name(text);
-        Some(
-            suffix
-                .and_then(|suffix| name.strip_suffix(suffix.text))
-                .filter(|stem| !stem.is_empty())
-                .unwrap_or(name)
-                .to_owned(),
-        )
+        let stem = suffix.and_then(|suffix| name.strip_suffix(suffix.text));
+        Some(stem.filter(|stem| !stem.is_empty()).unwrap_or(name).to_owned())
     })
 }
 
-pub(super) fn dirname<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn dirname<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     // A gap in the last name may hold slashes.
     lines(process, arguments, &arguments.operands, |_, text| {
-        match is_known(path::file_name(text)) {
-            true => Some(path::parent(text).to_owned()),
-            false => Some(
-                text.rsplit_once('/').map_or(String::new(), |(above, _)| format!("{above}/"))
-                    + gap_for(text),
-            ),
+        if is_known(path::file_name(text)) {
+            return Some(path::parent(text).to_owned());
         }
+        let above = text.trim_end_matches(|c| c != '/');
+        Some([above, gap_for(text)].concat())
     })
 }
 
@@ -64,7 +56,7 @@ fn relative(path: &str, directory: &str) -> String {
     if text.is_empty() { ".".to_owned() } else { text.trim_end_matches('/').to_owned() }
 }
 
-pub(super) fn realpath<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn realpath<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let real = |process: &dyn Process<'a>, text: &'a str| match process.absolute(text) {
         _ if text.starts_with(crate::model::value::GAPS) => text.to_owned(),
         absolute if arguments.has("-s") => path::normalize(absolute).into_owned(),
@@ -80,7 +72,7 @@ pub(super) fn realpath<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<
     })
 }
 
-pub(super) fn readlink<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn readlink<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     if arguments.has("-f") {
         return realpath(process, arguments);
     }
@@ -91,17 +83,14 @@ pub(super) fn readlink<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<
     })
 }
 
-pub(super) fn pwd<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn pwd<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let cwd = process.cwd();
-    let directory = if arguments.has("-P") {
-        process.workspace().resolve(cwd, true).path.into()
-    } else {
-        cwd.to_owned()
-    };
+    let real = arguments.has("-P").then(|| process.workspace().resolve(cwd, true).path);
+    let directory = real.as_deref().unwrap_or(cwd);
     Some(from_words(process, &[], &format!("{directory}\n")))
 }
 
-pub(super) fn printenv<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+pub fn printenv<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let [name] = *arguments.operands else { return None };
     let value = process.env(name.text)?;
     Some(from_words(process, &[], &format!("{value}\n")))
@@ -115,11 +104,9 @@ pub fn installed_paths(names: &[Arg<'_>]) -> String {
     names.iter().map(line).collect()
 }
 
-pub(super) fn which<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
-    Some(Content::exact(
-        process.arena().alloc_str(&installed_paths(&arguments.operands)),
-        Source::Outside,
-    ))
+pub fn which<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+    let paths = process.arena().alloc_str(&installed_paths(&arguments.operands));
+    Some(Content::exact(paths, Source::Outside))
 }
 
 pub fn mktemp<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
@@ -133,23 +120,19 @@ pub fn mktemp<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     });
     // Each makes one more file, which keeps their paths apart.
     let random = format!("{:06}", process.workspace().made_count());
-    let name = match template.map_or("tmp.XXX", |template| template.text) {
-        text if text.contains("XXX") => text
-            .rsplit_once("XXX")
-            .map(|(start, end)| [start.trim_end_matches('X'), &random, end].concat()),
-        text => Some(format!("{text}.{random}")),
+    let pattern = template.map_or("tmp.XXX", |template| template.text);
+    let suffix = arguments.value("--suffix").map_or("", |suffix| suffix.text);
+    let name = match pattern.rsplit_once("XXX") {
+        Some((start, end)) => [start.trim_end_matches('X'), &random, end, suffix].concat(),
+        None => format!("{pattern}.{random}{suffix}"),
     };
-    let name =
-        name.unwrap_or_default() + arguments.value("--suffix").map_or("", |suffix| suffix.text);
     let text = directory.map_or(name.clone(), |directory| path::join(directory, &name));
     let made = template.unwrap_or(arguments.program).with(process.arena().alloc_str(&text));
     let is_directory = arguments.has("-d");
     if !arguments.has("-u") {
         if named.is_some() || !is_temporary || !text.starts_with("/tmp/") {
-            process.touch(
-                made,
-                if is_directory { Operation::MakeDirectory } else { Operation::Write },
-            );
+            let operation = if is_directory { Operation::MakeDirectory } else { Operation::Write };
+            process.touch(made, operation);
         }
         process.leave(made, if is_directory { NewEntry::Directory } else { NewEntry::File });
     }

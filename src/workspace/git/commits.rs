@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::client::Word::{self, Fixed};
 use super::client::{Client, Failure};
-use super::files::{File, Selection, Submodule, split_object};
+use super::files::{Selection, Submodule, split_object};
 
 const SUBMODULE_MODE: &str = "160000";
 /// Names, modes and ids, found by comparing ids alone.
@@ -32,14 +32,9 @@ fn prefix_of(name: &str) -> String {
 }
 
 impl Client<'_> {
-    pub(super) fn staged(
-        &self,
-        commit: &str,
-        selection: &mut Selection<'_>,
-        found: &mut Vec<File>,
-    ) -> Result<(), Failure> {
+    pub(super) fn staged(&self, commit: &str, selection: &mut Selection) -> Result<(), Failure> {
         let words = [Fixed("--cached"), Word::revision(commit)];
-        self.changes("diff-index", &words, &[String::new()], selection, found)
+        self.changes("diff-index", &words, &[String::new()], selection)
     }
 
     pub(super) fn between(
@@ -47,8 +42,7 @@ impl Client<'_> {
         from: &str,
         to: &str,
         from_merge_base: bool,
-        selection: &mut Selection<'_>,
-        found: &mut Vec<File>,
+        selection: &mut Selection,
     ) -> Result<(), Failure> {
         if from == to {
             return Ok(());
@@ -56,42 +50,25 @@ impl Client<'_> {
         let mut prefixes = vec![prefix_of(from), prefix_of(to)];
         prefixes.dedup();
         let words = [Fixed("--merge-base"), Word::revision(from), Word::revision(to)];
-        match self.changes(
-            "diff-tree",
-            &words[usize::from(!from_merge_base)..],
-            &prefixes,
-            selection,
-            found,
-        ) {
+        let words = &words[usize::from(!from_merge_base)..];
+        match self.changes("diff-tree", words, &prefixes, selection) {
             // git declines to choose among several merge bases, and an old one lacks the option.
-            Err(Failure::Other(_)) if from_merge_base => self.history(
-                &[Word::Revision(format!("{from}..{to}")), Fixed("-c")],
-                selection,
-                found,
-            ),
+            Err(Failure::Other(_)) if from_merge_base => {
+                self.history(&[Word::Revision(format!("{from}..{to}")), Fixed("-c")], selection)
+            }
             outcome => outcome,
         }
     }
 
-    pub(super) fn history(
-        &self,
-        words: &[Word],
-        selection: &mut Selection<'_>,
-        found: &mut Vec<File>,
-    ) -> Result<(), Failure> {
+    pub(super) fn history(&self, words: &[Word], selection: &mut Selection) -> Result<(), Failure> {
         // git follows one path or refuses.
         let can_follow = selection.pathspecs.spelled().count() == 1;
         let mut words = [&QUIET_LOG, words].concat();
         words.retain(|word| can_follow || *word != Fixed("--follow"));
-        self.changes("log", &words, &[String::new()], selection, found)
+        self.changes("log", &words, &[String::new()], selection)
     }
 
-    pub(super) fn tree(
-        &self,
-        tree: &str,
-        selection: &mut Selection<'_>,
-        found: &mut Vec<File>,
-    ) -> Result<(), Failure> {
+    pub(super) fn tree(&self, tree: &str, selection: &mut Selection) -> Result<(), Failure> {
         let prefix = prefix_of(tree);
         // `ls-tree` knows neither wildcards nor magic.
         let words = [Fixed("ls-tree"), Fixed("-r"), Fixed("-z"), Word::revision(tree)];
@@ -101,8 +78,7 @@ impl Client<'_> {
                 let commits = details.split(' ').skip(2).map(str::to_owned).collect();
                 selection.submodules.push(Submodule { path: [&prefix, name].concat(), commits });
             } else if !name.is_empty() && selection.pathspecs.matches(name) {
-                let path = [&prefix, name].concat();
-                found.extend((selection.wanted)(&path).then_some(File { path, status: ' ' }));
+                selection.offer(&[&prefix, name].concat(), ' ');
             }
             ControlFlow::Continue(())
         })
@@ -143,11 +119,10 @@ impl Client<'_> {
         self.records(&words, None, &mut |record| {
             match has_id.take() {
                 Some(true) => path = Some(record.to_owned()),
-                Some(false) => {}
                 None if Change::parse(record).is_some() => {
                     has_id = Some(record.split(' ').skip(2).any(|side| side.starts_with(id)));
                 }
-                None => {}
+                _ => {}
             }
             if path.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
@@ -160,8 +135,7 @@ impl Client<'_> {
         command: &'static str,
         words: &[Word],
         prefixes: &[String],
-        selection: &mut Selection<'_>,
-        found: &mut Vec<File>,
+        selection: &mut Selection,
     ) -> Result<(), Failure> {
         let words = [&[Fixed(command)][..], &RAW, words].concat();
         let mut seen = FxHashSet::default();
@@ -179,11 +153,11 @@ impl Client<'_> {
             }
             if change.has_contents && !seen.contains(record) {
                 seen.insert(record.to_owned());
-                let paths = prefixes.iter().map(|prefix| [prefix, record].concat());
-                let wanted = paths.filter(|path| (selection.wanted)(path));
-                found.extend(wanted.map(|path| File { path, status: change.status }));
+                for prefix in prefixes {
+                    selection.offer(&[prefix, record].concat(), change.status);
+                }
             }
-            if command == "log" && found.len() >= selection.enough {
+            if command == "log" && selection.found.len() >= selection.enough {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())

@@ -29,6 +29,10 @@ impl Files {
         Self::Between { from: from.to_owned(), to: to.to_owned(), from_merge_base: false }
     }
 
+    pub fn since_merge_base(from: &str, to: &str) -> Self {
+        Self::Between { from: from.to_owned(), to: to.to_owned(), from_merge_base: true }
+    }
+
     pub fn staged() -> Self {
         Self::Staged("HEAD".to_owned())
     }
@@ -91,6 +95,25 @@ pub struct Selection<'s> {
     pub enough: usize,
     /// Filled with the submodules that are met, whose own files are not listed.
     pub submodules: Vec<Submodule>,
+    pub(super) found: Vec<File>,
+}
+
+impl<'s> Selection<'s> {
+    pub fn new(
+        pathspecs: &'s Pathspecs,
+        wanted: &'s mut dyn FnMut(&str) -> bool,
+        may_read: &'s mut MayRead<'s>,
+    ) -> Self {
+        let (submodules, found) = (Vec::new(), Vec::new());
+        Self { pathspecs, wanted, may_read, enough: usize::MAX, submodules, found }
+    }
+
+    /// Keeps a member of the set if it is wanted.
+    pub(super) fn offer(&mut self, path: &str, status: char) {
+        if (self.wanted)(path) {
+            self.found.push(File { path: path.to_owned(), status });
+        }
+    }
 }
 
 /// The two parts of `REV:path` or `:path`.

@@ -24,30 +24,30 @@ pub use version::too_old;
 
 impl Client<'_> {
     /// The selected members of `files`, as the call will find them.
-    pub fn list(&self, files: &Files, selection: &mut Selection<'_>) -> Result<Vec<File>, Failure> {
-        let (mut found, mut exists) = (Vec::new(), false);
+    pub fn list(&self, files: &Files, selection: &mut Selection) -> Result<Vec<File>, Failure> {
+        let mut exists = false;
         for reading in self.workspace.pending_git.readings(files) {
             let outcome = match &reading {
                 Files::WorkTree(tracked, untracked) => {
-                    self.work_tree(*tracked, untracked.as_ref(), selection, &mut found)
+                    self.work_tree(*tracked, untracked.as_ref(), selection)
                 }
-                Files::Staged(commit) => match self.staged(commit, selection, &mut found) {
+                Files::Staged(commit) => match self.staged(commit, selection) {
                     // Before the first commit, everything in the index is new.
                     Err(Failure::Missing) if commit == "HEAD" => {
-                        self.work_tree(Tracked::All, None, selection, &mut found)
+                        self.work_tree(Tracked::All, None, selection)
                     }
                     outcome => outcome,
                 },
                 Files::Between { from, to, from_merge_base } => {
-                    self.between(from, to, *from_merge_base, selection, &mut found)
+                    self.between(from, to, *from_merge_base, selection)
                 }
-                Files::Tree(tree) => self.tree(tree, selection, &mut found),
-                Files::History(words) => self.history(words, selection, &mut found),
+                Files::Tree(tree) => self.tree(tree, selection),
+                Files::History(words) => self.history(words, selection),
             };
             // The command, too, prints what comes before the point at which it fails.
-            exists |= outcome.is_ok() || !found.is_empty();
+            exists |= outcome.is_ok() || !selection.found.is_empty();
             Failure::unless_missing(outcome)?;
         }
-        if exists { Ok(found) } else { Err(Failure::Missing) }
+        if exists { Ok(std::mem::take(&mut selection.found)) } else { Err(Failure::Missing) }
     }
 }

@@ -24,8 +24,8 @@ pub struct PendingChanges {
     restaged: RefCell<Vec<Restaged>>,
     /// Parts of the names that a fetch may have moved. Empty if there was none.
     fetched: RefCell<BTreeSet<String>>,
-    has_committed: Cell<bool>,
-    has_stashed: Cell<bool>,
+    pub has_committed: Cell<bool>,
+    pub has_stashed: Cell<bool>,
 }
 
 /// Files whose entries the call has changed in the index, so that a diff would show them.
@@ -41,7 +41,9 @@ pub struct Restaged {
 impl PendingChanges {
     /// Whether the history and the index are still as git finds them.
     pub fn is_empty(&self) -> bool {
-        !self.has_committed() && self.names.borrow().is_empty() && self.restaged.borrow().is_empty()
+        !self.has_committed.get()
+            && self.names.borrow().is_empty()
+            && self.restaged.borrow().is_empty()
     }
 
     pub fn note_repository(&self, top: &str, repository: Repository) {
@@ -54,10 +56,8 @@ impl PendingChanges {
 
     /// Notes that `name`, which may be `HEAD`, is made to point at `revision`.
     pub fn note_name(&self, name: &str, revision: &str) {
-        let name = ["refs/heads/", "refs/tags/"]
-            .iter()
-            .find_map(|kind| name.strip_prefix(kind))
-            .unwrap_or(name);
+        let name =
+            name.strip_prefix("refs/heads/").or(name.strip_prefix("refs/tags/")).unwrap_or(name);
         push_new(&mut self.names.borrow_mut(), name, revision);
     }
 
@@ -99,22 +99,6 @@ impl PendingChanges {
                 || self.readings(files).iter_mut().flat_map(revisions_in).any(is_moved))
     }
 
-    pub fn note_commit(&self) {
-        self.has_committed.set(true);
-    }
-
-    pub fn has_committed(&self) -> bool {
-        self.has_committed.get()
-    }
-
-    pub fn note_stash(&self) {
-        self.has_stashed.set(true);
-    }
-
-    pub fn has_stashed(&self) -> bool {
-        self.has_stashed.get()
-    }
-
     /// `files`, and what it may mean now that names have moved.
     pub(super) fn readings(&self, files: &Files) -> Vec<Files> {
         let mut readings = vec![files.clone()];
@@ -131,7 +115,7 @@ impl PendingChanges {
             ("HEAD~2", "HEAD~1"),
             ("HEAD~3", "HEAD~2"),
         ];
-        for (name, target) in shifts.into_iter().filter(|_| self.has_committed()).chain(moved) {
+        for (name, target) in shifts.into_iter().filter(|_| self.has_committed.get()).chain(moved) {
             let renamed: Vec<_> =
                 readings.iter().filter_map(|files| rename(files, name, target)).collect();
             readings.extend(renamed);

@@ -17,14 +17,15 @@ pub struct Repository {
 }
 
 impl Repository {
+    /// The usual kind, whose work tree is its own.
+    pub fn at(top: &str, git_dir: Option<String>) -> Self {
+        Self { git_dir, top: top.to_owned(), home: top.to_owned() }
+    }
+
     /// The repository that git would find from the resolved directory `cwd`.
     pub fn discover(workspace: &Workspace, cwd: &str) -> Option<Self> {
         path::ancestors(cwd).find_map(|directory| {
-            let at = |git_dir| Self {
-                git_dir: Some(git_dir),
-                top: directory.to_owned(),
-                home: directory.to_owned(),
-            };
+            let at = |git_dir| Self::at(directory, Some(git_dir));
             let dot_git = workspace.original(&path::join(directory, ".git"));
             if is_git_dir(&dot_git) {
                 return Some(at(dot_git));

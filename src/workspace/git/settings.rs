@@ -87,9 +87,8 @@ impl Repository {
         let pointed = |file: &str| {
             let text = workspace.read_git_metadata(file).ok()?;
             let target = path::from_os(text.trim().trim_start_matches("gitdir: ").as_ref());
-            Some(
-                workspace.resolve(&path::join(path::parent(file), &target), true).path.into_owned(),
-            )
+            let target = path::join(path::parent(file), &target);
+            Some(workspace.resolve(&target, true).path.into_owned())
         };
         let own = if workspace.is_directory(git_dir) { git_dir.clone() } else { pointed(git_dir)? };
         let shared = pointed(&path::join(&own, "commondir")).unwrap_or_else(|| own.clone());

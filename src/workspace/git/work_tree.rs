@@ -37,13 +37,12 @@ impl Client<'_> {
         &self,
         tracked: Tracked,
         untracked: Option<&Untracked>,
-        selection: &mut Selection<'_>,
-        found: &mut Vec<File>,
+        selection: &mut Selection,
     ) -> Result<(), Failure> {
         let Some(repository) = &self.repository else { return Ok(()) };
         let top = &repository.top;
         let Some(untracked) = untracked else {
-            return self.ls_files(top, tracked, None, selection, found);
+            return self.ls_files(top, tracked, None, selection);
         };
         // git sees only the disk, which will not do if the call has changed what matters.
         let made = self.workspace.made_below(top);
@@ -54,14 +53,14 @@ impl Client<'_> {
                 .filter_map(|(made, _)| path::relative_to(made, top))
                 .any(|made| selection.pathspecs.matches(made) && (selection.wanted)(made));
         if is_stale {
-            Failure::unless_missing(self.ls_files(top, tracked, None, selection, found))?;
-            self.walk(top, untracked, selection, found)
+            Failure::unless_missing(self.ls_files(top, tracked, None, selection))?;
+            self.walk(top, untracked, selection)
         } else if untracked.ignored == Ignored::Only {
             // `--ignored` would narrow the tracked files too.
-            self.ls_files(top, tracked, None, selection, found)?;
-            self.ls_files(top, Tracked::None, Some(untracked), selection, found)
+            self.ls_files(top, tracked, None, selection)?;
+            self.ls_files(top, Tracked::None, Some(untracked), selection)
         } else {
-            self.ls_files(top, tracked, Some(untracked), selection, found)
+            self.ls_files(top, tracked, Some(untracked), selection)
         }
     }
 
@@ -70,8 +69,7 @@ impl Client<'_> {
         top: &str,
         tracked: Tracked,
         untracked: Option<&Untracked>,
-        selection: &mut Selection<'_>,
-        found: &mut Vec<File>,
+        selection: &mut Selection,
     ) -> Result<(), Failure> {
         let compares = matches!(tracked, Tracked::Changed | Tracked::Modified);
         let mut words = vec![Fixed("ls-files"), Fixed("-z"), Fixed("-v")];
@@ -93,12 +91,10 @@ impl Client<'_> {
             if let Some(path) = awaits_details.take() {
                 let status = self.status(&path::join(top, &path), details);
                 let counts = status == 'M' || status == 'D' && tracked == Tracked::Changed;
-                found.extend(counts.then_some(File { path, status }));
+                selection.found.extend(counts.then_some(File { path, status }));
             }
             if let Some(path) = entry.strip_prefix("? ") {
-                found.extend(
-                    (selection.wanted)(path).then(|| File { path: path.to_owned(), status: '?' }),
-                );
+                selection.offer(path, '?');
             } else if let Some((tag, path)) = entry.split_once('\t')
                 && let Some((_, commit)) = tag.split_once(" 160000 ")
             {
@@ -108,7 +104,7 @@ impl Client<'_> {
                 && (selection.wanted)(path)
             {
                 if !compares {
-                    found.push(File { path: path.to_owned(), status: ' ' });
+                    selection.found.push(File { path: path.to_owned(), status: ' ' });
                 } else if tag.starts_with(['H', 'M']) {
                     // Other tags mark the files that git is told to take as unchanged.
                     awaits_details = Some(path.to_owned());
@@ -145,8 +141,7 @@ impl Client<'_> {
         &self,
         top: &str,
         untracked: &Untracked,
-        selection: &mut Selection<'_>,
-        found: &mut Vec<File>,
+        selection: &mut Selection,
     ) -> Result<(), Failure> {
         let tracked = self.tracked_with_directories(top)?;
         let variable =
@@ -172,11 +167,9 @@ impl Client<'_> {
                 continue;
             }
             if entry.depth <= ignored_from {
-                let by_files = || {
-                    ignore_files
-                        .matched(&entry, selection.may_read)
-                        .filter(|_| untracked.ignored != Ignored::Included)
-                };
+                let heeds_files = untracked.ignored != Ignored::Included;
+                let by_files =
+                    || ignore_files.matched(&entry, selection.may_read).filter(|_| heeds_files);
                 let is_ignored =
                     excludes.matched(name, is_directory).or_else(by_files) == Some(true);
                 ignored_from = if is_ignored { entry.depth } else { usize::MAX };
@@ -193,9 +186,8 @@ impl Client<'_> {
                 && (is_whole || !is_directory)
                 && !tracked.contains(name)
                 && selection.pathspecs.matches(name)
-                && (selection.wanted)(&path)
             {
-                found.push(File { path, status: '?' });
+                selection.offer(&path, '?');
             }
             if is_git || is_whole || is_ignored && !is_listed {
                 walk.skip_directory();
@@ -211,14 +203,9 @@ impl Client<'_> {
             tracked.extend(directories.chain([file]).map(str::to_owned));
             false
         };
-        let mut all = Selection {
-            pathspecs: &Default::default(),
-            wanted: &mut note,
-            may_read: &mut |_| false,
-            enough: usize::MAX,
-            submodules: Vec::new(),
-        };
-        Failure::unless_missing(self.ls_files(top, Tracked::All, None, &mut all, &mut Vec::new()))?;
+        let (pathspecs, may_read) = (Default::default(), &mut |_: &str| false);
+        let mut all = Selection::new(&pathspecs, &mut note, may_read);
+        Failure::unless_missing(self.ls_files(top, Tracked::All, None, &mut all))?;
         Ok(tracked)
     }
 }
