@@ -10,7 +10,7 @@ use crate::workspace::sweep::Sweep;
 use crate::workspace::{Kind, glob};
 
 /// The kernel opens nothing by a longer name.
-const LONGEST_PATH: usize = 4096;
+pub const LONGEST_PATH: usize = 4096;
 
 /// What reporting needs to know of the interpreter.
 pub trait Reporter<'a>: RootProcess<'a> {
@@ -47,12 +47,12 @@ pub fn touch<'a>(process: &mut impl Reporter<'a>, at: Arg<'a>, operation: Operat
     }
     let at = if operation == Operation::Mention { within_depth(process, at) } else { at };
     let Some(path) = path_to_report(process, at) else { return };
-    let creates = matches!(operation, Operation::Write | Operation::MakeDirectory);
-    if !creates && is_known(path) && is_unmatched_glob(process, at, path) {
-        return;
-    }
     if !is_known(path) {
         return report_with_gaps(process, at, path, operation);
+    }
+    let creates = matches!(operation, Operation::Write | Operation::MakeDirectory);
+    if !creates && is_unmatched_glob(process, at, path) {
+        return;
     }
     match descriptor_at(path).map(|number| process.files_open_at(number)) {
         Some(paths) => paths.iter().for_each(|path| send(process, at, path, operation)),
@@ -108,12 +108,10 @@ fn report_numbered<'a>(
 
 /// The rule for an unknown program's operand. A URL or a paragraph holds a `/` too.
 fn could_name_a_file<'a>(process: &impl Reporter<'a>, text: &'a str) -> bool {
-    text.len() < LONGEST_PATH
-        && (text.contains('/') && !text.contains("://") && !text.contains('\n')
-            || process
-                .workspace()
-                .kind(process.absolute(text))
-                .is_some_and(|kind| kind != Kind::Directory))
+    let is_file =
+        || process.workspace().kind(process.absolute(text)).is_some_and(|it| it != Kind::Directory);
+    let is_like_a_path = || text.contains('/') && !text.contains("://") && !text.contains('\n');
+    text.len() < LONGEST_PATH && (is_like_a_path() || is_file())
 }
 
 /// Judges a path by its known part: once with each gap as an arbitrary name, and once

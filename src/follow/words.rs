@@ -1,7 +1,8 @@
 //! Making words from other words, and from the text that the call supplies.
 
 use crate::follow::Process;
-use crate::model::value::{Arg, Source, join};
+use crate::follow::source::{self, Provenance};
+use crate::model::value::{Arg, join};
 
 /// `parts` joined, as a word from the same place as `origin`.
 pub fn derived<'a>(process: &dyn Process<'a>, origin: Arg<'a>, parts: &[&str]) -> Arg<'a> {
@@ -21,13 +22,12 @@ pub fn own_text<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) -> Vec<Arg<'a>
     if file.text == "-" {
         return piped(process, file);
     }
-    let workspace = process.workspace();
-    let is_supplied = file.text.starts_with("/dev/")
-        || !workspace.changed().is_empty()
-            && workspace.is_changed(&workspace.resolve(process.absolute(file.text), true).path);
-    let content = is_supplied.then(|| process.contents(file)).flatten();
-    let content = content.filter(|content| content.source == Source::Call);
-    content.iter().flat_map(|content| &content.pieces).map(|piece| file.with(piece)).collect()
+    // Asking this first spares an ordinary build the reading of its files.
+    let is_supplied =
+        file.text.starts_with("/dev/") || process.has_written(process.absolute(file.text));
+    let script = is_supplied.then(|| source::peek(process, file)).flatten();
+    let script = script.filter(|script| script.provenance != Provenance::Disk);
+    script.iter().flat_map(|script| script.texts).map(|text| file.with(text)).collect()
 }
 
 /// Each string in `quote`s, after the text that leads up to it from the one before.

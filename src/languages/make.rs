@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::follow::words::{derived, first_word, own_text};
+use crate::follow::words::{first_word, own_text};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
@@ -180,7 +180,7 @@ impl<'a> Makefile<'a, '_> {
     }
 
     fn keep(&self, text: &str) -> &'a str {
-        derived(self.process, self.origin, &[text]).text
+        self.process.arena().alloc_str(text)
     }
 }
 

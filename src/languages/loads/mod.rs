@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 
 use self::references::Reference;
 use crate::follow::RootProcess;
+use crate::follow::text::split_digits;
 use crate::model::access::Operation;
 use crate::model::call::{Dialect, LoadedFile, Syntax, ToolCall};
 use crate::model::environment::Environment;
@@ -93,9 +94,8 @@ impl<'a, 'p> Loads<'a, 'p> {
         for file in self.files_matching(self.workspace, cwd, glob) {
             let file = self.word_for(&file);
             self.process.touch(file, Operation::Read);
-            for text in
-                self.process.contents(file).map(|content| content.pieces).unwrap_or_default()
-            {
+            let Some(content) = self.process.contents(file) else { continue };
+            for text in content.pieces {
                 if !self.process.can_hold(text.matches('$').count() * arguments.len()) {
                     return;
                 }
@@ -206,10 +206,8 @@ impl<'a, 'p> Loads<'a, 'p> {
                 };
                 for path in paths.into_iter().filter(|path| is_known(path)) {
                     let found = files.resolve(&path, true);
-                    if found.kind.map_or_else(
-                        || files.is_changed(&found.path),
-                        |kind| kind != Kind::Directory,
-                    ) {
+                    let is_made = found.kind.is_none() && files.is_changed(&found.path);
+                    if is_made || found.kind.is_some_and(|kind| kind != Kind::Directory) {
                         loads.insert(Load::File { resolved: found.path.into_owned(), path });
                     }
                 }
@@ -221,11 +219,8 @@ impl<'a, 'p> Loads<'a, 'p> {
     /// The directories in which a host that loads `file` may have been started.
     fn projects(&self, file: &str) -> Vec<String> {
         let mut projects = BTreeSet::from_iter(self.workspace.guarded_directories());
-        projects.retain(|root| {
-            [file, self.process.cwd()]
-                .iter()
-                .any(|inside| path::relative_to(inside, root).is_some())
-        });
+        let holds = |root: &str, inside| path::relative_to(inside, root).is_some();
+        projects.retain(|root| holds(root, file) || holds(root, self.process.cwd()));
         projects.insert(self.process.cwd().to_owned());
         let hosts_own =
             path::ancestors(file).skip(1).find(|up| path::file_name(up).starts_with('.'));
@@ -280,8 +275,7 @@ fn fill_in(text: &str, arguments: &str, words: &[String], directory: &str) -> St
     let mut filled = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         let indexed = part.strip_prefix("ARGUMENTS[").and_then(|rest| rest.split_once(']'));
-        let digits = part.bytes().take_while(u8::is_ascii_digit).count();
-        let (index, rest) = indexed.unwrap_or(part.split_at(digits));
+        let (index, rest) = indexed.unwrap_or(split_digits(part));
         let named = |name, value| Some([value, part.strip_prefix(name)?]);
         let word = index.parse().ok().and_then(|index: usize| words.get(index));
         filled.extend(

@@ -6,11 +6,10 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use crate::follow::report::LONGEST_PATH;
 use crate::model::bytes;
 use crate::model::call::Syntax;
 
-/// The kernel opens nothing by a longer name.
-const LONGEST_PATH: usize = 4096;
 /// What may follow a path in a sentence.
 const PUNCTUATION: &[char] =
     &['.', ',', ';', ':', '!', '?', ')', ']', '>', '*', '_', '~', '"', '\''];
@@ -178,16 +177,11 @@ fn injections(prompt: &str) -> Vec<Reference> {
         }
     }
     let mut found = Vec::new();
-    for sign in ["@{", "!{"] {
+    for (sign, kind) in [("@{", Reference::Tree as fn(_) -> _), ("!{", Reference::Command)] {
         let mut done = 0;
         for (at, _) in prompt.match_indices(sign) {
             let Some(&end) = closers.get(&(at + 1)).filter(|_| at >= done) else { continue };
-            let inside = prompt[at + 2..end].trim().to_owned();
-            found.push(if sign == "@{" {
-                Reference::Tree(inside)
-            } else {
-                Reference::Command(inside)
-            });
+            found.push(kind(prompt[at + 2..end].trim().to_owned()));
             done = end;
         }
     }

@@ -56,17 +56,13 @@ fn apply(operator: &str, left: i64, right: i64) -> Option<i64> {
 }
 
 fn literal(text: &str) -> Option<i64> {
-    let (radix, digits) = match text.split_once('#') {
-        Some((radix, digits)) => {
-            (radix.parse().ok().filter(|radix| (2..=36).contains(radix))?, digits)
-        }
-        None => match text.as_bytes() {
-            [b'0', b'x' | b'X', ..] => (16, &text[2..]),
-            [b'0', ..] => (8, text),
-            _ => (10, text),
-        },
+    let (radix, digits) = match text.as_bytes() {
+        _ if let Some((radix, digits)) = text.split_once('#') => (radix.parse().ok()?, digits),
+        [b'0', b'x' | b'X', ..] => (16, &text[2..]),
+        [b'0', ..] => (8, text),
+        _ => (10, text),
     };
-    i64::from_str_radix(digits, radix).ok()
+    (2..=36).contains(&radix).then(|| i64::from_str_radix(digits, radix).ok())?
 }
 
 impl<'a> Interpreter<'a> {
@@ -114,6 +110,10 @@ impl<'a> Evaluator<'_, 'a> {
         let rest = self.rest.trim_start().strip_prefix(token);
         self.rest = rest.unwrap_or(self.rest);
         rest.is_some()
+    }
+
+    fn eat_step(&mut self) -> Option<i64> {
+        if self.eat("++") { Some(1) } else { self.eat("--").then_some(-1) }
     }
 
     /// Reads a part that is one level deeper, and that may not be evaluated unless `is_certain`.
@@ -167,12 +167,10 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     fn unary(&mut self) -> Option<i64> {
-        for (sign, step) in [("++", 1), ("--", -1)] {
-            if self.eat(sign) {
-                let name = self.name();
-                let new = self.load(name).map(|old| old.wrapping_add(step));
-                return self.store(name, new);
-            }
+        if let Some(step) = self.eat_step() {
+            let name = self.name();
+            let new = self.load(name).map(|old| old.wrapping_add(step));
+            return self.store(name, new);
         }
         if let Some(sign) = ["-", "+", "!", "~"].into_iter().find(|sign| self.eat(sign)) {
             let operand = self.nested(true, |inner| inner.unary())?;
@@ -214,12 +212,10 @@ impl<'a> Evaluator<'_, 'a> {
     }
 
     fn variable(&mut self, name: &'a str) -> Option<i64> {
-        for (sign, step) in [("++", 1), ("--", -1)] {
-            if self.eat(sign) {
-                let old = self.load(name);
-                self.store(name, old.map(|old| old.wrapping_add(step)));
-                return old;
-            }
+        if let Some(step) = self.eat_step() {
+            let old = self.load(name);
+            self.store(name, old.map(|old| old.wrapping_add(step)));
+            return old;
         }
         let rest = self.rest.trim_start();
         let operators = ["", "+", "-", "*", "/", "%", "<<", ">>", "&", "^", "|"];

@@ -3,12 +3,13 @@
 //! Deciding a test lets a loop step round a protected file. Tests on a named file are never
 //! decided, because an earlier program may have changed it.
 
+use super::expand::EXTGLOB;
 use super::interpreter::Interpreter;
 use super::state::{Options, Outcome};
 use super::variable::{Attributes, Value, Variable};
 use crate::languages::shell::syntax::ast::{Condition, Part, Word};
 use crate::model::path;
-use crate::model::pattern::{self, Pattern};
+use crate::model::pattern::Pattern;
 use crate::model::posix_regex::{self, Syntax};
 use crate::model::value::{Arg, Partial, is_known};
 use crate::workspace::{Kind, Resolved};
@@ -19,7 +20,8 @@ const TESTED_VALUES: usize = 4;
 const PAIRS: usize = 256;
 
 /// The result, if all of `results` agree on one.
-fn agreed(mut results: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+fn agreed(results: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+    let mut results = results.into_iter();
     let first = results.next()??;
     results.all(|result| result == Some(first)).then_some(first)
 }
@@ -49,15 +51,13 @@ fn compare(left: &str, operator: &str, right: &str) -> Option<bool> {
 }
 
 /// The first word that a condition looks at.
-pub fn subject_of<'a>(mut condition: &Condition<'a>) -> Option<Word<'a>> {
-    loop {
-        condition = match *condition {
-            Condition::Word(word) | Condition::Unary(_, word) | Condition::Binary(word, ..) => {
-                return Some(word);
-            }
-            Condition::Not(inner) => inner,
-            Condition::All(operands) | Condition::Any(operands) => operands.first()?,
-        };
+pub fn subject_of<'a>(condition: &Condition<'a>) -> Option<Word<'a>> {
+    match *condition {
+        Condition::Word(word) | Condition::Unary(_, word) | Condition::Binary(word, ..) => {
+            Some(word)
+        }
+        Condition::Not(inner) => subject_of(inner),
+        Condition::All(operands) | Condition::Any(operands) => subject_of(operands.first()?),
     }
 }
 
@@ -99,31 +99,26 @@ impl<'a> Interpreter<'a> {
         let found = names.find_map(in_doubt).filter(|_| self.budget.can_afford_detail());
         let Some((name, variable, value)) = found else { return body(self) };
         self.one_of(value.texts.chunks(1), |shell, texts| {
-            let mut attributes = variable.attributes;
-            attributes.set(
-                Attributes::MAYBE_UNSET,
-                variable.has(Attributes::MAYBE_UNSET) && texts == [""],
-            );
-            shell.bind(
-                name,
-                Variable::scalar(shell.arena, Value { texts, ..value }).with(attributes),
-            );
+            let may_be_unset = variable.has(Attributes::MAYBE_UNSET) && texts == [""];
+            let narrowed = Variable::scalar(shell.arena, Value { texts, ..value })
+                .with(variable.attributes - Attributes::MAYBE_UNSET);
+            shell.bind(name, narrowed.with_if(Attributes::MAYBE_UNSET, may_be_unset));
             body(shell)
         })
     }
 
     /// Whether `text` matches, whichever of `patterns` applies.
     pub fn matches(&self, text: &str, patterns: Value<'a>) -> Option<bool> {
-        let may_ignore_case = self.state.options.contains(Options::NOCASEMATCH);
+        let may_ignore_case = self.has_option(Options::NOCASEMATCH);
         agreed(patterns.texts.iter().map(|&pattern| {
-            let is_zsh_group = self.state.options.contains(Options::ZSH) && pattern.contains('(');
+            let is_zsh_group = self.is_zsh() && pattern.contains('(');
             if pattern == "*" {
                 return Some(true);
             }
-            let options = pattern::Options { extglob: true, ..pattern::Options::default() };
+
             let is_decidable =
                 is_known(text) && is_known(pattern) && !may_ignore_case && !is_zsh_group;
-            let pattern = is_decidable.then(|| Pattern::new(pattern, options))?;
+            let pattern = is_decidable.then(|| Pattern::new(pattern, EXTGLOB))?;
             pattern.can_afford(text).then(|| pattern.matches(text))
         }))
     }
@@ -184,11 +179,7 @@ impl<'a> Interpreter<'a> {
                 let decisive = matches!(condition, Condition::Any(_));
                 let results: Vec<_> =
                     operands.iter().map(|operand| shell.conditional(operand)).collect();
-                if results.contains(&Some(decisive)) {
-                    Some(decisive)
-                } else {
-                    agreed(results.into_iter())
-                }
+                results.contains(&Some(decisive)).then_some(decisive).or(agreed(results))
             }
         });
         result.flatten()
@@ -197,9 +188,7 @@ impl<'a> Interpreter<'a> {
     fn unary_word(&mut self, operator: &str, word: Word<'a>) -> Option<bool> {
         let value = self.expand_string(word);
         let operand = |text| Arg { text, listed: value.listed, ..Arg::default() };
-        let results: Vec<_> =
-            value.texts.iter().map(|text| self.unary(operator, operand(text))).collect();
-        agreed(results.into_iter())
+        agreed(Vec::from_iter(value.texts.iter().map(|text| self.unary(operator, operand(text)))))
     }
 
     fn binary(&mut self, left: Word<'a>, operator: &str, right: Word<'a>) -> Option<bool> {
@@ -225,22 +214,23 @@ impl<'a> Interpreter<'a> {
 
     /// `=~`, which also sets `BASH_REMATCH`.
     fn match_regex(&mut self, subject: Value<'a>, pattern: Value<'a>) -> Option<bool> {
-        let is_plain = !self.state.options.contains(Options::NOCASEMATCH);
+        let is_plain = !self.has_option(Options::NOCASEMATCH);
         let is_of_use = is_plain && subject.texts.iter().any(|text| is_known(text));
-        let regex = (pattern.known().filter(|_| is_of_use))
-            .and_then(|pattern| posix_regex::compile(pattern, Syntax::Extended, false));
+        let translate = |pattern: &str| posix_regex::translate(pattern, Syntax::Extended);
+        let pattern = pattern.known().filter(|_| is_of_use);
+        let regex = pattern.and_then(|pattern| self.regexes.get(pattern, false, translate));
         let (mut arrays, mut results) = (Vec::new(), Vec::new());
         for &text in subject.texts {
             let Some(regex) = regex.as_ref().filter(|_| is_known(text)) else {
                 let gap = self.blur(text);
-                arrays.push(self.array_of(&[gap]).with(Attributes::UNORDERED));
+                arrays.push(self.scalar(gap).with(Attributes::UNORDERED));
                 results.push(None);
                 continue;
             };
             let captures = regex.captures(text);
             let groups = captures.iter().flat_map(|captures| captures.iter());
             let groups = groups.map(|group| group.map_or("", |group| group.as_str()));
-            arrays.push(self.array_of(&Vec::from_iter(groups)));
+            arrays.push(Variable::of_texts(self.arena, groups, false));
             results.push(Some(captures.is_some()));
         }
         // A gap stands for each of the groups that the known subjects have.
@@ -251,6 +241,6 @@ impl<'a> Interpreter<'a> {
         };
         let joined = arrays.into_iter().map(widened).reduce(|all, one| all.join(one, self.arena));
         self.bind("BASH_REMATCH", joined.unwrap_or(Variable::UNSET));
-        agreed(results.into_iter())
+        agreed(results)
     }
 }

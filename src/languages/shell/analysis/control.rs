@@ -8,7 +8,6 @@ use super::variable::Value;
 use crate::languages::shell::syntax::ast::{
     CaseArm, Command, CommandKind, Connector, List, Pipeline, Statement, Word,
 };
-use crate::model::value::{OBSCURED, Source};
 
 impl<'a> Interpreter<'a> {
     pub fn list(&mut self, list: List<'a>) -> Outcome<'a> {
@@ -84,13 +83,10 @@ impl<'a> Interpreter<'a> {
             }
             self.state = start;
             let (outcome, printed) = self.branch(|shell| body(shell, choice));
-            for (states, state) in
-                [(&mut successes, outcome.success), (&mut failures, outcome.failure)]
-            {
-                let is_new = |state: &State<'a>| !states.last().is_some_and(|last| state.is(last));
-                let state = state.filter(is_new);
-                states.extend(state);
-            }
+            let is_new =
+                |state: &State<'a>, all: &[_]| !all.last().is_some_and(|last| state.is(last));
+            successes.extend(outcome.success.filter(|state| is_new(state, &successes)));
+            failures.extend(outcome.failure.filter(|state| is_new(state, &failures)));
             outputs.push(printed);
             last_arguments.push(self.last_argument);
             links.extend(self.workspace.withdraw_links(link_count));
@@ -113,8 +109,7 @@ impl<'a> Interpreter<'a> {
     fn stages(&mut self, earlier: &'a [Command<'a>], last: &'a Command<'a>) -> Outcome<'a> {
         let open = self.descriptors.len();
         for command in earlier {
-            let printed =
-                self.collect_output(|shell| shell.subshell(|shell| shell.command(command)));
+            let printed = self.output_of(|shell| shell.command(command));
             self.descriptors.truncate(open);
             self.descriptors.push((0, printed));
         }
@@ -135,18 +130,18 @@ impl<'a> Interpreter<'a> {
     pub fn subshell(&mut self, body: impl FnOnce(&mut Self) -> Outcome<'a>) {
         let (state, open, feed) = (self.state, self.descriptors.len(), self.feed.take());
         let frame = Frame { level: self.frame.level, ..Frame::default() };
-        self.scoped(
-            |shell| &mut shell.frame,
-            frame,
-            |shell| {
-                let outcome = body(shell);
-                if !shell.frame.traps.is_empty() {
-                    shell.run_traps(outcome);
-                }
-            },
-        );
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let outcome = body(self);
+        if !self.frame.traps.is_empty() {
+            self.run_traps(outcome);
+        }
         self.descriptors.truncate(open);
-        (self.state, self.feed) = (state, feed);
+        (self.state, self.feed, self.frame) = (state, feed, outer);
+    }
+
+    /// Follows `body` in a subshell, and gives what it prints.
+    pub fn output_of(&mut self, body: impl FnOnce(&mut Self) -> Outcome<'a>) -> Stream<'a> {
+        self.collect_output(|shell| shell.subshell(body))
     }
 
     pub fn command(&mut self, command: &'a Command<'a>) -> Outcome<'a> {
@@ -171,14 +166,10 @@ impl<'a> Interpreter<'a> {
                 self.ends(None)
             }
             CommandKind::Coprocess(command) => {
-                let printed = self.collect_output(|shell| {
-                    shell.subshell(|shell| {
-                        // Its input is whatever the call goes on to write to it.
-                        shell
-                            .descriptors
-                            .push((0, Stream::of_text(OBSCURED, Source::Call, shell.arena)));
-                        shell.command(command)
-                    })
+                let printed = self.output_of(|shell| {
+                    // Its input is whatever the call goes on to write to it.
+                    shell.descriptors.push((0, Stream::OBSCURED));
+                    shell.command(command)
                 });
                 self.coprocesses.push(printed);
                 self.ends(Some(true))
@@ -206,7 +197,7 @@ impl<'a> Interpreter<'a> {
                 let function = Function {
                     bodies: self.arena.alloc([Body { command: body, location: self.location }]),
                     maybe_undefined: false,
-                    exported: self.state.options.contains(Options::ALLEXPORT),
+                    exported: self.has_option(Options::ALLEXPORT),
                     shell: self.frame.level,
                 };
                 self.state.functions.set(self.arena, name, function);

@@ -37,10 +37,8 @@ impl<'a> Interpreter<'a> {
             }
             if !arg.text.starts_with('-') && is_known(arg.text) {
                 // A script that the call wrote is followed as code, and is not data to decode.
-                inputs.extend(
-                    self.contents(arg)
-                        .map(|content| Content { source: Source::Outside, ..content }),
-                );
+                let content = self.contents(arg);
+                inputs.extend(content.map(|data| Content { source: Source::Outside, ..data }));
             }
         }
 

@@ -7,7 +7,7 @@ use super::stream::Stream;
 use crate::follow::source::{self, PIPES, descriptor_at};
 use crate::follow::writes::{self, Moment, Write};
 use crate::model::path;
-use crate::model::value::{OBSCURED, Source, is_known};
+use crate::model::value::{OBSCURED, Source, is_known, join};
 use crate::workspace::Kind;
 
 impl<'a> Interpreter<'a> {
@@ -16,14 +16,7 @@ impl<'a> Interpreter<'a> {
         let text = self.keep(path::from_native(text));
         if !text.starts_with('/') {
             let directory = self.cwd.strip_suffix('/').unwrap_or(self.cwd);
-            let mut joined = bumpalo::collections::String::with_capacity_in(
-                directory.len() + 1 + text.len(),
-                self.arena,
-            );
-            joined.push_str(directory);
-            joined.push('/');
-            joined.push_str(text);
-            return joined.into_bump_str();
+            return join(self.arena, &[directory, "/", text]);
         }
         let below_process =
             text.strip_prefix("/proc/").and_then(|rest| Some(rest.split_once('/')?.1));
@@ -41,27 +34,35 @@ impl<'a> Interpreter<'a> {
 
     fn resolved(&self, path: &'a str) -> &'a str {
         if path.starts_with(PIPES) {
-            path
-        } else {
-            self.keep(self.workspace.resolve(path, true).path)
+            return path;
         }
+        self.keep(self.workspace.resolve(path, true).path)
     }
 
     /// Remembers what is written to the absolute `path`.
     pub fn record_write(&mut self, path: &'a str, stream: Stream<'a>, append: bool) {
-        if self.muted {
-            return;
+        self.record_write_if(true, path, stream, append);
+    }
+
+    /// The same, for a write that may not happen unless `is_sure`.
+    pub fn record_write_if(
+        &mut self,
+        is_sure: bool,
+        path: &'a str,
+        data: Stream<'a>,
+        append: bool,
+    ) {
+        if !self.muted {
+            let is_certain = is_sure && !self.in_branch || path.starts_with(PIPES);
+            self.writes.record(self.resolved(path), Write { data, append, is_certain });
         }
-        let is_certain = !self.in_branch || path.starts_with(PIPES);
-        self.writes.record(self.resolved(path), Write { data: stream, append, is_certain });
     }
 
-    /// Whether the call has written the file at `path`, or the file that it is a copy of.
-    pub fn has_writes_to(&self, path: &'a str) -> bool {
-        !self.writes_to(path).is_empty()
+    pub fn file_now(&self, path: &'a str) -> Stream<'a> {
+        Stream::Files { paths: self.arena.alloc([path]), moment: self.writes.now() }
     }
 
-    fn writes_to(&self, path: &'a str) -> &[(Moment, Write<Stream<'a>>)] {
+    pub fn writes_to(&self, path: &'a str) -> &[(Moment, Write<Stream<'a>>)] {
         if self.writes.is_empty() { &[] } else { self.writes.to(self.resolved(path)) }
     }
 

@@ -12,13 +12,14 @@ use super::stream::{Deferred, Stream};
 use super::variable::{Value, Variable};
 use crate::follow::Observer;
 use crate::follow::budget::Budget;
+use crate::follow::regexes::Regexes;
 use crate::follow::source::{Provenance, Script};
 use crate::follow::writes::Writes;
 use crate::languages::shell::syntax::ast::List;
 use crate::model::environment::Environment;
 use crate::model::limits::{self, Limit};
 use crate::model::span::Span;
-use crate::model::value::{Arg, UNKNOWN};
+use crate::model::value::{Arg, UNKNOWN, join};
 use crate::workspace::Workspace;
 
 /// In a script on disk, the most values that a variable keeps.
@@ -106,6 +107,7 @@ pub struct Interpreter<'a> {
     /// Output is being computed for a program whose accesses were reported before.
     pub muted: bool,
 
+    pub regexes: Regexes<'a>,
     pub budget: Budget<'a>,
     depth: usize,
 }
@@ -150,6 +152,7 @@ impl<'a> Interpreter<'a> {
             in_condition: false,
             muted: false,
             coprocesses: Vec::new(),
+            regexes: Regexes::default(),
             budget: Budget::new(arena),
             depth: 0,
         }
@@ -171,9 +174,7 @@ impl<'a> Interpreter<'a> {
         if !self.has_room_for(length) {
             return UNKNOWN;
         }
-        let mut text = bumpalo::collections::String::with_capacity_in(length, self.arena);
-        parts.iter().for_each(|part| text.push_str(part));
-        text.into_bump_str()
+        join(self.arena, parts)
     }
 
     pub fn number(&self, number: impl std::fmt::Display) -> &'a str {
@@ -182,6 +183,15 @@ impl<'a> Interpreter<'a> {
 
     pub fn one(&self, text: &'a str) -> Value<'a> {
         Value::one(self.arena, text, false)
+    }
+
+    pub fn scalar(&self, text: &'a str) -> Variable<'a> {
+        Variable::scalar(self.arena, self.one(text))
+    }
+
+    /// A word that has no place of its own, and so is reported at the current command.
+    pub fn word_in_command(&self, text: &'a str) -> Arg<'a> {
+        Arg { text, span: self.command.unwrap_or_default(), listed: false }
     }
 
     /// Whether `bytes` more fit in the memory limit. If not, the call is denied.
@@ -201,8 +211,12 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    pub fn has_option(&self, option: Options) -> bool {
+        self.state.options.contains(option)
+    }
+
     pub fn is_zsh(&self) -> bool {
-        self.state.options.contains(Options::ZSH)
+        self.has_option(Options::ZSH)
     }
 
     /// Whether to give up: the verdict is settled, or a limit has been passed.
@@ -242,6 +256,10 @@ impl<'a> Interpreter<'a> {
         result
     }
 
+    pub fn in_directory<T>(&mut self, directory: &'a str, body: impl FnOnce(&mut Self) -> T) -> T {
+        self.scoped(|shell| &mut shell.cwd, directory, body)
+    }
+
     /// The current state, with a status that may or may not be known.
     pub fn ends(&self, succeeds: Option<bool>) -> Outcome<'a> {
         Outcome::of(self.state, succeeds)
@@ -255,11 +273,8 @@ impl<'a> Interpreter<'a> {
             None => value,
         };
         let is_capped = self.provenance.has_small_budget();
-        Some(ours.join(
-            theirs,
-            arena,
-            |joined| if is_capped { joined.map(arena, shorten) } else { joined },
-        ))
+        let adjust = |all: Variable<'a>| if is_capped { all.map(arena, shorten) } else { all };
+        Some(ours.join(theirs, arena, adjust))
     }
 
     /// Joins by halves, so that values gathered from many states are not copied for each one.

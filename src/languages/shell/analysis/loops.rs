@@ -3,7 +3,7 @@
 use super::interpreter::Interpreter;
 use super::state::{Outcome, State};
 use super::stream::Stream;
-use super::variable::{Value, Variable};
+use super::variable::{Attributes, Value, Variable};
 use crate::languages::shell::syntax::ast::{List, Word};
 use crate::model::value::is_known;
 
@@ -51,16 +51,14 @@ impl<'a> Interpreter<'a> {
             Some(words) => self.expand_array(words),
             None => self.lookup("@"),
         };
-        let is_certain = !items.has(super::variable::Attributes::DOUBTS);
+        let is_certain = !items.has(Attributes::DOUBTS);
         let mut values = items.elements.to_vec();
         if !is_certain
             && values.iter().map(|value| value.texts.len()).sum::<usize>() <= SEPARATE_ITEMS
         {
-            let split = |value: &Value<'a>| {
-                let listed = value.listed;
-                value.texts.chunks(1).map(move |texts| Value { texts, listed })
-            };
-            values = items.elements.iter().flat_map(split).collect();
+            let split =
+                |all: Value<'a>| all.texts.chunks(1).map(move |texts| Value { texts, ..all });
+            values = values.into_iter().flat_map(split).collect();
         }
 
         let mut rounds = Rounds::default();
@@ -140,13 +138,11 @@ impl<'a> Interpreter<'a> {
             let outcome = test(self);
             let jumps = self.frame.loops.pop().unwrap_or_default();
             feed = self.feed.take().unwrap_or_default();
-            rounds
-                .exits
-                .extend(outcome.failure.into_iter().chain(jumps.breaks).chain(jumps.continues));
+            rounds.exits.extend(outcome.failure);
+            rounds.exits.extend(jumps.breaks.into_iter().chain(jumps.continues));
             // A listing may end at any record.
-            rounds
-                .exits
-                .extend(feed.rest.filter(|&(_, listed)| listed && feed.advanced).map(|_| start));
+            let may_end = feed.advanced && feed.rest.is_some_and(|(_, listed)| listed);
+            rounds.exits.extend(may_end.then_some(start));
             let Some(state) = outcome.success else { break };
             self.state = state;
 

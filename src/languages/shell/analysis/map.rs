@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 const BITS: u32 = 2;
 const WIDTH: usize = 1 << BITS;
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Map<'a, V>(Option<&'a Node<'a, V>>);
 
 #[derive(Debug)]
@@ -21,14 +21,6 @@ enum Node<'a, V> {
     Leaf(u64, &'a [(&'a str, V)]),
     Branch([Map<'a, V>; WIDTH]),
 }
-
-impl<V> Clone for Map<'_, V> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<V> Copy for Map<'_, V> {}
 
 fn slot(hash: u64, depth: u32) -> usize {
     (hash >> (depth * BITS)) as usize % WIDTH
@@ -59,11 +51,13 @@ impl<'a, V: Copy + PartialEq> Map<'a, V> {
         }
     }
 
-    pub fn keys(self, found: &mut Vec<&'a str>) {
+    pub fn keys(self) -> Vec<&'a str> {
         match self.0 {
-            None => {}
-            Some(Node::Leaf(_, entries)) => found.extend(entries.iter().map(|entry| entry.0)),
-            Some(Node::Branch(children)) => children.iter().for_each(|child| child.keys(found)),
+            None => Vec::new(),
+            Some(Node::Leaf(_, entries)) => entries.iter().map(|entry| entry.0).collect(),
+            Some(Node::Branch(children)) => {
+                children.iter().flat_map(|child| child.keys()).collect()
+            }
         }
     }
 

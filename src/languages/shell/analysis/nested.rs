@@ -3,7 +3,7 @@
 use super::interpreter::{Call, Interpreter};
 use super::map::Map;
 use super::state::{Options, Outcome, State};
-use super::variable::{Value, Variable};
+use super::variable::Value;
 use crate::follow::Process;
 use crate::follow::doubt;
 use crate::follow::source::{self, Provenance, Script};
@@ -100,17 +100,11 @@ impl<'a> Interpreter<'a> {
                 shell.assign_value("0", shell.one(name.text));
                 shell.set_positional(arguments);
             }
-            shell.scoped(
-                |shell| &mut shell.program,
-                "",
-                |shell| {
-                    shell.scoped(
-                        |shell| &mut shell.in_condition,
-                        false,
-                        |shell| shell.run_script(script),
-                    )
-                },
-            )
+            let outer =
+                (std::mem::take(&mut shell.program), std::mem::take(&mut shell.in_condition));
+            let outcome = shell.run_script(script);
+            (shell.program, shell.in_condition) = outer;
+            outcome
         });
     }
 
@@ -123,9 +117,8 @@ impl<'a> Interpreter<'a> {
         if !code.text.is_ascii() && code.text.contains(OBSCURED) {
             self.unresolved(code, "it runs code that is built in a way the guard cannot follow");
         }
-        let is_zsh = self.state.options.contains(Options::ZSH);
-        let script =
-            syntax::parse(self.arena, code.text, if is_zsh { Grammar::Zsh } else { Grammar::Bash });
+        let grammar = if self.is_zsh() { Grammar::Zsh } else { Grammar::Bash };
+        let script = syntax::parse(self.arena, code.text, grammar);
         self.located(self.location_of(code), |shell| {
             let outcome = shell.list(script.statements);
             let Some(error) = script.error else { return outcome };
@@ -167,24 +160,20 @@ impl<'a> Interpreter<'a> {
             self.halt(Limit::Nesting);
             return Value::UNKNOWN;
         };
-        let location =
-            self.location_of(Arg { text, span: self.command.unwrap_or_default(), listed: false });
+        let location = self.location_of(self.word_in_command(text));
         self.nest(|shell| shell.located(location, |shell| shell.expand_string(word)))
             .unwrap_or(Value::UNKNOWN)
     }
 
     /// Follows a prompt variable as it is set, since the shell may use it at any later point.
     pub fn run_prompt(&mut self, name: &str, value: Value<'a>) {
-        let at = Arg { span: self.command.unwrap_or_default(), ..Arg::default() };
         for text in value.texts.iter().filter(|text| !text.contains(name)) {
-            self.collect_output(|shell| {
-                shell.subshell(|shell| match name {
-                    "PROMPT_COMMAND" => shell.run_code(at.with(text)),
-                    _ => {
-                        shell.expand_text(text);
-                        Outcome::NEVER
-                    }
-                });
+            self.output_of(|shell| {
+                if name == "PROMPT_COMMAND" {
+                    return shell.run_code(shell.word_in_command(text));
+                }
+                shell.expand_text(text);
+                Outcome::NEVER
             });
         }
     }
@@ -195,10 +184,9 @@ impl<'a> Interpreter<'a> {
         let before = self.state;
         let arguments = Some(arguments).filter(|given| !given.is_empty());
         let outcome = self.one_of(before.directories.iter(), |shell, &directory| {
-            let script =
-                shell.scoped(|shell| &mut shell.cwd, directory, |shell| source::load(shell, file));
+            let script = shell.in_directory(directory, |shell| source::load(shell, file));
             let hidden = vec![("BASH_SOURCE", shell.binding("BASH_SOURCE"))];
-            shell.bind("BASH_SOURCE", Variable::scalar(shell.arena, shell.one(file.text)));
+            shell.bind("BASH_SOURCE", shell.scalar(file.text));
             shell.in_script(script, |shell| {
                 shell.with_arguments(Call { hidden, ..Call::default() }, arguments, |shell| {
                     match script.map_or(&[][..], |script| script.texts) {
@@ -214,15 +202,14 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn trap(&mut self, args: &'a [Arg<'a>]) {
-        let Some((&code, signals)) =
-            args.split_first().filter(|(code, _)| !code.text.starts_with('-'))
-        else {
+        let Some((&code, signals)) = args.split_first() else { return };
+        if code.text.starts_with('-') {
             return;
-        };
+        }
         self.frame.traps.push((code, self.provenance));
         if signals.iter().any(|signal| !matches!(signal.text, "EXIT" | "exit" | "0")) {
             // It can fire before the state changes any further.
-            self.collect_output(|shell| shell.subshell(|shell| shell.run_code(code)));
+            self.output_of(|shell| shell.run_code(code));
         }
     }
 
@@ -231,18 +218,12 @@ impl<'a> Interpreter<'a> {
         let Some(state) = self.join(self.merge(outcome), self.join_all(&self.frame.exits)) else {
             return;
         };
-        let outer = self.provenance;
-        for (code, provenance) in std::mem::take(&mut self.frame.traps) {
-            (self.state, self.provenance) = (state, provenance);
-            self.nest(|shell| {
-                let command = shell.command.or(Some(code.span));
-                shell.scoped(
-                    |shell| &mut shell.command,
-                    command,
-                    |shell| shell.subshell(|shell| shell.run_code(code)),
-                );
-            });
+        let (provenance, command) = (self.provenance, self.command);
+        for (code, set_by) in std::mem::take(&mut self.frame.traps) {
+            (self.state, self.provenance, self.command) =
+                (state, set_by, command.or(Some(code.span)));
+            self.nest(|shell| shell.subshell(|shell| shell.run_code(code)));
         }
-        self.provenance = outer;
+        (self.provenance, self.command) = (provenance, command);
     }
 }

@@ -6,12 +6,12 @@ use super::interpreter::Interpreter;
 use super::state::{Options, State};
 use super::stream::Stream;
 use super::variable::{Attributes, Variable};
-use crate::follow::Handler;
+
 use crate::follow::report::{self, Reporter};
 use crate::follow::source::{Provenance, Script};
-use crate::follow::{Arguments, Printer, Process};
-use crate::follow::{Observer, RootProcess};
+use crate::follow::{Arguments, Handler, Observer, Printer, Process, RootProcess};
 use crate::languages::handlers::HANDLERS;
+use crate::languages::shell::syntax::ast::{Part, Word};
 use crate::languages::{run_cmd, run_powershell};
 use crate::model::access::{Operation, Origin, Permission};
 use crate::model::call::Dialect;
@@ -53,14 +53,12 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn set_env(&mut self, name: &'a str, value: Option<&'a str>) {
-        let variable =
-            value.map_or(Variable::UNSET, |text| Variable::scalar(self.arena, self.one(text)));
+        let variable = value.map_or(Variable::UNSET, |text| self.scalar(text));
         self.bind(name, variable.with(Attributes::EXPORTED));
     }
 
     fn clear_env(&mut self) {
-        let mut names = Vec::new();
-        self.state.variables.keys(&mut names);
+        let mut names = self.state.variables.keys();
         names.retain(|name| self.binding(name).has(Attributes::EXPORTED));
         names.extend(self.environment.names().iter().map(|name| &*self.arena.alloc_str(name)));
         // A new shell makes up some variables again, such as `PATH` and what `~` stands for.
@@ -123,11 +121,8 @@ impl<'a> Process<'a> for Interpreter<'a> {
     fn write_file(&mut self, path: Arg<'a>, content: Content<'a>, append: bool) {
         self.touch(path, Operation::Write);
         self.leave(path, NewEntry::File);
-        self.record_write(
-            self.join_cwd(path.text),
-            Stream::of_content(&content, self.arena),
-            append,
-        );
+        let written = Stream::of_content(&content, self.arena);
+        self.record_write(self.join_cwd(path.text), written, append);
     }
 
     fn copy_stdin_to(&mut self, path: Arg<'a>, append: bool) {
@@ -140,12 +135,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
         let printed = self.collect_output(|shell| {
             shell.emit_later(Some((printer, arguments)), shell.program, arguments.raw)
         });
-        let path = self.join_cwd(path.text);
-        self.scoped(
-            |shell| &mut shell.in_branch,
-            true,
-            |shell| shell.record_write(path, printed, false),
-        );
+        self.record_write_if(false, self.join_cwd(path.text), printed, false);
     }
 
     fn contents(&mut self, path: Arg<'a>) -> Option<Content<'a>> {
@@ -154,13 +144,12 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn upstream_files(&mut self, path: Arg<'a>) -> Vec<&'a str> {
-        let paths = self.arena.alloc_slice_copy(&[self.join_cwd(path.text)]);
-        let file = Stream::Files { paths, moment: self.writes.now() };
+        let file = self.file_now(self.join_cwd(path.text));
         self.files_behind(if path.text == "-" { self.descriptor(0) } else { file })
     }
 
     fn has_written(&self, path: &'a str) -> bool {
-        self.has_writes_to(path)
+        !self.writes_to(path).is_empty()
     }
 
     fn provenance(&self) -> Provenance {
@@ -233,10 +222,8 @@ impl<'a> Process<'a> for Interpreter<'a> {
 
     fn interactive(&mut self, program: Arg<'a>) {
         if self.unhooked_input && matches!(self.descriptor(0), Stream::Terminal) {
-            self.unresolved(
-                program,
-                "it starts an interactive program whose input the guard would not see",
-            );
+            let reason = "it starts an interactive program whose input the guard would not see";
+            self.unresolved(program, reason);
         }
     }
 
@@ -276,7 +263,9 @@ impl<'a> RootProcess<'a> for Interpreter<'a> {
     }
 
     fn expand_glob(&mut self, pattern: &'a str) -> Vec<Arg<'a>> {
-        self.expand_host_glob(pattern)
+        self.state.options |= Options::DOTGLOB | Options::GLOBSTAR;
+        let word = Word { parts: self.arena.alloc([Part::Literal(pattern)]), ..Word::default() };
+        self.expand_line(&[word]).all_words().collect()
     }
 
     fn can_hold(&mut self, bytes: usize) -> bool {

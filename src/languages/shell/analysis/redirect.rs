@@ -10,7 +10,7 @@ use crate::follow::Process;
 use crate::languages::shell::syntax::ast::{Descriptor, List, Redirection, RedirectionKind, Word};
 use crate::model::access::Operation;
 use crate::model::path;
-use crate::model::value::{Arg, OBSCURED, Source};
+use crate::model::value::{Arg, Source};
 use crate::workspace::NewEntry;
 
 /// Where bash starts to number the descriptors of `{name}>file`.
@@ -61,7 +61,7 @@ impl<'a> Interpreter<'a> {
     /// `exec` with only redirections. What is printed to a file from here on is not followed.
     pub fn redirect_shell(&mut self, redirections: &'a [Redirection<'a>]) -> Outcome<'a> {
         for file in self.open_all(redirections).unwrap_or_default() {
-            self.record_write(file, Stream::of_text(OBSCURED, Source::Call, self.arena), true);
+            self.record_write(file, Stream::OBSCURED, true);
         }
         self.ends(None)
     }
@@ -103,8 +103,7 @@ impl<'a> Interpreter<'a> {
             RedirectionKind::DuplicateOutput(word) => (1, self.duplicate(word, true)),
             RedirectionKind::HereString(word) => {
                 let value = self.expand_string(word);
-                let arena = self.arena;
-                (0, Stream::of_value(value.map(arena, |text| self.concat(&[text, "\n"]))))
+                (0, Stream::of_value(value.map(self.arena, |text| self.concat(&[text, "\n"]))))
             }
             RedirectionKind::HereDocument(body) => {
                 (0, Stream::of_value(self.expand_string(body.get())))
@@ -134,9 +133,8 @@ impl<'a> Interpreter<'a> {
         if self.coprocesses.is_empty() {
             return Stream::UNKNOWN;
         }
-        Stream::Either(
-            self.arena.alloc_slice_copy(&[&*self.coprocesses, &[Stream::UNKNOWN]].concat()),
-        )
+        let choices = [&*self.coprocesses, &[Stream::UNKNOWN]].concat();
+        Stream::Either(self.arena.alloc_slice_copy(&choices))
     }
 
     pub fn open_file(
@@ -147,53 +145,35 @@ impl<'a> Interpreter<'a> {
     ) -> Stream<'a> {
         let targets: SmallVec<[Arg<'a>; 1]> = self.expand_line(&[word]).all_words().collect();
         match &*targets {
-            [only] if only.text == "/dev/null" && operation == Operation::Read => {
-                return Stream::Null;
-            }
-            [only] if only.text == "/dev/null" => return Stream::EMPTY,
-            [only] if only.text == "/dev/stderr" => return self.standard_error(),
-            [only] if only.text == "/dev/stdout" => return Stream::Terminal,
+            [Arg { text: "/dev/null", .. }] if operation == Operation::Read => return Stream::Null,
+            [Arg { text: "/dev/null", .. }] => return Stream::EMPTY,
+            [Arg { text: "/dev/stderr", .. }] => return self.standard_error(),
+            [Arg { text: "/dev/stdout", .. }] => return Stream::Terminal,
             _ => {}
         }
         let mut paths = SmallVec::<[_; 1]>::new();
         // No `allow` pattern exempts a redirection, unless it is inside the exempt command's code.
         let command = self.command.filter(|_| !self.location.is_own_text());
-        self.scoped(
-            |shell| &mut shell.command,
-            command,
-            |shell| {
-                shell.in_each_directory(|shell| {
-                    for &target in &targets {
-                        shell.touch(target, operation);
-                        if operation == Operation::Write {
-                            shell.leave(target, NewEntry::File);
-                        }
-                        paths.push(shell.absolute(target.text));
-                    }
-                });
-            },
-        );
+        let outer = std::mem::replace(&mut self.command, command);
+        self.in_each_directory(|shell| {
+            for &target in &targets {
+                shell.touch(target, operation);
+                if operation == Operation::Write {
+                    shell.leave(target, NewEntry::File);
+                }
+                paths.push(shell.absolute(target.text));
+            }
+        });
+        self.command = outer;
         // An absolute path is the same file from every directory, and is written only once.
         let paths = match *paths {
             [] | [_] => self.arena.alloc_slice_copy(&paths),
             _ => union(self.arena, &[], &paths),
         };
         self.opened.extend(paths.iter().filter(|path| !path.starts_with("/dev/")));
-        if truncates {
-            let in_branch = self.in_branch || paths.len() > 1;
-            self.scoped(
-                |shell| &mut shell.in_branch,
-                in_branch,
-                |shell| {
-                    paths.iter().for_each(|path| {
-                        shell.record_write(
-                            path,
-                            Stream::of_text("", Source::Listing, shell.arena),
-                            false,
-                        )
-                    });
-                },
-            );
+        for path in paths.iter().filter(|_| truncates) {
+            let nothing = Stream::of_text("", Source::Listing, self.arena);
+            self.record_write_if(paths.len() == 1, path, nothing, false);
         }
         Stream::Files { paths, moment: self.writes.now() }
     }
@@ -214,7 +194,7 @@ impl<'a> Interpreter<'a> {
 
     /// Follows `<( )`, and gives the path that stands for its output.
     pub fn substitute_input(&mut self, list: List<'a>) -> &'a str {
-        let printed = self.collect_output(|shell| shell.subshell(|shell| shell.list(list)));
+        let printed = self.output_of(|shell| shell.list(list));
         let path = self.new_pipe();
         self.record_write(path, printed, false);
         path
@@ -230,8 +210,7 @@ impl<'a> Interpreter<'a> {
     pub fn run_readers(&mut self, from: usize) {
         for (list, path) in self.waiting_readers.split_off(from) {
             self.subshell(|shell| {
-                let paths = shell.arena.alloc_slice_copy(&[path]);
-                shell.descriptors.push((0, Stream::Files { paths, moment: shell.writes.now() }));
+                shell.descriptors.push((0, shell.file_now(path)));
                 shell.list(list)
             });
         }

@@ -26,6 +26,10 @@ fn bare<'a>(word: Option<&Word<'a>>) -> Option<&'a str> {
     }
 }
 
+pub fn is_name(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
 impl<'a> Interpreter<'a> {
     pub fn simple(
         &mut self,
@@ -72,10 +76,10 @@ impl<'a> Interpreter<'a> {
                 }
                 // The option only may be on, and a quoted word is no assignment.
                 let moved = shell.with_keywords_assigned(assignments, argv);
-                shell.one_of(
-                    [(assignments, argv), moved].into_iter(),
-                    |shell, (assignments, argv)| shell.assign_and_run(assignments, argv, alias),
-                )
+                let choices = [(assignments, argv), moved].into_iter();
+                shell.one_of(choices, |shell, (given, argv)| {
+                    shell.assign_and_run(given, argv, alias)
+                })
             })
         })
     }
@@ -87,19 +91,15 @@ impl<'a> Interpreter<'a> {
         argv: &[Arg<'a>],
     ) -> (&'a [Assignment<'a>], &'a [Arg<'a>]) {
         let (mut assignments, mut words) = (assignments.to_vec(), Vec::new());
-        let is_name = |name: &str| {
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        };
+
         for &arg in argv {
             let Some((name, text)) = arg.text.split_once('=').filter(|(name, _)| is_name(name))
             else {
                 words.push(arg);
                 continue;
             };
-            let value = Assigned::Scalar(Word {
-                parts: self.arena.alloc([Part::Quoted(text)]),
-                span: arg.span,
-            });
+            let parts = self.arena.alloc([Part::Quoted(text)]);
+            let value = Assigned::Scalar(Word { parts, span: arg.span });
             assignments.push(Assignment { name, index: None, append: false, value });
         }
         (self.arena.alloc_slice_copy(&assignments), self.arena.alloc_slice_copy(&words))
@@ -192,7 +192,7 @@ impl<'a> Interpreter<'a> {
         if let Some(outcome) = self.builtin(argv) {
             return outcome;
         }
-        if self.state.options.contains(Options::AUTOCD) && argv.len() == 1 {
+        if self.has_option(Options::AUTOCD) && argv.len() == 1 {
             let directory = path::join(self.state.directories[0], argv[0].text);
             if self.workspace.is_directory(&directory) {
                 return self.cd(argv);
@@ -243,7 +243,7 @@ impl<'a> Interpreter<'a> {
     pub fn in_each_directory(&mut self, mut body: impl FnMut(&mut Self)) {
         let state = self.state;
         self.one_of(state.directories.iter(), |shell, &directory| {
-            shell.scoped(|shell| &mut shell.cwd, directory, &mut body);
+            shell.in_directory(directory, &mut body);
             Outcome::NEVER
         });
         self.state = state;

@@ -11,9 +11,9 @@ use super::state::State;
 use super::variable::Value;
 use crate::follow::source::descriptor_at;
 use crate::follow::writes::Moment;
-use crate::follow::{Arguments, Printer};
+use crate::follow::{Arguments, Printer, Process};
 use crate::model::path;
-use crate::model::value::{Arg, Content, Source, UNKNOWN};
+use crate::model::value::{Arg, Content, OBSCURED, Source, UNKNOWN};
 
 /// The most ways in which the parts of a sequence are combined. Beyond it they stay apart.
 const COMBINATIONS: usize = 64;
@@ -48,6 +48,10 @@ impl<'a> Stream<'a> {
     pub const EMPTY: Self = Self::Sequence(&[]);
     pub const UNKNOWN: Self =
         Self::Text { pieces: &[UNKNOWN], exact: true, source: Source::Outside };
+
+    /// The call's own text, in a form that is not followed.
+    pub const OBSCURED: Self =
+        Self::Text { pieces: &[OBSCURED], exact: true, source: Source::Call };
 
     pub fn of_text(text: &'a str, source: Source, arena: &'a Bump) -> Self {
         Self::of_content(&Content::exact(text, source), arena)
@@ -102,12 +106,9 @@ impl<'a> Interpreter<'a> {
         if self.output.is_none() {
             return;
         }
-        self.budget.count_heap(
-            size_of::<Deferred<'a>>()
-                + printer.map_or(0, |(_, given)| {
-                    size_of_val(&*given.options) + size_of_val(&*given.operands)
-                }),
-        );
+        let size =
+            |given: &Arguments<'a>| size_of_val(&*given.options) + size_of_val(&*given.operands);
+        self.budget.count_heap(size_of::<Deferred<'a>>() + printer.map_or(0, |it| size(it.1)));
         self.emit(Stream::Deferred(self.deferred.len()));
         self.deferred.push(Deferred {
             printer: printer.map(|(printer, arguments)| (printer, arguments.clone())),
@@ -160,7 +161,7 @@ impl<'a> Interpreter<'a> {
             match stream {
                 Stream::Files { paths, moment } => {
                     for &path in paths.iter().filter(|&&path| seen_paths.insert(path)) {
-                        if self.has_writes_to(path) || descriptor_at(path).is_some() {
+                        if self.has_written(path) || descriptor_at(path).is_some() {
                             pending.extend(self.file_stream(path, moment));
                         } else {
                             files.push(path);
@@ -191,10 +192,9 @@ impl<'a> Interpreter<'a> {
                 Content { pieces: pieces.into(), exact, source }
             }
             Stream::Files { paths, moment } => {
-                let files: Vec<_> = paths
-                    .iter()
-                    .map(|path| shell.file_stream(path, moment).unwrap_or(Stream::UNKNOWN))
-                    .collect();
+                let open =
+                    |path: &&'a str| shell.file_stream(path, moment).unwrap_or(Stream::UNKNOWN);
+                let files: Vec<_> = paths.iter().map(open).collect();
                 shell.force_either(&files)
             }
             Stream::Deferred(index) => shell.force_deferred(index),
@@ -230,22 +230,15 @@ impl<'a> Interpreter<'a> {
                 [] => {}
                 [piece] => open.iter_mut().for_each(|fragments| fragments.push(piece)),
                 pieces if pieces.len() * open.len() <= COMBINATIONS => {
-                    let extend = |start: &Vec<&'a str>| {
-                        pieces
-                            .iter()
-                            .map(|&piece| [start, &[piece][..]].concat())
-                            .collect::<Vec<_>>()
-                    };
-                    open = open.iter().flat_map(extend).collect();
+                    let pairs = open
+                        .iter()
+                        .flat_map(|start| pieces.chunks(1).map(|it| [start, it].concat()));
+                    open = pairs.collect();
                 }
                 pieces => {
                     let started = std::mem::replace(&mut open, vec![Vec::new()]);
-                    all.pieces.extend(
-                        started
-                            .iter()
-                            .filter(|start| !start.is_empty())
-                            .map(|start| self.concat(start)),
-                    );
+                    let started = started.iter().filter(|start| !start.is_empty());
+                    all.pieces.extend(started.map(|start| self.concat(start)));
                     all.pieces.extend(pieces.iter().copied());
                 }
             }
@@ -259,34 +252,29 @@ impl<'a> Interpreter<'a> {
 
     fn force_deferred(&mut self, index: usize) -> Content<'a> {
         let deferred = &mut self.deferred[index];
-        if let Some(computed) = deferred.computed.replace(Stream::UNKNOWN) {
-            deferred.computed = Some(computed);
+        if let Some(computed) = deferred.computed {
             return self.force(computed);
         }
+        // Output that depends on itself is unknown.
+        deferred.computed = Some(Stream::UNKNOWN);
         let (printer, program, args) = (deferred.printer.take(), deferred.program, deferred.args);
         let saved = (self.cwd, self.state, self.muted, self.writes.rewind(Some(deferred.moment)));
         (self.cwd, self.state, self.muted) = (deferred.cwd, deferred.state, true);
         self.descriptors.push((0, deferred.stdin));
-        let content = self.scoped(
-            |shell| &mut shell.output,
-            None,
-            |shell| {
-                let print = |shell: &mut Self| {
-                    let printed =
-                        printer.as_ref().and_then(|(printer, arguments)| printer(shell, arguments));
-                    printed.unwrap_or_else(|| shell.unknown_output(program, args))
-                };
-                let mut content = print(shell);
-                shell.workspace.with_replaced_links(|| {
-                    let mut other = print(shell).pieces;
-                    other.retain(|piece| !content.pieces.contains(piece));
-                    content.exact &= other.is_empty();
-                    content.pieces.extend(other);
-                    !shell.is_halted()
-                });
-                content
-            },
-        );
+        let output = self.output.take();
+        let print = |shell: &mut Self| {
+            let printed = printer.as_ref().and_then(|(printer, given)| printer(shell, given));
+            printed.unwrap_or_else(|| shell.unknown_output(program, args))
+        };
+        let mut content = print(self);
+        self.workspace.with_replaced_links(|| {
+            let mut other = print(self).pieces;
+            other.retain(|piece| !content.pieces.contains(piece));
+            content.exact &= other.is_empty();
+            content.pieces.extend(other);
+            !self.is_halted()
+        });
+        self.output = output;
         self.descriptors.pop();
         (self.cwd, self.state, self.muted) = (saved.0, saved.1, saved.2);
         self.writes.rewind(saved.3);

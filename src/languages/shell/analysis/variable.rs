@@ -24,8 +24,12 @@ pub fn union<'a>(arena: &'a Bump, ours: &'a [&'a str], theirs: &[&'a str]) -> &'
 }
 
 impl<'a> Value<'a> {
-    pub const EMPTY: Self = Self { texts: &[""], listed: false };
-    pub const UNKNOWN: Self = Self { texts: &[UNKNOWN], listed: false };
+    pub const EMPTY: Self = Self::spelled(&[""]);
+    pub const UNKNOWN: Self = Self::spelled(&[UNKNOWN]);
+
+    pub const fn spelled(texts: &'a [&'a str]) -> Self {
+        Self { texts, listed: false }
+    }
 
     pub fn one(arena: &'a Bump, text: &'a str, listed: bool) -> Self {
         Self { texts: arena.alloc_slice_copy(&[text]), listed }
@@ -116,8 +120,21 @@ impl<'a> Variable<'a> {
         Self::array(arena.alloc_slice_copy(&[value]))
     }
 
+    pub fn of_texts(
+        arena: &'a Bump,
+        texts: impl IntoIterator<Item = &'a str>,
+        listed: bool,
+    ) -> Self {
+        let values = texts.into_iter().map(|text| Value::one(arena, text, listed));
+        Self::array(arena.alloc_slice_copy(&Vec::from_iter(values)))
+    }
+
     pub const fn with(self, attributes: Attributes) -> Self {
         Self { attributes: self.attributes.union(attributes), ..self }
+    }
+
+    pub fn with_if(self, attributes: Attributes, applies: bool) -> Self {
+        if applies { self.with(attributes) } else { self }
     }
 
     pub fn has(self, attributes: Attributes) -> bool {
@@ -157,23 +174,21 @@ impl<'a> Variable<'a> {
     pub fn join(self, other: Self, arena: &'a Bump) -> Self {
         let (ours, theirs) = (self.elements, other.elements);
         let longer = if theirs.len() > ours.len() { other } else { self };
-        let mut attributes = self.attributes | other.attributes;
+
         let is_unset =
             |side: Self| side.elements.is_empty() && !side.has(Attributes::MAYBE_INHERITED);
-        if !longer.elements.is_empty() && (is_unset(self) || is_unset(other)) {
-            attributes |= Attributes::MAYBE_UNSET;
-        }
-        if !ours.is_empty()
+        let may_be_unset = !longer.elements.is_empty() && (is_unset(self) || is_unset(other));
+        let is_unordered = !ours.is_empty()
             && !theirs.is_empty()
-            && (ours.len(), self.keys) != (theirs.len(), other.keys)
-        {
-            attributes |= Attributes::UNORDERED;
-        }
+            && (ours.len(), self.keys) != (theirs.len(), other.keys);
         let mut elements = smallvec::SmallVec::<[_; 1]>::from_slice(longer.elements);
         for (joined, (ours, theirs)) in elements.iter_mut().zip(ours.iter().zip(theirs)) {
             *joined = ours.join(*theirs, arena);
         }
         let elements = if *elements == *ours { ours } else { arena.alloc_slice_copy(&elements) };
-        Self { elements, keys: longer.keys, attributes, shell: self.shell.max(other.shell) }
+        Self { elements, shell: self.shell.max(other.shell), ..longer }
+            .with(self.attributes | other.attributes)
+            .with_if(Attributes::MAYBE_UNSET, may_be_unset)
+            .with_if(Attributes::UNORDERED, is_unordered)
     }
 }

@@ -3,6 +3,7 @@
 use super::interpreter::Interpreter;
 use super::state::Options;
 use super::variable::{Attributes, Value, Variable};
+
 use crate::languages::shell::syntax::ast::{Assigned, Assignment, Word};
 use crate::model::value::Arg;
 
@@ -57,11 +58,8 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn bind(&mut self, name: &'a str, variable: Variable<'a>) {
-        self.state.variables.set(
-            self.arena,
-            name,
-            Variable { shell: self.frame.level, ..variable },
-        );
+        let variable = Variable { shell: self.frame.level, ..variable };
+        self.state.variables.set(self.arena, name, variable);
     }
 
     /// What the call has set `name` to, as far as this shell can see it.
@@ -71,24 +69,19 @@ impl<'a> Interpreter<'a> {
             name != "IFS"
                 && (variable.has(Attributes::EXPORTED) || self.environment.get(name).is_some())
         };
-        if variable.shell >= self.frame.level || variable == Variable::INHERITED || is_passed_down()
-        {
-            variable
-        } else {
-            Variable::INHERITED
-        }
+        let is_own = variable.shell >= self.frame.level || variable == Variable::INHERITED;
+        if is_own || is_passed_down() { variable } else { Variable::INHERITED }
     }
 
     /// The variable that `name` stands for, after any `declare -n`.
     fn referent(&self, mut name: &'a str) -> &'a str {
         for _ in 0..REFERENCE_HOPS {
             let variable = self.visible(name);
-            match variable.value(self.arena).known() {
-                Some(target) if variable.has(Attributes::REFERENCE) && !target.is_empty() => {
-                    name = target
-                }
-                _ => break,
-            }
+            let target = variable.value(self.arena).known().filter(|target| !target.is_empty());
+            let Some(target) = target.filter(|_| variable.has(Attributes::REFERENCE)) else {
+                break;
+            };
+            name = target;
         }
         name
     }
@@ -117,18 +110,14 @@ impl<'a> Interpreter<'a> {
         let value = match name {
             "@" => return Variable::UNSET,
             "_" => self.last_argument,
-            "IFS" => Value { texts: &[" \t\n"], listed: false },
-            "PWD" => Value { texts: self.state.directories, listed: false },
-            "OLDPWD" if !self.state.previous.is_empty() => {
-                Value { texts: self.state.previous, listed: false }
-            }
-            "0" | "BASH" => Value { texts: &["bash"], listed: false },
-            "SHELL" if self.environment.get(name).is_none() => {
-                Value { texts: &["/bin/sh"], listed: false }
-            }
+            "IFS" => Value::spelled(&[" \t\n"]),
+            "PWD" => Value::spelled(self.state.directories),
+            "OLDPWD" if !self.state.previous.is_empty() => Value::spelled(self.state.previous),
+            "0" | "BASH" => Value::spelled(&["bash"]),
+            "SHELL" if self.environment.get(name).is_none() => Value::spelled(&["/bin/sh"]),
             "DIRSTACK" => {
                 let all = [self.state.directories, &self.state.stack.concat()].concat();
-                return self.array_of(&all).with(Attributes::UNORDERED);
+                return Variable::of_texts(self.arena, all, false).with(Attributes::UNORDERED);
             }
             "FUNCNAME" => self.active.last().map_or(Value::EMPTY, |name| self.one(name)),
             "BASH_SOURCE" => return self.lookup("0"),
@@ -159,25 +148,23 @@ impl<'a> Interpreter<'a> {
     pub fn assign_array(&mut self, name: &'a str, new: Variable<'a>) {
         let name = self.referent(name);
         let old = self.visible(name);
-        let mut declared = old.attributes - Attributes::DOUBTS;
-        declared.set(
-            Attributes::EXPORTED,
-            old.has(Attributes::EXPORTED) || self.state.options.contains(Options::ALLEXPORT),
-        );
         let arena = self.arena;
+        let recase = |change: fn(&str) -> String| {
+            new.map(arena, |value| value.map(arena, |text| arena.alloc_str(&change(text))))
+        };
         let new = match () {
-            () if old.has(Attributes::LOWERCASE) => new
-                .map(arena, |value| value.map(arena, |text| arena.alloc_str(&text.to_lowercase()))),
-            () if old.has(Attributes::UPPERCASE) => new
-                .map(arena, |value| value.map(arena, |text| arena.alloc_str(&text.to_uppercase()))),
-            () if old.has(Attributes::INTEGER) => {
-                new.map(arena, |value| self.arithmetic_value(value))
-            }
+            () if old.has(Attributes::LOWERCASE) => recase(str::to_lowercase),
+            () if old.has(Attributes::UPPERCASE) => recase(str::to_uppercase),
+            () if old.has(Attributes::INTEGER) => new.map(arena, |it| self.arithmetic_value(it)),
             () => new,
         };
         // Assigning to a read-only variable fails, and not every failure ends the shell.
         let new = if old.has(Attributes::READONLY) { new.join(old, arena) } else { new };
-        self.bind(name, new.with(declared));
+        let declared = new.with(old.attributes - Attributes::DOUBTS);
+        self.bind(
+            name,
+            declared.with_if(Attributes::EXPORTED, self.has_option(Options::ALLEXPORT)),
+        );
         if matches!(name, "PS0" | "PS1" | "PS2" | "PS4" | "PROMPT_COMMAND") {
             self.run_prompt(name, new.value(arena));
         }
@@ -203,9 +190,9 @@ impl<'a> Interpreter<'a> {
         if self.lookup(name).has(Attributes::ASSOCIATIVE) {
             return Slot::Key(Value { listed: false, ..subscript });
         }
-        let is_zsh = self.state.options.contains(Options::ZSH);
-        self.arithmetic(subscript)
-            .map_or(Slot::Unknown, |index| Slot::Index(index - i64::from(is_zsh && index > 0)))
+        let is_zsh = self.is_zsh();
+        let Some(index) = self.arithmetic(subscript) else { return Slot::Unknown };
+        Slot::Index(if is_zsh && index > 0 { index - 1 } else { index })
     }
 
     pub fn element_at(&self, array: Variable<'a>, slot: Slot<'a>) -> Variable<'a> {
@@ -240,9 +227,7 @@ impl<'a> Interpreter<'a> {
     fn with_element(&self, array: Variable<'a>, slot: Slot<'a>, value: Value<'a>) -> Variable<'a> {
         let (mut elements, mut keys) = (array.elements.to_vec(), array.keys.to_vec());
         let position = match slot {
-            Slot::Index(index) => {
-                usize::try_from(index).ok().filter(|&index| index <= elements.len())
-            }
+            Slot::Index(index) => usize::try_from(index).ok().filter(|&at| at <= elements.len()),
             Slot::Key(key) => position_of(key, array),
             Slot::Unknown => None,
         };
@@ -258,11 +243,10 @@ impl<'a> Interpreter<'a> {
                 }
             }
         }
-        let mut attributes = array.attributes & Attributes::ASSOCIATIVE;
-        attributes.set(Attributes::UNORDERED, position.is_none());
-        let (elements, keys) =
-            (self.arena.alloc_slice_copy(&elements), self.arena.alloc_slice_copy(&keys));
+        let attributes = array.attributes & Attributes::ASSOCIATIVE;
+        let [elements, keys] = [elements, keys].map(|all| &*self.arena.alloc_slice_copy(&all));
         Variable { elements, keys, attributes, ..array }
+            .with_if(Attributes::UNORDERED, position.is_none())
     }
 
     pub fn assign(&mut self, assignment: &'a Assignment<'a>) {

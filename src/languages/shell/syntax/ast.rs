@@ -189,8 +189,14 @@ pub enum Part<'a> {
     GlobQualifiers(&'a str),
 }
 
+impl<'a> Part<'a> {
+    pub fn literal(&self) -> Option<&'a str> {
+        if let Self::Literal(text) = *self { Some(text) } else { None }
+    }
+}
+
 /// `$name` or `${…}`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Parameter<'a> {
     /// A variable name, a number or one of `@*#?-$!`. Empty when `inner` is set, and in a
     /// substitution that the shell would reject at run time.
@@ -206,8 +212,9 @@ pub struct Parameter<'a> {
     pub inner: Option<Word<'a>>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub enum Operator<'a> {
+    #[default]
     None,
     /// `${#name}`.
     Length,

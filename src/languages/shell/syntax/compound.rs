@@ -144,14 +144,11 @@ impl<'a> Parser<'a> {
     }
 
     fn for_clauses(&mut self) -> Parsed<&'a [Word<'a>; 3]> {
-        let mut clauses = [Word::default(); 3];
-        for (number, clause) in clauses.iter_mut().enumerate() {
-            if number > 0 {
-                self.expect("`;`")?;
-            }
-            *clause = self.word_in(Context::ForClause)?;
-        }
-        Ok(self.arena.alloc(clauses))
+        let start = self.word_in(Context::ForClause)?;
+        self.expect("`;`")?;
+        let test = self.word_in(Context::ForClause)?;
+        self.expect("`;`")?;
+        Ok(self.arena.alloc([start, test, self.word_in(Context::ForClause)?]))
     }
 
     pub(super) fn for_body(&mut self) -> Parsed<List<'a>> {
@@ -257,9 +254,8 @@ impl<'a> Parser<'a> {
             match self.recover(name)? {
                 Some(name) if self.at_compound_command() => {
                     let command = self.command(self.peek_keyword())?;
-                    return Ok(CommandKind::Coprocess(
-                        self.arena.alloc(self.after_expanding(name, command)),
-                    ));
+                    let command = self.after_expanding(name, command);
+                    return Ok(CommandKind::Coprocess(self.arena.alloc(command)));
                 }
                 _ => self.rewind(mark)?,
             }

@@ -14,7 +14,6 @@ pub(super) struct Pending<'a> {
     delimiter: &'a str,
     strips_tabs: bool,
     expands: bool,
-
     body: &'a Cell<Word<'a>>,
 }
 

@@ -6,15 +6,15 @@ use super::context::Context;
 use super::parser::{Parsed, Parser};
 use super::word::Parts;
 
+const FALLBACKS: [(u8, Fallback); 4] = [
+    (b'-', Fallback::UseDefault),
+    (b'=', Fallback::AssignDefault),
+    (b'?', Fallback::Error),
+    (b'+', Fallback::UseAlternative),
+];
+
 pub(super) fn named(name: &str) -> Parameter<'_> {
-    Parameter {
-        name,
-        index: None,
-        indirect: false,
-        operator: Operator::None,
-        flags: "",
-        inner: None,
-    }
+    Parameter { name, ..Parameter::default() }
 }
 
 impl<'a> Parser<'a> {
@@ -100,10 +100,8 @@ impl<'a> Parser<'a> {
                 self.position += 1;
                 Operator::Names
             }
-            _ => match self.operator(operand)? {
-                Some(operator) => operator,
-                None => return Ok(None),
-            },
+            _ if let Some(operator) = self.operator(operand)? => operator,
+            _ => return Ok(None),
         };
         parameter.indirect &= !matches!(parameter.operator, Operator::Keys | Operator::Names);
         Ok(Some(parameter))
@@ -124,7 +122,7 @@ impl<'a> Parser<'a> {
     pub(super) fn operator(&mut self, operand: Context) -> Parsed<Option<Operator<'a>>> {
         let colon = self.eat(b':');
         let sign = self.peek();
-        if let Some(kind) = fallback(sign) {
+        if let Some(&(_, kind)) = FALLBACKS.iter().find(|row| row.0 == sign) {
             self.position += 1;
             return Ok(Some(Operator::Fallback { kind, colon, word: self.word_in(operand)? }));
         }
@@ -173,15 +171,5 @@ impl<'a> Parser<'a> {
         let pattern = Word { parts: self.keep(&parts), span: self.span_from(start) };
         self.eat(b'/');
         Ok(Operator::Replace { scope, pattern, replacement: self.word_in(Context::Operand)? })
-    }
-}
-
-fn fallback(sign: u8) -> Option<Fallback> {
-    match sign {
-        b'-' => Some(Fallback::UseDefault),
-        b'=' => Some(Fallback::AssignDefault),
-        b'?' => Some(Fallback::Error),
-        b'+' => Some(Fallback::UseAlternative),
-        _ => None,
     }
 }

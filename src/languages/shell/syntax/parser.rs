@@ -21,7 +21,7 @@ pub(super) type Parsed<T> = Result<T, Failed>;
 
 pub(super) struct Parser<'a> {
     pub arena: &'a Bump,
-    pub grammar: Grammar,
+    grammar: Grammar,
     pub source: &'a str,
     pub position: usize,
     pub error: ErrorKind,
@@ -60,6 +60,11 @@ impl<'a> Parser<'a> {
             depth: 0,
             rereads: 8 * source.len() + (256 << 10),
         }
+    }
+
+    #[inline]
+    pub fn is_zsh(&self) -> bool {
+        self.grammar == Grammar::Zsh
     }
 
     #[inline]

@@ -186,19 +186,28 @@ impl<'a> Parser<'a> {
         if !self.eat(b'(') {
             return self.word_in(Context::Word).map(Assigned::Scalar);
         }
-        let mut elements = SmallVec::<[_; 4]>::new();
-        while self.skip_lines()? != b')' {
-            elements.push(self.array_element()?);
-        }
-        self.position += 1;
+        let elements = self.rest_of_parentheses(Self::array_element)?;
         if self.word_ends_at(self.position) {
-            return Ok(Assigned::Array(self.keep(&elements)));
+            return Ok(Assigned::Array(elements));
         }
         // `name=(a b)c` assigns a string.
         let mut parts = Parts::new();
-        push_array_as_text(&mut parts, &elements);
+        push_array_as_text(&mut parts, elements);
         parts.extend_from_slice(self.word_in(Context::Word)?.parts);
         Ok(Assigned::Scalar(Word { parts: self.keep(&parts), span: self.span_from(start) }))
+    }
+
+    /// The items after a `(`, and the `)`.
+    pub fn rest_of_parentheses<T: Copy>(
+        &mut self,
+        item: fn(&mut Self) -> Parsed<T>,
+    ) -> Parsed<&'a [T]> {
+        let mut items = SmallVec::<[_; 4]>::new();
+        while self.skip_lines()? != b')' {
+            items.push(item(self)?);
+        }
+        self.position += 1;
+        Ok(self.keep(&items))
     }
 
     fn array_element(&mut self) -> Parsed<(Option<Word<'a>>, Word<'a>)> {

@@ -88,11 +88,8 @@ impl<'a> Parser<'a> {
                     progress.needs_second_reading |=
                         context.expands_as_quoted() && text.contains(['$', '`']);
                     let keeps_quotes = context == Context::QuotedOperand;
-                    parts.push(Part::Quoted(if keeps_quotes {
-                        self.text_from(part_start)
-                    } else {
-                        text
-                    }));
+                    let text = if keeps_quotes { self.text_from(part_start) } else { text };
+                    parts.push(Part::Quoted(text));
                 }
                 b'"' if context == Context::Reexpansion => self.position += 1,
                 b'"' if !context.is_double_quoted() => {
@@ -210,6 +207,7 @@ impl<'a> Parser<'a> {
     /// Whether a delimiter or punctuation is plain text here. Keeps count of open brackets.
     #[inline]
     fn is_text(&self, byte: u8, context: Context, progress: &mut Progress) -> bool {
+        let is_in_group = progress.open_brackets > 0;
         let open = &mut progress.open_brackets;
         let mut within = |opener: u8, closer: u8| {
             match byte {
@@ -222,18 +220,14 @@ impl<'a> Parser<'a> {
         };
         match context {
             Context::Word | Context::CommandName | Context::Regex => match byte {
-                b'(' | b')' if context == Context::Regex => within(b'(', b')'),
-                b'(' if *open > 0 || self.opens_pattern_group(context, progress.start) => {
-                    *open += 1;
-                    true
+                b'(' if context == Context::Regex => within(b'(', b')'),
+                b'(' if is_in_group || self.opens_pattern_group(context, progress.start) => {
+                    within(b'(', b')')
                 }
-                b')' if *open > 0 => {
-                    *open -= 1;
-                    true
-                }
+                b')' => within(b'(', b')'),
                 b'|' if context == Context::Regex => true,
                 b';' | b'&' | b'<' | b'>' if self.is_zsh() => false,
-                _ => *open > 0 || !DELIMITER.has(byte),
+                _ => is_in_group || !DELIMITER.has(byte),
             },
             Context::Operand if self.is_zsh() => within(b'{', b'}'),
             Context::Operand | Context::QuotedOperand => byte != b'}',

@@ -5,7 +5,7 @@ use crate::languages::shell::analysis::interpreter::Interpreter;
 use crate::languages::shell::analysis::state::{Function, Outcome};
 use crate::languages::shell::analysis::variable::{Attributes, Value, Variable};
 use crate::languages::shell::analysis::variables::split_subscript;
-use crate::languages::shell::syntax::ast::{Assigned, Assignment, Part, Word};
+use crate::languages::shell::syntax::ast::{Assigned, Part, Word};
 use crate::model::value::Arg;
 
 const LETTERS: [(char, Attributes); 7] = [
@@ -56,29 +56,20 @@ impl Declaration {
             (self.added, self.removed) = (Attributes::empty(), Attributes::EXPORTED);
             return;
         }
-        let named = LETTERS
-            .iter()
-            .filter(|(letter, _)| option.contains(*letter))
-            .map(|&(_, attribute)| attribute);
-        if option.starts_with('+') { &mut self.removed } else { &mut self.added }.extend(named);
+        let changed = if option.starts_with('+') { &mut self.removed } else { &mut self.added };
+        changed.extend(LETTERS.iter().filter(|row| option.contains(row.0)).map(|row| row.1));
     }
 }
 
 impl<'a> Interpreter<'a> {
-    pub(in crate::languages::shell::analysis) fn declare_words(
-        &mut self,
-        builtin: &str,
-        words: &'a [Word<'a>],
-    ) -> Outcome<'a> {
+    pub fn declare_words(&mut self, builtin: &str, words: &'a [Word<'a>]) -> Outcome<'a> {
         let (mut declaration, before) = (Declaration::new(builtin), self.state);
         for word in words {
             match *word.parts {
-                [
-                    Part::Assignment(
-                        assignment @ Assignment { value: Assigned::Scalar(value), .. },
-                    ),
-                ] => {
-                    let value = self.expand_assigned(*value);
+                [Part::Assignment(assignment)]
+                    if let Assigned::Scalar(value) = assignment.value =>
+                {
+                    let value = self.expand_assigned(value);
                     self.declare(&declaration, assignment.name, |shell| {
                         shell.assign_scalar(assignment, value)
                     });
@@ -113,14 +104,10 @@ impl<'a> Interpreter<'a> {
             return declaration.read_option(arg.text);
         }
         if declaration.of_functions {
-            if let Some(function) =
-                self.function(arg.text).filter(|_| declaration.added.contains(Attributes::EXPORTED))
-            {
-                self.state.functions.set(
-                    self.arena,
-                    arg.text,
-                    Function { exported: true, ..function },
-                );
+            let exports = declaration.added.contains(Attributes::EXPORTED);
+            if let Some(function) = self.function(arg.text).filter(|_| exports) {
+                let exported = Function { exported: true, ..function };
+                self.state.functions.set(self.arena, arg.text, exported);
             }
             return;
         }

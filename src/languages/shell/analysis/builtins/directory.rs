@@ -24,13 +24,11 @@ struct Move<'a> {
 }
 
 impl<'a> Interpreter<'a> {
-    pub(in crate::languages::shell::analysis) fn cd(&mut self, args: &'a [Arg<'a>]) -> Outcome<'a> {
+    pub fn cd(&mut self, args: &'a [Arg<'a>]) -> Outcome<'a> {
         let switches = Switches::parse(args, "");
-        let is_physical = switches.has('P') || self.state.options.contains(Options::PHYSICAL);
+        let is_physical = switches.has('P') || self.has_option(Options::PHYSICAL);
         let operand = switches.operands.first();
-        let at = operand
-            .copied()
-            .unwrap_or(Arg { span: self.command.unwrap_or_default(), ..Arg::default() });
+        let at = operand.copied().unwrap_or(self.word_in_command(""));
         let texts = match operand {
             None => self.value_of("HOME").texts,
             Some(Arg { text: "-", .. }) => self.value_of("OLDPWD").texts,
@@ -38,19 +36,15 @@ impl<'a> Interpreter<'a> {
         };
         let mut found = Move { may_fail: switches.operands.len() > 1, ..Move::default() };
         for &directory in self.state.directories {
-            self.scoped(
-                |shell| &mut shell.cwd,
-                directory,
-                |shell| {
-                    texts
-                        .iter()
-                        .for_each(|text| shell.enter(at.with(text), is_physical, &mut found));
-                },
-            );
+            for text in texts {
+                self.in_directory(directory, |shell| {
+                    shell.enter(at.with(text), is_physical, &mut found)
+                });
+            }
         }
         // What a script on disk does after an untested `cd` has failed is not definite.
-        let goes_on = self.provenance.counts_possible_accesses()
-            && !self.state.options.contains(Options::ERREXIT);
+        let goes_on =
+            self.provenance.counts_possible_accesses() && !self.has_option(Options::ERREXIT);
         let stays = found.may_fail && (self.in_condition || goes_on);
         Outcome {
             success: Some(self.moved_to(&found.targets)),
@@ -74,21 +68,14 @@ impl<'a> Interpreter<'a> {
             resolved = self.workspace.resolve(written, true);
             directory = self.keep(resolved.path.clone());
         }
-        let shown = if is_known(directory) { directory } else { target.text };
-        self.scoped(
-            |shell| &mut shell.program,
-            "cd",
-            |shell| shell.touch(target.with(shown), Operation::Enter),
-        );
+        let shown = target.with(if is_known(directory) { directory } else { target.text });
+        self.scoped(|shell| &mut shell.program, "cd", |shell| shell.touch(shown, Operation::Enter));
         let exists =
             resolved.kind == Some(Kind::Directory) && self.workspace.can_enter(&resolved.path);
         found.may_fail |= !exists;
         if resolved.kind.is_none() && self.state.directories.len() > DIRECTORIES {
-            directory = self.concat(&[
-                self.state.directories[0].trim_end_matches(UNKNOWN).trim_end_matches('/'),
-                "/",
-                UNKNOWN,
-            ]);
+            let above = self.state.directories[0].trim_end_matches(UNKNOWN).trim_end_matches('/');
+            directory = self.concat(&[above, "/", UNKNOWN]);
         }
         found.targets.push(directory);
         let others = self.workspace.other_resolutions(written);
@@ -108,7 +95,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn cdable_variable(&self, name: &'a str) -> Option<&'a str> {
-        let applies = self.state.options.contains(Options::CDABLE_VARS)
+        let applies = self.has_option(Options::CDABLE_VARS)
             && !self.workspace.is_directory(self.absolute(name));
         self.value_of(applies.then_some(name)?).known()
     }
@@ -137,25 +124,16 @@ impl<'a> Interpreter<'a> {
             }
             ([], []) => self.ends(Some(false)),
             ([Arg { text: "-n", .. }, directory], _) => {
-                let saved = self
-                    .cd(std::slice::from_ref(directory))
-                    .success
-                    .map_or(here, |state| state.directories);
-                Outcome::of(
-                    State {
-                        stack: arena.alloc_slice_copy(&[stack, &[saved]].concat()),
-                        ..self.state
-                    },
-                    None,
-                )
+                let entered = self.cd(std::slice::from_ref(directory)).success;
+                let saved = entered.map_or(here, |state| state.directories);
+                let stack = arena.alloc_slice_copy(&[stack, &[saved]].concat());
+                Outcome::of(State { stack, ..self.state }, None)
             }
             _ if args.iter().any(is_rotation) => self.shuffled(),
             _ => {
                 let (stack, outcome) = (pushed(stack), self.cd(args));
-                Outcome {
-                    success: outcome.success.map(|state| State { stack, ..state }),
-                    ..outcome
-                }
+                let success = outcome.success.map(|state| State { stack, ..state });
+                Outcome { success, ..outcome }
             }
         }
     }

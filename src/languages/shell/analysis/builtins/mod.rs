@@ -12,7 +12,7 @@ use super::state::Outcome;
 use super::stream::Stream;
 use super::variable::{Attributes, Value, Variable};
 use crate::model::span::Span;
-use crate::model::value::{Arg, Source};
+use crate::model::value::{Arg, Source, UNKNOWN};
 use crate::programs::text::{self, format};
 
 /// A builtin's option letters, and the words after them.
@@ -39,10 +39,8 @@ impl<'a> Switches<'a> {
                     continue;
                 }
                 let attached = Some(&letters[index + 1..]).filter(|value| !value.is_empty());
-                given.push((
-                    letter,
-                    attached.or_else(|| Some(args.split_off_first()?.text)).unwrap_or(""),
-                ));
+                let value = attached.or_else(|| Some(args.split_off_first()?.text));
+                given.push((letter, value.unwrap_or("")));
                 break;
             }
         }
@@ -171,10 +169,9 @@ impl<'a> Interpreter<'a> {
         let switches = Switches::parse(args, "p");
         let Some(file) = switches.value('p') else { return };
         let value = self.one(self.keep(shell_words::quote(file)));
-        switches
-            .operands
-            .iter()
-            .for_each(|name| self.state.aliases.set(self.arena, name.text, value));
+        for name in switches.operands {
+            self.state.aliases.set(self.arena, name.text, value);
+        }
     }
 
     /// Prints the words of `-W` and the matches of `-G` and `-f`, and runs `-C` and `-F`.
@@ -183,11 +180,9 @@ impl<'a> Interpreter<'a> {
         let prefix = switches.operands.first().map_or("", |prefix| prefix.text);
         let files = (switches.has('f') || switches.has('d'))
             .then(|| format!("shopt -s dotglob; printf '%s\\n' {}*", shell_words::quote(prefix)));
-        let words = "WG"
-            .chars()
-            .filter_map(|letter| switches.value(letter))
-            .map(|words| format!("printf '%s\\n' {words}"));
-        let commands = "CF".chars().filter_map(|letter| switches.value(letter)).map(str::to_owned);
+        let values = |letters: &'a str| letters.chars().filter_map(|letter| switches.value(letter));
+        let words = values("WG").map(|words| format!("printf '%s\\n' {words}"));
+        let commands = values("CF").map(str::to_owned);
         for code in words.chain(files).chain(commands) {
             self.subshell(|shell| shell.run_code(args[0].with(shell.arena.alloc_str(&code))));
         }
@@ -201,14 +196,8 @@ impl<'a> Interpreter<'a> {
         let values =
             words.filter_map(|text| if text.starts_with('-') { text.get(2..) } else { Some(text) });
         let values: Vec<_> = values.filter(|text| !text.is_empty()).collect();
-        self.assign_value(
-            "OPTARG",
-            if values.is_empty() {
-                Value::UNKNOWN
-            } else {
-                Value::any_of(self.arena, &values, false)
-            },
-        );
+        let values = if values.is_empty() { &[UNKNOWN] } else { &*values };
+        self.assign_value("OPTARG", Value::any_of(self.arena, values, false));
         self.assign_value(name.text, Value::UNKNOWN);
         self.assign_value("OPTIND", Value::UNKNOWN);
     }

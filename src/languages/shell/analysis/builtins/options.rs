@@ -30,7 +30,7 @@ fn named(name: &str) -> Option<(Options, bool)> {
 }
 
 impl<'a> Interpreter<'a> {
-    pub(in crate::languages::shell::analysis) fn set_option(&mut self, name: &str, turn_on: bool) {
+    pub fn set_option(&mut self, name: &str, turn_on: bool) {
         if !is_known(name) {
             self.state.options |= Options::DOTGLOB | Options::GLOBSTAR;
             self.state.options -= Options::NOGLOB | Options::ERREXIT;
@@ -56,7 +56,7 @@ impl<'a> Interpreter<'a> {
                 let name = match letter {
                     'o' => args.split_off_first().map_or("", |name| name.text),
                     // In zsh, `-f` is about start-up files.
-                    'f' if !self.state.options.contains(Options::ZSH) => "noglob",
+                    'f' if !self.is_zsh() => "noglob",
                     'a' => "allexport",
                     'k' => "keyword",
                     'e' => "errexit",

@@ -22,11 +22,8 @@ fn split<'t>(record: &'t str, separators: &Separators, count: usize) -> Vec<&'t 
         rest = rest.strip_prefix(is_other).unwrap_or(rest).trim_start_matches(is_space);
     }
     // One separator that ends the last field is dropped.
-    let last = rest
-        .strip_suffix(is_other)
-        .filter(|last| !last.contains(|c| separators.contains(c)))
-        .unwrap_or(rest);
-    fields.extend((!rest.is_empty()).then_some(last));
+    let last = rest.strip_suffix(is_other).filter(|it| !it.contains(|c| separators.contains(c)));
+    fields.extend((!rest.is_empty()).then(|| last.unwrap_or(rest)));
     fields
 }
 
@@ -36,10 +33,8 @@ impl<'a> Interpreter<'a> {
             Ok(number) if !switches.has('p') || !self.is_zsh() => self.descriptor(number),
             _ => self.unknown_descriptor(),
         };
-        (
-            self.force(stream),
-            switches.value('d').map_or('\n', |text| text.chars().next().unwrap_or('\0')),
-        )
+        let terminator = switches.value('d').map(|text| text.chars().next().unwrap_or('\0'));
+        (self.force(stream), terminator.unwrap_or('\n'))
     }
 
     /// Where input has been read up to is not tracked, so a `read` may get any record. Only the
@@ -91,11 +86,8 @@ impl<'a> Interpreter<'a> {
 
     fn assign_fields(&mut self, switches: &Switches<'a>, records: &[&'a str], listed: bool) {
         let arena = self.arena;
-        let array = switches.value('a').or(switches
-            .operands
-            .first()
-            .filter(|_| switches.has('A'))
-            .map(|name| name.text));
+        let first = switches.operands.first().map(|name| name.text);
+        let array = switches.value('a').or(first.filter(|_| switches.has('A')));
         let count = if array.is_some() { usize::MAX } else { switches.operands.len() };
         if count == 0 {
             return self.assign_value("REPLY", Value::any_of(arena, records, listed));
@@ -112,16 +104,10 @@ impl<'a> Interpreter<'a> {
             })
             .collect();
         if let Some(name) = array {
-            let fields: Vec<_> = rows
-                .iter()
-                .flat_map(|(_, fields)| fields)
-                .map(|field| Value::one(arena, field, listed))
-                .collect();
-            let mut variable = Variable::array(arena.alloc_slice_copy(&fields));
-            variable
-                .attributes
-                .set(Attributes::UNORDERED, !matches!(&*rows, [(record, _)] if is_known(record)));
-            return self.assign_array(name, variable);
+            let fields = rows.iter().flat_map(|(_, fields)| fields).copied();
+            let variable = Variable::of_texts(arena, fields, listed);
+            let is_ordered = matches!(&*rows, [(record, _)] if is_known(record));
+            return self.assign_array(name, variable.with_if(Attributes::UNORDERED, !is_ordered));
         }
         for (index, name) in switches.operands.iter().enumerate() {
             // A gap may hold separators, and so fill the later names too.
@@ -139,16 +125,12 @@ impl<'a> Interpreter<'a> {
         let (content, terminator) = self.input(&switches);
         let listed = content.source != Source::Call;
         // Without `-t` each keeps its newline, which splitting would take off again.
-        let lines: Vec<_> =
-            content.records(terminator).map(|line| Value::one(self.arena, line, listed)).collect();
-        let mut variable = Variable::array(self.arena.alloc_slice_copy(&lines));
-        variable.attributes.set(
-            Attributes::UNORDERED,
-            content.known().is_none() || switches.has('s') || switches.has('O'),
-        );
+        let is_unordered = content.known().is_none() || switches.has('s') || switches.has('O');
+        let variable = Variable::of_texts(self.arena, content.records(terminator), listed)
+            .with_if(Attributes::UNORDERED, is_unordered);
         self.assign_array(switches.operands.first().map_or("MAPFILE", |name| name.text), variable);
         if let Some(callback) = switches.value('C') {
-            for line in lines.iter().flat_map(|line| line.texts) {
+            for line in content.records(terminator) {
                 let code = self.concat(&[callback, " 0 ", self.keep(shell_words::quote(line))]);
                 self.run_code(args[0].with(code));
             }

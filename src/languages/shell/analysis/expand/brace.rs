@@ -27,10 +27,11 @@ struct Atoms<'a> {
 /// The words that `parts` stand for, or `None` if they hold no pair of braces.
 pub fn expand<'a>(arena: &'a Bump, parts: &[Part<'a>]) -> Option<Result<Words<'a>, Limit>> {
     let count = |signs: &[char]| {
-        let in_part = |part: &Part<'a>| {
-            if let Part::Literal(text) = part { text.matches(signs).count() } else { 0 }
-        };
-        parts.iter().map(in_part).sum::<usize>()
+        parts
+            .iter()
+            .filter_map(Part::literal)
+            .map(|text| text.matches(signs).count())
+            .sum::<usize>()
     };
     if count(&['{']) == 0 || count(&['}']) == 0 {
         return None;
@@ -39,11 +40,8 @@ pub fn expand<'a>(arena: &'a Bump, parts: &[Part<'a>]) -> Option<Result<Words<'a
         return Some(Err(Limit::Words));
     }
     let atoms = Atoms::new(arena, parts);
-    Some(
-        atoms
-            .words(0, atoms.parts.len(), 0)
-            .map(|words| words.into_iter().map(|word| atoms.merge(&word)).collect()),
-    )
+    let words = atoms.words(0, atoms.parts.len(), 0);
+    Some(words.map(|words| words.into_iter().map(|word| atoms.merge(&word)).collect()))
 }
 
 impl<'a> Atoms<'a> {
@@ -56,9 +54,8 @@ impl<'a> Atoms<'a> {
             };
             for piece in text.split_inclusive(['{', ',', '}']) {
                 let (before, sign) = piece.split_at(piece.trim_end_matches(['{', ',', '}']).len());
-                parts.extend(
-                    [before, sign].into_iter().filter(|text| !text.is_empty()).map(Part::Literal),
-                );
+                let texts = [before, sign].into_iter().filter(|text| !text.is_empty());
+                parts.extend(texts.map(Part::Literal));
             }
         }
         let mut cuts = vec![Vec::new(); parts.len()];
@@ -92,14 +89,11 @@ impl<'a> Atoms<'a> {
             if words.len() * choices.len() > limits::WORDS || parts > PARTS {
                 return Err(Limit::Words);
             }
-            match &*choices {
-                [only] => words.iter_mut().for_each(|word| word.extend(only)),
-                _ => {
-                    words = words
-                        .iter()
-                        .flat_map(|word| choices.iter().map(|choice| [&word[..], choice].concat()))
-                        .collect()
-                }
+            if let [only] = &*choices {
+                words.iter_mut().for_each(|word| word.extend(only));
+            } else {
+                let pairs = words.iter().flat_map(|word| choices.iter().map(move |it| (word, it)));
+                words = pairs.map(|(word, choice)| [&word[..], choice].concat()).collect();
             }
             at = last + 1;
         }
@@ -154,9 +148,8 @@ impl<'a> Atoms<'a> {
         if steps >= LONGEST_RANGE {
             return Err(Limit::Words);
         }
-        let is_padded = [first, last]
-            .iter()
-            .any(|end| end.len() > 1 && end.trim_start_matches('-').starts_with('0'));
+        let has_zero = |end: &str| end.len() > 1 && end.trim_start_matches('-').starts_with('0');
+        let is_padded = has_zero(first) || has_zero(last);
         let width = if is_padded { first.len().max(last.len()).min(64) } else { 0 };
         let item = |index: u64| {
             let number = if from <= to {
@@ -178,16 +171,11 @@ impl<'a> Atoms<'a> {
 
     /// Joins the literals that start a word with a tilde, so that its prefix is in one part.
     fn merge(&self, word: &[Part<'a>]) -> Vec<Part<'a>> {
-        let literal =
-            |part: &Part<'a>| if let Part::Literal(text) = *part { Some(text) } else { None };
-        if !word
-            .first()
-            .and_then(literal)
-            .is_some_and(|text| text.starts_with('~') && !text.contains('/'))
-        {
+        let first = word.first().and_then(Part::literal);
+        if !first.is_some_and(|text| text.starts_with('~') && !text.contains('/')) {
             return word.to_vec();
         }
-        let start: Vec<_> = word.iter().map_while(literal).collect();
+        let start: Vec<_> = word.iter().map_while(Part::literal).collect();
         [&[Part::Literal(self.arena.alloc_str(&start.concat()))], &word[start.len()..]].concat()
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::zsh::Extended;
+use super::zsh::{self, Extended};
 use super::{Interpreter, Piece, Reading};
 use crate::follow::Process;
 use crate::languages::shell::analysis::separators::Separators;
@@ -79,11 +79,9 @@ impl<'a> Interpreter<'a> {
                     let texts: SmallVec<[_; 3]> = field.iter().map(|piece| piece.text).collect();
                     let word = at.with(self.concat(&texts));
                     match pattern {
-                        Some(pattern) => self.scoped(
-                            |shell| &mut shell.cwd,
-                            directory,
-                            |shell| shell.glob(pattern, qualifiers, word, &mut args),
-                        ),
+                        Some(pattern) => self.in_directory(directory, |shell| {
+                            shell.glob(pattern, qualifiers, word, &mut args)
+                        }),
                         None => args.push(word),
                     }
                     if args.len() > limits::WORDS {
@@ -106,13 +104,13 @@ impl<'a> Interpreter<'a> {
 
     /// The field as a pattern, if it has an active wildcard.
     fn pattern_of(&self, field: &[Piece<'a>], qualifiers: Option<&str>) -> Option<String> {
-        let is_extended = self.state.options.contains(Options::ZSH | Options::EXTENDED_GLOB);
+        let is_extended = self.has_option(Options::ZSH | Options::EXTENDED_GLOB);
         let has_operator =
             |piece: &Piece<'a>| is_extended && piece.globs && piece.text.contains(['^', '#']);
         let may_be_active = |piece: &Piece<'a>| {
             piece.globs && piece.text.contains(['*', '?', '[', '(', '<']) || has_operator(piece)
         };
-        if self.state.options.contains(Options::NOGLOB)
+        if self.has_option(Options::NOGLOB)
             || qualifiers.is_none() && !field.iter().any(may_be_active)
         {
             return None;
@@ -120,18 +118,14 @@ impl<'a> Interpreter<'a> {
         let mut text = String::new();
         for piece in field {
             match piece.globs {
-                true if self.state.options.contains(Options::ZSH) => {
-                    super::zsh::push_pattern(&mut text, piece.text)
-                }
+                true if self.is_zsh() => zsh::push_pattern(&mut text, piece.text),
                 true => text.push_str(piece.text),
-                false if is_extended => super::zsh::push_quoted(&mut text, piece.text),
+                false if is_extended => zsh::push_quoted(&mut text, piece.text),
                 false => pattern::push_escaped(&mut text, piece.text),
             }
         }
-        (qualifiers.is_some()
-            || pattern::has_wildcard(&text, true)
-            || field.iter().any(has_operator))
-        .then_some(text)
+        let is_active = pattern::has_wildcard(&text, true) || field.iter().any(has_operator);
+        (qualifiers.is_some() || is_active).then_some(text)
     }
 
     /// Appends the matches of `pattern`, or `word` itself if there are none.
@@ -178,28 +172,17 @@ impl<'a> Interpreter<'a> {
             };
         if below_gap.is_none() && pattern::has_wildcard(pattern, true) {
             let named = expansion.named_directory.as_str();
-            self.touch(
-                word.with(if named.is_empty() { "." } else { self.arena.alloc_str(named) }),
-                Operation::List,
-            );
+            let directory = if named.is_empty() { "." } else { self.arena.alloc_str(named) };
+            self.touch(word.with(directory), Operation::List);
         }
         for text in ignored.and_then(Value::known).iter().flat_map(|list| list.split(':')) {
-            let ignored = pattern::Pattern::new(
-                text,
-                pattern::Options { stop_at_slash: true, ..pattern::Options::default() },
-            );
+            let options = pattern::Options { stop_at_slash: true, ..pattern::Options::default() };
+            let ignored = pattern::Pattern::new(text, options);
             expansion.matches.retain(|found| !ignored.matches(found));
         }
-        expansion
-            .matches
-            .retain(|found| extended.as_ref().is_none_or(|extended| extended.keeps(found)));
-        let start = args.len();
-        args.extend(
-            expansion
-                .matches
-                .iter()
-                .map(|found| word.with(self.arena.alloc_str(found)).as_listed()),
-        );
+        let is_kept = |found: &&String| extended.as_ref().is_none_or(|it| it.keeps(found));
+        let (start, kept) = (args.len(), expansion.matches.iter().filter(is_kept));
+        args.extend(kept.map(|found| word.with(self.arena.alloc_str(found)).as_listed()));
         if let Some(qualifiers) = qualifiers {
             let matches = args.split_off(start);
             args.extend(self.qualify(matches, qualifiers, word));

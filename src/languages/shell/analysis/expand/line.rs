@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use super::{Interpreter, Quoting, brace};
-use crate::languages::shell::analysis::state::Options;
+
 use crate::languages::shell::analysis::variable::{Attributes, Value, Variable};
 use crate::languages::shell::syntax::ast::{Part, Word};
 use crate::model::limits::{self, Limit};
@@ -45,11 +45,8 @@ impl<'a> Line<'a> {
         let product = counts().fold(1, usize::saturating_mul);
         let is_complete = product <= COMBINATIONS;
         // The program decides what the rest mean, so its readings meet all of theirs.
-        let programs = self
-            .forks
-            .first()
-            .filter(|fork| fork.position == 0)
-            .map_or(1, |fork| fork.readings.len());
+        let program = self.forks.first().filter(|fork| fork.position == 0);
+        let programs = program.map_or(1, |fork| fork.readings.len());
         let longest = counts().skip(usize::from(programs > 1)).max().unwrap_or(1);
         let count = if is_complete { product } else { programs.saturating_mul(longest) };
         (0..count).map(move |mut index| {
@@ -75,12 +72,9 @@ impl<'a> Line<'a> {
 fn plain_text<'a>(word: &Word<'a>) -> Option<&'a str> {
     let is_active =
         |byte| matches!(byte, b'*' | b'?' | b'[' | b'(' | b'<' | b'{' | b'~' | b'^' | b'#');
+    let can_expand = |text: &str| text.bytes().fold(false, |found, byte| found | is_active(byte));
     match *word.parts {
-        [Part::Literal(text)]
-            if !text.bytes().fold(false, |found, byte| found | is_active(byte)) =>
-        {
-            Some(text)
-        }
+        [Part::Literal(text)] if !can_expand(text) => Some(text),
         [Part::Quoted(text)] | [Part::DoubleQuoted(&[Part::Quoted(text)])] => Some(text),
         _ => None,
     }
@@ -176,12 +170,5 @@ impl<'a> Interpreter<'a> {
         }
         elements.extend(line.fixed[done..].iter().map(element));
         Variable::array(self.arena.alloc_slice_copy(&elements)).with(attributes)
-    }
-
-    /// The matches of a glob that a host's own tool was given.
-    pub fn expand_host_glob(&mut self, pattern: &'a str) -> Vec<Arg<'a>> {
-        self.state.options |= Options::DOTGLOB | Options::GLOBSTAR;
-        let word = Word { parts: self.arena.alloc([Part::Literal(pattern)]), ..Word::default() };
-        self.expand_line(&[word]).all_words().collect()
     }
 }

@@ -14,12 +14,15 @@ use super::interpreter::{Interpreter, SCRIPT_VALUES};
 use super::state::Options;
 use super::variable::{Attributes, Value, Variable};
 use crate::languages::shell::syntax::ast::{
-    Assigned, Command, CommandKind, List, Part, RedirectionKind, Word,
+    Assigned, CommandKind, List, Part, RedirectionKind, Word,
 };
 use crate::model::access::Operation;
 use crate::model::limits::{self, Limit};
 use crate::model::pattern;
 use crate::model::value::{OBSCURED, Source, UNKNOWN, is_known};
+
+pub const EXTGLOB: pattern::Options =
+    pattern::Options { extglob: true, ignore_case: false, stop_at_slash: false };
 
 /// Inside a loop, the most readings of a word for which every combination is followed.
 const LOOP_COMBINATIONS: usize = 4096;
@@ -155,12 +158,8 @@ impl<'a> Interpreter<'a> {
         for (index, part) in parts.iter().enumerate() {
             match *part {
                 Part::Literal(text) if !is_quoted => {
-                    self.read_literal(
-                        readings,
-                        text,
-                        quoting,
-                        (index == 0, index + 1 == parts.len()),
-                    );
+                    let place = (index == 0, index + 1 == parts.len());
+                    self.read_literal(readings, text, quoting, place);
                 }
                 Part::Literal(text) | Part::Quoted(text) => readings.push(Piece::quoted(text)),
                 Part::DoubleQuoted([]) => readings.push(Piece::quoted("")),
@@ -170,12 +169,9 @@ impl<'a> Interpreter<'a> {
                 }
                 Part::CommandSubstitution(list) => {
                     let value = self.substitute(list);
-                    let globs = !is_quoted && self.state.options.contains(Options::GLOB_EXPANSIONS);
-                    self.append_value(
-                        readings,
-                        value,
-                        Piece { splits: !is_quoted, globs, ..Piece::quoted("") },
-                    );
+                    let globs = !is_quoted && self.has_option(Options::GLOB_EXPANSIONS);
+                    let like = Piece { splits: !is_quoted, globs, ..Piece::quoted("") };
+                    self.append_value(readings, value, like);
                 }
                 Part::ProcessInput(list) => {
                     readings.push(Piece::quoted(self.substitute_input(list)))
@@ -210,7 +206,7 @@ impl<'a> Interpreter<'a> {
     fn substitute(&mut self, list: List<'a>) -> Value<'a> {
         let printed = match file_to_read(list) {
             Some(word) => self.open_file(word, Operation::Read, false),
-            None => self.collect_output(|shell| shell.subshell(|shell| shell.list(list))),
+            None => self.output_of(|shell| shell.list(list)),
         };
         let content = self.force(printed).map(|piece| {
             let text = piece.trim_end_matches('\n');
@@ -233,20 +229,14 @@ impl<'a> Interpreter<'a> {
     /// In a script on disk, a value that only may be empty is unknown, so that `"$dir"/*` is never
     /// taken for `/*`. Once detail has run out, so is any value that is in doubt.
     fn definite(&self, choices: &[Reading<'a>]) -> Option<Vec<Reading<'a>>> {
-        let first = choices
-            .iter()
-            .flatten()
-            .next()
-            .filter(|_| !self.provenance.counts_possible_accesses() && choices.len() > 1)?;
+        let applies = !self.provenance.counts_possible_accesses() && choices.len() > 1;
+        let first = choices.iter().flatten().next().filter(|_| applies)?;
         let unknown = smallvec![Piece { text: UNKNOWN, ..*first }];
         let is_kept =
             |choice: &&Reading<'a>| choice.iter().any(|piece| !matches!(piece.text, "" | UNKNOWN));
-        let mut kept: Vec<_> = choices
-            .iter()
-            .filter(is_kept)
-            .take_while(|_| self.budget.can_afford_detail())
-            .cloned()
-            .collect();
+        let is_detailed = self.budget.can_afford_detail();
+        let mut kept: Vec<_> =
+            choices.iter().filter(|it| is_detailed && is_kept(it)).cloned().collect();
         kept.extend((kept.len() < choices.len()).then_some(unknown));
         Some(kept)
     }
@@ -284,11 +274,8 @@ impl<'a> Interpreter<'a> {
             return;
         }
         let (before, product) = (readings.all.len(), readings.all.len() * choices.len());
-        if self.provenance.has_small_budget()
-            && before > 1
-            && choices.len() > 1
-            && product > SCRIPT_VALUES
-        {
+        let multiplies = before > 1 && choices.len() > 1;
+        if self.provenance.has_small_budget() && multiplies && product > SCRIPT_VALUES {
             return readings.push(Piece::quoted(UNKNOWN));
         }
         // `all="$all $f"` would square on every round, so there each need appear only once.
@@ -324,17 +311,14 @@ fn array_readings<'a>(array: Variable<'a>, like: Piece<'a>) -> Vec<Reading<'a>> 
     let reading = |round: usize| {
         let values = array.elements.iter().filter(|value| !is_long || round < value.texts.len());
         let mut rest = round;
-        let texts = values.map(|value| {
+        let piece = |(index, value): (usize, &Value<'a>)| {
             let text = value.texts[rest % value.texts.len()];
             if is_complete {
                 rest /= value.texts.len();
             }
-            text
-        });
-        texts
-            .enumerate()
-            .map(|(index, text)| Piece { text, starts_field: index > 0, ..like })
-            .collect()
+            Piece { text, starts_field: index > 0, ..like }
+        };
+        values.enumerate().map(piece).collect()
     };
     let empty = array.has(Attributes::MAYBE_UNSET).then(Reading::new);
     (0..rounds).map(reading).chain(empty).collect()
@@ -343,15 +327,8 @@ fn array_readings<'a>(array: Variable<'a>, like: Piece<'a>) -> Vec<Reading<'a>> 
 /// The file of `$(< file)`.
 fn file_to_read<'a>(list: List<'a>) -> Option<Word<'a>> {
     let [statement] = list else { return None };
-    let ([], [Command { kind, redirections: [only], .. }]) =
-        (statement.rest, statement.first.commands)
-    else {
-        return None;
-    };
-    match (kind, only.kind) {
-        (CommandKind::Simple { assignments: [], words: [] }, RedirectionKind::Input(word)) => {
-            Some(word)
-        }
-        _ => None,
-    }
+    let ([], [command]) = (statement.rest, statement.first.commands) else { return None };
+    let CommandKind::Simple { assignments: [], words: [] } = command.kind else { return None };
+    let [only] = command.redirections else { return None };
+    if let RedirectionKind::Input(word) = only.kind { Some(word) } else { None }
 }

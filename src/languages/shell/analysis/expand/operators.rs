@@ -1,12 +1,12 @@
 //! The operators of `${…}` that compute a new value from the old.
 
 use super::parameter::{Found, Spread};
-use super::{Interpreter, Quoting};
+use super::{EXTGLOB, Interpreter, Quoting};
 use crate::follow::text::window;
 use crate::languages::shell::analysis::variable::{Attributes, Variable};
 use crate::languages::shell::syntax::ast::{Operator, Parameter, ReplaceScope, Word};
 use crate::model::escapes::decode_escapes;
-use crate::model::pattern::{self, Pattern};
+use crate::model::pattern::Pattern;
 use crate::model::value::{UNKNOWN, gap_for, is_known};
 
 /// Matching at every position is quadratic, so a longer value is given up on.
@@ -36,10 +36,10 @@ fn replace(text: &str, pattern: &Pattern, scope: ReplaceScope, replacement: &str
             ReplaceScope::Suffix => pattern.matches(&text[start..]).then(|| text.len() - start),
             ReplaceScope::Prefix if start > 0 => break,
             ReplaceScope::Prefix => pattern.matching_prefixes(text).pop(),
-            _ => pattern
-                .matching_prefixes(&text[start..])
-                .pop()
-                .filter(|&length| length > 0 || text.is_empty() && pattern.matches("*")),
+            _ => {
+                let longest = pattern.matching_prefixes(&text[start..]).pop();
+                longest.filter(|&length| length > 0 || text.is_empty() && pattern.matches("*"))
+            }
         };
         let Some(length) = length else { continue };
         result
@@ -81,22 +81,19 @@ impl<'a> Interpreter<'a> {
             Operator::Keys if found.variable.has(Attributes::ASSOCIATIVE) => {
                 Variable::array(found.variable.keys)
             }
-            Operator::Keys => self.array_of(
-                &(0..found.variable.elements.len())
-                    .map(|index| self.number(index))
-                    .collect::<Vec<_>>(),
-            ),
+            Operator::Keys => {
+                let indices = (0..found.variable.elements.len()).map(|index| self.number(index));
+                Variable::of_texts(arena, indices, false)
+            }
             Operator::Names => {
-                let mut names = Vec::new();
-                self.state.variables.keys(&mut names);
+                let mut names = self.state.variables.keys();
                 names.retain(|name| name.starts_with(parameter.name));
                 names.sort_unstable();
-                return Found { variable: self.array_of(&names), spread: Spread::Fields };
+                let variable = Variable::of_texts(arena, names, false);
+                return Found { variable, spread: Spread::Fields };
             }
             Operator::Remove { suffix, longest, pattern } => {
-                self.with_patterns(found, pattern, |text, pattern| {
-                    remove(text, pattern, suffix, longest)
-                })
+                self.with_patterns(found, pattern, |text, cut| remove(text, cut, suffix, longest))
             }
             Operator::Replace { scope, pattern, replacement } => {
                 let readings = self.read(replacement.parts, Quoting::None);
@@ -104,14 +101,13 @@ impl<'a> Interpreter<'a> {
                     true => arena.alloc_str(&piece.text.replace('&', "\0")),
                     false => piece.text,
                 });
-                let results: Vec<_> = (replacements.texts.iter())
-                    .map(|new| {
-                        self.with_patterns(found, pattern, |text, pattern| {
-                            arena.alloc_str(&replace(text, pattern, scope, new))
-                        })
+                let replace_by = |new: &&str| {
+                    self.with_patterns(found, pattern, |text, pattern| {
+                        arena.alloc_str(&replace(text, pattern, scope, new))
                     })
-                    .collect();
-                let replaced = results.into_iter().reduce(|all, one| all.join(one, arena));
+                };
+                let results = replacements.texts.iter().map(replace_by);
+                let replaced = results.reduce(|all, one| all.join(one, arena));
                 replaced.filter(|_| !found.variable.elements.is_empty()).unwrap_or(found.variable)
             }
             Operator::Substring { offset, length } => {
@@ -138,10 +134,6 @@ impl<'a> Interpreter<'a> {
         Found { variable, ..found }
     }
 
-    pub fn array_of(&self, texts: &[&'a str]) -> Variable<'a> {
-        Variable::array(self.arena.alloc_slice_fill_iter(texts.iter().map(|text| self.one(text))))
-    }
-
     pub(super) fn each_text(
         &mut self,
         found: Found<'a>,
@@ -157,6 +149,11 @@ impl<'a> Interpreter<'a> {
         })
     }
 
+    /// What an operator that is not followed may leave.
+    pub(super) fn or_blurred(&mut self, found: Found<'a>) -> Variable<'a> {
+        found.variable.join(self.each_text(found, Self::blur), self.arena)
+    }
+
     fn with_patterns(
         &mut self,
         found: Found<'a>,
@@ -165,20 +162,15 @@ impl<'a> Interpreter<'a> {
     ) -> Variable<'a> {
         let mut all: Option<Variable<'a>> = None;
         for source in self.expand_pattern(pattern).texts {
-            let pattern = Pattern::new(
-                source,
-                pattern::Options { extglob: true, ..pattern::Options::default() },
-            );
-            let changed = self.each_text(found, |shell, text| match text.len() {
+            let pattern = Pattern::new(source, EXTGLOB);
+            let mut changed = self.each_text(found, |shell, text| match text.len() {
                 ..=SEARCHED_BYTES if pattern.can_afford(text) => change(text, &pattern),
                 _ => shell.blur(text),
             });
             // A pattern with a gap may match where its placeholder does not.
-            let changed = if is_known(source) {
-                changed
-            } else {
-                changed.join(self.each_text(found, Self::blur), self.arena)
-            };
+            if !is_known(source) {
+                changed = changed.join(self.each_text(found, Self::blur), self.arena);
+            }
             all = Some(all.map_or(changed, |all| all.join(changed, self.arena)));
         }
         all.unwrap_or(found.variable)
@@ -194,11 +186,8 @@ impl<'a> Interpreter<'a> {
         let arena = self.arena;
         let mut numbers = |word: Word<'a>| {
             let expression = self.expand_joined(word.parts, Quoting::Double);
-            self.arithmetic_value(expression)
-                .texts
-                .iter()
-                .map(|text| text.parse::<i64>().ok())
-                .collect::<Vec<_>>()
+            let texts = self.arithmetic_value(expression).texts;
+            Vec::from_iter(texts.iter().map(|text| text.parse::<i64>().ok()))
         };
         let offsets = numbers(offset);
         let lengths = length.map_or(vec![Some(None)], |word| {
@@ -208,10 +197,7 @@ impl<'a> Interpreter<'a> {
             offsets.iter().flat_map(|offset| lengths.iter().map(move |length| offset.zip(*length)));
         let cut = |window| match window {
             Some((offset, length)) => self.cut(name, found, offset, length),
-            None => found
-                .variable
-                .join(self.each_text(found, Self::blur), arena)
-                .with(Attributes::UNORDERED),
+            None => self.or_blurred(found).with(Attributes::UNORDERED),
         };
         windows.map(cut).reduce(|all, one| all.join(one, arena)).unwrap_or(found.variable)
     }
@@ -233,11 +219,8 @@ impl<'a> Interpreter<'a> {
             });
         }
         if found.variable.has(Attributes::UNORDERED) {
-            return if length == Some(1) {
-                found.variable.element(None, arena)
-            } else {
-                found.variable
-            };
+            let any_one = (length == Some(1)).then(|| found.variable.element(None, arena));
+            return any_one.unwrap_or(found.variable);
         }
         let mut elements = found.variable.elements.to_vec();
         if matches!(name, "@" | "*") {

@@ -5,7 +5,7 @@ use crate::languages::shell::analysis::state::Options;
 use crate::languages::shell::analysis::variable::{Attributes, Value, Variable};
 use crate::languages::shell::analysis::variables::split_subscript;
 use crate::languages::shell::syntax::ast::{Fallback, Operator, Parameter, Part, Word};
-use crate::model::value::{Partial, gap_for, is_known};
+use crate::model::value::{Partial, UNKNOWN, gap_for, is_known};
 
 /// How many elements an expansion takes, and what becomes of them in double quotes.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,19 +63,13 @@ impl<'a> Interpreter<'a> {
         };
         let context = Context { like, is_quoted };
         let found = self.find(parameter);
-        let choices = match parameter.operator {
-            Operator::Fallback { kind, colon, word } => self.fall_back(
-                parameter.name,
-                found,
-                (kind, colon, word),
-                context,
-                &mut readings.listed,
-            ),
-            _ => {
-                let found = self.operate(parameter, found);
-                let found = self.apply_flags(parameter.flags, found);
-                self.spread(found, context, &mut readings.listed)
-            }
+        let listed = &mut readings.listed;
+        let choices = if let Operator::Fallback { kind, colon, word } = parameter.operator {
+            self.fall_back(parameter.name, found, (kind, colon, word), context, listed)
+        } else {
+            let found = self.operate(parameter, found);
+            let found = self.apply_flags(parameter.flags, found);
+            self.spread(found, context, listed)
         };
         self.append_choices(readings, &choices);
     }
@@ -118,12 +112,11 @@ impl<'a> Interpreter<'a> {
             return found;
         }
         let names = found.variable.value(self.arena).texts;
-        let targets: Vec<_> = names.iter().map(|name| self.select_by_text(name)).collect();
-        let join = |all: Found<'a>, one: Found<'a>| Found {
-            variable: all.variable.join(one.variable, self.arena),
-            ..all
-        };
-        targets.into_iter().reduce(join).unwrap_or(found)
+        let arena = self.arena;
+        let targets = names.iter().map(|name| self.select_by_text(name));
+        let joined = targets
+            .reduce(|all, one| Found { variable: all.variable.join(one.variable, arena), ..all });
+        joined.unwrap_or(found)
     }
 
     /// The parameter that text such as `name` or `name[1]` refers to.
@@ -134,7 +127,7 @@ impl<'a> Interpreter<'a> {
                 self.select(name, Some(subscript))
             }
             None if is_known(text) => self.select(text, None),
-            None => Found::one(Variable::scalar(self.arena, self.one(gap_for(text)))),
+            None => Found::one(self.scalar(gap_for(text))),
         }
     }
 
@@ -150,21 +143,14 @@ impl<'a> Interpreter<'a> {
             (_, Some("@")) => all(self.lookup(name), Spread::Fields),
             (_, Some("*")) => all(self.lookup(name), Spread::Joined),
             _ if let Some(found) = subscript.and_then(|at| self.zsh_subscript(name, at)) => found,
-            _ => {
-                let array = self.lookup(name);
-                match subscript {
-                    Some(subscript) => {
-                        let slot = self.slot(name, subscript);
-                        Found::one(self.element_at(array, slot))
-                    }
-                    None if array.elements.len() > 1
-                        && self.state.options.contains(Options::ZSH) =>
-                    {
-                        all(array, Spread::Joined)
-                    }
-                    None => Found::one(array.element(Some(0), self.arena)),
-                }
+            _ if let Some(subscript) = subscript => {
+                let (array, slot) = (self.lookup(name), self.slot(name, subscript));
+                Found::one(self.element_at(array, slot))
             }
+            _ => match self.lookup(name) {
+                array if array.elements.len() > 1 && self.is_zsh() => all(array, Spread::Joined),
+                array => Found::one(array.element(Some(0), self.arena)),
+            },
         }
     }
 
@@ -172,10 +158,7 @@ impl<'a> Interpreter<'a> {
     pub(super) fn count(&self, array: Variable<'a>) -> Variable<'a> {
         let is_sure = !array.has(Attributes::DOUBTS)
             && array.elements.iter().flat_map(|value| value.texts).all(|text| is_known(text));
-        Variable::scalar(
-            self.arena,
-            if is_sure { self.one(self.number(array.elements.len())) } else { Value::UNKNOWN },
-        )
+        self.scalar(if is_sure { self.number(array.elements.len()) } else { UNKNOWN })
     }
 
     fn fall_back(
@@ -213,21 +196,15 @@ impl<'a> Interpreter<'a> {
             _ => {}
         }
         if if kind == Fallback::UseAlternative { may_have } else { may_lack } {
-            let mut fallback = self.read(
-                word.parts,
-                if context.is_quoted { Quoting::Double } else { Quoting::Nested },
-            );
-            fallback
-                .all
-                .iter_mut()
-                .filter(|reading| reading.is_empty())
-                .for_each(|reading| *reading = context.reading(""));
+            let quoting = if context.is_quoted { Quoting::Double } else { Quoting::Nested };
+            let mut fallback = self.read(word.parts, quoting);
+            for reading in fallback.all.iter_mut().filter(|reading| reading.is_empty()) {
+                *reading = context.reading("");
+            }
             if kind == Fallback::AssignDefault {
                 let value = self.flatten(&fallback, |piece| piece.text);
-                self.assign_value(
-                    name,
-                    if may_have { present.value(arena).join(value, arena) } else { value },
-                );
+                let value = if may_have { present.value(arena).join(value, arena) } else { value };
+                self.assign_value(name, value);
             }
             if kind != Fallback::Error {
                 *listed |= fallback.listed;
@@ -235,7 +212,7 @@ impl<'a> Interpreter<'a> {
             }
         }
         if choices.is_empty() {
-            choices.push(context.reading(crate::model::value::UNKNOWN));
+            choices.push(context.reading(UNKNOWN));
         }
         choices
     }

@@ -1,6 +1,7 @@
 //! Tilde expansion.
 
 use super::{Interpreter, Piece, Quoting, Readings};
+use crate::languages::shell::analysis::simple::is_name;
 use crate::languages::shell::analysis::variable::Value;
 use crate::model::path;
 
@@ -15,9 +16,8 @@ impl<'a> Interpreter<'a> {
     ) {
         let piece =
             |text| Piece { splits: quoting == Quoting::Nested, globs: true, ..Piece::quoted(text) };
-        let is_name =
-            |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let name_end = text.find('=').filter(|&end| is_first && end > 0 && is_name(&text[..end]));
+
+        let name_end = text.find('=').filter(|&end| is_first && is_name(&text[..end]));
         let is_assignment = quoting == Quoting::Assignment || name_end.is_some();
         let mut done = 0;
         for (tilde, _) in text.match_indices('~') {

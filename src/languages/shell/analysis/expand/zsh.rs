@@ -1,10 +1,10 @@
 //! What zsh's expansion adds: glob qualifiers, parameter flags and modifiers.
 
-use super::Interpreter;
 use super::parameter::{Found, Spread};
+use super::{EXTGLOB, Interpreter};
 use crate::follow::Process;
 use crate::follow::text::split_extension;
-use crate::languages::shell::analysis::state::Options;
+
 use crate::languages::shell::analysis::variable::{Attributes, Value, Variable};
 use crate::model::access::Operation;
 use crate::model::limits::{self, Limit};
@@ -59,12 +59,10 @@ impl Extended {
             let out = parts.last_mut().expect("there is always a part");
             let length = match c {
                 '\\' => 1 + rest[1..].chars().next().map_or(0, char::len_utf8),
-                '[' => rest
-                    .bytes()
-                    .take(1024)
-                    .skip(2)
-                    .position(|byte| byte == b']')
-                    .map_or(1, |at| at + 3),
+                '[' => {
+                    let closer = rest.bytes().take(1024).skip(2).position(|byte| byte == b']');
+                    closer.map_or(1, |at| at + 3)
+                }
                 '@' if rest.starts_with("@(#") => rest.find(')').map_or(rest.len(), |at| at + 1),
                 '@' | '+' if rest[1..].starts_with('(') => 2,
                 '#' if rest.starts_with("##") => 2,
@@ -105,11 +103,8 @@ impl Extended {
         parts.last_mut().expect("there is always a part").push_str(&")".repeat(unclosed));
         // Only a name with a wildcard is compared, and so can ignore case.
         parts[0].push_str(if ignores_case { "@()" } else { "" });
-        let options = pattern::Options { extglob: true, ..pattern::Options::default() };
-        let excluded = parts[1..]
-            .iter()
-            .map(|part| Pattern::for_names(part, options))
-            .collect::<Result<_, _>>()?;
+        let excluded = parts[1..].iter().map(|part| Pattern::for_names(part, EXTGLOB));
+        let excluded = excluded.collect::<Result<_, _>>()?;
         Ok(Self { pattern: parts.swap_remove(0), ignores_case, excluded })
     }
 
@@ -208,13 +203,12 @@ impl<'a> Interpreter<'a> {
         subscript: Value<'a>,
     ) -> Option<Found<'a>> {
         let (variable, arena) = (self.lookup(name), self.arena);
-        if !self.state.options.contains(Options::ZSH) || variable.has(Attributes::ASSOCIATIVE) {
+        if !self.is_zsh() || variable.has(Attributes::ASSOCIATIVE) {
             return None;
         }
         if name == "mapfile" {
             for &text in subscript.texts {
-                let file =
-                    Arg { text, span: self.command.unwrap_or_default(), listed: subscript.listed };
+                let file = Arg { listed: subscript.listed, ..self.word_in_command(text) };
                 self.in_each_directory(|shell| shell.touch(file, Operation::Read));
             }
             return None;
@@ -253,45 +247,33 @@ impl<'a> Interpreter<'a> {
                 (argument, flags) = (given, rest);
             }
             let arena = self.arena;
-            found = match flag {
-                '@' if found.spread == Spread::Joined => Found { spread: Spread::Fields, ..found },
+            match flag {
+                '@' if found.spread == Spread::Joined => found.spread = Spread::Fields,
                 'f' | 's' | 'z' => {
                     let value = found.variable.value(arena);
-                    let fields = value
-                        .texts
-                        .iter()
-                        .flat_map(|text| text.split(argument))
-                        .filter(|field| !field.is_empty());
-                    let fields: Vec<_> =
-                        fields.map(|field| Value::one(arena, field, value.listed)).collect();
-                    Found {
-                        variable: Variable::array(arena.alloc_slice_copy(&fields)),
-                        spread: Spread::Fields,
-                    }
+                    let fields = value.texts.iter().flat_map(|text| text.split(argument));
+                    let fields = fields.filter(|field| !field.is_empty());
+                    found.variable = Variable::of_texts(arena, fields, value.listed);
+                    found.spread = Spread::Fields;
                 }
-                'F' | 'j' => Found::one(Variable::scalar(
-                    arena,
-                    self.join_values(found.variable.elements, argument),
-                )),
-                'L' | 'U' => {
-                    let modifier = if flag == 'L' { "l" } else { "u" };
-                    Found {
-                        variable: self.each_text(found, |shell, text| shell.modify(text, modifier)),
-                        ..found
-                    }
+                'F' | 'j' => {
+                    let joined = self.join_values(found.variable.elements, argument);
+                    found = Found::one(Variable::scalar(arena, joined));
+                }
+                'L' => {
+                    found.variable = self.each_text(found, |shell, text| shell.modify(text, "l"))
+                }
+                'U' => {
+                    found.variable = self.each_text(found, |shell, text| shell.modify(text, "u"))
                 }
                 'e' => {
-                    let expand = |shell: &mut Self, text| {
+                    found.variable = self.each_text(found, |shell, text| {
                         shell.expand_text(text).known().unwrap_or_else(|| shell.blur(text))
-                    };
-                    Found { variable: self.each_text(found, expand), ..found }
+                    });
                 }
-                '@' | '=' | '~' | '^' | 'P' | 'o' | 'O' | 'u' | 'q' | 'p' => found,
-                _ => Found {
-                    variable: found.variable.join(self.each_text(found, Self::blur), arena),
-                    ..found
-                },
-            };
+                '@' | '=' | '~' | '^' | 'P' | 'o' | 'O' | 'u' | 'q' | 'p' => {}
+                _ => found.variable = self.or_blurred(found),
+            }
         }
         found
     }

@@ -14,7 +14,7 @@ const ANONYMOUS: &str = "(anon)";
 
 impl<'a> Parser<'a> {
     /// `>file { … }`, whose `redirections` have been read from `start` on.
-    pub(in crate::languages::shell::syntax) fn redirected_compound(
+    pub fn redirected_compound(
         &mut self,
         start: u32,
         redirections: &[Redirection<'a>],
@@ -26,10 +26,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `{ body } always { … }` runs both lists.
-    pub(in crate::languages::shell::syntax) fn with_always(
-        &mut self,
-        body: List<'a>,
-    ) -> Parsed<List<'a>> {
+    pub fn with_always(&mut self, body: List<'a>) -> Parsed<List<'a>> {
         self.skip_blanks();
         if !self.eat_word("always") {
             return Ok(body);
@@ -41,7 +38,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `{ list }`, or one statement, in place of `do … done` or `then … fi`.
-    pub(in crate::languages::shell::syntax) fn short_body(&mut self) -> Parsed<List<'a>> {
+    pub fn short_body(&mut self) -> Parsed<List<'a>> {
         if self.eat(b'{') {
             return self.rest_of_group();
         }
@@ -53,10 +50,7 @@ impl<'a> Parser<'a> {
     }
 
     /// What follows `for` or `foreach`. With several names, each takes every word.
-    pub(in crate::languages::shell::syntax) fn zsh_for(
-        &mut self,
-        is_foreach: bool,
-    ) -> Parsed<CommandKind<'a>> {
+    pub fn zsh_for(&mut self, is_foreach: bool) -> Parsed<CommandKind<'a>> {
         let start = self.position;
         let mut names = SmallVec::<[_; 2]>::new();
         let words = loop {
@@ -68,7 +62,7 @@ impl<'a> Parser<'a> {
                     break Some(self.words()?);
                 }
                 if !is_separated && self.eat(b'(') {
-                    break Some(self.parenthesized_words()?);
+                    break Some(self.rest_of_parentheses(Self::file_word)?);
                 }
                 if is_separated || self.peek_keyword().is_some() {
                     break None;
@@ -89,15 +83,6 @@ impl<'a> Parser<'a> {
         Ok(CommandKind::For { name: names[0], words, body })
     }
 
-    fn parenthesized_words(&mut self) -> Parsed<&'a [Word<'a>]> {
-        let mut words = SmallVec::<[_; 8]>::new();
-        while self.skip_lines()? != b')' {
-            words.push(self.file_word()?);
-        }
-        self.position += 1;
-        Ok(self.keep(&words))
-    }
-
     fn foreach_body(&mut self) -> Parsed<List<'a>> {
         self.skip_lines()?;
         if self.peek() == b'{' || self.end_of("do").is_some_and(|end| self.word_ends_at(end)) {
@@ -109,9 +94,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `repeat count body` becomes `for ((count; RANDOM; )) body`, which runs any number of times.
-    pub(in crate::languages::shell::syntax) fn repeat_command(
-        &mut self,
-    ) -> Parsed<CommandKind<'a>> {
+    pub fn repeat_command(&mut self) -> Parsed<CommandKind<'a>> {
         let count = self.word()?;
         let test = Word { parts: &[Part::Literal("RANDOM")], ..count };
         let header = self.arena.alloc([count, test, Word { parts: &[], ..count }]);
@@ -119,9 +102,7 @@ impl<'a> Parser<'a> {
     }
 
     /// A `(` that begins an arm is either the optional one or the start of a group.
-    pub(in crate::languages::shell::syntax) fn zsh_case_patterns(
-        &mut self,
-    ) -> Parsed<&'a [Word<'a>]> {
+    pub fn zsh_case_patterns(&mut self) -> Parsed<&'a [Word<'a>]> {
         let mark = self.mark();
         let patterns = self.case_patterns();
         if let Some(patterns) = self.recover(patterns)? {
@@ -133,9 +114,7 @@ impl<'a> Parser<'a> {
     }
 
     /// What follows `function`.
-    pub(in crate::languages::shell::syntax) fn zsh_function_command(
-        &mut self,
-    ) -> Parsed<CommandKind<'a>> {
+    pub fn zsh_function_command(&mut self) -> Parsed<CommandKind<'a>> {
         let mut names = SmallVec::<[_; 2]>::new();
         while !matches!(self.skip_blanks(), b'{' | b'(') && !self.word_ends_at(self.position) {
             names.push(self.word_in(Context::CommandName)?);
@@ -145,10 +124,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Any command may be the body of any number of names. With none, it is called at once.
-    pub(in crate::languages::shell::syntax) fn zsh_function_body(
-        &mut self,
-        names: &[Word<'a>],
-    ) -> Parsed<CommandKind<'a>> {
+    pub fn zsh_function_body(&mut self, names: &[Word<'a>]) -> Parsed<CommandKind<'a>> {
         self.skip_lines()?;
         let start = self.position;
         let body = &*self.arena.alloc(self.nested(|parser| parser.command(parser.peek_keyword()))?);

@@ -22,15 +22,13 @@ fn is_sign(byte: u8) -> bool {
 
 impl<'a> Parser<'a> {
     /// Whether the `$` that comes next begins `$=name`, `$~name`, `$^name` or `$+name`.
-    pub(in crate::languages::shell::syntax) fn at_signed_parameter(&self) -> bool {
+    pub fn at_signed_parameter(&self) -> bool {
         let after_signs = self.rest()[1..].iter().find(|&&byte| !is_sign(byte));
         after_signs.is_some_and(|&byte| NAME.has(byte) || matches!(byte, b'@' | b'*'))
     }
 
     /// What follows the `$` of `$=name[1]:h` and its like.
-    pub(in crate::languages::shell::syntax) fn zsh_bare_parameter(
-        &mut self,
-    ) -> Parsed<Parameter<'a>> {
+    pub fn zsh_bare_parameter(&mut self) -> Parsed<Parameter<'a>> {
         let flags = self.take_while(is_sign);
         let is_length = NAME.has(self.peek_second()) && self.eat(b'#');
         let mut parameter = Parameter { flags, ..named(self.parameter_name()) };
@@ -74,10 +72,7 @@ impl<'a> Parser<'a> {
     }
 
     /// What is between the braces of `${…}`. An operator that bash lacks is `Invalid`.
-    pub(in crate::languages::shell::syntax) fn zsh_parameter(
-        &mut self,
-        operand: Context,
-    ) -> Parsed<Parameter<'a>> {
+    pub fn zsh_parameter(&mut self, operand: Context) -> Parsed<Parameter<'a>> {
         let letters = self.flags();
         let flags = match self.take_while(is_sign) {
             "" => letters,

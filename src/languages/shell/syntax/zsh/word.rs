@@ -6,7 +6,7 @@ use crate::languages::shell::syntax::word::Parts;
 
 impl<'a> Parser<'a> {
     /// The length of the `<1-9>` or `<->` that comes next, which is a pattern and no redirection.
-    pub(in crate::languages::shell::syntax) fn numeric_range(&self) -> Option<usize> {
+    pub fn numeric_range(&self) -> Option<usize> {
         let after = |text: &'a [u8], sign| {
             let text = text.strip_prefix(&[sign])?;
             Some(&text[text.iter().take_while(|byte| byte.is_ascii_digit()).count()..])
@@ -16,16 +16,10 @@ impl<'a> Parser<'a> {
     }
 
     /// Gives back a word's last `}` if nothing in the word opened it: it closes `{ command }`.
-    pub(in crate::languages::shell::syntax) fn without_closing_brace(
-        &mut self,
-        word: Word<'a>,
-    ) -> Word<'a> {
+    pub fn without_closing_brace(&mut self, word: Word<'a>) -> Word<'a> {
         let [before @ .., Part::Literal(last)] = word.parts else { return word };
         let Some(last) = last.strip_suffix('}') else { return word };
-        let literals = before.iter().filter_map(|part| match part {
-            Part::Literal(text) => Some(*text),
-            _ => None,
-        });
+        let literals = before.iter().filter_map(Part::literal);
         let open =
             literals.chain([last]).flat_map(str::bytes).fold(0usize, |open, byte| match byte {
                 b'{' => open + 1,
@@ -42,7 +36,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Splits off a trailing `(…)` that holds no `|`, other group or expansion.
-    pub(in crate::languages::shell::syntax) fn with_qualifiers(&self, word: Word<'a>) -> Word<'a> {
+    pub fn with_qualifiers(&self, word: Word<'a>) -> Word<'a> {
         if !matches!(word.parts, [.., Part::Literal(last)] if last.ends_with(')')) {
             return word;
         }
