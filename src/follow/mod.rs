@@ -4,6 +4,7 @@ mod arguments;
 pub mod budget;
 pub mod doubt;
 pub mod effort;
+pub mod listing;
 mod observer;
 pub mod printf;
 mod process;

@@ -2,6 +2,8 @@ use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
 use std::time::{Duration, SystemTime};
 
+use shellfence::{Dialect, Verdict};
+
 use crate::common::Sample;
 
 #[test]
@@ -104,4 +106,29 @@ fn one_denied_file_among_very_many_is_found() {
     let command = "find many -type f -exec sh -c 'wc -l \"$1\"' _ {} \\;";
     sample.allows(&[command]);
     sample.write("many/z/.env.txt", "").denies(&[command]);
+}
+
+#[test]
+fn a_protected_file_past_the_cap_is_caught_behind_others_like_it() {
+    let sample = Sample::new();
+    for number in 0..5_100 {
+        sample.write(format!("many/{number}.txt"), "");
+    }
+    for number in 0..40 {
+        sample.write(format!("many/y{number}.pem"), "").write(format!("vendor/{number}.js"), "");
+    }
+    let find = r#"find many -type f -exec sh -c 'case $1 in */z*) cat "$1";; esac' _ {} \;"#;
+    let powershell = "gci many | % { if ($_.Name -eq 'z.pem') { gc $_ } }";
+    // The first loop uses up the allowance, so that the names are taken together.
+    let script = "python3 -c 'import glob
+names = glob.glob(\"many/*.txt\")
+for a in names:
+    for b in names: pass
+for name in glob.glob(\"vendor/*.js\") + glob.glob(\"many/z*\") + names:
+    print(open(name).read())'";
+    sample.allows(&[find]);
+    sample.write("many/z.pem", "");
+    sample.denies(&[find]);
+    sample.expect(Dialect::PowerShell, Verdict::Deny, &[powershell]);
+    assert_ne!(sample.decide(script).verdict, Verdict::Allow);
 }

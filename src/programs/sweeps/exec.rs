@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::follow::Process;
+use crate::follow::listing::{self, Cap};
 use crate::model::access::Permission;
 use crate::model::path;
 use crate::model::value::Arg;
@@ -32,32 +33,29 @@ impl<'a> Matches<'a> {
     }
 
     /// The paths for which a separate run must be followed: all, unless there are very many.
-    /// Then one plain file stands for the others with the same extension and the same denials.
+    /// Then one plain file that is not protected stands for the others with the same extension.
     pub(super) fn telling(&self, process: &mut dyn Process<'a>) -> Vec<Arg<'a>> {
-        let mut telling: Vec<_> = self.all().take(SEPARATE_RUNS).collect();
+        // Each path is followed once, so there is room for all that matter.
+        let mut cap = Cap::new(SEPARATE_RUNS, usize::MAX);
         let mut sorts = FxHashSet::default();
         // Files come directory by directory, so few paths need resolving.
-        let mut directory = ("", String::new());
-        for &(found, kind) in self.found.iter().skip(SEPARATE_RUNS) {
+        let (mut directory, mut real_directory) = ("", String::new());
+        let mut matters = |found: Arg<'a>| {
             let (parent, name) = (path::parent(found.text), path::file_name(found.text));
-            if parent != directory.0 {
-                directory = (
-                    parent,
-                    process.workspace().resolve(process.absolute(parent), true).path.into(),
-                );
+            if parent != directory {
+                let resolved = process.workspace().resolve(process.absolute(parent), true);
+                (directory, real_directory) = (parent, resolved.path.into());
             }
-            let real = path::join(&directory.1, name);
-            let denials = [Permission::Read, Permission::Write, Permission::Execute]
-                .map(|permission| process.denies_entry(&real, permission));
+            let real = path::join(&real_directory, name);
             let extension = name.rsplit_once('.').map(|(_, last)| last);
-            if kind != Kind::File || sorts.insert((extension, denials)) {
-                telling.push(found);
-            }
-            if process.is_finished() {
-                break;
-            }
-        }
-        telling
+            !process.is_finished()
+                && (listing::is_protected(process, &real)
+                    || sorts.insert((extension, process.denies_entry(&real, Permission::Execute))))
+        };
+        (self.found.iter())
+            .filter(|&&(found, kind)| cap.keeps(|| kind != Kind::File || matters(found)))
+            .map(|&(found, _)| found)
+            .collect()
     }
 }
 

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Flow;
 use super::value::{ListId, ScopeId, Text, Value};
 use crate::follow::effort::gap_in;
+use crate::follow::listing::Cap;
 use crate::follow::undo::Slots;
 use crate::model::value::UNKNOWN;
 
@@ -170,10 +171,11 @@ impl<'a> Flow<'a, '_> {
                 continue;
             }
             if kept.len() >= ALTERNATIVES {
-                let gap = Value::gap(self.gap_of(&kept));
-                kept.retain(|value| matches!(*value, Value::Text(text) if self.is_protected(text)));
-                kept.truncate(ALTERNATIVES / 2);
-                kept.push(gap);
+                let (gap, mut cap) = (self.gap_of(&kept), Cap::new(0, ALTERNATIVES / 2));
+                kept.retain(|value| {
+                    cap.keeps(|| matches!(*value, Value::Text(text) if self.is_protected(text)))
+                });
+                kept.push(Value::gap(gap.max(cap.gap.unwrap_or(gap))));
             }
             kept.push(value);
         }

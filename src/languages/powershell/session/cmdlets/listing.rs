@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use super::Call;
 use crate::follow::effort::{Effort, gap_in};
+use crate::follow::listing::{Cap, is_protected};
 use crate::languages::powershell::session::paths::LOCATION;
 use crate::languages::powershell::session::store::SESSION;
 use crate::languages::powershell::session::value::{Item, Value};
 use crate::languages::powershell::session::{STEPS_PER_ITEM, Session};
 use crate::languages::windows::{below, kind_of, name_pattern};
-use crate::model::access::{Operation, Permission};
+use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::pattern::{self, Pattern};
 use crate::model::value::{Arg, UNKNOWN};
@@ -130,7 +131,7 @@ impl<'a> Session<'a, '_> {
         }
         let mut walk = Walk::new(self.process.workspace(), root.text, root.text, Follow::Always)
             .with_max_depth(listing.depth);
-        let mut found = Vec::new();
+        let (mut found, mut cap) = (Vec::new(), Cap::new(LISTED_ENTRIES, LISTED_ENTRIES));
         while let Some(entry) = walk.advance().unwrap_or_else(|limit| {
             self.exceed(limit);
             None
@@ -138,16 +139,8 @@ impl<'a> Session<'a, '_> {
             if entry.depth == 0 {
                 continue;
             }
-            let matters = |session: &mut Self| {
-                [Permission::Read, Permission::Write]
-                    .into_iter()
-                    .any(|need| session.process.denies_entry(entry.path, need))
-                    || entry.path != entry.walked
-            };
-            if listing.keeps(&entry)
-                && (found.len() < LISTED_ENTRIES
-                    || found.len() < 2 * LISTED_ENTRIES && matters(self))
-            {
+            let matters = || entry.path != entry.walked || is_protected(self.process, entry.path);
+            if listing.keeps(&entry) && cap.keeps(matters) {
                 let text =
                     if as_names { self.keep(entry.relative) } else { self.keep(&entry.spelled()) };
                 let path = root.with(text).as_listed();
@@ -161,11 +154,11 @@ impl<'a> Session<'a, '_> {
                 walk.skip_directory();
             }
         }
-        if found.len() >= 2 * LISTED_ENTRIES {
-            found.push(Value::text(crate::model::value::OBSCURED));
-        } else if found.len() >= LISTED_ENTRIES {
-            found.push(if as_names { Value::Text(unknown) } else { self.item(unknown, None) });
-        }
+        found.extend(cap.gap.map(|gap| match gap {
+            UNKNOWN if as_names => Value::Text(unknown),
+            UNKNOWN => self.item(unknown, None),
+            obscured => Value::text(obscured),
+        }));
         self.allowance += found.len() * STEPS_PER_ITEM;
         // PowerShell gives them in an order of its own.
         if found.len() > 1 {
