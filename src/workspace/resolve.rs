@@ -43,17 +43,11 @@ impl Workspace {
                 "" | "." => continue,
                 ".." => {
                     done.truncate(done.rfind('/').unwrap_or(0));
-                    kind = if done.is_empty() {
-                        Some(Kind::Directory)
-                    } else {
-                        self.entry_kind(&done)
-                    };
+                    let is_root = done.is_empty();
+                    kind = if is_root { Some(Kind::Directory) } else { self.entry_kind(&done) };
                     continue;
                 }
-                _ => {
-                    done.push('/');
-                    done.push_str(name);
-                }
+                _ => done.extend(["/", name]),
             }
             kind = kind.and_then(|_| self.entry_kind(&done));
             let follows = follow_last || end < pending.len();
@@ -111,14 +105,10 @@ impl Workspace {
             return None;
         }
         let made = self.made.borrow();
-        path::ancestors(path).find_map(|above| Some((above, made.get(above)?))).and_then(
-            |(above, made)| match made {
-                NewEntry::Copy(source) | NewEntry::HardLink(source) => {
-                    Some([source, &path[above.len()..]].concat())
-                }
-                _ => None,
-            },
-        )
+        let (above, nearest) =
+            path::ancestors(path).find_map(|above| Some((above, made.get(above)?)))?;
+        let (NewEntry::Copy(source) | NewEntry::HardLink(source)) = nearest else { return None };
+        Some([source, &path[above.len()..]].concat())
     }
 
     /// What is at a path whose directories are resolved.

@@ -1,6 +1,6 @@
 //! `diff`, which reads a directory's files only where the other side has them too.
 
-use super::wildcard::{Truth, Wildcard, any_matches};
+use super::wildcard::{excludes, wildcards};
 use super::{below, kind_of, list_file, narrowing, quote};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
@@ -43,14 +43,13 @@ fn read_side<'a>(
     if other_kind == Some(Kind::File) {
         return process.touch(below(process, own, path::file_name(other.text)), Operation::Read);
     }
-    let mut patterns: Vec<_> = arguments.values("-x").collect();
-    arguments.values("-X").for_each(|file| patterns.extend(list_file(process, file, '\n')));
-    let excluded: Vec<_> = patterns.iter().map(|pattern| Wildcard::new(pattern.text)).collect();
+    let listed = arguments.values("-X").flat_map(|file| list_file(process, file, '\n'));
+    let excluded = wildcards(arguments.values("-x").chain(listed));
     // A directory that is not there yet may come to hold anything.
     let reads_all = arguments.has_any(&["-N", "-P"]) || other_kind.is_none();
     let (workspace, other_root) = (process.workspace(), process.absolute(other.text));
     let mut sweep = Sweep::everything(Operation::Read).filtered(move |entry| {
-        any_matches(&excluded, entry.name) != Truth::Yes
+        !excludes(&excluded, entry.name)
             && (reads_all || workspace.kind(&path::join(other_root, entry.relative)).is_some())
     });
     sweep.follow = if arguments.has("--no-dereference") { Follow::Root } else { Follow::Always };

@@ -3,14 +3,14 @@
 use super::exec::{Matches, own_kind};
 use super::tree_walk::{Listing, Next, each_entry, unknown_below};
 use super::wildcard::{Truth, Wildcard};
-use super::{ignoring, last_of, number};
+use super::{ignoring, last_of, number, or_here};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::value::{self, Arg, Content};
 use crate::model::{path, posix_regex};
 use crate::programs::table;
 use crate::workspace::Kind;
-use crate::workspace::sweep::{Entry, Follow, Globs, Sweep};
+use crate::workspace::sweep::{Entry, Globs, Sweep};
 
 const PLACEHOLDERS: [&str; 5] = ["{//}", "{/.}", "{/}", "{.}", "{}"];
 
@@ -96,8 +96,7 @@ fn given_roots<'a>(arguments: &Arguments<'a>) -> Vec<Arg<'a>> {
 }
 
 fn roots<'a>(arguments: &Arguments<'a>) -> Vec<Arg<'a>> {
-    let given = given_roots(arguments);
-    if given.is_empty() { vec![arguments.program.with(".")] } else { given }
+    or_here(arguments, &given_roots(arguments))
 }
 
 fn print<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {
@@ -119,19 +118,12 @@ fn sweep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Sweep<
     let sources = ignoring::sources(process, arguments, ".fdignore");
     let ignore_files = ignoring::open(process, arguments, sources);
     let excluded = Globs::from_lines(arguments.values("-E").map(|pattern| pattern.text));
-    let mut sweep = Sweep::everything(Operation::List).following(if follows {
-        Follow::Always
-    } else {
-        Follow::Root
-    });
+    let mut sweep = Sweep::everything(Operation::List).following_all(follows);
     sweep.max_depth =
         (number(arguments, "-d").or(number(arguments, "--exact-depth"))).unwrap_or(usize::MAX);
     sweep.obeying(ignore_files, move |entry, ignored| {
         excluded.matched(entry.relative, entry.is_directory()) != Some(true)
-            && match ignored {
-                Some(ignored) => !ignored,
-                None => shows_hidden || !ignoring::is_hidden(entry),
-            }
+            && !ignored.unwrap_or(!shows_hidden && ignoring::is_hidden(entry))
     })
 }
 
@@ -155,20 +147,15 @@ fn matcher<'a>(arguments: &Arguments<'a>, pattern: &'a str) -> Box<dyn Fn(&str) 
     Box::new(move |text| regex.as_ref().is_none_or(|regex| regex.is_match(text)))
 }
 
-fn has_wanted_type(arguments: &Arguments<'_>, entry: &Entry<'_>) -> bool {
-    let letter = match entry.kind {
-        Kind::File => 'f',
-        Kind::Directory => 'd',
-        Kind::Link => 'l',
-        Kind::Other => return true,
-    };
+fn has_wanted_type(arguments: &Arguments<'_>, kind: Kind) -> bool {
     let mut wanted = arguments.values("-t").filter_map(|name| match name.text {
-        "f" | "file" | "x" | "executable" => Some('f'),
-        "d" | "dir" | "directory" => Some('d'),
-        "l" | "symlink" => Some('l'),
+        "f" | "file" | "x" | "executable" => Some(Kind::File),
+        "d" | "dir" | "directory" => Some(Kind::Directory),
+        "l" | "symlink" => Some(Kind::Link),
         _ => None,
     });
-    wanted.next().is_none_or(|first| first == letter || wanted.any(|other| other == letter))
+    kind == Kind::Other
+        || wanted.next().is_none_or(|first| first == kind || wanted.any(|other| other == kind))
 }
 
 fn has_wanted_extension(arguments: &Arguments<'_>, name: &str) -> bool {
@@ -202,18 +189,13 @@ fn each_match<'a>(
     };
     for root in roots(arguments) {
         let absolute = path::normalize(process.absolute(root.text));
-        let written = if arguments.has("-a") {
-            &absolute
-        } else if is_bare {
-            ""
-        } else {
-            root.text
-        };
+        let as_given = if is_bare { "" } else { root.text };
+        let written = if arguments.has("-a") { &absolute } else { as_given };
         let found = |path: String| root.with(arena.alloc_str(&path)).as_listed();
         let is_whole = each_entry(process, root, written, &sweep, |process, entry| {
             let subject = if arguments.has("-p") { entry.walked } else { entry.name };
             if entry.depth >= min_depth.unwrap_or(1).max(1)
-                && has_wanted_type(arguments, entry)
+                && has_wanted_type(arguments, entry.kind)
                 && has_wanted_extension(arguments, entry.name)
                 && matchers.iter().all(|matches| matches(subject))
                 && (!wants_empty || is_empty(entry))

@@ -1,11 +1,11 @@
 //! Programs that show only names and sizes. The table says what they need; this is what they print.
 
 use super::tree_walk::{Listing, Next, each_entry, unknown_below};
-use super::wildcard::{Truth, Wildcard, any_matches};
-use super::{ignoring, kind_of, number};
+use super::wildcard::{Truth, Wildcard, excludes, may_select, wildcards};
+use super::{ignoring, kind_of, number, or_here};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
-use crate::model::value::{Arg, Content, UNKNOWN};
+use crate::model::value::{Content, UNKNOWN};
 use crate::workspace::Kind;
 use crate::workspace::sweep::{Entry, Follow, Sweep};
 
@@ -19,15 +19,6 @@ pub fn du<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 
 pub fn tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     process.print_later(print_tree, arguments);
-}
-
-fn roots<'a>(arguments: &Arguments<'a>) -> Vec<Arg<'a>> {
-    let default = arguments.operands.is_empty().then(|| arguments.program.with("."));
-    arguments.operands.iter().copied().chain(default).collect()
-}
-
-fn patterns<'a>(arguments: &Arguments<'a>, option: &str) -> Vec<Wildcard<'a>> {
-    arguments.values(option).map(|pattern| Wildcard::new(pattern.text)).collect()
 }
 
 fn print_ls<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {
@@ -45,16 +36,15 @@ fn print_ls<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opt
     };
 
     let shows_hidden = arguments.has_any(&["-a", "-A", "-f"]);
-    let mut ignored = patterns(arguments, "-I");
-    ignored.extend(patterns(arguments, "--hide").into_iter().filter(|_| !shows_hidden));
+    let mut ignored = wildcards(arguments.values("-I"));
+    ignored.extend(wildcards(arguments.values("--hide").filter(|_| !shows_hidden)));
     let mut sweep = Sweep::everything(Operation::List).filtered(move |entry| {
-        (shows_hidden || !ignoring::is_hidden(entry))
-            && any_matches(&ignored, entry.name) != Truth::Yes
+        (shows_hidden || !ignoring::is_hidden(entry)) && !excludes(&ignored, entry.name)
     });
     sweep.follow = if arguments.has("-L") { Follow::Always } else { Follow::Root };
     sweep.max_depth = if arguments.has("-R") { usize::MAX } else { 1 };
     let has_headings = arguments.has("-R") || arguments.operands.len() > 1;
-    for root in roots(arguments) {
+    for root in or_here(arguments, &arguments.operands) {
         let kind = kind_of(process, root, true);
         // A missing name may be there by the time that `ls` runs, unless it is a glob with no match.
         if kind.is_none() && root.text.contains('*') {
@@ -84,7 +74,7 @@ fn print_ls<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opt
 }
 
 fn print_du<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {
-    let excluded = patterns(arguments, "--exclude");
+    let excluded = wildcards(arguments.values("--exclude"));
     let mut sweep = Sweep::everything(Operation::List).filtered(move |entry| {
         !excluded.iter().any(|pattern| pattern.matches_tail(&entry.spelled()) == Truth::Yes)
     });
@@ -108,10 +98,8 @@ fn print_tree<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> O
         (alternatives("-I"), alternatives("-P"), arguments.has("-a"));
     let mut sweep = Sweep::everything(Operation::List).filtered(move |entry| {
         (shows_hidden || !ignoring::is_hidden(entry))
-            && any_matches(&ignored, entry.name) != Truth::Yes
-            && (entry.is_directory()
-                || wanted.is_empty()
-                || any_matches(&wanted, entry.name) != Truth::No)
+            && !excludes(&ignored, entry.name)
+            && (entry.is_directory() || may_select(&wanted, entry.name))
     });
     sweep.follow = if arguments.has("-l") { Follow::Always } else { Follow::Root };
     sweep.max_depth = number(arguments, "-L").unwrap_or(usize::MAX);
@@ -127,7 +115,7 @@ fn paths<'a>(
     shown: impl Fn(&Entry<'_>) -> bool,
 ) -> Content<'a> {
     let mut listing = Listing::default();
-    for root in roots(arguments) {
+    for root in or_here(arguments, &arguments.operands) {
         let is_whole = each_entry(process, root, root.text, sweep, |process, entry| {
             if shown(entry) {
                 listing.add(process, &[before, &entry.spelled(), after]);

@@ -38,6 +38,11 @@ fn kind_of<'a>(process: &dyn Process<'a>, path: Arg<'a>, follow: bool) -> Option
     is_clear.then(|| process.workspace().resolve(absolute, follow).kind)?
 }
 
+/// Whether a destination is a directory, or is spelled as one.
+fn names_directory<'a>(process: &dyn Process<'a>, path: Arg<'a>) -> bool {
+    path.text.ends_with('/') || kind_of(process, path, true) == Some(Kind::Directory)
+}
+
 /// `name` below `directory`, even if it starts with a slash.
 fn below<'a>(process: &dyn Process<'a>, directory: Arg<'a>, name: &str) -> Arg<'a> {
     let joined = path::join(directory.text, name.trim_start_matches('/'));
@@ -47,6 +52,11 @@ fn below<'a>(process: &dyn Process<'a>, directory: Arg<'a>, name: &str) -> Arg<'
 /// Whichever of `names` was given last.
 fn last_of<'a>(arguments: &Arguments<'a>, names: &[&str]) -> Option<&'a str> {
     arguments.options.iter().map(|given| given.name).rfind(|name| names.contains(name))
+}
+
+/// `paths`, or the working directory if there are none.
+fn or_here<'a>(arguments: &Arguments<'a>, paths: &[Arg<'a>]) -> Vec<Arg<'a>> {
+    if paths.is_empty() { vec![arguments.program.with(".")] } else { paths.to_vec() }
 }
 
 fn number(arguments: &Arguments<'_>, name: &str) -> Option<usize> {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::copy::{Transfer, landing};
 use super::wildcard::{Truth, Wildcard};
-use super::{below, ignoring, kind_of, list_file, narrowing, quote};
+use super::{below, ignoring, kind_of, list_file, names_directory, narrowing, quote};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
@@ -59,8 +59,7 @@ pub fn scp<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let mut transfer = Transfer::new(Sweep::everything(Operation::Read).following(Follow::Always));
     transfer.sweep.max_depth = if arguments.has("-r") { usize::MAX } else { 0 };
     for (source, is_local) in sources.iter().map(|&source| locate(source)) {
-        let is_directory =
-            target.text.ends_with('/') || kind_of(process, target, true) == Some(Kind::Directory);
+        let is_directory = names_directory(process, target);
         let landing = landing(process, source, target, is_directory);
         send(process, &transfer, is_local.then_some(source), target_is_local.then_some(landing));
     }
@@ -117,11 +116,8 @@ impl<'a> Rsync<'_, 'a> {
             return;
         }
         let follows = arguments.has_any(&["-L", "-k", "--copy-unsafe-links"]);
-        let mut all = Sweep::everything(Operation::Read).following(if follows {
-            Follow::Always
-        } else {
-            Follow::Never
-        });
+        let mut all =
+            Sweep::everything(Operation::Read).following(Follow::Never).following_all(follows);
         let recursive =
             arguments.has("-r") || (arguments.has("-a") && !arguments.has("--files-from"));
         if !recursive || arguments.has("--no-r") {
@@ -140,10 +136,9 @@ impl<'a> Rsync<'_, 'a> {
         sweep.narrowing = Some(self.narrowing);
         let landing = self.target.map(|target| {
             let goes_inside = is_tree
-                || target.text.ends_with('/')
                 || arguments.operands.len() > 2
                 || arguments.has_any(&["-R", "--files-from"])
-                || kind_of(process, target, true) == Some(Kind::Directory);
+                || names_directory(process, target);
             if goes_inside { below(process, target, name) } else { target }
         });
         let as_removal = |sweep: &Sweep<'a>| sweep.clone().doing(Operation::Remove);
@@ -158,12 +153,9 @@ impl<'a> Rsync<'_, 'a> {
         }
         self.use_other_trees(process, name, &sweep);
         // The old file is the basis of the delta, and is opened even where none is computed.
-        let transfer = Transfer {
-            replaces_links: true,
-            reads_old: true,
-            reads_new: arguments.has("--inplace"),
-            ..Transfer::new(sweep)
-        };
+        let reads_new = arguments.has("--inplace");
+        let transfer =
+            Transfer { replaces_links: true, reads_old: true, reads_new, ..Transfer::new(sweep) };
         send(process, &transfer, is_local.then_some(source), landing);
     }
 
@@ -272,11 +264,7 @@ impl<'a> Filters<'a> {
 
     fn decide(&self, path: &str, is_directory: bool) -> Option<bool> {
         let rule = self.rules.iter().find(|rule| {
-            let matches = if rule.is_anchored {
-                rule.pattern.matches(path)
-            } else {
-                rule.pattern.matches_tail(path)
-            };
+            let matches = rule.pattern.matches_path(path, rule.is_anchored);
             (is_directory || !rule.directories_only)
                 && matches >= if rule.includes { Truth::Maybe } else { Truth::Yes }
         });

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use crate::model::pattern::{Options, Pattern};
-use crate::model::value::{self, Partial};
+use crate::model::value::{self, Arg, Partial};
 
 /// Ordered, so that "and" is the minimum and "or" the maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,6 +73,11 @@ impl<'a> Wildcard<'a> {
         }
     }
 
+    /// As [`Self::matches_tail`], unless the pattern `is_anchored` at the start of `path`.
+    pub(super) fn matches_path(&self, path: &str, is_anchored: bool) -> Truth {
+        if is_anchored { self.matches(path) } else { self.matches_tail(path) }
+    }
+
     /// Whether it matches `path`, or what follows any slash in it.
     pub(super) fn matches_tail(&self, path: &str) -> Truth {
         let tails = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);
@@ -80,6 +85,16 @@ impl<'a> Wildcard<'a> {
     }
 }
 
-pub(super) fn any_matches(patterns: &[Wildcard<'_>], text: &str) -> Truth {
-    patterns.iter().map(|pattern| pattern.matches(text)).max().unwrap_or(Truth::No)
+pub(super) fn wildcards<'a>(words: impl IntoIterator<Item = Arg<'a>>) -> Vec<Wildcard<'a>> {
+    words.into_iter().map(|word| Wildcard::new(word.text)).collect()
+}
+
+/// Whether one of `patterns` is sure to match.
+pub(super) fn excludes(patterns: &[Wildcard<'_>], text: &str) -> bool {
+    patterns.iter().any(|pattern| pattern.matches(text) == Truth::Yes)
+}
+
+/// Whether one of `patterns` may match, or there are none.
+pub(super) fn may_select(patterns: &[Wildcard<'_>], text: &str) -> bool {
+    patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(text) != Truth::No)
 }

@@ -57,6 +57,11 @@ impl<'a> Sweep<'a> {
         Self { follow, ..self }
     }
 
+    /// Goes through every link if `always`, and otherwise keeps to what was set.
+    pub fn following_all(self, always: bool) -> Self {
+        if always { self.following(Follow::Always) } else { self }
+    }
+
     pub fn landing_at(self, landing: Option<&'a str>) -> Self {
         Self { landing, ..self }
     }

@@ -57,8 +57,12 @@ impl<'a, 'p> Flow<'a, 'p> {
     fn below(&self, directory: &'a str, name: &'a str) -> &'a str {
         match directory {
             "." if self.language == Python => name,
-            _ => join(self.arena, &[directory.strip_suffix('/').unwrap_or(directory), "/", name]),
+            _ => self.joined(directory, name),
         }
+    }
+
+    fn joined(&self, directory: &'a str, name: &'a str) -> &'a str {
+        join(self.arena, &[directory.strip_suffix('/').unwrap_or(directory), "/", name])
     }
 
     /// What `pattern` matches in `directory`, relative to that, and whether that is exact.
@@ -94,10 +98,8 @@ impl<'a, 'p> Flow<'a, 'p> {
         self.flush_written();
         match glob::expand(self.process.workspace(), root, pattern, options) {
             Ok(expansion) => {
-                self.count_records(
-                    join(self.arena, &[root, "/", pattern]),
-                    expansion.matches.len(),
-                );
+                let source = join(self.arena, &[root, "/", pattern]);
+                self.count_records(source, expansion.matches.len());
                 (expansion.matches.iter().map(|name| self.keep(name)).collect(), true)
             }
             Err(Limit::Words) if is_in_doubt => (vec![gap], false),
@@ -140,11 +142,8 @@ impl<'a, 'p> Flow<'a, 'p> {
                 };
                 let (names, is_exact) = self.expand(directory, pattern, options);
                 exact &= is_exact;
-                found.extend(
-                    names
-                        .into_iter()
-                        .filter(|name| !ignored.iter().any(|ignored| ignored.matches(name))),
-                );
+                let is_ignored = |name| ignored.iter().any(|ignored| ignored.matches(name));
+                found.extend(names.into_iter().filter(|&name| !is_ignored(name)));
             }
         }
         let is_absolute = self.has_option(call, &["absolute"]);
@@ -173,10 +172,8 @@ impl<'a, 'p> Flow<'a, 'p> {
     pub(super) fn walk(&mut self, root: Text<'a>, visit: Visit<'_, 'a, 'p>) {
         if self.effort == Effort::Literals || root.known().is_none() {
             let gap = self.gap_of(&[Value::Text(root)]);
-            let name = listed(
-                if self.effort == Effort::Literals { gap.max(Effort::Names.gap()) } else { gap },
-                false,
-            );
+            let is_early = self.effort == Effort::Literals;
+            let name = listed(if is_early { gap.max(Effort::Names.gap()) } else { gap }, false);
             return self.uncounted(|flow| {
                 let names = [(); 2].map(|()| flow.store.new_list(vec![name], false));
                 let item = flow.store.new_list(vec![name, names[0], names[1]], true);
@@ -198,10 +195,7 @@ impl<'a, 'p> Flow<'a, 'p> {
             for name in
                 self.items_of(directories).0.iter().rev().filter_map(|name| name.known_text())
             {
-                let below = join(
-                    self.arena,
-                    &[directory.strip_suffix('/').unwrap_or(directory), "/", name],
-                );
+                let below = self.joined(directory, name);
                 let resolved =
                     self.process.workspace().resolve(self.process.absolute(below), false);
                 if resolved.kind == Some(Kind::Directory) && !matches!(name, "" | "." | "..") {
@@ -224,11 +218,8 @@ impl<'a, 'p> Flow<'a, 'p> {
                 let whole = flow.text_of(entry);
                 flow.store.set(GLOBALS, "$File::Find::name", entry);
                 flow.store.set(GLOBALS, "$File::Find::dir", whole.with(path::parent(whole.text)));
-                flow.store.set(
-                    GLOBALS,
-                    "$_",
-                    if stays { entry } else { whole.with(path::file_name(whole.text)) },
-                );
+                let topic = if stays { entry } else { whole.with(path::file_name(whole.text)) };
+                flow.store.set(GLOBALS, "$_", topic);
                 if !stays && whole.known().is_some() {
                     flow.process.set_cwd(flow.process.absolute(path::parent(whole.text)));
                 }

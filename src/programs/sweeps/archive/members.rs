@@ -36,19 +36,8 @@ pub(super) enum Listed {
 
 pub(super) struct Member<'m> {
     pub(super) name: &'m str,
-    pub(super) kind: MemberKind,
-}
-
-pub(super) enum MemberKind {
-    Plain(NewEntry),
-    /// Another name for the member with this name.
-    HardLink(String),
-}
-
-impl Member<'_> {
-    pub(super) fn is_directory(&self) -> bool {
-        matches!(self.kind, MemberKind::Plain(NewEntry::Directory))
-    }
+    /// A hard link has the name of another member.
+    pub(super) made: NewEntry,
 }
 
 /// Stands for `entry` in the contents of an archive that the call packs.
@@ -61,7 +50,7 @@ fn from_record(record: &str) -> Option<Member<'_>> {
     let (name, source) = record.strip_suffix('\0')?.split_once('\0')?;
     let made =
         if source.is_empty() { NewEntry::Directory } else { NewEntry::Copy(source.to_owned()) };
-    Some(Member { name, kind: MemberKind::Plain(made) })
+    Some(Member { name, made })
 }
 
 /// Calls `take` with each member of an archive that is unpacked `into` a directory.
@@ -136,10 +125,8 @@ fn read(mut file: File, most: u64, deadline: &Deadline, give: Give<'_>) -> io::R
     // The input is bounded too, since a decoder can take in any amount and give nothing.
     let input = BufReader::new(Bounded { inner: &file, bytes_left: u64::MAX, deadline });
     if let Some(inner) = inflate::decoder(&start, input) {
-        read_tar(
-            tar::Archive::new(Bounded { inner, bytes_left: most, deadline }).entries()?,
-            give,
-        )?;
+        let inflated = Bounded { inner, bytes_left: most, deadline };
+        read_tar(tar::Archive::new(inflated).entries()?, give)?;
     } else if start.starts_with(b"PK")
         && !start.get(257..).is_some_and(|it| it.starts_with(b"ustar"))
     {
@@ -162,7 +149,7 @@ fn read_zip(file: BufReader<&File>, give: Give<'_>) -> io::Result<()> {
             None if is_directory => NewEntry::Directory,
             None => NewEntry::File,
         };
-        if !give(Member { name: &name, kind: MemberKind::Plain(made) }) {
+        if !give(Member { name: &name, made }) {
             break;
         }
     }
@@ -179,10 +166,10 @@ fn read_tar<R: Read>(entries: tar::Entries<'_, R>, give: Give<'_>) -> io::Result
             let short = header.link_name_bytes().unwrap_or_default();
             long_link.take().unwrap_or_else(|| path::decode_bytes(&short).into_owned())
         };
-        let kind = match header.entry_type() {
-            EntryType::Directory => MemberKind::Plain(NewEntry::Directory),
-            EntryType::Symlink => MemberKind::Plain(NewEntry::Link(link())),
-            EntryType::Link => MemberKind::HardLink(link()),
+        let made = match header.entry_type() {
+            EntryType::Directory => NewEntry::Directory,
+            EntryType::Symlink => NewEntry::Link(link()),
+            EntryType::Link => NewEntry::HardLink(link()),
             EntryType::XGlobalHeader => continue,
             EntryType::GNULongName => {
                 long_name = Some(text_of(entry)?);
@@ -204,12 +191,12 @@ fn read_tar<R: Read>(entries: tar::Entries<'_, R>, give: Give<'_>) -> io::Result
                 }
                 continue;
             }
-            _ => MemberKind::Plain(NewEntry::File),
+            _ => NewEntry::File,
         };
         let name = long_name
             .take()
             .unwrap_or_else(|| path::decode_bytes(&header.path_bytes()).into_owned());
-        if !give(Member { name: &name, kind }) {
+        if !give(Member { name: &name, made }) {
             break;
         }
     }

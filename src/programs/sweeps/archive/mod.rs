@@ -6,7 +6,7 @@ mod others;
 mod tar;
 mod zip;
 
-use members::{Listed, Member, MemberKind};
+use members::{Listed, Member};
 pub use others::{cpio, jar, pax, seven_zip, unrar};
 pub use tar::tar;
 pub use zip::{unzip, zip};
@@ -14,12 +14,23 @@ pub use zip::{unzip, zip};
 use super::copy::overwrite;
 use super::tree_walk::{Listing, Next, each_entry};
 use super::{below, kind_of};
-use crate::follow::Process;
+use crate::follow::{Arguments, Process};
 use crate::model::access::{Operation, Permission};
 use crate::model::path;
 use crate::model::value::{Arg, Content};
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Kind, NewEntry};
+
+/// The archive that `-f` names, or else `-` for a standard stream.
+fn named_archive<'a>(arguments: &Arguments<'a>) -> Arg<'a> {
+    arguments.value("-f").unwrap_or(arguments.program.with("-"))
+}
+
+fn touch_archive<'a>(process: &mut dyn Process<'a>, archive: Arg<'a>, operation: Operation) {
+    if archive.text != "-" {
+        process.touch(archive, operation);
+    }
+}
 
 /// An operand that is packed, from the directory that is current for it.
 struct Packed<'a> {
@@ -80,17 +91,14 @@ impl<'a> Unpacking<'_, 'a> {
     fn apply(&self, process: &mut dyn Process<'a>) {
         process.touch(self.into, Operation::MakeDirectory);
         process.leave(self.into, NewEntry::Directory);
-        let mut write =
-            |process: &mut dyn Process<'a>, member: Member<'_>| self.write(process, member);
-        let listed = members::each(process, self.archive, self.into, &mut write);
+        let listed = members::each(process, self.archive, self.into, &mut |process, member| {
+            self.write(process, member)
+        });
         if listed == Listed::Whole {
             return;
         }
         for name in self.named {
-            self.write(
-                process,
-                Member { name: name.text, kind: MemberKind::Plain(NewEntry::File) },
-            );
+            self.write(process, Member { name: name.text, made: NewEntry::File });
         }
         if listed == Listed::Partly {
             doubt_members(process, self.archive, self.into);
@@ -107,13 +115,13 @@ impl<'a> Unpacking<'_, 'a> {
                 below(process, self.into, &names.join("/"))
             }
         };
-        let made = match member.kind {
-            MemberKind::Plain(made) => made,
-            MemberKind::HardLink(other) => {
+        let made = match member.made {
+            NewEntry::HardLink(other) => {
                 let other = below(process, self.into, &other);
                 process.touch(other, Operation::Relink);
                 NewEntry::HardLink(process.absolute(other.text).to_owned())
             }
+            made => made,
         };
         if made != NewEntry::Directory {
             overwrite(process, at, true);

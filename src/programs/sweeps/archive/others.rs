@@ -1,14 +1,14 @@
 //! `7z`, `cpio`, and the unpacking that other archivers do.
 
 use super::members::Member;
-use super::{Packed, Unpacking, manifest, pack};
+use super::{Packed, Unpacking, manifest, named_archive, pack, touch_archive};
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::Arg;
 use crate::programs::sweeps::copy::Transfer;
-use crate::programs::sweeps::wildcard::{Truth, Wildcard, any_matches};
-use crate::programs::sweeps::{below, kind_of, list_file};
+use crate::programs::sweeps::wildcard::{Truth, Wildcard, may_select, wildcards};
+use crate::programs::sweeps::{below, kind_of, list_file, names_directory};
 use crate::workspace::Kind;
 use crate::workspace::sweep::{Follow, Sweep};
 
@@ -43,15 +43,11 @@ pub fn seven_zip<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
                 names.push(command.with("."));
             }
             // Builds differ in whether they store links by default.
-            let follow = if switches.iter().any(|switch| switch.text == "-snl") {
-                Follow::Never
-            } else {
-                Follow::Always
-            };
+            let follows = !switches.iter().any(|switch| switch.text == "-snl");
             let exclusions: Vec<_> =
                 attached("-x").filter_map(|x| x.text.split_once('!')).collect();
             let packed: Vec<_> =
-                names.iter().map(|&name| select(process, name, &exclusions, follow)).collect();
+                names.iter().map(|&name| select(process, name, &exclusions, follows)).collect();
             pack(process, &packed, has("-sdel"));
             if archive.text != "-" && !has("-so") {
                 let content = manifest(process, &packed);
@@ -62,11 +58,10 @@ pub fn seven_zip<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         "d" | "rn" => process.touch(archive, Operation::Edit),
         "x" | "e" if !has("-so") => {
             process.touch(archive, Operation::Read);
-            let wanted: Vec<_> = names.iter().map(|name| Wildcard::new(name.text)).collect();
+            let wanted = wildcards(names.iter().copied());
             let place = |member: &Member<'_>| {
                 let mut parts = member.name.split('/').chain([member.name]);
-                let is_wanted =
-                    wanted.is_empty() || parts.any(|p| any_matches(&wanted, p) != Truth::No);
+                let is_wanted = parts.any(|part| may_select(&wanted, part));
                 let name =
                     if command.text == "e" { path::file_name(member.name) } else { member.name };
                 is_wanted.then(|| name.to_owned())
@@ -85,19 +80,17 @@ fn select<'a>(
     process: &dyn Process<'a>,
     name: Arg<'a>,
     exclusions: &[(&'a str, &'a str)],
-    follow: Follow,
+    follows: bool,
 ) -> Packed<'a> {
     let exclusions: Vec<_> = (exclusions.iter())
         .map(|&(how, text)| {
-            (
-                how == "r",
-                text.ends_with('/'),
-                Wildcard::new(text.trim_end_matches('/')).stopping_at_slash(true),
-            )
+            let pattern = Wildcard::new(text.trim_end_matches('/')).stopping_at_slash(true);
+            (how != "r", text.ends_with('/'), pattern)
         })
         .collect();
     let mut root = name;
-    let mut sweep = Sweep::everything(Operation::Read).following(follow);
+    let mut sweep =
+        Sweep::everything(Operation::Read).following(Follow::Never).following_all(follows);
     if path::file_name(name.text).contains(['*', '?']) && kind_of(process, name, false).is_none() {
         let wanted = Wildcard::new(path::file_name(name.text));
         sweep =
@@ -109,10 +102,9 @@ fn select<'a>(
         !root.text.trim_end_matches('/').split('/').any(|part| matches!(part, "" | "." | ".."));
     let top = if is_plain { root.text } else { path::file_name(root.text) };
     let is_excluded = move |stored: &str, is_directory: bool| {
-        exclusions.iter().any(|(anywhere, directories_only, pattern)| {
-            let matches =
-                if *anywhere { pattern.matches_tail(stored) } else { pattern.matches(stored) };
-            matches == Truth::Yes && (is_directory || !directories_only)
+        exclusions.iter().any(|(is_anchored, directories_only, pattern)| {
+            pattern.matches_path(stored, *is_anchored) == Truth::Yes
+                && (is_directory || !directories_only)
         })
     };
     let is_directory = kind_of(process, root, true) == Some(Kind::Directory);
@@ -129,9 +121,7 @@ pub fn cpio<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let standard = arguments.program.with("-");
     let archive = arguments.value("-F").unwrap_or(standard);
     if !arguments.has_any(&["-o", "-p"]) {
-        if archive.text != "-" {
-            process.touch(archive, Operation::Read);
-        }
+        touch_archive(process, archive, Operation::Read);
         if !arguments.has_any(&["-t", "--to-stdout"]) {
             let place = |member: &Member<'_>| Some(member.name.to_owned());
             let (into, named) = (standard.with("."), &arguments.operands[..]);
@@ -139,11 +129,8 @@ pub fn cpio<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         }
         return;
     }
-    let mut sweep = Sweep::everything(Operation::Read).following(if arguments.has("-L") {
-        Follow::Root
-    } else {
-        Follow::Never
-    });
+    let follow = if arguments.has("-L") { Follow::Root } else { Follow::Never };
+    let mut sweep = Sweep::everything(Operation::Read).following(follow);
     sweep.max_depth = 0;
     let transfer = Transfer::new(sweep);
     for name in list_file(process, standard, if arguments.has("-0") { '\0' } else { '\n' }) {
@@ -155,9 +142,7 @@ pub fn cpio<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             None => process.sweep(name, &transfer.sweep),
         }
     }
-    if archive.text != "-" {
-        process.touch(archive, Operation::Write);
-    }
+    touch_archive(process, archive, Operation::Write);
 }
 
 /// Unpacks every member under its own name, or just those `named`.
@@ -177,24 +162,19 @@ fn unpack<'a>(
 
 pub fn jar<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has("-x") {
-        let archive = arguments.value("-f").unwrap_or(arguments.program.with("-"));
-        unpack(process, archive, arguments.value("-C"), &arguments.operands);
+        unpack(process, named_archive(arguments), arguments.value("-C"), &arguments.operands);
     }
 }
 
 pub fn pax<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has("-r") && !arguments.has("-w") {
-        let archive = arguments.value("-f").unwrap_or(arguments.program.with("-"));
-        unpack(process, archive, None, &[]);
+        unpack(process, named_archive(arguments), None, &[]);
     }
 }
 
 pub fn unrar<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if let Some((&archive, rest)) = arguments.operands.split_first() {
-        let is_directory = |last: &Arg<'a>| {
-            last.text.ends_with('/') || kind_of(process, *last, true) == Some(Kind::Directory)
-        };
-        let into = rest.last().copied().filter(is_directory);
+        let into = rest.last().copied().filter(|&last| names_directory(process, last));
         unpack(process, archive, into, &[]);
     }
 }

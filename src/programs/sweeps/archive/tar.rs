@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::members::{self, Listed, Member};
-use super::{Packed, Unpacking, doubt_members, manifest, pack};
+use super::{Packed, Unpacking, doubt_members, manifest, named_archive, pack, touch_archive};
 use crate::follow::{Arguments, Given, Process};
 use crate::model::access::Operation;
 use crate::model::value::{Arg, Content};
@@ -23,12 +23,7 @@ const VERSION_CONTROL: [&str; 7] =
     [".git", ".gitignore", ".gitattributes", ".gitmodules", ".hg", ".svn", "CVS"];
 
 pub fn tar<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let archive = arguments.value("-f").unwrap_or(arguments.program.with("-"));
-    let on_archive = |process: &mut dyn Process<'a>, operation| {
-        if archive.text != "-" {
-            process.touch(archive, operation);
-        }
-    };
+    let archive = named_archive(arguments);
     let names = Names::read(process, arguments);
     if arguments.has_any(&["-c", "-r", "-u"]) {
         let packed = names.packed(process, arguments);
@@ -39,12 +34,12 @@ pub fn tar<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         let content = manifest(process, &packed);
         process.write_file(archive, content, !arguments.has("-c"));
     } else if arguments.has("-A") {
-        on_archive(process, Operation::Edit);
+        touch_archive(process, archive, Operation::Edit);
         arguments.operands.iter().for_each(|&other| process.touch(other, Operation::Read));
     } else if arguments.has("--delete") {
-        on_archive(process, Operation::Edit);
+        touch_archive(process, archive, Operation::Edit);
     } else {
-        on_archive(process, Operation::Read);
+        touch_archive(process, archive, Operation::Read);
         if arguments.has("-d") {
             let packed = names.packed(process, arguments);
             pack(process, &packed, false);
@@ -68,12 +63,11 @@ fn print_members<'a>(
     process: &mut dyn Process<'a>,
     arguments: &Arguments<'a>,
 ) -> Option<Content<'a>> {
-    let archive = arguments.value("-f").unwrap_or(arguments.program.with("-"));
+    let archive = named_archive(arguments);
     let mut listing = Listing::default();
-    let mut add = |process: &mut dyn Process<'a>, member: Member<'_>| {
+    let listed = members::each(process, archive, archive.with("."), &mut |process, member| {
         listing.add(process, &[member.name, "\n"])
-    };
-    let listed = members::each(process, archive, archive.with("."), &mut add);
+    });
     (listed == Listed::Whole).then(|| listing.into_content())
 }
 
@@ -84,7 +78,7 @@ struct Excluded<'a> {
 
 fn is_excluded(exclusions: &[Excluded<'_>], name: &str) -> bool {
     exclusions.iter().any(|Excluded { pattern, is_anchored }| {
-        Truth::Yes == if *is_anchored { pattern.matches(name) } else { pattern.matches_tail(name) }
+        Truth::Yes == pattern.matches_path(name, *is_anchored)
     })
 }
 
@@ -130,7 +124,7 @@ impl<'a> Names<'a> {
             let name =
                 |word| Name { word, cwd: directory.text, exclusions: exclusions.len(), recursive };
             names.extend(words.drain(..).map(name));
-            let mut patterns = Vec::new();
+            let (mut patterns, is_on) = (Vec::new(), !given.name.starts_with("--no-"));
             match (given.name, given.value) {
                 ("-C", Some(to)) => {
                     directory =
@@ -144,14 +138,10 @@ impl<'a> Names<'a> {
                     patterns.extend(list_file(process, file, '\n').iter().map(|line| line.text))
                 }
                 ("--exclude-vcs", _) => patterns.extend(VERSION_CONTROL),
-                ("--recursion" | "--no-recursion", _) => recursive = given.name == "--recursion",
-                ("--anchored" | "--no-anchored", _) => is_anchored = given.name == "--anchored",
-                ("--ignore-case" | "--no-ignore-case", _) => {
-                    ignore_case = given.name == "--ignore-case"
-                }
-                ("--wildcards" | "--no-wildcards", _) => {
-                    has_wildcards = given.name == "--wildcards"
-                }
+                ("--recursion" | "--no-recursion", _) => recursive = is_on,
+                ("--anchored" | "--no-anchored", _) => is_anchored = is_on,
+                ("--ignore-case" | "--no-ignore-case", _) => ignore_case = is_on,
+                ("--wildcards" | "--no-wildcards", _) => has_wildcards = is_on,
                 ("--wildcards-match-slash", _) => crosses_slash = true,
                 ("--no-wildcards-match-slash", _) => crosses_slash = false,
                 ("--null", _) => terminator = '\0',
@@ -189,10 +179,8 @@ impl<'a> Names<'a> {
         let roots: Vec<_> = self.names.iter().map(|name| name.word).collect();
         let narrowing = Narrowing { after, ..narrowing(process, arguments, &EXCLUSION, &roots) };
         let names = self.names.iter().filter(|name| {
-            !is_below_excluded(
-                &self.exclusions[..name.exclusions],
-                name.word.text.trim_end_matches('/'),
-            )
+            let earlier = &self.exclusions[..name.exclusions];
+            !is_below_excluded(earlier, name.word.text.trim_end_matches('/'))
         });
         let packed = names.map(|&Name { word, cwd, exclusions: count, recursive }| {
             let exclusions = Rc::clone(&self.exclusions);

@@ -6,10 +6,10 @@ use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
 use crate::model::value::{self, Arg};
-use crate::programs::sweeps::wildcard::{Truth, Wildcard, any_matches};
+use crate::programs::sweeps::wildcard::{Truth, Wildcard, excludes, may_select, wildcards};
 use crate::programs::sweeps::{kind_of, list_file, narrowing, quote};
-use crate::workspace::Kind;
 use crate::workspace::sweep::{Exclusion, Follow, Sweep};
+use crate::workspace::{Kind, NewEntry};
 
 static EXCLUSION: Exclusion = Exclusion {
     lead: "-x ",
@@ -62,8 +62,7 @@ impl<'a> Lists<'a> {
     }
 
     fn admits(&self, name: &str) -> bool {
-        any_matches(&self.excluded, stored(name)) != Truth::Yes
-            && (self.included.is_empty() || any_matches(&self.included, stored(name)) != Truth::No)
+        !excludes(&self.excluded, stored(name)) && may_select(&self.included, stored(name))
     }
 }
 
@@ -99,13 +98,11 @@ pub fn zip<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         operands.extend(list_file(process, arguments.program.with("-"), '\n'));
     }
     operands.retain(|operand| operand.text != "-" && !arguments.has("-d"));
-    let mut sweep = Sweep::everything(Operation::Read).following(if arguments.has("-y") {
-        Follow::Never
-    } else {
-        Follow::Always
-    });
+    let mut sweep = Sweep::everything(Operation::Read)
+        .following(Follow::Never)
+        .following_all(!arguments.has("-y"));
     if arguments.has("-R") {
-        let wanted: Vec<_> = operands.iter().map(|pattern| Wildcard::new(pattern.text)).collect();
+        let wanted = wildcards(operands);
         sweep = sweep.filtered(move |entry| {
             entry.is_directory()
                 || wanted.iter().any(|name| name.matches_tail(entry.relative) != Truth::No)
@@ -143,12 +140,13 @@ pub fn unzip<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         return;
     }
     let ignore_case = arguments.has("-C");
-    lists
-        .included
-        .extend(named.iter().map(|name| Wildcard::new(name.text).ignoring_case(ignore_case)));
+    let wanted = named.iter().map(|name| Wildcard::new(name.text).ignoring_case(ignore_case));
+    lists.included.extend(wanted);
     let place = |member: &Member<'_>| match arguments.has("-j") {
         _ if !lists.admits(member.name) => None,
-        true => (!member.is_directory()).then(|| path::file_name(member.name).to_owned()),
+        true => {
+            (member.made != NewEntry::Directory).then(|| path::file_name(member.name).to_owned())
+        }
         false => Some(member.name.to_owned()),
     };
     let into = arguments.value("-d").unwrap_or(archive.with("."));

@@ -155,17 +155,12 @@ fn each_action<'a>(
         if !is_whole {
             let name = command.expression.name_shape();
             let path = path::join(root.text, &name);
-            let real = process
-                .workspace()
-                .resolve(process.absolute(process.arena().alloc_str(&path)), false);
-            let real = &real.path.into_static();
-            let (path, walked, relative, root) = (&*path, &*path, &*name, root.text);
-            let kind = Kind::File;
-            visit(
-                process,
-                &Entry { path, real, walked, relative, root, name: &name, kind, depth: 1 },
-                false,
-            );
+            let absolute = process.absolute(process.arena().alloc_str(&path));
+            let real = &process.workspace().resolve(absolute, false).path.into_static();
+            let (path, name, root, kind) = (&*path, &*name, root.text, Kind::File);
+            let entry =
+                Entry { path, real, walked: path, relative: name, root, name, kind, depth: 1 };
+            visit(process, &entry, false);
         }
     }
 }

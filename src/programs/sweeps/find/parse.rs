@@ -243,15 +243,8 @@ impl<'a> Parser<'a> {
             "-daystart" => self.from_day_start = true,
             "-files0-from" => self.command.roots_from = Some(self.next()?),
             "-regextype" => self.syntax = regex_syntax(self.next()?.text),
-            "-true"
-            | "-quit"
-            | "-xdev"
-            | "-mount"
-            | "-noleaf"
-            | "-warn"
-            | "-nowarn"
-            | "-ignore_readdir_race"
-            | "-noignore_readdir_race" => {}
+            "-true" | "-quit" | "-xdev" | "-mount" | "-noleaf" | "-warn" | "-nowarn" => {}
+            "-ignore_readdir_race" | "-noignore_readdir_race" => {}
             _ => return self.test(name),
         }
         Ok(Expression::Constant(Truth::Yes))

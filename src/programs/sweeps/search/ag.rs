@@ -8,7 +8,7 @@ use crate::model::access::Operation;
 use crate::model::posix_regex;
 use crate::model::value::{Arg, Content};
 use crate::programs::sweeps::{ignoring, number, quote};
-use crate::workspace::sweep::{Exclusion, Follow, Globs, IgnoreSources, Sweep};
+use crate::workspace::sweep::{Exclusion, Globs, IgnoreSources, Sweep};
 
 static EXCLUSION: Exclusion = Exclusion {
     lead: "",
@@ -77,12 +77,8 @@ fn without_context_counts<'a>(arguments: &Arguments<'a>) -> Arguments<'a> {
     arguments
 }
 
-/// The search that the options common to both programs ask for, with `narrow` applied to it.
-fn plan<'a>(
-    process: &mut dyn Process<'a>,
-    arguments: &Arguments<'a>,
-    narrow: impl FnOnce(&mut dyn Process<'a>, Sweep<'a>) -> Sweep<'a>,
-) -> Search<'a> {
+/// The search that the options common to both programs ask for.
+fn plan<'a>(process: &dyn Process<'a>, arguments: &Arguments<'a>) -> Search<'a> {
     let arguments = &without_context_counts(arguments);
     let paths = path_operands(arguments, &["-e", "-g", "--files"]);
     let lists = arguments.has_any(LISTING_OPTIONS);
@@ -90,7 +86,7 @@ fn plan<'a>(
         return Search::new(arguments, paths, None);
     }
     let mut sweep = Sweep::everything(if lists { Operation::List } else { Operation::Read })
-        .following(if arguments.has("--follow") { Follow::Always } else { Follow::Root });
+        .following_all(arguments.has("--follow"));
     let depth = if arguments.has("-n") { Some(0) } else { number(arguments, "--depth") };
     sweep.max_depth = depth.map_or(usize::MAX, |depth| depth.saturating_add(1));
 
@@ -111,11 +107,11 @@ fn plan<'a>(
             && (entry.is_directory()
                 || by_path.as_ref().is_none_or(|r| r.is_match(&entry.spelled())))
     });
-    Search::new(arguments, paths, Some(narrow(process, sweep)))
+    Search::new(arguments, paths, Some(sweep))
 }
 
 fn plan_ag<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Search<'a> {
-    plan(process, arguments, |process, sweep| {
+    plan(process, arguments).narrowed(|sweep| {
         let mut sources = IgnoreSources { outside_git: true, ..IgnoreSources::default() };
         if !arguments.has_any(&["-u", "-a", "-t"]) {
             sources.names.push(".ignore");
@@ -135,7 +131,7 @@ fn plan_ag<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Sear
 }
 
 fn plan_ack<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Search<'a> {
-    plan(process, arguments, |_, sweep| {
+    plan(process, arguments).narrowed(|sweep| {
         let filters: Vec<_> = arguments.values("--ignore-file").map(|filter| filter.text).collect();
         sweep.filtered(move |entry| {
             let is_filtered = |filter: &&str| match filter.split_once(':') {

@@ -10,7 +10,7 @@ use crate::model::value::Content;
 use crate::programs::sweeps::wildcard::{Truth, Wildcard};
 use crate::programs::sweeps::{kind_of, last_of, list_file, quote};
 use crate::workspace::Kind;
-use crate::workspace::sweep::{Exclusion, Follow, Sweep};
+use crate::workspace::sweep::{Exclusion, Sweep};
 
 static EXCLUSION: Exclusion = Exclusion {
     lead: "",
@@ -70,10 +70,8 @@ impl<'a> Filters<'a> {
         let decisive = self.files.iter().rfind(|(pattern, includes)| {
             pattern.matches_tail(name) >= if *includes { Truth::Maybe } else { Truth::Yes }
         });
-        match decisive {
-            Some(&(_, includes)) => includes,
-            None => self.files.first().is_none_or(|&(_, includes)| !includes),
-        }
+        let has_no_leading_include = self.files.first().is_none_or(|&(_, includes)| !includes);
+        decisive.map_or(has_no_leading_include, |&(_, includes)| includes)
     }
 }
 
@@ -81,22 +79,22 @@ fn plan<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Search<
     let is_recursive = arguments.has_any(&["-r", "-R"])
         || arguments.value("-d").is_some_and(|action| !matches!(action.text, "read" | "skip"))
         || path::file_name(arguments.program.text) == "rgrep";
-    let follow = if arguments.has("-R") { Follow::Always } else { Follow::Root };
-    let sweep = is_recursive.then(|| Sweep::everything(Operation::Read).following(follow));
+    let sweep =
+        is_recursive.then(|| Sweep::everything(Operation::Read).following_all(arguments.has("-R")));
     let mut search = Search::new(arguments, path_operands(arguments, &["-e", "--file"]), sweep);
     let filters = Filters::new(process, arguments);
     if filters.is_empty() {
         return search;
     }
     if !search.is_implicit {
-        search.inputs.retain(|&mut input| match kind_of(process, input, true) {
-            Some(kind) => filters.admits(input.text, kind == Kind::Directory),
-            None => true,
+        search.inputs.retain(|&mut input| {
+            kind_of(process, input, true)
+                .is_none_or(|kind| filters.admits(input.text, kind == Kind::Directory))
         });
     }
-    search.sweep = (search.sweep)
-        .map(|sweep| sweep.filtered(move |entry| filters.admits(entry.name, entry.is_directory())));
-    search
+    search.narrowed(|sweep| {
+        sweep.filtered(move |entry| filters.admits(entry.name, entry.is_directory()))
+    })
 }
 
 fn print<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Content<'a>> {

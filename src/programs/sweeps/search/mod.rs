@@ -35,6 +35,10 @@ impl<'a> Search<'a> {
         Self { inputs, sweep, is_implicit: paths.is_empty() }
     }
 
+    fn narrowed(self, narrow: impl FnOnce(Sweep<'a>) -> Sweep<'a>) -> Self {
+        Self { sweep: self.sweep.map(narrow), ..self }
+    }
+
     fn paths(&self) -> impl Iterator<Item = Arg<'a>> {
         self.inputs.iter().copied().filter(|input| !matches!(input.text, "-" | ""))
     }

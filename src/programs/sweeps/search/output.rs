@@ -8,7 +8,7 @@ use crate::follow::{Arguments, Process};
 use crate::model::posix_regex::{self, Syntax};
 use crate::model::value::{self, Arg, Content, Partial, Source, UNKNOWN};
 use crate::programs::sweeps::tree_walk::{Listing, Next, each_entry, unknown_below};
-use crate::programs::sweeps::{kind_of, number};
+use crate::programs::sweeps::{kind_of, last_of, number};
 use crate::workspace::Kind;
 use crate::workspace::sweep::Entry;
 
@@ -70,7 +70,7 @@ impl Query {
             () if has_context => Shows::Context,
             () => Shows::Lines,
         };
-        let names = crate::programs::sweeps::last_of(arguments, &["-H", "--no-filename"]);
+        let names = last_of(arguments, &["-H", "--no-filename"]);
         Self {
             regex: expression(process, arguments, language)
                 .and_then(|expression| posix_regex::compile_translated(&expression, ignore_case)),
@@ -186,10 +186,7 @@ impl Query {
                 _ if kind_of(process, input, true) == Some(Kind::Directory) => {}
                 _ => {
                     let file = process.absolute(input.text);
-                    let text = files.read(process, file);
-                    let content =
-                        Content::exact(text.as_deref().unwrap_or(UNKNOWN), Source::Outside);
-                    files.add(process, input.text, &content, usize::MAX);
+                    files.add_file(process, input.text, file, usize::MAX);
                 }
             }
         }
@@ -215,11 +212,15 @@ impl<'a> Files<'_, 'a> {
         records.iter().for_each(|record| self.listing.add(process, &[record]));
     }
 
+    fn add_file(&mut self, process: &mut dyn Process<'a>, name: &str, file: &str, most: usize) {
+        let text = self.read(process, file);
+        let content = Content::exact(text.as_deref().unwrap_or(UNKNOWN), Source::Outside);
+        self.add(process, name, &content, most);
+    }
+
     fn add_entry(&mut self, process: &mut dyn Process<'a>, entry: &Entry<'_>) -> Next {
         if entry.kind == Kind::File {
-            let text = self.read(process, entry.path);
-            let content = Content::exact(text.as_deref().unwrap_or(UNKNOWN), Source::Outside);
-            self.add(process, &entry.spelled(), &content, LINES_PER_FILE);
+            self.add_file(process, &entry.spelled(), entry.path, LINES_PER_FILE);
         }
         Next::Enter
     }

@@ -13,7 +13,7 @@ use crate::programs::sweeps::tree_walk::{Next, each_entry};
 use crate::programs::sweeps::{ignoring, last_of, list_file, number, quote};
 use crate::programs::table;
 use crate::workspace::Kind;
-use crate::workspace::sweep::{Entry, Exclusion, Follow, Globs, Sweep};
+use crate::workspace::sweep::{Entry, Exclusion, Globs, Sweep};
 
 static EXCLUSION: Exclusion = Exclusion {
     lead: "",
@@ -84,7 +84,7 @@ fn plan<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Search<
     }
     let follows = last_of(arguments, &["-L", "--no-follow"]) == Some("-L");
     let mut sweep = Sweep::everything(if lists { Operation::List } else { Operation::Read })
-        .following(if follows { Follow::Always } else { Follow::Root });
+        .following_all(follows);
     sweep.max_depth = number(arguments, "--max-depth").unwrap_or(usize::MAX);
 
     let unrestricted = arguments.options.iter().filter(|given| given.name == "-u").count();
@@ -101,13 +101,8 @@ fn plan<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Search<
             None => {}
         }
         let by_type = types.matched(entry);
-        if by_type == Some(false) {
-            return false;
-        }
-        match ignored {
-            Some(ignored) => !ignored,
-            None => by_type == Some(true) || shows_hidden || !ignoring::is_hidden(entry),
-        }
+        let is_shown = by_type == Some(true) || shows_hidden || !ignoring::is_hidden(entry);
+        by_type != Some(false) && ignored.map_or(is_shown, |ignored| !ignored)
     };
     Search::new(arguments, paths, Some(sweep.obeying(ignore_files, admits)))
 }
