@@ -1,7 +1,5 @@
 //! The one rule for a listing that is too long to follow entry by entry.
 
-use super::Process;
-use crate::model::access::Permission;
 use crate::model::value::{OBSCURED, UNKNOWN};
 
 /// Lets the first entries through, and after them only those that could change the verdict.
@@ -34,9 +32,4 @@ impl Cap {
         }
         true
     }
-}
-
-/// Whether the entry at a real path may not be read, or may not be changed.
-pub fn is_protected(process: &mut dyn Process<'_>, real: &str) -> bool {
-    [Permission::Read, Permission::Write].into_iter().any(|need| process.denies_entry(real, need))
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::follow::Process;
-use crate::follow::listing::{self, Cap};
+use crate::follow::listing::Cap;
 use crate::model::access::Permission;
 use crate::model::path;
 use crate::model::value::Arg;
@@ -12,6 +12,9 @@ use crate::workspace::sweep::Entry;
 
 /// Each run that is followed holds memory until the command is decided.
 const SEPARATE_RUNS: usize = 4_000;
+/// How many more are followed for files that may be read but not changed. A vendored tree can have
+/// more than memory allows.
+const READ_ONLY_RUNS: usize = 16_000;
 
 #[derive(Clone, Default)]
 pub(super) struct Matches<'a> {
@@ -33,11 +36,10 @@ impl<'a> Matches<'a> {
     }
 
     /// The paths for which a separate run must be followed: all, unless there are very many.
-    /// Then one plain file that is not protected stands for the others with the same extension.
+    /// Then protected files are kept, and one plain file for each extension and set of denials.
     pub(super) fn telling(&self, process: &mut dyn Process<'a>) -> Vec<Arg<'a>> {
-        // Each path is followed once, so there is room for all that matter.
         let mut cap = Cap::new(SEPARATE_RUNS, usize::MAX);
-        let mut sorts = FxHashSet::default();
+        let (mut sorts, mut read_only_runs) = (FxHashSet::default(), 0..READ_ONLY_RUNS);
         // Files come directory by directory, so few paths need resolving.
         let (mut directory, mut real_directory) = ("", String::new());
         let mut matters = |found: Arg<'a>| {
@@ -48,9 +50,11 @@ impl<'a> Matches<'a> {
             }
             let real = path::join(&real_directory, name);
             let extension = name.rsplit_once('.').map(|(_, last)| last);
-            !process.is_finished()
-                && (listing::is_protected(process, &real)
-                    || sorts.insert((extension, process.denies_entry(&real, Permission::Execute))))
+            let denials @ [is_secret, is_read_only, _] =
+                [Permission::Read, Permission::Write, Permission::Execute]
+                    .map(|permission| process.denies_entry(&real, permission));
+            let is_protected = is_secret || is_read_only && read_only_runs.next().is_some();
+            (sorts.insert((extension, denials)) || is_protected) && !process.is_finished()
         };
         (self.found.iter())
             .filter(|&&(found, kind)| cap.keeps(|| kind != Kind::File || matters(found)))

@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use super::Call;
 use crate::follow::effort::{Effort, gap_in};
-use crate::follow::listing::{Cap, is_protected};
+use crate::follow::listing::Cap;
 use crate::languages::powershell::session::paths::LOCATION;
 use crate::languages::powershell::session::store::SESSION;
 use crate::languages::powershell::session::value::{Item, Value};
 use crate::languages::powershell::session::{STEPS_PER_ITEM, Session};
 use crate::languages::windows::{below, kind_of, name_pattern};
-use crate::model::access::Operation;
+use crate::model::access::{Operation, Permission};
 use crate::model::path;
 use crate::model::pattern::{self, Pattern};
 use crate::model::value::{Arg, UNKNOWN};
@@ -139,7 +139,11 @@ impl<'a> Session<'a, '_> {
             if entry.depth == 0 {
                 continue;
             }
-            let matters = || entry.path != entry.walked || is_protected(self.process, entry.path);
+            let denies = |need| self.process.denies_entry(entry.path, need);
+            let matters = || {
+                entry.path != entry.walked
+                    || [Permission::Read, Permission::Write].into_iter().any(denies)
+            };
             if listing.keeps(&entry) && cap.keeps(matters) {
                 let text =
                     if as_names { self.keep(entry.relative) } else { self.keep(&entry.spelled()) };
