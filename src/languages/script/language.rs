@@ -12,6 +12,11 @@ pub enum Language {
 }
 
 impl Language {
+    /// Whether `"1" + 1` is 2.
+    pub fn converts_text_to_numbers(self) -> bool {
+        matches!(self, Self::Perl | Self::Php | Self::Awk)
+    }
+
     /// The variable that holds the current record, which a bare pattern is matched against.
     pub fn topic(self) -> &'static str {
         if self == Self::Awk { "$0" } else { "$_" }

@@ -29,21 +29,17 @@ impl<'a> Flow<'a, '_> {
     fn bind_level(&mut self, target: &Node<'a>, value: Value<'a>, is_new: bool) {
         match *target {
             Node::Name(name) if is_new => {
-                let value = if value == Value::Nothing && self.language == Perl {
-                    self.empty_for(name)
-                } else {
-                    value
-                };
+                let is_empty = value == Value::Nothing && self.language == Perl;
+                let value = if is_empty { self.empty_for(name) } else { value };
                 self.store.set(self.frame.scope, name, value);
             }
             Node::Local(inner) => self.bind(inner, value, true),
-            Node::Spread(inner) => self.bind(inner, value, is_new),
             // A Python parameter with its type, or a Ruby one with its default.
             Node::Pair([Node::Text(name), default]) => {
                 let value = self.or_default(value, default);
                 self.bind(&Node::Name(name), value, is_new);
             }
-            Node::Pair([inner, _]) => self.bind(inner, value, is_new),
+            Node::Spread(inner) | Node::Pair([inner, _]) => self.bind(inner, value, is_new),
             Node::Assign([inner, default]) => {
                 let value = self.or_default(value, default);
                 self.bind(inner, value, is_new);
@@ -123,12 +119,9 @@ impl<'a> Flow<'a, '_> {
     fn container(&mut self, node: &Node<'a>, is_list: bool) -> Value<'a> {
         match (node, self.evaluate(node)) {
             (Node::Name(name), Value::Nothing | Value::Unknown) => {
-                let container = if is_list {
-                    self.store.new_list(Vec::new(), false)
-                } else {
-                    let object = self.store.new_scope(None);
-                    self.store.scopes[object.0].is_vague = true;
-                    Value::Object(object)
+                let container = match is_list {
+                    true => self.store.new_list(Vec::new(), false),
+                    false => Value::Object(self.store.new_vague_object()),
                 };
                 self.put(Place::Variable(name), container);
                 container
@@ -183,10 +176,8 @@ impl<'a> Flow<'a, '_> {
                 if gap_in(name).is_none() {
                     return self.store.set(object, name, value);
                 }
-                let value = self
-                    .store
-                    .get(object, UNKNOWN)
-                    .map_or(value, |other| self.either(other, value));
+                let unplaced = self.store.get(object, UNKNOWN);
+                let value = unplaced.map_or(value, |other| self.either(other, value));
                 self.store.set(object, UNKNOWN, value);
                 // The key is kept too, so that a loop over the keys meets its gap.
                 self.store.set(object, name, value);
@@ -213,9 +204,9 @@ impl<'a> Flow<'a, '_> {
     pub(super) fn merge(&mut self, object: ScopeId, source: Value<'a>) {
         if let Value::Object(source) = source {
             self.store.scopes[object.0].is_vague |= self.store.scopes[source.0].is_vague;
-            for key in self.store.scopes[source.0].keys.clone() {
+            for (key, value) in Vec::from_iter(self.store.entries(source)) {
                 self.spend(1);
-                self.store.set(object, key, self.store.get(source, key).unwrap_or(Value::Unknown));
+                self.store.set(object, key, value);
             }
             return;
         }

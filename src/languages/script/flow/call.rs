@@ -3,11 +3,11 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::value::{Closure, ScopeId, Stream, Value};
+use super::value::{Closure, ScopeId, Stream, Text, Value};
 use super::{Flow, Frame, evaluate};
 use crate::languages::script::language::Language::{JavaScript, Perl, Php, Python, Ruby};
 use crate::languages::script::library::{
-    self, Action, CodeAction, FileAction, ItemsAction, ListingAction, StreamAction,
+    self, Action, CodeAction, FileAction, ItemsAction, ListingAction, PatternAction, StreamAction,
 };
 use crate::languages::script::tree::{BLOCK, Node};
 use crate::model::value::join;
@@ -27,6 +27,10 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
+    pub fn of(values: &[Value<'a>]) -> Self {
+        Self { values: values.into(), ..Self::default() }
+    }
+
     pub fn at(&self, position: usize) -> Value<'a> {
         self.values.get(position).copied().unwrap_or(Value::Nothing)
     }
@@ -84,10 +88,7 @@ impl<'a> Flow<'a, '_> {
                 }
                 (Node::Spread(inner), _) => match self.evaluate(inner) {
                     Value::Object(object) if matches!(inner, Node::Map(_)) => {
-                        let keys = self.store.scopes[object.0].keys.iter();
-                        call.named.extend(
-                            keys.filter_map(|&key| Some((key, self.store.get(object, key)?))),
-                        );
+                        call.named.extend(self.store.entries(object))
                     }
                     value => call.is_vague |= !self.spread(value, &mut call.values),
                 },
@@ -103,7 +104,7 @@ impl<'a> Flow<'a, '_> {
     }
 
     pub(super) fn call_with(&mut self, callee: Value<'a>, values: &[Value<'a>]) -> Value<'a> {
-        self.call(callee, &Call { values: values.into(), ..Call::default() })
+        self.call(callee, &Call::of(values))
     }
 
     pub(super) fn call(&mut self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
@@ -139,20 +140,19 @@ impl<'a> Flow<'a, '_> {
     }
 
     fn construct(&mut self, class: ScopeId, call: &Call<'a>) -> Value<'a> {
-        let object = self.store.new_scope(None);
-        let scope = &mut self.store.scopes[object.0];
-        (scope.prototype, scope.is_vague) = (Some(class), true);
+        let object = self.store.new_vague_object();
+        self.store.scopes[object.0].prototype = Some(class);
         match CONSTRUCTORS.iter().find_map(|name| self.store.member(class, name)) {
             Some(Value::Function(constructor)) => {
                 self.enter(constructor, Some(Value::Object(object)), call);
             }
             // A record, whose fields are the class's variables in their order.
             _ => {
-                let fields = self.store.scopes[class.0].keys.iter().copied();
-                let fields = fields.filter(|field| {
-                    !matches!(self.store.get(class, field), Some(Value::Function(_)))
-                });
-                let placed: Vec<_> = fields.zip(call.values.iter().copied()).collect();
+                let fields = self
+                    .store
+                    .entries(class)
+                    .filter(|entry| !matches!(entry.1, Value::Function(_)));
+                let placed: Vec<_> = fields.map(|entry| entry.0).zip(call.values.clone()).collect();
                 for &(name, value) in placed.iter().chain(&call.named) {
                     self.store.set(object, name, value);
                 }
@@ -182,10 +182,8 @@ impl<'a> Flow<'a, '_> {
             _ if matches!(self.language, Perl | Ruby) && receiver.is_opaque() => {
                 let name = if name == "new" && self.language == Ruby { "initialize" } else { name };
                 let is_library = matches!(receiver, Value::Symbol(module) if library::function(self.language, join(self.arena, &[module, ".", call.name])).is_some());
-                self.store
-                    .find(self.frame.scope, name)
-                    .map(|found| found.1)
-                    .filter(|own| !is_library && matches!(own, Value::Function(_)))
+                let own = self.store.find(self.frame.scope, name).map(|found| found.1);
+                own.filter(|own| !is_library && matches!(own, Value::Function(_)))
             }
             _ => None,
         };
@@ -196,11 +194,9 @@ impl<'a> Flow<'a, '_> {
             (Some(attribute), _) if self.language == Ruby => return attribute,
             (Some(callee), _) => return self.call(callee, call),
             (None, Value::Symbol(_)) => {
-                let callee = self.member(receiver, name);
-                return if let Value::Symbol(_) = callee {
-                    self.call(callee, call)
-                } else {
-                    callee
+                return match self.member(receiver, name) {
+                    callee @ Value::Symbol(_) => self.call(callee, call),
+                    constant => constant,
                 };
             }
             _ => {}
@@ -230,17 +226,14 @@ impl<'a> Flow<'a, '_> {
         let identity = closure.identity();
         let is_repeat = !self.entered.insert(identity);
         // Recursion leads somewhere new only if it carries a path.
-        let carries_path = || {
-            call.values.iter().any(
-                |value| matches!(value, Value::Text(text) if text.listed && text.known().is_some()),
-            )
-        };
+        let is_path = |text: Text<'_>| text.listed && text.known().is_some();
+        let carries_path = || call.values.iter().filter_map(|value| value.as_text()).any(is_path);
         if is_repeat && self.active.contains(&identity) && !carries_path() {
             return Value::gap(self.gap_of(&call.values));
         }
         if self.active.len() >= CALL_DEPTH
             || self.depth >= evaluate::DEPTH / 2
-            || (is_repeat && self.is_tired())
+            || (is_repeat && self.is_over_allowance())
         {
             if !is_repeat {
                 self.entered.remove(&identity);
@@ -293,11 +286,8 @@ impl<'a> Flow<'a, '_> {
             _ => {}
         }
         let named: FxHashMap<_, _> = call.named.iter().rev().copied().collect();
-        let names: FxHashSet<_> = parameters
-            .iter()
-            .filter_map(parameter_name)
-            .filter(|name| named.contains_key(name))
-            .collect();
+        let names = parameters.iter().filter_map(parameter_name);
+        let names: FxHashSet<_> = names.filter(|name| named.contains_key(name)).collect();
         let (mut unplaced, mut any_value) = (None, None);
         for &(name, value) in call.named.iter().filter(|named| !names.contains(named.0)) {
             let object = *unplaced.get_or_insert_with(|| self.store.new_scope(None));
@@ -347,9 +337,8 @@ impl<'a> Flow<'a, '_> {
         while let Some(&(closure, argument)) = self.escaped.get(next).filter(|_| !self.is_halted) {
             next += 1;
             if argument != Value::Unknown || !self.entered.contains(&closure.identity()) {
-                let call =
-                    Call { values: [argument][..].into(), is_vague: true, ..Call::default() };
-                self.perhaps(|flow| flow.enter(closure, None, &call));
+                let call = Call { is_vague: true, ..Call::of(&[argument]) };
+                self.in_branch(|flow| flow.enter(closure, None, &call));
             }
         }
     }
@@ -363,6 +352,11 @@ impl<'a> Flow<'a, '_> {
         self.perform(action, &Call { name, values: values.into(), ..Call::default() })
     }
 
+    /// The first match of `pattern` in `subject`.
+    pub(super) fn find_match(&mut self, subject: Value<'a>, pattern: Value<'a>) -> Value<'a> {
+        self.perform_with(Action::Pattern(PatternAction::Search), "match", &[subject, pattern])
+    }
+
     pub(super) fn perform(&mut self, action: Action, call: &Call<'a>) -> Value<'a> {
         let splits_alternatives = match action {
             Action::Path(_)
@@ -373,12 +367,8 @@ impl<'a> Flow<'a, '_> {
             Action::File(_) | Action::Items(_) => 1,
             _ => 0,
         };
-        if let Some(at) = call
-            .values
-            .iter()
-            .take(splits_alternatives)
-            .position(|value| matches!(value, Value::Either(_)))
-        {
+        let mut operands = call.values.iter().take(splits_alternatives);
+        if let Some(at) = operands.position(|value| matches!(value, Value::Either(_))) {
             let mut each = call.clone();
             return self.for_any(call.values[at], |flow, one| {
                 each.values[at] = one;
@@ -402,11 +392,8 @@ impl<'a> Flow<'a, '_> {
             Action::Code(action) => self.act_on_code(action, call),
             Action::Run(output) => self.run_child(output, call),
             Action::Reordered(positions, action) => {
-                let values = positions
-                    .iter()
-                    .map(|&position| call.at(position))
-                    .chain(call.callback())
-                    .collect();
+                let values =
+                    positions.iter().map(|&at| call.at(at)).chain(call.callback()).collect();
                 return self.perform(*action, &Call { values, ..call.clone() });
             }
             Action::Same => return call.at(0),

@@ -12,7 +12,7 @@ use crate::model::value::{Arg, Content, Source};
 impl<'a> Flow<'a, '_> {
     /// Runs a command and gives what it prints.
     pub(super) fn run_command(&mut self, words: &[Value<'a>]) -> Value<'a> {
-        self.run_child(Output::Captured, &Call { values: words.into(), ..Call::default() })
+        self.run_child(Output::Captured, &Call::of(words))
     }
 
     pub(super) fn run_child(&mut self, output: Output, call: &Call<'a>) -> Value<'a> {
@@ -40,14 +40,10 @@ impl<'a> Flow<'a, '_> {
 
     /// Each argument list that the call may give, and whether it is one line for a shell.
     fn commands(&mut self, call: &Call<'a>) -> Vec<(Vec<Arg<'a>>, bool)> {
-        let mut given: Vec<_> = call
-            .values
-            .iter()
-            .copied()
-            .filter(|value| {
-                !matches!(value, Value::Object(_) | Value::Function(_) | Value::Nothing)
-            })
-            .collect();
+        let mut given = call.values.to_vec();
+        given.retain(|value| {
+            !matches!(value, Value::Object(_) | Value::Function(_) | Value::Nothing)
+        });
         given.extend(self.option(call, &["args", "cmd", "command"]));
         let wants_shell = self.has_option(call, &["shell"]);
         // Of arguments with several possible values, the first are taken together, and so on.
@@ -59,13 +55,9 @@ impl<'a> Flow<'a, '_> {
             let mut is_line = given.len() == 1;
             for &value in &given {
                 turns = turns.max(value.alternatives().len());
-                match choose(value, commands.len()) {
-                    list @ Value::List(_) => {
-                        is_line = false;
-                        words.extend(self.items_of(list).0);
-                    }
-                    word => words.push(word),
-                }
+                let chosen = choose(value, commands.len());
+                is_line &= !chosen.is_list();
+                words.extend(self.as_items(chosen).0);
             }
             turns = words.iter().map(|word| word.alternatives().len()).fold(turns, usize::max);
             let mut words: Vec<_> =
@@ -74,15 +66,9 @@ impl<'a> Flow<'a, '_> {
                 let list = self.store.new_list(words, true);
                 words = vec![self.join_items(list, Value::text(" "))];
             }
-            let words = words.into_iter().map(|word| {
-                let text = self.text_of(word);
-                self.settle(text)
-            });
-            let words: Vec<_> = words.collect();
-            commands.push((
-                words.into_iter().collect::<Option<Vec<_>>>().unwrap_or_default(),
-                is_line || wants_shell,
-            ));
+            let words: Vec<_> = words.into_iter().map(|word| self.settle_value(word)).collect();
+            let words: Option<Vec<_>> = words.into_iter().collect();
+            commands.push((words.unwrap_or_default(), is_line || wants_shell));
         }
         commands.retain(|command| !command.0.is_empty());
         commands
@@ -99,25 +85,20 @@ impl<'a> Flow<'a, '_> {
         if let Some(directory) =
             self.option(call, &["cwd", "chdir"]).filter(|&directory| directory != Value::Nothing)
         {
-            let directory = self.text_of(directory);
-            let Some(directory) = self.settle(directory) else { return Value::Unknown };
+            let Some(directory) = self.settle_value(directory) else { return Value::Unknown };
             self.process.chdir(directory);
         }
         if let Some(Value::Object(variables)) = self.option(call, &["env"]) {
-            for name in self.store.scopes[variables.0].keys.clone() {
-                let value = self.store.get(variables, name).unwrap_or(Value::Unknown);
+            for (name, value) in Vec::from_iter(self.store.entries(variables)) {
                 self.set_environment_variable(Value::text(name), value);
             }
         }
         let mut own_input = None;
         if let Some(input) = self.option(call, &["input", "stdin_data"]) {
-            let input = self.text_of(input);
-            let Some(input) = self.settle(input) else { return Value::Unknown };
+            let Some(input) = self.settle_value(input) else { return Value::Unknown };
             own_input = Some(self.process.stdin());
-            self.process.set_stdin(Content::exact(
-                input.text,
-                if input.listed { Source::Listing } else { Source::Call },
-            ));
+            let source = if input.listed { Source::Listing } else { Source::Call };
+            self.process.set_stdin(Content::exact(input.text, source));
         }
         if self.option(call, &["stdin"]) == Some(Value::Symbol("subprocess.PIPE")) {
             let line = if uses_shell {

@@ -46,10 +46,11 @@ impl<'a> Flow<'a, '_> {
             CodeAction::Call => return self.call_with(first, call.from(1)),
             CodeAction::Bind => return self.bind_arguments(call),
             CodeAction::Then => return self.call_with(call.at(1), &[first]),
-            CodeAction::Define => first
-                .known_text()
-                .into_iter()
-                .for_each(|name| self.store.set(GLOBALS, name, call.at(1))),
+            CodeAction::Define => {
+                if let Some(name) = first.known_text() {
+                    self.store.set(GLOBALS, name, call.at(1));
+                }
+            }
             CodeAction::AddOption => self.add_option(call),
             CodeAction::Options => return Value::Object(self.options()),
         }
@@ -57,37 +58,29 @@ impl<'a> Flow<'a, '_> {
     }
 
     fn evaluate_text(&mut self, code: Value<'a>) -> Value<'a> {
-        let code = self.text_of(code);
-        let Some(code) = self.settle(code) else { return Value::Unknown };
-        if code.text == UNKNOWN {
-            return Value::Unknown;
-        }
+        let Some(code) = self.settle_value(code) else { return Value::Unknown };
         // Code that evaluates itself would go on for ever.
         let identity = code.text.as_ptr().addr();
-        if self.active.contains(&identity) {
+        if code.text == UNKNOWN || self.active.contains(&identity) {
             return Value::Unknown;
         }
-        if code.text.contains(OBSCURED) || self.active.len() >= limits::NESTING || self.is_tired() {
-            self.unresolved(
-                code.text,
-                "it runs code that is built in a way the guard cannot follow",
-            );
+        if code.text.contains(OBSCURED)
+            || self.active.len() >= limits::NESTING
+            || self.is_over_allowance()
+        {
+            let reason = "it runs code that is built in a way the guard cannot follow";
+            self.unresolved(code.text, reason);
             return Value::Unknown;
         }
         self.spend(code.text.len() / 16);
-        match read(code.text, self.language, self.arena) {
-            Ok(program) => {
-                self.active.push(identity);
-                let value = self.evaluate(&program);
-                self.active.pop();
-                self.jump = None;
-                value
-            }
-            Err(limit) => {
-                self.exceed(limit);
-                Value::Unknown
-            }
-        }
+        let program =
+            read(code.text, self.language, self.arena).map_err(|limit| self.exceed(limit));
+        let Ok(program) = program else { return Value::Unknown };
+        self.active.push(identity);
+        let value = self.evaluate(&program);
+        self.active.pop();
+        self.jump = None;
+        value
     }
 
     fn load_file(&mut self, path: Value<'a>) {
@@ -133,35 +126,29 @@ impl<'a> Flow<'a, '_> {
         };
         let scope = self.store.new_scope(None);
         self.store.set(scope, "__name__", Value::text(module));
-        let (outer, file) = (std::mem::replace(&mut self.frame.scope, scope), self.keep(&file));
-        self.load_file(Value::text(file));
-        self.frame.scope = outer;
+        let file = Value::text(self.keep(&file));
+        self.in_scope(scope, |flow| flow.load_file(file));
     }
 
     /// What any other module does is out of sight, but a file named as one is read.
     pub(super) fn import(&mut self, module: Value<'a>) -> Value<'a> {
         let name = self.text_of(module);
         self.load_if_written(name.text);
-        if self.language != Python
-            && (name.known().is_none()
-                || name.text.starts_with(['.', '/'])
-                || name.text.starts_with("file:"))
-        {
+        let is_file = name.text.starts_with(['.', '/']) || name.text.starts_with("file:");
+        if self.language != Python && (is_file || name.known().is_none()) {
             self.touch(module, Operation::Read);
             return Value::Unknown;
         }
         let Some(name) = name.known() else { return Value::Unknown };
         let name =
             ["node:", "npm:"].iter().find_map(|scheme| name.strip_prefix(scheme)).unwrap_or(name);
-        if let Some(loads @ Action::File(FileAction::LoadDotenv)) =
-            library::function(self.language, name)
-        {
+        let loads = Action::File(FileAction::LoadDotenv);
+        if library::function(self.language, name) == Some(loads) {
             self.perform_with(loads, name, &[]);
         }
-        if matches!(self.language, Python | JavaScript) {
-            self.symbol(name)
-        } else {
-            Value::Unknown
+        match self.language {
+            Python | JavaScript => self.symbol(name),
+            _ => Value::Unknown,
         }
     }
 
@@ -169,8 +156,7 @@ impl<'a> Flow<'a, '_> {
         if let Some(Value::Object(options)) = self.store.get(GLOBALS, OPTIONS) {
             return options;
         }
-        let options = self.store.new_scope(None);
-        self.store.scopes[options.0].is_vague = true;
+        let options = self.store.new_vague_object();
         self.store.set(GLOBALS, OPTIONS, Value::Object(options));
         options
     }
@@ -182,10 +168,8 @@ impl<'a> Flow<'a, '_> {
         let Some(longest) = spellings.iter().max_by_key(|spelling| spelling.len()) else { return };
         let words = self.job.argv.get(1..).unwrap_or_default();
         let given = words.iter().enumerate().find_map(|(at, word)| {
-            let (name, attached) = word
-                .text
-                .split_once('=')
-                .map_or((word.text, None), |(name, value)| (name, Some(value)));
+            let mut halves = word.text.splitn(2, '=');
+            let (name, attached) = (halves.next()?, halves.next());
             spellings.contains(&name).then(|| attached.or(words.get(at + 1).map(|next| next.text)))
         });
         let value = match (given, self.option(call, &["default"])) {

@@ -20,10 +20,9 @@ pub fn translate(text: &str, from: &str, to: &str) -> String {
         all
     };
     let (from, to) = (expand(from), expand(to));
-    let changed = |c| {
-        from.iter()
-            .position(|&old| old == c)
-            .map_or(Some(c), |at| to.get(at).or(to.last()).copied())
+    let changed = |c| match from.iter().position(|&old| old == c) {
+        Some(at) => to.get(at).or(to.last()).copied(),
+        None => Some(c),
     };
     text.chars().filter_map(changed).collect()
 }
@@ -41,10 +40,8 @@ fn decode_bytes(text: &str, encoding: &str) -> Option<Vec<u8>> {
         }
         "hex" | "H*" => {
             let digits: Vec<_> = compact().collect();
-            digits
-                .chunks(2)
-                .map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok())
-                .collect()
+            let byte = |pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok();
+            digits.chunks(2).map(byte).collect()
         }
         "percent" => Some(percent_encoding::percent_decode(&bytes::encode_bytes(text)).collect()),
         "rot13" | "rot_13" | "rot-13" => {
@@ -84,7 +81,7 @@ impl<'a> Flow<'a, '_> {
         }
         match text.known().and_then(|known| decode_bytes(known, encoding)) {
             Some(bytes) => text.with(self.keep(&path::decode_bytes(&bytes))),
-            None => self.garbled(&[value]),
+            None => self.obscured(&[value]),
         }
     }
 

@@ -1,7 +1,9 @@
 //! The value of each kind of node.
 
+use smallvec::SmallVec;
+
 use super::store::GLOBALS;
-use super::value::{Closure, Regex, Value};
+use super::value::{Closure, Regex, ScopeId, Value};
 use super::{Flow, Jump};
 use crate::follow::effort::gap_in;
 use crate::languages::script::language::Language::{Awk, Python, Ruby};
@@ -43,7 +45,7 @@ impl<'a> Flow<'a, '_> {
     fn evaluate_compound(&mut self, node: &Node<'a>) -> Value<'a> {
         match *node {
             Node::Template(parts) => {
-                let parts: smallvec::SmallVec<[_; 8]> =
+                let parts: SmallVec<[_; 8]> =
                     parts.iter().map(|part| self.evaluate(part)).collect();
                 self.concatenate(&parts)
             }
@@ -52,11 +54,8 @@ impl<'a> Flow<'a, '_> {
                 let flags = self.text_of(flags).text;
                 let pattern =
                     if flags.contains('x') { UNKNOWN } else { self.text_of(pattern).text };
-                Value::Regex(Regex {
-                    pattern,
-                    ignores_case: flags.contains('i'),
-                    is_global: flags.contains('g'),
-                })
+                let (ignores_case, is_global) = (flags.contains('i'), flags.contains('g'));
+                Value::Regex(Regex { pattern, ignores_case, is_global })
             }
             Node::Name(name) => self.named_value(name),
             Node::Library(name) => self.symbol(name),
@@ -153,16 +152,19 @@ impl<'a> Flow<'a, '_> {
             Node::Collect(body) => {
                 let list = self.store.new_list(Vec::new(), true);
                 let scope = self.store.new_scope(Some(self.frame.scope));
-                let outer = (
-                    std::mem::replace(&mut self.frame.scope, scope),
-                    self.frame.yielded.replace(list),
-                );
-                self.evaluate(body);
-                (self.frame.scope, self.frame.yielded) = outer;
+                let outer = self.frame.yielded.replace(list);
+                self.in_scope(scope, |flow| flow.evaluate(body));
+                self.frame.yielded = outer;
                 list
             }
             _ => self.evaluate(node),
         }
+    }
+
+    pub(super) fn in_scope<T>(&mut self, scope: ScopeId, run: impl FnOnce(&mut Self) -> T) {
+        let outer = std::mem::replace(&mut self.frame.scope, scope);
+        run(self);
+        self.frame.scope = outer;
     }
 
     /// A jump with nothing to leave has been misread, and must not hide the rest.
@@ -178,14 +180,14 @@ impl<'a> Flow<'a, '_> {
     }
 
     fn choose(&mut self, arms: &[Node<'a>]) -> Value<'a> {
-        let mut results = smallvec::SmallVec::<[Value<'a>; 2]>::new();
+        let mut results = SmallVec::<[Value<'a>; 2]>::new();
         for [condition, body] in arms.as_chunks().0 {
             match self.condition(condition) {
                 Some(false) => {}
                 Some(true) if results.is_empty() => return self.evaluate(body),
                 // The body of a `try` is only in doubt as to how far it gets.
                 None if *condition == Node::Unknown => {
-                    results.push(self.perhaps(|flow| flow.evaluate(body)))
+                    results.push(self.in_branch(|flow| flow.evaluate(body)))
                 }
                 truth => {
                     results.push(self.in_doubt(|flow| flow.evaluate(body)));
@@ -204,38 +206,35 @@ impl<'a> Flow<'a, '_> {
         if let Some((_, value)) = self.store.find(self.frame.scope, name) {
             return value;
         }
-        let mut imported =
-            self.wildcards.iter().map(|module| join(self.arena, &[module, ".", name]));
-        let imported = imported.find(|full| {
-            library::function(self.language, full).is_some_and(|action| action != Action::Inert)
-        });
+        let is_known = |name: &&str| {
+            !matches!(library::function(self.language, name), None | Some(Action::Inert))
+        };
+        let imported = self
+            .wildcards
+            .iter()
+            .map(|module| join(self.arena, &[module, ".", name]))
+            .find(is_known);
         self.symbol(imported.unwrap_or(name))
     }
 
     fn named_value(&mut self, name: &'a str) -> Value<'a> {
-        match self.lookup(name) {
+        let value = self.lookup(name);
+        let is_unset = value == Value::Symbol(name);
+        let is_called = match value {
+            Value::Symbol(_) => self.language == Ruby && name.starts_with(char::is_lowercase),
+            Value::Function(closure) => closure.function.is_method,
+            _ => false,
+        };
+        match value {
             Value::Symbol(_) if self.language == Awk => Value::Nothing,
-            Value::Symbol(symbol)
-                if symbol == name && name.starts_with(['@', '%']) && self.language != Ruby =>
-            {
+            _ if is_unset && name.starts_with(['@', '%']) && self.language != Ruby => {
                 let empty = self.empty_for(name);
                 self.store.set(GLOBALS, name, empty);
                 empty
             }
-            Value::Symbol(symbol)
-                if symbol == name && name.starts_with(['$', '@']) && name.len() > 1 =>
-            {
-                Value::Unknown
-            }
-            callee @ Value::Symbol(_)
-                if self.language == Ruby && name.starts_with(char::is_lowercase) =>
-            {
-                self.call_with(callee, &[])
-            }
-            callee @ Value::Function(closure) if closure.function.is_method => {
-                self.call_with(callee, &[])
-            }
-            value => value,
+            _ if is_unset && name.starts_with(['$', '@']) && name.len() > 1 => Value::Unknown,
+            _ if is_called => self.call_with(value, &[]),
+            _ => value,
         }
     }
 
@@ -287,9 +286,7 @@ impl<'a> Flow<'a, '_> {
     fn class(&mut self, base: &Node<'a>, body: &Node<'a>) -> Value<'a> {
         let base = self.evaluate(base);
         let class = self.store.new_scope(Some(self.frame.scope));
-        let outer = std::mem::replace(&mut self.frame.scope, class);
-        self.evaluate(body);
-        self.frame.scope = outer;
+        self.in_scope(class, |flow| flow.evaluate(body));
         let scope = &mut self.store.scopes[class.0];
         (scope.is_class, scope.is_vague) = (true, true);
         match base {
@@ -300,13 +297,10 @@ impl<'a> Flow<'a, '_> {
         }
         // Inside a method, a bare name is never another method.
         if self.language == Python {
-            for name in self.store.scopes[class.0].keys.clone() {
-                if let Some(Value::Function(closure)) = self.store.get(class, name) {
-                    self.store.set(
-                        class,
-                        name,
-                        Value::Function(Closure { scope: outer, ..closure }),
-                    );
+            for (name, member) in Vec::from_iter(self.store.entries(class)) {
+                if let Value::Function(method) = member {
+                    let method = Closure { scope: self.frame.scope, ..method };
+                    self.store.set(class, name, Value::Function(method));
                 }
             }
         }
@@ -329,11 +323,12 @@ impl<'a> Flow<'a, '_> {
                 }
             }
             Value::Stream(stream) if name == "name" => self.stream_path(stream),
-            _ if receiver.is_opaque() => Value::gap(self.gap_of(&[receiver])),
-            _ => match library::property(name) {
-                Some(action) => self.perform_with(action, name, &[receiver]),
-                None => Value::gap(self.gap_of(&[receiver])),
-            },
+            _ if !receiver.is_opaque()
+                && let Some(action) = library::property(name) =>
+            {
+                self.perform_with(action, name, &[receiver])
+            }
+            _ => Value::gap(self.gap_of(&[receiver])),
         }
     }
 
@@ -342,11 +337,11 @@ impl<'a> Flow<'a, '_> {
             (Value::Either(_), _) => self.for_any(container, |flow, one| flow.index(one, key)),
             (_, Value::Either(_)) => self.for_any(key, |flow, one| flow.index(container, one)),
             (Value::Symbol(name), _) => {
-                match library::function(self.language, join(self.arena, &[name, "[]"])) {
-                    Some(action) => self.perform_with(action, name, &[key]),
-                    None => {
-                        key.known_text().map_or(Value::Unknown, |key| self.member(container, key))
-                    }
+                let action = library::function(self.language, join(self.arena, &[name, "[]"]));
+                match (action, key.known_text()) {
+                    (Some(action), _) => self.perform_with(action, name, &[key]),
+                    (None, Some(key)) => self.member(container, key),
+                    (None, None) => Value::Unknown,
                 }
             }
             (Value::Object(_) | Value::Environment, _) => match self.text_of(key).text {
@@ -356,21 +351,18 @@ impl<'a> Flow<'a, '_> {
             (Value::List(list), Value::Number(position)) if self.store.lists[list.0].exact => {
                 let items = &self.store.lists[list.0].items;
                 let position = if position < 0 { position + items.len() as i64 } else { position };
-                usize::try_from(position)
-                    .ok()
-                    .and_then(|at| items.get(at).copied())
-                    .unwrap_or(Value::Nothing)
+                let item = usize::try_from(position).ok().and_then(|at| items.get(at));
+                item.copied().unwrap_or(Value::Nothing)
             }
             (Value::List(_), _) => self.pick_by(container, key),
             (Value::Text(text), Value::Number(position)) if text.known().is_some() => {
-                let end = if position == -1 {
-                    Value::Nothing
-                } else {
-                    Value::Number(position.saturating_add(1))
+                let end = match position {
+                    -1 => Value::Nothing,
+                    _ => Value::Number(position.saturating_add(1)),
                 };
                 self.slice(container, [key, end, Value::Nothing])
             }
-            (Value::Text(_), _) => self.garbled(&[container]),
+            (Value::Text(_), _) => self.obscured(&[container]),
             _ => Value::Unknown,
         }
     }

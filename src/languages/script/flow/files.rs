@@ -93,13 +93,12 @@ impl<'a> Flow<'a, '_> {
                 let found = self.find_dotenv();
                 self.touch(found, Operation::Read);
             }
-            FileAction::LoadDotenv => [path]
-                .iter()
-                .chain(call.from(1))
-                .for_each(|&path| self.touch(path, Operation::Read)),
+            FileAction::LoadDotenv => {
+                self.touch(path, Operation::Read);
+                call.from(1).iter().for_each(|&path| self.touch(path, Operation::Read));
+            }
             FileAction::LoadDotenvIn => {
-                let name =
-                    if call.at(1) == Value::Nothing { Value::text(".env") } else { call.at(1) };
+                let name = call.at(1).or(Value::text(".env"));
                 let file = self.concatenate(&[path, Value::text("/"), name]);
                 self.touch(file, Operation::Read);
             }
@@ -109,9 +108,8 @@ impl<'a> Flow<'a, '_> {
             FileAction::IsLink => {
                 let workspace = self.process.workspace();
                 let kind = |name| workspace.resolve(self.process.absolute(name), false).kind;
-                return Value::truth(
-                    path.known_text().and_then(kind).map(|kind| kind == Kind::Link),
-                );
+                let kind = path.known_text().and_then(kind);
+                return Value::truth(kind.map(|kind| kind == Kind::Link));
             }
             FileAction::Exists | FileAction::IsFile | FileAction::IsDirectory => {
                 return Value::truth(self.test_file(action, path));
@@ -142,27 +140,21 @@ impl<'a> Flow<'a, '_> {
 
     /// A method of a connection or of its cursor, which is taken to be the connection again.
     pub(super) fn query(&mut self, database: &'a str, call: &Call<'a>) -> Value<'a> {
-        for &statement in call.at(0).alternatives() {
-            if let Value::Text(statement) = statement {
-                let statement = self.keep(&statement.text.replace(is_gap, UNKNOWN));
-                run_sqlite(self.process, self.job.code.with(database), statement);
-            }
+        for statement in call.at(0).alternatives().iter().filter_map(|one| one.as_text()) {
+            let statement = self.keep(&statement.text.replace(is_gap, UNKNOWN));
+            run_sqlite(self.process, self.job.code.with(database), statement);
         }
-        if call.name == "cursor" {
-            Value::Stream(Stream::Database(database))
-        } else {
-            Value::Unknown
+        match call.name {
+            "cursor" => Value::Stream(Stream::Database(database)),
+            _ => Value::Unknown,
         }
     }
 
     /// Every path that `value` may be or holds.
     pub(super) fn paths(&mut self, value: Value<'a>) -> SmallVec<[Arg<'a>; 1]> {
         let mut paths = SmallVec::new();
-        let values = if let Value::List(_) = value {
-            self.items_of(value).0.into()
-        } else {
-            self.parts(value)
-        };
+        let values =
+            if value.is_list() { self.items_of(value).0.into() } else { self.parts(value) };
         for &value in values.iter().flat_map(Value::alternatives) {
             let Value::Text(text) = value else { continue };
             // PHP's filters name the file last.
@@ -170,10 +162,8 @@ impl<'a> Flow<'a, '_> {
             let name = name.strip_prefix("file://").unwrap_or(name);
             let Some(path) = self.settle(Text { text: name, ..text }) else { continue };
             let is_definite = text.known().is_some() && !(text.listed && self.doubts > 0);
-            if name.contains("://")
-                || name == ":memory:"
-                || (!self.provenance.counts_possible_accesses() && !is_definite)
-            {
+            let counts = is_definite || self.provenance.counts_possible_accesses();
+            if !counts || name.contains("://") || name == ":memory:" {
                 continue;
             }
             let elsewhere =
@@ -204,11 +194,9 @@ impl<'a> Flow<'a, '_> {
             Value::Number(flags) => ["r", "w", "r+", "r+"][(flags & 3) as usize],
             Value::Nothing if self.has_option(call, &["write", "append", "create"]) => "w",
             mode => {
-                let modes = mode.alternatives().iter().filter_map(|mode| {
-                    if let Value::Text(text) = mode { Some(text.text) } else { None }
-                });
+                let modes = mode.alternatives().iter().filter_map(|mode| mode.as_text());
                 // What follows `:` or `|` is a compression or an encoding.
-                let modes = modes.filter_map(|mode| mode.split([':', '|']).next());
+                let modes = modes.filter_map(|mode| mode.text.split([':', '|']).next());
                 let letters = modes
                     .filter(|mode| mode.chars().all(|c| "rwaxcbtseU+<>".contains(c) || is_gap(c)));
                 join(self.arena, &letters.collect::<SmallVec<[_; 2]>>())
@@ -242,12 +230,8 @@ impl<'a> Flow<'a, '_> {
                 self.process.touch(file, Operation::Write);
                 self.process.leave(file, NewEntry::File);
                 let appends = reads || mode.contains('a');
-                self.written.push(Written {
-                    file: file.with(absolute),
-                    text: None,
-                    appends,
-                    is_reported: false,
-                });
+                let file = file.with(absolute);
+                self.written.push(Written { file, text: None, appends, is_reported: false });
             }
             streams.push(Value::Stream(if writes {
                 Stream::Writing(self.written.len() - 1)
@@ -273,13 +257,9 @@ impl<'a> Flow<'a, '_> {
         match mode.trim() {
             "-|" => self.run_command(&operands),
             "|" | "|-" => {
-                self.run_child(
-                    Output::Shared,
-                    &Call { values: operands[..].into(), ..Call::default() },
-                );
-                operands[0]
-                    .known_text()
-                    .map_or(Value::Unknown, |command| Value::Stream(Stream::Into(command)))
+                self.run_child(Output::Shared, &Call::of(&operands));
+                let input = operands[0].known_text().map(Stream::Into);
+                input.map_or(Value::Unknown, Value::Stream)
             }
             ">>" => self.open(operands[0], "a"),
             mode => self.open(operands[0], mode),
@@ -316,24 +296,19 @@ impl<'a> Flow<'a, '_> {
     fn act_like(&mut self, words: &[&'a str], operands: &[Value<'a>]) {
         let code = self.job.code;
         let mut operands: Vec<_> = operands.iter().map(|&operand| self.paths(operand)).collect();
-        if operands.len() == 1 {
-            operands.push(SmallVec::new());
-        } else if operands[1].is_empty() {
-            operands[1].push(code.with(UNKNOWN));
-        } else if operands[0].is_empty() {
-            operands[0].push(code.with(UNKNOWN));
+        if let (2, Some(unknown)) = (operands.len(), operands.iter_mut().rfind(|it| it.is_empty()))
+        {
+            unknown.push(code.with(UNKNOWN));
         }
         if self.printed.is_some() {
             return;
         }
         self.flush_written();
+        let targets = operands.get(1).map_or(vec![&[][..]], |all| all.chunks(1).collect());
         for &source in &operands[0] {
-            let targets =
-                operands[1].iter().map(Some).chain(operands[1].is_empty().then_some(None));
-            for target in targets {
+            for &target in &targets {
                 let options = words.iter().chain(&["--"]).map(|word| code.with(word));
-                self.process
-                    .spawn(&options.chain([source]).chain(target.copied()).collect::<Vec<_>>());
+                self.process.spawn(&[&Vec::from_iter(options.chain([source])), target].concat());
             }
         }
     }
@@ -342,14 +317,10 @@ impl<'a> Flow<'a, '_> {
         let target = self.argument(call, 1, TARGET);
         let mut words =
             vec!["rsync", if self.has_option(call, &["symlinks"]) { "-rl" } else { "-rL" }];
-        let ignored = self.option(call, &["ignore"]).map(|patterns| self.parts(patterns));
-        words.extend(
-            ignored
-                .iter()
-                .flatten()
-                .filter_map(|pattern| pattern.known_text())
-                .flat_map(|pattern| ["--exclude", pattern]),
-        );
+        let ignored = self.parts(self.option(call, &["ignore"]).unwrap_or(Value::Nothing));
+        for pattern in ignored.into_iter().filter_map(Value::known_text) {
+            words.extend(["--exclude", pattern]);
+        }
         let contents = self.concatenate(&[source, Value::text("/")]);
         self.act_like(&words, &[contents, target]);
     }
@@ -385,11 +356,9 @@ impl<'a> Flow<'a, '_> {
 
     /// A path that is spelled out counts whether or not it exists, so its absence decides nothing.
     fn test_file(&mut self, test: FileAction, path: Value<'a>) -> Option<bool> {
-        let Value::Text(text) = path else { return None };
-        let kind = self.process.workspace().kind(
-            self.process
-                .absolute(text.known().filter(|_| text.listed || test != FileAction::Exists)?),
-        );
+        let text = path.as_text()?;
+        let name = text.known().filter(|_| text.listed || test != FileAction::Exists)?;
+        let kind = self.process.workspace().kind(self.process.absolute(name));
         match test {
             _ if kind.is_none() => text.listed.then_some(false),
             FileAction::IsFile => Some(kind == Some(Kind::File)),

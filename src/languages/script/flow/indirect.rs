@@ -25,8 +25,7 @@ impl<'a> Flow<'a, '_> {
         let (&callee, first) = self.store.lists[bound.0].items.split_first()?;
         let mut call = call.clone();
         call.values.insert_from_slice(0, first);
-        let names = self.store.scopes[object.0].keys.iter().filter(|&&name| name != BOUND);
-        call.named.extend(names.filter_map(|&name| Some((name, self.store.get(object, name)?))));
+        call.named.extend(self.store.entries(object).filter(|entry| entry.0 != BOUND));
         Some(self.nested(|flow| flow.call(callee, &call)))
     }
 

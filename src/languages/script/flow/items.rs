@@ -4,7 +4,7 @@ use super::Flow;
 use super::call::Call;
 use super::value::{ListId, Value};
 use crate::languages::script::language::Language::{JavaScript, Perl, Python};
-use crate::languages::script::library::{Action, Gather, ItemsAction, PatternAction};
+use crate::languages::script::library::{Action, Gather, ItemsAction};
 
 /// A longer range of numbers is not gone through one by one.
 const RANGE: i64 = 8;
@@ -28,13 +28,10 @@ impl<'a> Flow<'a, '_> {
             Join if matches!(first, Value::Text(_)) && !first.is_opaque() => {
                 return self.join_items(second, first);
             }
-            Join if second == Value::Nothing => {
-                return self.join_items(
-                    first,
-                    Value::text(if self.language == JavaScript { "," } else { "" }),
-                );
+            Join => {
+                let usual = Value::text(if self.language == JavaScript { "," } else { "" });
+                return self.join_items(first, second.or(usual));
             }
-            Join => return self.join_items(first, second),
             First | Last if second != Value::Nothing => (self.items_of(first).0, false),
             First => return self.index(first, Value::Number(0)),
             Last => return self.index(first, Value::Number(-1)),
@@ -67,12 +64,9 @@ impl<'a> Flow<'a, '_> {
             }
             Concatenated => return self.chain(&call.values),
             Flattened => {
-                let (items, exact) = self.items_of(first);
-                return if exact {
-                    self.chain(&items)
-                } else {
-                    self.chain(&[&items[..], &[Value::Unknown]].concat())
-                };
+                let (mut items, exact) = self.items_of(first);
+                items.extend((!exact).then_some(Value::Unknown));
+                return self.chain(&items);
             }
             List => self.items_of(first),
             Of => (call.values.to_vec(), true),
@@ -93,25 +87,21 @@ impl<'a> Flow<'a, '_> {
             Entries => self.entries_of(first),
             Keys => {
                 let (entries, exact) = self.entries_of(first);
-                (
-                    entries.into_iter().map(|entry| self.index(entry, Value::Number(0))).collect(),
-                    exact,
-                )
+                let keys = entries.into_iter().map(|entry| self.index(entry, Value::Number(0)));
+                (keys.collect(), exact)
             }
             Enumerate => {
                 self.numbered(first, self.argument(call, 1, &["start"]).number().unwrap_or(0))
             }
             Zip => self.zip(&call.values),
             Range | Through => {
-                let bounds = if call.values.len() == 1 {
-                    (Some(0), first.number())
+                let (start, end) = if call.values.len() == 1 {
+                    (Value::Number(0), first)
                 } else {
-                    (first.number(), second.number())
+                    (first, second)
                 };
-                match (
-                    bounds.0,
-                    bounds.1.map(|end| end.saturating_add(i64::from(action == Through))),
-                ) {
+                let end = end.number().map(|end| end.saturating_add(i64::from(action == Through)));
+                match (start.number(), end) {
                     (Some(start), Some(end))
                         if end.saturating_sub(start) <= RANGE && call.values.len() < 3 =>
                     {
@@ -138,8 +128,7 @@ impl<'a> Flow<'a, '_> {
                 self.store.get(object, name).unwrap_or(default)
             }
             _ => {
-                let found = self
-                    .index(container, if key == Value::Nothing { Value::Number(0) } else { key });
+                let found = self.index(container, key.or(Value::Number(0)));
                 if default == Value::Nothing { found } else { self.either(found, default) }
             }
         }
@@ -155,9 +144,7 @@ impl<'a> Flow<'a, '_> {
     pub(super) fn length(&mut self, value: Value<'a>) -> Value<'a> {
         let length = match value {
             Value::Text(text) => text.known().map(|text| text.chars().count()),
-            Value::List(list) => Some(&self.store.lists[list.0])
-                .filter(|list| list.exact)
-                .map(|list| list.items.len()),
+            Value::List(list) => self.store.lists[list.0].length(),
             Value::Object(object) => Some(&self.store.scopes[object.0])
                 .filter(|scope| !scope.is_vague)
                 .map(|scope| scope.keys.len()),
@@ -170,21 +157,16 @@ impl<'a> Flow<'a, '_> {
     pub(super) fn values_of(&mut self, container: Value<'a>) -> Vec<Value<'a>> {
         let Value::Object(object) = container else { return self.items_of(container).0 };
         self.spend(self.store.scopes[object.0].keys.len());
-        self.store.scopes[object.0]
-            .keys
-            .iter()
-            .filter_map(|key| self.store.get(object, key))
-            .collect()
+        self.store.entries(object).map(|entry| entry.1).collect()
     }
 
     /// Pairs of a key and its value.
     pub(super) fn entries_of(&mut self, container: Value<'a>) -> (Vec<Value<'a>>, bool) {
         let Value::Object(object) = container else { return self.numbered(container, 0) };
-        let (keys, values) = (self.store.scopes[object.0].keys.clone(), self.values_of(container));
-        self.spend(keys.len());
-        let pairs = keys
+        let entries = Vec::from_iter(self.store.entries(object));
+        self.spend(entries.len() * 2);
+        let pairs = entries
             .into_iter()
-            .zip(values)
             .map(|(key, value)| self.store.new_list(vec![Value::text(key), value], true));
         (pairs.collect(), !self.store.scopes[object.0].is_vague)
     }
@@ -192,13 +174,9 @@ impl<'a> Flow<'a, '_> {
     fn numbered(&mut self, collection: Value<'a>, start: i64) -> (Vec<Value<'a>>, bool) {
         let (items, exact) = self.items_of(collection);
         let pairs = (0..).zip(items).map(|(offset, item)| {
-            let number = if exact {
-                Value::Number(start.saturating_add(offset))
-            } else if item.is_opaque() {
-                item
-            } else {
-                Value::Unknown
-            };
+            let unnumbered = if item.is_opaque() { item } else { Value::Unknown };
+            let number =
+                if exact { Value::Number(start.saturating_add(offset)) } else { unnumbered };
             self.store.new_list(vec![number, item], true)
         });
         (pairs.collect(), exact)
@@ -212,13 +190,8 @@ impl<'a> Flow<'a, '_> {
             return (vec![self.store.new_list(row, true)], false);
         }
         let rows = 0..columns.iter().map(|column| column.0.len()).min().unwrap_or(0);
-        (
-            rows.map(|row| {
-                self.store.new_list(columns.iter().map(|column| column.0[row]).collect(), true)
-            })
-            .collect(),
-            true,
-        )
+        let rows = rows.map(|row| columns.iter().map(|column| column.0[row]).collect());
+        (rows.map(|row| self.store.new_list(row, true)).collect(), true)
     }
 
     /// One list of the items of those `values` that are lists, and of the others themselves.
@@ -256,7 +229,7 @@ impl<'a> Flow<'a, '_> {
                 self.spend(text.text.len() / 16);
                 match text.known().and_then(|known| select(known.chars().collect(), bounds)) {
                     Some(selected) => text.with(self.keep(&String::from_iter(selected))),
-                    None if text.known().is_some() => self.garbled(&[whole]),
+                    None if text.known().is_some() => self.obscured(&[whole]),
                     None => Value::gap(self.taint_of(&[whole])),
                 }
             }
@@ -331,11 +304,7 @@ impl<'a> Flow<'a, '_> {
         self.each(collection, &mut |flow, item| {
             let result = match function {
                 Value::Nothing => item,
-                Value::Regex(_) => flow.perform_with(
-                    Action::Pattern(PatternAction::Search),
-                    "grep",
-                    &[item, function],
-                ),
+                Value::Regex(_) => flow.find_match(item, function),
                 // The second argument is an index, which a library's function must not mistake.
                 Value::Function(_) if flow.language == JavaScript => {
                     flow.call_with(function, &[item, Value::Unknown])
@@ -355,8 +324,7 @@ impl<'a> Flow<'a, '_> {
                 list.items.push(kept);
             }
         });
-        let list = &self.store.lists[id.0];
-        let has_any = (list.exact || list.items.is_empty()).then_some(!list.items.is_empty());
+        let has_any = self.store.lists[id.0].has_any();
         match gather {
             Gather::Nothing => collection,
             Gather::Flattened => {
@@ -383,11 +351,6 @@ fn select<T>(mut all: Vec<T>, [start, end, step]: [Value<'_>; 3]) -> Option<Vec<
     if step < 0 {
         all.reverse();
     }
-    Some(
-        all.into_iter()
-            .take(end)
-            .skip(start)
-            .step_by(usize::try_from(step.unsigned_abs()).ok()?)
-            .collect(),
-    )
+    let stride = usize::try_from(step.unsigned_abs()).ok()?;
+    Some(all.into_iter().take(end).skip(start).step_by(stride).collect())
 }

@@ -46,9 +46,29 @@ impl<'a, 'p> Flow<'a, 'p> {
         (items, exact)
     }
 
+    /// The same for a list. Anything else is its own only item.
+    pub(super) fn as_items(&mut self, value: Value<'a>) -> (Vec<Value<'a>>, bool) {
+        if value.is_list() { self.items_of(value) } else { (vec![value], true) }
+    }
+
+    /// The items of a list for which `test` may hold.
+    pub(super) fn filtered(
+        &mut self,
+        list: Value<'a>,
+        test: impl Fn(&mut Self, Value<'a>) -> Option<bool>,
+    ) -> Value<'a> {
+        let (mut items, mut exact) = self.items_of(list);
+        items.retain(|&item| {
+            let holds = test(self, item);
+            exact &= holds.is_some();
+            holds != Some(false)
+        });
+        self.store.new_list(items, exact)
+    }
+
     /// Once the allowance is used up, a long list is not gone through again and again.
     fn condense(&mut self, list: ListId) {
-        if self.store.lists[list.0].items.len() > 64 && self.is_tired() {
+        if self.store.lists[list.0].items.len() > 64 && self.is_over_allowance() {
             let items = std::mem::take(&mut self.store.lists[list.0].items);
             let any = self.any_of(&items);
             let list = &mut self.store.lists[list.0];
@@ -64,7 +84,6 @@ impl<'a, 'p> Flow<'a, 'p> {
             return !value.is_opaque();
         }
         let (items, exact) = self.items_of(value);
-
         into.extend(items);
         exact
     }
@@ -94,7 +113,7 @@ impl<'a, 'p> Flow<'a, 'p> {
     /// Returns how many items are dealt with, which is all unless the allowance runs out.
     fn each_in_order(&mut self, items: &[Value<'a>], visit: Visit<'_, 'a, 'p>) -> usize {
         for (visited, &item) in items.iter().enumerate() {
-            if self.is_tired() {
+            if self.is_over_allowance() {
                 return visited;
             }
             visit(self, item);
@@ -111,7 +130,7 @@ impl<'a, 'p> Flow<'a, 'p> {
         }
         self.uncounted(|flow| {
             while let [item, rest @ ..] = items {
-                let item = if flow.is_tired() {
+                let item = if flow.is_over_allowance() {
                     flow.any_of(std::mem::take(&mut items))
                 } else {
                     items = rest;
@@ -126,7 +145,7 @@ impl<'a, 'p> Flow<'a, 'p> {
     /// Runs rounds of a loop that stand for any number of them.
     pub(super) fn uncounted(&mut self, rounds: impl FnOnce(&mut Self)) {
         self.uncounted_loops += 1;
-        self.perhaps(rounds);
+        self.in_branch(rounds);
         self.uncounted_loops -= 1;
     }
 
@@ -140,7 +159,7 @@ impl<'a, 'p> Flow<'a, 'p> {
     pub(super) fn repeat(&mut self, [condition, body, step]: &[Node<'a>; 3]) {
         let branch = self.store.branch;
         let (mut rounds, mut truth) = (0, self.condition(condition));
-        while truth == Some(true) && rounds < ROUNDS + self.records && !self.is_tired() {
+        while truth == Some(true) && rounds < ROUNDS + self.records && !self.is_over_allowance() {
             let before = self.store.branch;
             self.evaluate(body);
             if !self.goes_on() {
@@ -155,7 +174,7 @@ impl<'a, 'p> Flow<'a, 'p> {
         if truth != Some(false) {
             // The second round sees what the first has changed.
             self.uncounted(|flow| {
-                for _ in 0..if flow.is_tired() { 1 } else { 2 } {
+                for _ in 0..if flow.is_over_allowance() { 1 } else { 2 } {
                     flow.evaluate(body);
                     flow.jump = None;
                     flow.evaluate(step);

@@ -230,7 +230,7 @@ impl<'a, 'p> Flow<'a, 'p> {
     }
 
     /// Whether the allowance is used up.
-    fn is_tired(&self) -> bool {
+    fn is_over_allowance(&self) -> bool {
         self.steps
             > STEPS + self.job.code.text.len() * STEPS_PER_BYTE + self.records * STEPS_PER_RECORD
             || self.provenance.has_small_budget() && self.bytes > DETAILED_BYTES
@@ -249,11 +249,13 @@ impl<'a, 'p> Flow<'a, 'p> {
         let least = if self.has_unsifted_paths { Effort::Names } else { Effort::Literals };
         let needed = Effort::needed_for(text.text).max(least);
         self.needed = self.needed.max(needed);
-        (needed == Effort::Literals).then_some(Arg {
-            text: text.text,
-            listed: text.listed,
-            ..self.job.code
-        })
+        let word = Arg { text: text.text, listed: text.listed, ..self.job.code };
+        (needed == Effort::Literals).then_some(word)
+    }
+
+    fn settle_value(&mut self, value: Value<'a>) -> Option<Arg<'a>> {
+        let text = self.text_of(value);
+        self.settle(text)
     }
 
     fn unresolved(&mut self, at: &'a str, reason: &str) {

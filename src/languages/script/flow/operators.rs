@@ -8,7 +8,7 @@ use super::Flow;
 use super::value::{Text, Value};
 use crate::follow::effort::gap_in;
 use crate::languages::script::language::Language::{Awk, JavaScript, Perl, Php, Python, Ruby};
-use crate::languages::script::library::{Action, ItemsAction, PathAction, PatternAction};
+use crate::languages::script::library::{Action, ItemsAction, PathAction};
 use crate::languages::script::tree::{Node, Operator};
 use crate::model::limits;
 use crate::model::value::{OBSCURED, UNKNOWN, join};
@@ -69,17 +69,16 @@ impl<'a> Flow<'a, '_> {
     fn operate(&mut self, operator: Operator, left: Value<'a>, right: Value<'a>) -> Value<'a> {
         use Operator::*;
         let both = [left, right];
-        let adds_text = !matches!(self.language, Perl | Php | Awk);
+        let has_text = left.as_text().or(right.as_text()).is_some();
+        let adds_text = !self.language.converts_text_to_numbers();
         match (operator, left, right) {
             (Concatenate, ..) => self.concatenate(&both),
             (Equal, ..) => Value::truth(self.equals(left, right)),
             (Less, ..) => Value::truth(self.compare(left, right).map(Ordering::is_lt)),
             (Greater, ..) => Value::truth(self.compare(left, right).map(Ordering::is_gt)),
             (In, ..) => Value::truth(self.contains(right, left)),
-            (Match, ..) => {
-                self.perform_with(Action::Pattern(PatternAction::Search), "match", &both)
-            }
-            (Divide, Value::Text(_), _) | (Divide, _, Value::Text(_)) if adds_text => {
+            (Match, ..) => self.find_match(left, right),
+            (Divide, ..) if has_text && adds_text => {
                 self.perform_with(Action::Path(PathAction::New), "/", &both)
             }
             (Add, Value::Text(Text { is_path: true, .. }), _) if self.language == Ruby => {
@@ -96,26 +95,19 @@ impl<'a> Flow<'a, '_> {
             {
                 self.operate(operator, Value::Number(byte.text.as_bytes()[0].into()), right)
             }
-            (Add, Value::Text(_), _) | (Add, _, Value::Text(_)) if adds_text => {
-                self.concatenate(&both)
-            }
+            (Add, ..) if has_text && adds_text => self.concatenate(&both),
             // Modes, which the library gives as letters.
-            (Union, Value::Text(_), _) | (Union, _, Value::Text(_)) => self.concatenate(&both),
+            (Union, ..) if has_text => self.concatenate(&both),
             (Modulo, Value::Text(format), _) if adds_text => {
-                let values =
-                    if let Value::List(_) = right { self.items_of(right).0 } else { vec![right] };
+                let values = self.as_items(right).0;
                 self.printf(format, &values)
             }
             (Multiply, Value::Text(text), Value::Number(times))
                 if !matches!(self.language, Php | Awk | JavaScript) =>
             {
-                match usize::try_from(times)
-                    .ok()
-                    .filter(|times| times.saturating_mul(text.text.len()) <= 256)
-                {
-                    Some(times) => text.with(self.keep(&text.text.repeat(times))),
-                    None => Value::Unknown,
-                }
+                let fits = |times: &usize| times.saturating_mul(text.text.len()) <= 256;
+                let times = usize::try_from(times).ok().filter(fits);
+                times.map_or(Value::Unknown, |times| text.with(self.keep(&text.text.repeat(times))))
             }
             (Subtract, Value::List(_), Value::List(_)) => {
                 let (mut items, exact) = self.items_of(left);
@@ -123,13 +115,7 @@ impl<'a> Flow<'a, '_> {
                 self.store.new_list(items, exact && self.gap_of(&both) == UNKNOWN)
             }
             (Intersection, Value::List(_), Value::List(_)) => {
-                let (mut items, mut exact) = self.items_of(left);
-                items.retain(|&item| {
-                    let is_shared = self.contains(right, item);
-                    exact &= is_shared.is_some();
-                    is_shared != Some(false)
-                });
-                self.store.new_list(items, exact)
+                self.filtered(left, |flow, item| flow.contains(right, item))
             }
             (Append, Value::List(_), _) => {
                 self.perform_with(Action::Items(ItemsAction::Push), "<<", &both);
@@ -150,13 +136,13 @@ impl<'a> Flow<'a, '_> {
     }
 
     pub(super) fn number_of(&self, value: Value<'a>) -> Option<i64> {
-        let converts = matches!(self.language, Perl | Php | Awk);
+        let converts = self.language.converts_text_to_numbers();
         match value {
             Value::Number(number) => Some(number),
             Value::Nothing if converts => Some(0),
             Value::Text(text) if converts => text.text.trim().parse().ok(),
-            Value::List(list) if self.language == Perl && self.store.lists[list.0].exact => {
-                i64::try_from(self.store.lists[list.0].items.len()).ok()
+            Value::List(list) if self.language == Perl => {
+                self.store.lists[list.0].length()?.try_into().ok()
             }
             _ => None,
         }
@@ -170,7 +156,7 @@ impl<'a> Flow<'a, '_> {
         if let Some(order) = self.compare(left, right) {
             return Some(order.is_eq());
         }
-        let is_strict = matches!(self.language, Python | Ruby | JavaScript);
+        let is_strict = !self.language.converts_text_to_numbers();
         match (left, right) {
             (Value::Text(left), Value::Text(right)) if left.is_path || right.is_path => Some(
                 left.known()?.trim_start_matches("./") == right.known()?.trim_start_matches("./"),
@@ -218,25 +204,15 @@ impl<'a> Flow<'a, '_> {
             Value::Number(number) => Some(number != 0 || only_nil_is_false),
             Value::Text(text) => {
                 let text = text.known()?;
-                Some(
-                    only_nil_is_false
-                        || !(text.is_empty()
-                            || (text == "0" && matches!(self.language, Perl | Php | Awk))),
-                )
+                let is_zero = text == "0" && self.language.converts_text_to_numbers();
+                Some(only_nil_is_false || !(text.is_empty() || is_zero))
             }
             Value::List(_) if matches!(self.language, Ruby | JavaScript) => Some(true),
-            Value::List(list) => {
-                let list = &self.store.lists[list.0];
-                (list.exact || list.items.is_empty()).then_some(!list.items.is_empty())
-            }
+            Value::List(list) => self.store.lists[list.0].has_any(),
             Value::Function(_) | Value::Stream(_) => Some(true),
             Value::Regex(_) if matches!(self.language, Awk | Perl | Ruby) => {
                 let record = self.lookup(self.language.topic());
-                let found = self.perform_with(
-                    Action::Pattern(PatternAction::Search),
-                    "match",
-                    &[record, value],
-                );
+                let found = self.find_match(record, value);
                 self.truth(found)
             }
             Value::Either(all) => {
@@ -256,11 +232,12 @@ impl<'a> Flow<'a, '_> {
             Value::List(_) if self.language == Perl => {
                 let (mut items, exact) = self.items_of(value);
                 // A list inside it is a reference, perhaps to itself.
-                for item in items.iter_mut().filter(|item| {
-                    item.alternatives().iter().any(|one| matches!(one, Value::List(_)))
-                }) {
-                    *item = Value::Unknown;
-                }
+                let is_reference =
+                    |item: &Value<'a>| item.alternatives().iter().any(|one| one.is_list());
+                items
+                    .iter_mut()
+                    .filter(|item| is_reference(item))
+                    .for_each(|item| *item = Value::Unknown);
                 let flat = self.store.new_list(items, exact);
                 let joined = self.join_items(flat, Value::text(" "));
                 return self.text_of(joined);
@@ -286,19 +263,14 @@ impl<'a> Flow<'a, '_> {
             }
             return whole;
         }
-        let mut listed = false;
-        let texts = parts.iter().map(|&part| {
-            let text = self.text_of(part);
-            listed |= text.listed;
-            text.text
-        });
-        let texts: SmallVec<[&str; 8]> = texts.collect();
+        let texts: SmallVec<[_; 8]> = parts.iter().map(|&part| self.text_of(part)).collect();
+        let listed = texts.iter().any(|text| text.listed);
+        let texts: SmallVec<[_; 8]> = texts.iter().map(|text| text.text).collect();
         let length = texts.iter().map(|text| text.len()).sum::<usize>();
         self.spend(length.min(TEXT_BYTES) / 64);
         if length > self.text_limit() {
-            return Value::text(
-                texts.iter().filter_map(|text| gap_in(text)).max().unwrap_or(OBSCURED),
-            );
+            let strongest = texts.iter().filter_map(|text| gap_in(text)).max();
+            return Value::text(strongest.unwrap_or(OBSCURED));
         }
         Value::Text(Text { text: join(self.arena, &texts), listed, is_path: false })
     }

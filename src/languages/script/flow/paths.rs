@@ -37,14 +37,10 @@ impl<'a> Flow<'a, '_> {
         let (text, name) = (first.text, path::file_name(first.text));
         let plain = Text { is_path: false, ..first };
         match action {
-            PathAction::Join | PathAction::Append => {
-                self.join_paths(&call.values, action == PathAction::Join, |joined| {
-                    Value::Text(Text { is_path: false, ..joined })
-                })
+            PathAction::Join | PathAction::Append | PathAction::New => {
+                let (restarts, is_path) = (action != PathAction::Append, action == PathAction::New);
+                self.join_paths(&call.values, restarts, |it| Value::Text(Text { is_path, ..it }))
             }
-            PathAction::New => self.join_paths(&call.values, true, |joined| {
-                Value::Text(Text { is_path: true, ..joined })
-            }),
             PathAction::Absolute => {
                 let mut parts = vec![Value::text(self.process.cwd())];
                 parts.extend(call.values.iter().map(|&part| {
@@ -53,11 +49,10 @@ impl<'a> Flow<'a, '_> {
                 let is_path = first.is_path
                     || (call.values.is_empty() && call.name == "cwd" && self.language == Python);
                 let arena = self.arena;
-                self.join_paths(&parts, true, |joined| match joined.known() {
-                    Some(known) => {
-                        Text { is_path, ..joined }.with(arena.alloc_str(&path::normalize(known)))
-                    }
-                    None => Value::Text(Text { is_path, ..joined }),
+                self.join_paths(&parts, true, |joined| {
+                    let normal =
+                        joined.known().map(|known| &*arena.alloc_str(&path::normalize(known)));
+                    Text { is_path, ..joined }.with(normal.unwrap_or(joined.text))
                 })
             }
             PathAction::Url if call.values.len() < 2 || text.contains("://") => call.at(0),
@@ -77,8 +72,7 @@ impl<'a> Flow<'a, '_> {
             }
             PathAction::Relative if first.known().is_none() => call.at(0),
             PathAction::Relative => {
-                let base =
-                    if call.at(1) == Value::Nothing { "." } else { self.text_of(call.at(1)).text };
+                let base = self.text_of(call.at(1).or(Value::text("."))).text;
                 let [whole, base] =
                     [text, base].map(|text| path::normalize(self.process.absolute(text)));
                 path::relative_to(&whole, &base).map_or(call.at(0), |rest| {
@@ -88,10 +82,10 @@ impl<'a> Flow<'a, '_> {
             PathAction::Parent | PathAction::Parents if Text::new(name).known().is_none() => {
                 self.parent(first)
             }
-            PathAction::Parent => first.with(
-                (0..call.at(1).number().unwrap_or(1).min(64))
-                    .fold(text, |text, _| path::parent(text)),
-            ),
+            PathAction::Parent => {
+                let levels = call.at(1).number().unwrap_or(1).min(64);
+                first.with((0..levels).fold(text, |text, _| path::parent(text)))
+            }
             PathAction::Parents => {
                 let parents = std::iter::successors(Some(text), |&text| {
                     (path::parent(text) != text).then(|| path::parent(text))
@@ -99,12 +93,10 @@ impl<'a> Flow<'a, '_> {
                 self.store
                     .new_list(parents.skip(1).map(|parent| first.with(parent)).collect(), true)
             }
-            PathAction::Name => plain.with(
-                call.at(1)
-                    .known_text()
-                    .and_then(|suffix| name.strip_suffix(suffix))
-                    .unwrap_or(name),
-            ),
+            PathAction::Name => {
+                let suffix = call.at(1).known_text().unwrap_or("");
+                plain.with(name.strip_suffix(suffix).unwrap_or(name))
+            }
             PathAction::Stem => plain.with(&name[..suffix_start(name)]),
             PathAction::Suffix => self.suffix(plain),
             PathAction::SplitName => {
@@ -134,12 +126,10 @@ impl<'a> Flow<'a, '_> {
 
     /// A gap in the last name may hold slashes of its own.
     fn parent(&self, path: Text<'a>) -> Value<'a> {
-        match gap_in(path::file_name(path.text)) {
-            Some(gap) => {
-                path.with(&path.text[..path.text.rfind(gap).map_or(0, |at| at + gap.len())])
-            }
-            None => path.with(path::parent(path.text)),
-        }
+        path.with(match gap_in(path::file_name(path.text)) {
+            Some(gap) => &path.text[..path.text.rfind(gap).map_or(0, |at| at + gap.len())],
+            None => path::parent(path.text),
+        })
     }
 
     fn suffix(&mut self, path: Text<'a>) -> Value<'a> {
@@ -151,12 +141,10 @@ impl<'a> Flow<'a, '_> {
 
     fn expand_home(&mut self, value: Value<'a>) -> Value<'a> {
         let Value::Text(text) = value else { return value };
-        match text.text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
-            Some(rest) => {
-                text.with(join(self.arena, &[self.process.env("HOME").unwrap_or(UNKNOWN), rest]))
-            }
-            None => value,
-        }
+        let rest =
+            text.text.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
+        let Some(rest) = rest else { return value };
+        text.with(join(self.arena, &[self.process.env("HOME").unwrap_or(UNKNOWN), rest]))
     }
 
     /// Joins `parts`, starting afresh at an absolute one if `restarts`.

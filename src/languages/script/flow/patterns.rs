@@ -52,11 +52,8 @@ impl<'a> Flow<'a, '_> {
                     (self.split_fields(subject, pattern), self.store.new_scope(None));
                 let (fields, exact) = self.items_of(fields);
                 for (number, field) in (1..).zip(fields) {
-                    self.put_entry(
-                        Value::Object(object),
-                        if exact { Value::Number(number) } else { Value::Unknown },
-                        field,
-                    );
+                    let key = if exact { Value::Number(number) } else { Value::Unknown };
+                    self.put_entry(Value::Object(object), key, field);
                 }
                 Value::Object(object)
             }
@@ -129,7 +126,7 @@ impl<'a> Flow<'a, '_> {
         let has_room = self.regexes.has_room(regex.pattern, ignores_case, REGEXES);
         let compiled =
             has_room.then(|| self.regexes.get(regex.pattern, ignores_case, translate)).flatten();
-        compiled.ok_or_else(|| self.garbled(&both[..1]))
+        compiled.ok_or_else(|| self.obscured(&both[..1]))
     }
 
     /// The groups of the first match, or nothing.
@@ -140,35 +137,25 @@ impl<'a> Flow<'a, '_> {
         [before, after]: [&str; 2],
     ) -> Value<'a> {
         let (subject, regex) = (self.text_of(subject), self.regex_of(pattern));
-        let pattern = if before.is_empty() {
-            regex.pattern
-        } else {
-            join(self.arena, &[before, regex.pattern, after])
+        let pattern = match before {
+            "" => regex.pattern,
+            _ => join(self.arena, &[before, regex.pattern, after]),
         };
-        let sets_groups = matches!(self.language, Perl | Ruby);
+        let variables: &[_] = if matches!(self.language, Perl | Ruby) { &GROUPS } else { &[] };
         let compiled = match self.compiled(Regex { pattern, ..regex }, subject) {
             Ok(compiled) => compiled,
             Err(gap) => {
-                GROUPS
-                    .iter()
-                    .filter(|_| sets_groups)
-                    .for_each(|name| self.store.set(GLOBALS, name, gap));
+                variables.iter().for_each(|name| self.store.set(GLOBALS, name, gap));
                 return gap;
             }
         };
-        let Some(captures) =
-            compiled.captures(subject.text.strip_suffix('\n').unwrap_or(subject.text))
-        else {
-            return Value::Nothing;
-        };
-        let groups: Vec<_> = captures
-            .iter()
-            .map(|group| group.map_or(Value::Nothing, |group| subject.with(group.as_str())))
-            .collect();
-        GROUPS
+        let line = subject.text.strip_suffix('\n').unwrap_or(subject.text);
+        let Some(captures) = compiled.captures(line) else { return Value::Nothing };
+        let groups = captures.iter().map(|group| Some(subject.with(group?.as_str())));
+        let groups: Vec<_> = groups.map(|group| group.unwrap_or(Value::Nothing)).collect();
+        variables
             .iter()
             .zip(&groups)
-            .filter(|_| sets_groups)
             .for_each(|(name, &group)| self.store.set(GLOBALS, name, group));
         match self.language {
             Awk | Php => Value::Bool(true),
@@ -181,24 +168,17 @@ impl<'a> Flow<'a, '_> {
         let compiled =
             pattern.known_text().map(|pattern| Pattern::new(pattern, pattern::Options::default()));
         let matches = |name: Value<'a>| {
-            let Value::Text(name) = name else { return None };
+            let name = name.as_text()?;
             let (compiled, known) = (compiled.as_ref()?, name.known()?);
             // A path object is matched from the right.
-            let tails = known
-                .match_indices('/')
-                .filter(|_| name.is_path)
-                .map(|(slash, _)| &known[slash + 1..]);
-            Some(compiled.matches(known) || { tails }.any(|tail| compiled.matches(tail)))
+            let mut tails = known.match_indices('/').map(|(slash, _)| &known[slash + 1..]);
+            Some(compiled.matches(known) || name.is_path && tails.any(|it| compiled.matches(it)))
         };
-        if !matches!(subject, Value::List(_)) {
-            return Value::truth(matches(subject));
+        if subject.is_list() {
+            self.filtered(subject, |_, name| matches(name))
+        } else {
+            Value::truth(matches(subject))
         }
-        let (mut names, mut exact) = self.items_of(subject);
-        names.retain(|&name| {
-            exact &= matches(name).is_some();
-            matches(name) != Some(false)
-        });
-        self.store.new_list(names, exact)
     }
 
     fn replace(
@@ -217,17 +197,14 @@ impl<'a> Flow<'a, '_> {
             || new.len().saturating_mul(text.text.len()) > TEXT_BYTES << 8
             || !matches!(replacement, Value::Text(_) | Value::Number(_))
         {
-            return self.garbled(&[subject]);
+            return self.obscured(&[subject]);
         }
         let changed = match (pattern, pattern.known_text()) {
             (Value::Regex(regex), _) => match self.compiled(regex, text) {
                 Ok(compiled) => {
-                    let (line, newline) = text.text.split_at(
-                        text.text
-                            .strip_suffix('\n')
-                            .filter(|_| !regex.pattern.contains("\\n"))
-                            .map_or(text.text.len(), str::len),
-                    );
+                    let line =
+                        text.text.strip_suffix('\n').filter(|_| !regex.pattern.contains("\\n"));
+                    let (line, newline) = line.map_or((text.text, ""), |line| (line, "\n"));
                     let limit = usize::from(!all && !regex.is_global);
                     compiled.replacen(line, limit, self.expansion(new)).into_owned() + newline
                 }
@@ -267,10 +244,8 @@ impl<'a> Flow<'a, '_> {
 
     fn split(&mut self, subject: Value<'a>, separator: Value<'a>, most: Value<'a>) -> Value<'a> {
         let text = self.text_of(subject);
-        let most = most
-            .number()
-            .and_then(|most| usize::try_from(most).ok())
-            .filter(|_| self.language == Python);
+        let most = most.number().filter(|_| self.language == Python);
+        let most = most.and_then(|most| usize::try_from(most).ok());
         let pieces = match (separator, separator.known_text()) {
             (Value::Nothing, _) => text.text.split_whitespace().collect(),
             (_, Some("")) => text.text.split_inclusive(|_| true).collect(),
@@ -295,9 +270,7 @@ impl<'a> Flow<'a, '_> {
     fn pieces(&mut self, whole: Text<'a>, pieces: Vec<&'a str>) -> Value<'a> {
         self.spend(pieces.len());
         let whole = Text { is_path: false, ..whole };
-        self.store.new_list(
-            pieces.into_iter().map(|piece| whole.with(piece)).collect(),
-            whole.known().is_some(),
-        )
+        let pieces = pieces.into_iter().map(|piece| whole.with(piece));
+        self.store.new_list(pieces.collect(), whole.known().is_some())
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Flow;
-use super::value::{ListId, ScopeId, Text, Value};
+use super::value::{ListId, ScopeId, Value};
 use crate::follow::effort::gap_in;
 use crate::follow::listing::Cap;
 use crate::follow::undo::Slots;
@@ -39,6 +39,16 @@ pub struct List<'a> {
     born: Branch,
 }
 
+impl List<'_> {
+    pub fn length(&self) -> Option<usize> {
+        self.exact.then_some(self.items.len())
+    }
+
+    pub fn has_any(&self) -> Option<bool> {
+        (self.exact || self.items.is_empty()).then_some(!self.items.is_empty())
+    }
+}
+
 #[derive(Default)]
 pub struct Store<'a> {
     pub scopes: Vec<Scope<'a>>,
@@ -62,6 +72,21 @@ impl<'a> Store<'a> {
     pub fn new_scope(&mut self, outer: Option<ScopeId>) -> ScopeId {
         self.scopes.push(Scope { outer, born: self.branch, ..Scope::default() });
         ScopeId(self.scopes.len() - 1)
+    }
+
+    /// An object that may have members besides those that it is seen to be given.
+    pub fn new_vague_object(&mut self) -> ScopeId {
+        let object = self.new_scope(None);
+        self.scopes[object.0].is_vague = true;
+        object
+    }
+
+    /// An object's own keys and values, in order.
+    pub fn entries(&self, object: ScopeId) -> impl Iterator<Item = (&'a str, Value<'a>)> {
+        self.scopes[object.0]
+            .keys
+            .iter()
+            .filter_map(move |&key| Some((key, self.get(object, key)?)))
     }
 
     pub fn new_list(&mut self, items: Vec<Value<'a>>, exact: bool) -> Value<'a> {
@@ -123,7 +148,7 @@ impl<'a> Store<'a> {
 
 impl<'a> Flow<'a, '_> {
     /// Runs code that may not run. Afterwards each variable may have its old value or its new.
-    pub(super) fn perhaps<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn in_branch<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let (outer, mark) = (self.store.branch, self.store.slots.mark(self.store.scopes.len()));
         let cwd = self.process.cwd();
         self.store.start_branch();
@@ -149,7 +174,7 @@ impl<'a> Flow<'a, '_> {
 
     /// The same, under a condition that could not be decided.
     pub(super) fn in_doubt<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        self.perhaps(|flow| {
+        self.in_branch(|flow| {
             flow.doubts += 1;
             let result = run(flow);
             // What a jump may have skipped stays in doubt.
@@ -179,15 +204,12 @@ impl<'a> Flow<'a, '_> {
             }
             kept.push(value);
         }
+        let is_scalar =
+            |value: &_| matches!(value, &Value::Number(_) | &Value::Bool(_) | &Value::Unknown);
         match kept[..] {
             [] => Value::Nothing,
             [only] => only,
-            _ if kept.iter().all(|value| {
-                matches!(value, Value::Number(_) | Value::Bool(_) | Value::Unknown)
-            }) =>
-            {
-                Value::Unknown
-            }
+            _ if kept.iter().all(is_scalar) => Value::Unknown,
             _ => Value::Either(self.arena.alloc_slice_copy(&kept)),
         }
     }
@@ -200,7 +222,7 @@ impl<'a> Flow<'a, '_> {
     ) -> Value<'a> {
         let Value::Either(alternatives) = value else { return change(self, value) };
         let changed: SmallVec<[_; 4]> =
-            alternatives.iter().map(|&one| self.perhaps(|flow| change(flow, one))).collect();
+            alternatives.iter().map(|&one| self.in_branch(|flow| change(flow, one))).collect();
         self.any_of(&changed)
     }
 
@@ -208,16 +230,12 @@ impl<'a> Flow<'a, '_> {
     pub(super) fn parts(&self, value: Value<'a>) -> SmallVec<[Value<'a>; 4]> {
         const FEW: usize = 64;
         match value {
-            Value::List(list) => self.store.lists[list.0]
-                .items
-                .iter()
-                .take(FEW)
-                .flat_map(Value::alternatives)
-                .copied()
-                .collect(),
+            Value::List(list) => {
+                let items = self.store.lists[list.0].items.iter().take(FEW);
+                items.flat_map(Value::alternatives).copied().collect()
+            }
             Value::Object(object) => {
-                let keys = self.store.scopes[object.0].keys.iter().take(FEW);
-                keys.filter_map(|key| self.store.get(object, key)).collect()
+                self.store.entries(object).take(FEW).map(|entry| entry.1).collect()
             }
             _ => value.alternatives().into(),
         }
@@ -225,11 +243,7 @@ impl<'a> Flow<'a, '_> {
 
     /// The strongest gap in `values`, which stands for anything made from them.
     pub(super) fn gap_of(&self, values: &[Value<'a>]) -> &'static str {
-        let gaps =
-            values.iter().flat_map(|&value| self.parts(value)).filter_map(|part| match part {
-                Value::Text(Text { text, .. }) => gap_in(text),
-                _ => None,
-            });
-        gaps.max().unwrap_or(UNKNOWN)
+        let parts = values.iter().flat_map(|&value| self.parts(value));
+        parts.filter_map(|part| gap_in(part.as_text()?.text)).max().unwrap_or(UNKNOWN)
     }
 }

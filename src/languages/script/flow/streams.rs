@@ -103,15 +103,11 @@ impl<'a> Flow<'a, '_> {
             }
             StreamAction::Prompt => {
                 let source = if self.language == Python { Stream::Stdin } else { Stream::Input };
-                let mut lines = self.lines_of(Value::Stream(source)).0;
-                lines.iter_mut().for_each(|line| *line = without_newline(*line));
-                return self.any_of(&[&lines[..], &[Value::Unknown]].concat());
+                let lines = self.lines_of(Value::Stream(source)).0.into_iter().map(without_newline);
+                return self.any_of(&Vec::from_iter(lines.chain([Value::Unknown])));
             }
             StreamAction::ReadLines => self.lines_of(first),
-            StreamAction::ByLine => {
-                let input = self.argument(call, 0, &["input"]);
-                self.lines_of(input)
-            }
+            StreamAction::ByLine => self.lines_of(self.argument(call, 0, &["input"])),
             StreamAction::InputLines => {
                 let files = self.argument(call, 0, &["files"]);
                 if files != Value::Nothing {
@@ -125,26 +121,21 @@ impl<'a> Flow<'a, '_> {
             }
             StreamAction::Write(layout) => {
                 self.print(first, layout, call.from(1), call);
+                if call.name != "communicate" {
+                    return Value::Unknown;
+                }
                 // Python's `communicate` gives the command's output.
-                return if call.name == "communicate" {
-                    self.store.new_list(vec![first, Value::Unknown], true)
-                } else {
-                    Value::Unknown
-                };
+                (vec![first, Value::Unknown], true)
             }
             StreamAction::Print(layout) => {
-                let stream = call
-                    .named
-                    .iter()
-                    .find(|named| named.0 == "file")
-                    .map_or(Value::Stream(Stream::Stdout), |named| named.1);
+                let file = call.named.iter().find(|named| named.0 == "file");
+                let stream = file.map_or(Value::Stream(Stream::Stdout), |named| named.1);
                 return self.print(stream, layout, &call.values, call);
             }
             StreamAction::Listen => return self.listen(first, call.at(1), call.at(2)),
             StreamAction::Getenv => {
-                return first
-                    .known_text()
-                    .map_or(Value::Unknown, |name| self.environment_variable(name, call.at(1)));
+                let Some(name) = first.known_text() else { return Value::Unknown };
+                return self.environment_variable(name, call.at(1));
             }
             StreamAction::Setenv => {
                 self.set_environment_variable(first, call.at(1));
@@ -185,14 +176,11 @@ impl<'a> Flow<'a, '_> {
             Stream::Input => {
                 let operands = self.operands();
                 let mut files = self.paths(operands);
-                files.retain(|file| {
-                    !(file.text.is_empty()
-                        || self.language == Awk && awk_assignment(file.text).is_some())
-                });
-                files
-                    .iter()
-                    .filter(|file| file.text != "-")
-                    .for_each(|&file| self.process.touch(file, Operation::Read));
+                files.retain(|file| !file.text.is_empty());
+                files.retain(|file| self.language != Awk || awk_assignment(file.text).is_none());
+                for &file in files.iter().filter(|file| file.text != "-") {
+                    self.process.touch(file, Operation::Read);
+                }
                 files
             }
             Stream::Stdin => smallvec::SmallVec::new(),
@@ -254,7 +242,7 @@ impl<'a> Flow<'a, '_> {
         for &whole in whole.alternatives() {
             let text = self.text_of(whole);
             let Some(separator) = separator.filter(|separator| separator.len() == 1) else {
-                return (vec![self.garbled(&[whole])], false);
+                return (vec![self.obscured(&[whole])], false);
             };
             exact &= text.known().is_some();
             lines.extend(text.text.split_inclusive(separator).map(|line| match self.language {
@@ -296,19 +284,10 @@ impl<'a> Flow<'a, '_> {
                 parts.push(self.option(call, &["end"]).unwrap_or(Value::text("\n")));
             }
             Layout::Plain | Layout::Lines => {
-                for &value in values {
-                    let items = if let Value::List(_) = value {
-                        self.items_of(value).0
-                    } else {
-                        vec![value]
-                    };
-                    for item in items {
-                        match layout {
-                            Layout::Lines => {
-                                parts.extend([without_newline(item), Value::text("\n")])
-                            }
-                            _ => parts.push(item),
-                        }
+                for item in values.iter().flat_map(|&value| self.as_items(value).0) {
+                    match layout {
+                        Layout::Lines => parts.extend([without_newline(item), Value::text("\n")]),
+                        _ => parts.push(item),
                     }
                 }
                 parts.extend(self.store.get(GLOBALS, "$\\").filter(|_| self.language == Perl));
@@ -337,11 +316,8 @@ impl<'a> Flow<'a, '_> {
                         flow.append_written(position, text.text)
                     }
                     Value::Stream(Stream::Into(command)) => {
-                        let call = Call {
-                            values: [Value::text(command)][..].into(),
-                            named: vec![("input", value)],
-                            ..Call::default()
-                        };
+                        let mut call = Call::of(&[Value::text(command)]);
+                        call.named.push(("input", value));
                         flow.run_child(Output::Shared, &call);
                     }
                     _ => {}
@@ -377,11 +353,8 @@ impl<'a> Flow<'a, '_> {
         if is_unknown {
             return None;
         }
-        let source = if printed.has_listed {
-            Source::Listing
-        } else {
-            printed.source.unwrap_or(Source::Call)
-        };
+        let source = printed.has_listed.then_some(Source::Listing).or(printed.source);
+        let source = source.unwrap_or(Source::Call);
         let text = self.keep(&printed.text);
         Some(match printed.is_vague {
             true => Content::any_of(text.split_inclusive(['\n', '\0']), source),
@@ -416,9 +389,6 @@ impl<'a> Flow<'a, '_> {
 }
 
 fn without_newline(line: Value<'_>) -> Value<'_> {
-    if let Value::Text(text) = line {
-        text.with(text.text.strip_suffix('\n').unwrap_or(text.text))
-    } else {
-        line
-    }
+    let Value::Text(text) = line else { return line };
+    text.with(text.text.strip_suffix('\n').unwrap_or(text.text))
 }

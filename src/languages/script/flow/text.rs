@@ -7,58 +7,46 @@ use crate::follow::effort::gap_in;
 use crate::follow::printf::Directive;
 use crate::follow::text::brace_fields;
 use crate::languages::script::language::Language::{Awk, Python};
-use crate::languages::script::library::TextAction;
+use crate::languages::script::library::TextAction as T;
 
 impl<'a> Flow<'a, '_> {
-    pub(super) fn act_on_text(&mut self, action: TextAction, call: &Call<'a>) -> Value<'a> {
+    pub(super) fn act_on_text(&mut self, action: T, call: &Call<'a>) -> Value<'a> {
+        let second = call.at(1).known_text();
         match action {
-            TextAction::Characters => return self.characters(&call.values),
-            TextAction::Decode => {
-                return self.decode(call.at(0), call.at(1).known_text().unwrap_or(""));
-            }
-            TextAction::DecodeAs(encoding) => return self.decode(call.at(0), encoding),
-            TextAction::Json => return self.parse_json(call.at(0)),
-            TextAction::Position if matches!(call.at(0), Value::List(_)) => {
-                return if self.contains(call.at(0), call.at(1)) == Some(false) {
-                    Value::Number(-1)
-                } else {
-                    Value::Unknown
-                };
+            T::Characters => return self.characters(&call.values),
+            T::Decode => return self.decode(call.at(0), second.unwrap_or("")),
+            T::DecodeAs(encoding) => return self.decode(call.at(0), encoding),
+            T::Json => return self.parse_json(call.at(0)),
+            T::Position if call.at(0).is_list() => {
+                let is_absent = self.contains(call.at(0), call.at(1)) == Some(false);
+                return if is_absent { Value::Number(-1) } else { Value::Unknown };
             }
             _ => {}
         }
         let subject = self.text_of(call.at(0));
-        let (text, second) = (subject.text, call.at(1).known_text());
+        let text = subject.text;
         self.spend(text.len() / 64);
         let is_trimmed = |c: char| second.map_or(c.is_whitespace(), |set| set.contains(c));
         let changed = match action {
-            TextAction::Trim => Some(text.trim_matches(is_trimmed)),
-            TextAction::TrimStart => Some(text.trim_start_matches(is_trimmed)),
-            TextAction::TrimEnd => Some(text.trim_end_matches(is_trimmed)),
-            TextAction::Lower => Some(self.keep(&text.to_lowercase())),
-            TextAction::Upper => Some(self.keep(&text.to_uppercase())),
-            TextAction::RemovePrefix => {
-                second.map(|prefix| text.strip_prefix(prefix).unwrap_or(text))
-            }
-            TextAction::RemoveSuffix => {
-                second.map(|suffix| text.strip_suffix(suffix).unwrap_or(text))
-            }
-            TextAction::StartsWith => {
-                return self.has_affix(subject, call, |text, affix| text.starts_with(affix));
-            }
-            TextAction::EndsWith => {
-                return self.has_affix(subject, call, |text, affix| text.ends_with(affix));
-            }
-            TextAction::Format => return self.format(subject, call),
-            TextAction::Printf => return self.printf(subject, call.from(1)),
-            TextAction::Quote => Some(self.keep(&shell_words::quote(text))),
-            TextAction::ShellWords => {
+            T::Trim => Some(text.trim_matches(is_trimmed)),
+            T::TrimStart => Some(text.trim_start_matches(is_trimmed)),
+            T::TrimEnd => Some(text.trim_end_matches(is_trimmed)),
+            T::Lower => Some(self.keep(&text.to_lowercase())),
+            T::Upper => Some(self.keep(&text.to_uppercase())),
+            T::RemovePrefix => second.map(|prefix| text.strip_prefix(prefix).unwrap_or(text)),
+            T::RemoveSuffix => second.map(|suffix| text.strip_suffix(suffix).unwrap_or(text)),
+            T::StartsWith => return self.has_affix(subject, call, |text, it| text.starts_with(it)),
+            T::EndsWith => return self.has_affix(subject, call, |text, it| text.ends_with(it)),
+            T::Format => return self.format(subject, call),
+            T::Printf => return self.printf(subject, call.from(1)),
+            T::Quote => Some(self.keep(&shell_words::quote(text))),
+            T::ShellWords => {
                 let words = shell_words::split(text).unwrap_or_default();
                 let words = words.iter().map(|word| subject.with(self.keep(word))).collect();
                 return self.store.new_list(words, true);
             }
             _ if subject.known().is_none() => None,
-            TextAction::Position => {
+            T::Position => {
                 let first = i64::from(self.language == Awk);
                 let position =
                     |wanted| text.find(wanted).map_or(-1, |at| text[..at].chars().count() as i64);
@@ -66,14 +54,13 @@ impl<'a> Flow<'a, '_> {
                     .filter(|_| call.values.len() == 2)
                     .map_or(Value::Unknown, |wanted| Value::Number(position(wanted) + first));
             }
-            TextAction::Substring => return self.substring(call),
-            TextAction::CodePoint => {
+            T::Substring => return self.substring(call),
+            T::CodePoint => {
                 let position = usize::try_from(call.at(1).number().unwrap_or(0)).ok();
-                return position
-                    .and_then(|at| text.chars().nth(at))
-                    .map_or(Value::Unknown, |c| Value::Number(u32::from(c).into()));
+                let character = position.and_then(|at| text.chars().nth(at));
+                return character.map_or(Value::Unknown, |c| Value::Number(u32::from(c).into()));
             }
-            TextAction::Number => {
+            T::Number => {
                 let radix = call.at(1).number().unwrap_or(10).clamp(2, 36) as u32;
                 return i64::from_str_radix(text.trim(), radix)
                     .map_or(Value::Unknown, Value::Number);
@@ -82,10 +69,8 @@ impl<'a> Flow<'a, '_> {
                 .zip(call.at(2).known_text())
                 .map(|(from, to)| self.keep(&super::decode::translate(text, from, to))),
         };
-        changed.map_or_else(
-            || self.garbled(&call.values[..call.values.len().min(1)]),
-            |changed| subject.with(changed),
-        )
+        let Some(changed) = changed else { return self.obscured(&[call.at(0)]) };
+        subject.with(changed)
     }
 
     fn has_affix(
@@ -97,8 +82,7 @@ impl<'a> Flow<'a, '_> {
         let Some(text) = subject.known() else { return Value::Unknown };
         let mut answer = Some(false);
         for &given in call.from(1) {
-            let (affixes, exact) =
-                if let Value::List(_) = given { self.items_of(given) } else { (vec![given], true) };
+            let (affixes, exact) = self.as_items(given);
             for affix in affixes {
                 match affix.known_text().map(|affix| has(text, affix)) {
                     Some(true) if exact && answer.is_some() => return Value::Bool(true),
@@ -111,13 +95,13 @@ impl<'a> Flow<'a, '_> {
     }
 
     fn substring(&mut self, call: &Call<'a>) -> Value<'a> {
-        let start = self
-            .number_of(call.at(1))
-            .map(|start| if self.language == Awk { start.max(1) - 1 } else { start });
-        let rest = self.slice(
-            call.at(0),
-            [start.map_or(Value::Unknown, Value::Number), Value::Nothing, Value::Nothing],
-        );
+        let start = match self.number_of(call.at(1)) {
+            Some(start) => {
+                Value::Number(if self.language == Awk { start.max(1) - 1 } else { start })
+            }
+            None => Value::Unknown,
+        };
+        let rest = self.slice(call.at(0), [start, Value::Nothing, Value::Nothing]);
         self.slice(rest, [Value::Nothing, call.at(2), Value::Nothing])
     }
 
@@ -165,26 +149,20 @@ impl<'a> Flow<'a, '_> {
                 parts.push(Value::gap(self.taint_of(values)));
                 return self.concatenate(&parts);
             };
-            let value = if directive.letter == '%' {
-                Some(Value::text("%"))
-            } else {
-                named.or_else(|| unused.next())
+            let value = match directive.letter {
+                '%' => Value::text("%"),
+                _ => named.or_else(|| unused.next()).unwrap_or(Value::Unknown),
             };
-            match (directive.letter, value.unwrap_or(Value::Unknown)) {
-                ('c', code @ Value::Number(_)) => parts.push(self.characters(&[code])),
-                ('s', Value::Text(text))
-                    if !directive.is_plain() && !has_unknown_size && text.known().is_some() =>
-                {
-                    parts.push(text.with(self.keep(&directive.fit(text.text))))
+            parts.push(match (directive.letter, value) {
+                ('c', Value::Number(_)) => self.characters(&[value]),
+                _ if has_unknown_size => Value::gap(self.taint_of(&[value])),
+                ('s', Value::Text(text)) if !directive.is_plain() && text.known().is_some() => {
+                    text.with(self.keep(&directive.fit(text.text)))
                 }
-                ('s' | 'c' | '%', value) if !has_unknown_size => parts.push(value),
-                ('d' | 'i', number @ Value::Number(_))
-                    if directive.is_plain() && !has_unknown_size =>
-                {
-                    parts.push(number)
-                }
-                (_, value) => parts.push(Value::gap(self.taint_of(&[value]))),
-            }
+                ('s' | 'c' | '%', _) => value,
+                ('d' | 'i', Value::Number(_)) if directive.is_plain() => value,
+                _ => Value::gap(self.taint_of(&[value])),
+            });
             rest = following;
         }
         parts.push(format.with(rest));

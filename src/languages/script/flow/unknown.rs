@@ -110,17 +110,14 @@ impl<'a> Flow<'a, '_> {
             // What is dumped comes first, and where it goes second.
             let is_dumped = position == 0 && call.name.ends_with("dump");
             let name = position.checked_sub(call.values.len()).map(|at| call.named[at].0);
-            if is_own_data
-                || is_dumped
-                || (position > 0 && takes_data)
-                || name.is_some_and(is_text_option)
-            {
+            let is_data = is_own_data || is_dumped || (position > 0 && takes_data);
+            if is_data || name.is_some_and(is_text_option) {
                 continue;
             }
-            for part in self.possible_paths(value, position < call.values.len()) {
-                if let Value::Text(text) = part {
-                    self.hand_over(call.name, text);
-                }
+            for text in
+                self.possible_paths(value, name.is_none()).into_iter().filter_map(Value::as_text)
+            {
+                self.hand_over(call.name, text);
             }
         }
         given.push(receiver);
@@ -148,19 +145,17 @@ impl<'a> Flow<'a, '_> {
         let is_word = |text: Text<'_>| {
             !text.is_path && text.known().is_some_and(|text| !text.contains(char::is_whitespace))
         };
+        let is_letter = |part: &Value<'a>| part.known_text().is_some_and(|text| text.len() == 1);
         let is_string_method = match receiver {
             Value::Text(text) => is_word(text),
-            Value::List(_) => self
-                .parts(receiver)
-                .iter()
-                .all(|part| part.known_text().is_some_and(|text| text.len() == 1)),
+            Value::List(_) => self.parts(receiver).iter().all(is_letter),
             _ => false,
         };
         if matches!(receiver, Value::Number(_)) && decodes() {
             return Value::text(OBSCURED);
         }
         if is_string_method || (self.effort > Effort::Literals && decodes()) {
-            return self.garbled(&given);
+            return self.obscured(&given);
         }
         self.unknown_result(call.name, &given)
     }
@@ -184,11 +179,8 @@ impl<'a> Flow<'a, '_> {
     /// Of an object's members, only options that are named for files count.
     fn possible_paths(&self, value: Value<'a>, may_be_options: bool) -> SmallVec<[Value<'a>; 4]> {
         let Value::Object(object) = value else { return self.parts(value) };
-        let keys =
-            self.store.scopes[object.0].keys.iter().take(if may_be_options { 16 } else { 0 });
-        keys.filter(|key| is_named_for(key, PATH_OPTIONS))
-            .filter_map(|key| self.store.get(object, key))
-            .collect()
+        let options = self.store.entries(object).take(if may_be_options { 16 } else { 0 });
+        options.filter(|(key, _)| is_named_for(key, PATH_OPTIONS)).map(|entry| entry.1).collect()
     }
 
     /// A function that is handed over with a list may be called with its items.
@@ -214,11 +206,8 @@ impl<'a> Flow<'a, '_> {
             return self.touch(Value::Text(text), Operation::Write);
         }
         // Of the names that a listing gives, most are only shown or counted.
-        if !loads
-            && (text.listed
-                || !self.provenance.counts_possible_accesses()
-                || text.known().is_none())
-        {
+        let is_spelled_out = !text.listed && text.known().is_some();
+        if !(loads || is_spelled_out && self.provenance.counts_possible_accesses()) {
             return;
         }
         let Some(file) = self.paths(Value::Text(text)).pop() else { return };
@@ -228,10 +217,8 @@ impl<'a> Flow<'a, '_> {
             self.process.touch(file, Operation::Read);
         } else if is_at_stake {
             let function = if function.is_empty() { "a function" } else { function };
-            self.unresolved(
-                file.text,
-                &format!("it hands {} to {function}, which may open it", file.text),
-            );
+            let reason = format!("it hands {} to {function}, which may open it", file.text);
+            self.unresolved(file.text, &reason);
         }
     }
 
@@ -260,26 +247,26 @@ impl<'a> Flow<'a, '_> {
     }
 
     fn gap_if_refused(&mut self, values: &[Value<'a>], permissions: &[Permission]) -> &'static str {
-        let mut gap = self.gap_of(values);
+        let gap = self.gap_of(values);
+        if gap != UNKNOWN {
+            return gap;
+        }
         for &value in values {
-            for part in self.parts(value) {
+            for part in self.parts(value).into_iter().filter(|part| !part.is_opaque()) {
                 match part {
-                    Value::Text(text) if gap == UNKNOWN && !part.is_opaque() => {
-                        if self.effort == Effort::Literals {
-                            gap = Effort::Names.gap();
-                        } else if self.is_refused(text, permissions) {
-                            gap = OBSCURED;
-                        }
+                    Value::Text(_) if self.effort == Effort::Literals => {
+                        return Effort::Names.gap();
                     }
+                    Value::Text(text) if self.is_refused(text, permissions) => return OBSCURED,
                     _ => {}
                 }
             }
         }
-        gap
+        UNKNOWN
     }
 
     /// What an operation that is not followed makes of the text in `values`.
-    pub(super) fn garbled(&mut self, values: &[Value<'a>]) -> Value<'a> {
+    pub(super) fn obscured(&mut self, values: &[Value<'a>]) -> Value<'a> {
         let is_literal = |part: &Value<'a>| matches!(part, Value::Text(text) if !text.listed && text.known().is_some());
         let gap = self.taint_of(values);
         // Once files are read, their text cannot be told from the code's own.

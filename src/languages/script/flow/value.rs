@@ -121,11 +121,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn alternatives(&self) -> &[Value<'a>] {
-        if let Self::Either(alternatives) = self {
-            alternatives
-        } else {
-            std::slice::from_ref(self)
-        }
+        if let Self::Either(all) = self { all } else { std::slice::from_ref(self) }
     }
 
     /// Whether not even its type is known.
@@ -136,8 +132,21 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// `default` if this is nothing.
+    pub fn or(self, default: Self) -> Self {
+        if self == Self::Nothing { default } else { self }
+    }
+
+    pub fn is_list(self) -> bool {
+        matches!(self, Self::List(_))
+    }
+
+    pub fn as_text(self) -> Option<Text<'a>> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
     pub fn known_text(self) -> Option<&'a str> {
-        if let Self::Text(text) = self { text.known() } else { None }
+        self.as_text()?.known()
     }
 
     pub fn number(self) -> Option<i64> {

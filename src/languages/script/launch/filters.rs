@@ -17,11 +17,10 @@ pub fn awk<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opti
         (None, None) => (Code::Given(*arguments.operands.first()?), &arguments.operands[1..]),
     };
     let mut plan = Plan::new(Language::Awk, arguments.program, code, operands);
-    let (libraries, is_in_place) =
-        (arguments.values("-i"), arguments.values("-i").any(|it| it.text.starts_with("inplace")));
-    let others = libraries
-        .filter(|it| !it.text.starts_with("inplace"))
-        .chain(arguments.values("-f").skip(usize::from(given.is_none())));
+    let edits = |library: &Arg<'_>| library.text.starts_with("inplace");
+    let is_in_place = arguments.values("-i").any(|library| edits(&library));
+    let libraries = arguments.values("-i").filter(|library| !edits(library));
+    let others = libraries.chain(arguments.values("-f").skip(usize::from(given.is_none())));
     for script in others {
         plan.wrapping[0] =
             join(process.arena(), &[plan.wrapping[0], "@include \"", script.text, "\"\n"]);
@@ -30,16 +29,14 @@ pub fn awk<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opti
     let unescape = |text: &'a str| {
         if text.contains('\\') { &*arena.alloc_str(&unescape_as_sed(text)) } else { text }
     };
-    plan.job
-        .variables
-        .extend(arguments.value("-F").map(|separator| ("FS", unescape(separator.text))));
+    let separator = arguments.value("-F").map(|separator| ("FS", unescape(separator.text)));
+    plan.job.variables.extend(separator);
     for word in arguments.values("-v").chain(operands.iter().copied()) {
         match awk_assignment(word.text) {
             Some((name, value)) => plan.job.variables.push((name, unescape(value))),
             None if word.text == "-" => {}
-            None => {
-                process.touch(word, if is_in_place { Operation::Edit } else { Operation::Read })
-            }
+            None if is_in_place => process.touch(word, Operation::Edit),
+            None => process.touch(word, Operation::Read),
         }
     }
     Some(plan)
@@ -53,14 +50,9 @@ pub fn perl<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opt
     }
     if arguments.has_any(&["-n", "-p", "-a", "-F"]) {
         plan.job.variables.push(("$__", separator.map_or(" ", |it| it.text.trim_matches('/'))));
-        plan.wrapping = [
-            if chomps {
-                "while (<>) { chomp; @F = split $__;"
-            } else {
-                "while (<>) { @F = split $__;"
-            },
-            if arguments.has("-p") { "\n} continue { print }" } else { "\n}" },
-        ];
+        let chomp = if chomps { " chomp;" } else { "" };
+        let start = join(process.arena(), &["while (<>) {", chomp, " @F = split $__;"]);
+        plan.wrapping = [start, if arguments.has("-p") { "\n} continue { print }" } else { "\n}" }];
     }
     for module in arguments.values("-M") {
         plan.wrapping[0] = join(process.arena(), &["use ", module.text, ";", plan.wrapping[0]]);
@@ -72,14 +64,9 @@ pub fn ruby<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opt
     let mut plan = line_filter(process, Language::Ruby, arguments)?;
     plan.job.imports = arguments.values("-r").map(|library| library.text).collect();
     if arguments.has_any(&["-n", "-p"]) {
-        plan.wrapping = [
-            if arguments.has("-l") {
-                "for $_ in ARGF; $_.chomp!; $F = $_.split\n"
-            } else {
-                "for $_ in ARGF; $F = $_.split\n"
-            },
-            if arguments.has("-p") { "\nputs $_\nend" } else { "\nend" },
-        ];
+        let chomp = if arguments.has("-l") { " $_.chomp!;" } else { "" };
+        let start = join(process.arena(), &["for $_ in ARGF;", chomp, " $F = $_.split\n"]);
+        plan.wrapping = [start, if arguments.has("-p") { "\nputs $_\nend" } else { "\nend" }];
     }
     Some(plan)
 }

@@ -4,6 +4,7 @@ use super::{Code, Plan, existing};
 use crate::follow::{Arguments, Process};
 use crate::languages::script::language::Language::JavaScript;
 use crate::model::access::Operation;
+use crate::model::call::Dialect;
 use crate::model::value::Arg;
 use crate::programs::table;
 
@@ -36,11 +37,8 @@ pub fn node<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opt
 
 /// A word that is no file is one of Bun's own commands, or a script in `package.json`.
 pub fn bun<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
-    let Some((&first, others)) =
-        arguments.operands.split_first().filter(|_| !arguments.has_any(&["-e", "-p"]))
-    else {
-        return node(process, arguments);
-    };
+    let operands = arguments.operands.split_first().filter(|_| !arguments.has_any(&["-e", "-p"]));
+    let Some((&first, others)) = operands else { return node(process, arguments) };
     let like = |name, rest: &[Arg<'a>]| [&[first.with(name)], rest].concat();
     match first.text {
         "x" => process.spawn(&like("npx", others)),
@@ -48,9 +46,7 @@ pub fn bun<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opti
             process.spawn(&like("npm", &arguments.operands))
         }
         "run" | "--" if !others.is_empty() => process.spawn(&like("bun", others)),
-        "exec" if !others.is_empty() => {
-            process.shell(others[0], crate::model::call::Dialect::Bash, &[])
-        }
+        "exec" if !others.is_empty() => process.shell(others[0], Dialect::Bash, &[]),
         name if name == "-" || name.contains(['.', '/']) => return node(process, arguments),
         _ => table::mention_all(process, others),
     }
@@ -71,23 +67,15 @@ pub fn deno<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opt
 pub fn deno_eval<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
     load_env_files(process, arguments);
     // `Deno.args` starts where a script's name would have been followed by them.
-    let mut plan = Plan::new(
-        JavaScript,
-        arguments.program,
-        Code::Given(*arguments.operands.first()?),
-        &arguments.operands,
-    );
+    let code = Code::Given(*arguments.operands.first()?);
+    let mut plan = Plan::new(JavaScript, arguments.program, code, &arguments.operands);
     (plan.first_operand, plan.job.prints_result) = (2, arguments.has("-p"));
     Some(plan)
 }
 
 fn load_env_files<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    for given in arguments
-        .parent_options
-        .iter()
-        .chain(&arguments.options)
-        .filter(|given| given.name == "--env-file")
-    {
+    let options = arguments.parent_options.iter().chain(&arguments.options);
+    for given in options.filter(|given| given.name == "--env-file") {
         process.touch(given.value.unwrap_or(arguments.program.with(".env")), Operation::Read);
     }
 }

@@ -121,10 +121,8 @@ impl<'a> Plan<'a> {
             ["", ""] => text,
             [before, after] => join(process.arena(), &[before, text, after]),
         };
-        let codes: Vec<_> = texts
-            .into_iter()
-            .map(|text| Arg { text: wrap(text), listed: false, ..place })
-            .collect();
+        let place = Arg { listed: false, ..place };
+        let codes: Vec<_> = texts.into_iter().map(|text| place.with(wrap(text))).collect();
         match script {
             Some(script) => process.inside(script, &mut |it| body(it, &mut self.job, &codes)),
             None => body(process, &mut self.job, &codes),

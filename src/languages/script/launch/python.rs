@@ -32,26 +32,19 @@ fn run_module<'a>(
     words: &[Arg<'a>],
 ) -> Option<Plan<'a>> {
     let mut like = |start: &[&'a str], rest: &[Arg<'a>]| {
-        process.spawn(
-            &start
-                .iter()
-                .map(|word| module.with(word))
-                .chain(rest.iter().copied())
-                .collect::<Vec<_>>(),
-        );
+        let start = start.iter().map(|word| module.with(word));
+        process.spawn(&Vec::from_iter(start.chain(rest.iter().copied())));
     };
     let is_operand =
         |word: &&Arg<'a>| !word.text.starts_with('-') && word.text.parse::<u32>().is_err();
     match (module.text, words.first().map_or("", |word| word.text)) {
         ("zipfile", "-c" | "--create") => like(&["zip", "-r"], &words[1..]),
         ("tarfile", "-c" | "--create") => like(&["tar", "-cf"], &words[1..]),
-        ("zipfile" | "tarfile", "-e" | "--extract") if words.len() == 3 => {
-            let (start, option) = if module.text == "zipfile" {
-                (&["unzip"][..], "-d")
-            } else {
-                (&["tar", "-xf"][..], "-C")
-            };
-            like(start, &[words[1], module.with(option), words[2]]);
+        ("zipfile", "-e" | "--extract") if let [_, archive, directory] = *words => {
+            like(&["unzip"], &[archive, module.with("-d"), directory])
+        }
+        ("tarfile", "-e" | "--extract") if let [_, archive, directory] = *words => {
+            like(&["tar", "-xf"], &[archive, module.with("-C"), directory])
         }
         ("zipapp", source) => {
             like(&["tar", "-cf", "/dev/null"], &[module.with(source)]);
@@ -59,11 +52,9 @@ fn run_module<'a>(
         }
         ("json.tool" | "json", _) => {
             let operations = [Operation::Read, Operation::Write];
-            words
-                .iter()
-                .filter(is_operand)
-                .zip(operations)
-                .for_each(|(&file, operation)| process.touch(file, operation));
+            for (&file, operation) in words.iter().filter(is_operand).zip(operations) {
+                process.touch(file, operation);
+            }
         }
         ("venv" | "virtualenv", _) => words
             .iter()
@@ -73,12 +64,8 @@ fn run_module<'a>(
         ("http.server", _) => touch_value(process, words, &["-d", "--directory"], Operation::List),
         ("timeit", _) => {
             let lines: Vec<_> = words.iter().filter(is_operand).map(|word| word.text).collect();
-            return Some(Plan::new(
-                Python,
-                program,
-                Code::Given(module.with(process.arena().alloc_str(&lines.join("\n")))),
-                &[],
-            ));
+            let code = module.with(process.arena().alloc_str(&lines.join("\n")));
+            return Some(Plan::new(Python, program, Code::Given(code), &[]));
         }
         ("pdb" | "cProfile" | "profile" | "trace", _)
             if let Some(at) = words.iter().position(|word| word.text.ends_with(".py")) =>

@@ -3,7 +3,7 @@
 use super::operator::level;
 use super::string::Escapes;
 use super::{Context, Reader, is_word_byte};
-use crate::languages::script::tree::{Node, OLD, Operator};
+use crate::languages::script::tree::{Node, OLD};
 
 const RECORD: Node<'static> = Node::Name("$0");
 
@@ -19,8 +19,7 @@ impl<'a> Reader<'a> {
                 "END" | "ENDFILE" => after.push(self.braced()),
                 "" if self.eat(";") || self.eat("}") => {}
                 "" if self.eat("@include") => {
-                    let file = self.primary();
-                    functions.push(self.call("@include", &[file]));
+                    functions.push(self.make.call("@include", &[self.primary()]));
                 }
                 _ => {
                     self.at = start;
@@ -31,16 +30,17 @@ impl<'a> Reader<'a> {
                 self.skip_char();
             }
         }
-        let counts = ["NR", "FNR"]
-            .map(|name| self.combine(Node::Name(name), Operator::Add, Node::Number(1)));
+        let counts = ["NR", "FNR"].map(|name| self.step(Node::Name(name), b'+'));
         let reads_input = !rules.is_empty() || !after.is_empty();
         let [functions, before, rules, after] =
             parts.map(|nodes| Node::Block(self.arena.alloc_slice_copy(&nodes)));
-        let records = if reads_input { self.call("<>", &[]) } else { Node::List(&[]) };
-        let main = self.each(RECORD, records, self.block([self.block(counts), rules]));
+        let records = if reads_input { self.make.call("<>", &[]) } else { Node::List(&[]) };
+        let main =
+            self.make.each(RECORD, records, self.make.block([self.make.block(counts), rules]));
         // `exit` returns from this function, and so goes on to END.
-        let main = Node::Call(self.keep(self.function(&[], self.block([before, main]))), &[]);
-        self.block([functions, main, after])
+        let main = self.make.function(&[], self.make.block([before, main]));
+        let main = self.make.apply(main, &[]);
+        self.make.block([functions, main, after])
     }
 
     fn awk_rule(&mut self) -> Node<'a> {
@@ -49,14 +49,13 @@ impl<'a> Reader<'a> {
         }
         let mut pattern = self.expression();
         if self.eat(",") {
-            let end = self.expression();
-            pattern = self.block([pattern, end, Node::Unknown]);
+            pattern = self.make.block([pattern, self.expression(), Node::Unknown]);
         }
         let action = match self.peek() {
             b'{' => self.braced(),
-            _ => self.call("print", &[self.awk_line(&[])]),
+            _ => self.make.call("print", &[self.awk_line(&[])]),
         };
-        self.when(pattern, action)
+        self.make.when(pattern, action)
     }
 
     /// The statement that `word` has begun, unless it is an expression.
@@ -64,8 +63,8 @@ impl<'a> Reader<'a> {
         Some(match word {
             "print" | "printf" => self.awk_print(word),
             "next" => Node::Continue,
-            "nextfile" => self.maybe(Node::Continue),
-            "exit" => Node::Return(self.keep_next(Self::expression)),
+            "nextfile" => self.make.maybe(Node::Continue),
+            "exit" => Node::Return(self.make.keep(self.expression())),
             "delete" => self.deletion(),
             _ => return None,
         })
@@ -90,18 +89,19 @@ impl<'a> Reader<'a> {
                 values => values,
             },
         };
-        let text =
-            if word == "print" { self.awk_line(values) } else { self.call("sprintf", values) };
+        let text = match word {
+            "print" => self.awk_line(values),
+            _ => self.make.call("sprintf", values),
+        };
         self.peek();
-        match self.take_while(|byte| b">|&".contains(&byte)) {
-            "" => self.call("print", &[text]),
-            redirection => {
-                let target = self.binary(level::BITS);
-                match redirection.starts_with('|') {
-                    true => self.call("|", &[target, self.pair(Node::Text("input"), text)]),
-                    false => self.call(">", &[target, text]),
-                }
-            }
+        let redirection = self.take_while(|byte| b">|&".contains(&byte));
+        if redirection.is_empty() {
+            return self.make.call("print", &[text]);
+        }
+        let target = self.binary(level::BITS);
+        match redirection.starts_with('|') {
+            true => self.make.call("|", &[target, self.make.pair(Node::Text("input"), text)]),
+            false => self.make.call(">", &[target, text]),
         }
     }
 
@@ -111,14 +111,11 @@ impl<'a> Reader<'a> {
         let target =
             if is_word_byte(next) || next == b'$' { self.nested(Self::primary) } else { RECORD };
         let source = match command {
-            Some(command) => self.call("| getline", &[command]),
-            None if self.eat("<") => {
-                let file = self.binary(level::SUM);
-                self.call("getline <", &[file])
-            }
-            None => self.call("<>", &[]),
+            Some(command) => self.make.call("| getline", &[command]),
+            None if self.eat("<") => self.make.call("getline <", &[self.binary(level::SUM)]),
+            None => self.make.call("<>", &[]),
         };
-        self.block([self.assign(target, self.call("getline", &[source])), Node::Unknown])
+        self.make.effects(self.make.assign(target, self.make.call("getline", &[source])))
     }
 
     pub(super) fn awk_primary(&mut self, first: u8) -> Node<'a> {
@@ -135,7 +132,7 @@ impl<'a> Reader<'a> {
                 self.at += 1;
                 return match self.nested(Self::primary) {
                     Node::Number(0) => RECORD,
-                    number => Node::Index(self.keep([Node::Library("$"), number])),
+                    number => Node::Index(self.make.keep([Node::Library("$"), number])),
                 };
             }
             _ => {}
@@ -151,7 +148,7 @@ impl<'a> Reader<'a> {
                 self.awk_call(name)
             }
             (_, b'(') => self.awk_call(name),
-            ("length", _) => self.call("length", &[RECORD]),
+            ("length", _) => self.make.call("length", &[RECORD]),
             _ => Node::Name(name),
         }
     }
@@ -159,19 +156,21 @@ impl<'a> Reader<'a> {
     fn awk_call(&mut self, name: &'a str) -> Node<'a> {
         match (name, self.bracketed()) {
             ("sub" | "gsub", &[pattern, replacement, ref target @ ..]) => {
-                let changed = self.call(name, &[Node::Name(OLD), pattern, replacement]);
+                let changed = self.make.call(name, &[Node::Name(OLD), pattern, replacement]);
                 let target = target.first().copied().unwrap_or(RECORD);
-                self.block([Node::Update(self.keep([target, changed])), Node::Unknown])
+                self.make.effects(self.make.update(target, changed))
             }
             ("gensub", &[pattern, replacement, which, ref subject @ ..]) => {
                 let name = if which == Node::Number(1) { "sub" } else { "gsub" };
-                self.call(name, &[subject.first().copied().unwrap_or(RECORD), pattern, replacement])
+                let subject = subject.first().copied().unwrap_or(RECORD);
+                self.make.call(name, &[subject, pattern, replacement])
             }
             ("split", &[text, array, ref separator @ ..]) => {
                 let separator = separator.first().copied().unwrap_or(Node::Name("FS"));
-                self.call("length", &[self.assign(array, self.call(name, &[text, separator]))])
+                let fields = self.make.call(name, &[text, separator]);
+                self.make.call("length", &[self.make.assign(array, fields)])
             }
-            (_, arguments) => Node::Call(self.keep(Node::Name(name)), arguments),
+            (_, arguments) => self.make.apply(Node::Name(name), arguments),
         }
     }
 }

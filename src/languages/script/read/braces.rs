@@ -24,9 +24,7 @@ impl<'a> Reader<'a> {
             }
             reader.pending[start..].sort_by_key(|node| !is_definition(node));
         };
-        self.within(Context::statements(self.language), |reader| {
-            reader.gather(read_all, Node::Block)
-        })
+        Node::Block(self.gather_within(Context::statements(self.language), read_all))
     }
 
     /// The statements in the braces that come next, if any do.
@@ -81,16 +79,12 @@ impl<'a> Reader<'a> {
         if self.language != Perl {
             if self.eat_word("return") {
                 self.skip_space(false);
-                let is_bare = self.ahead(0) == b'\n';
-                let value = if is_bare { Node::Nothing } else { self.expression() };
-                return Node::Return(self.keep(value));
+                let value = if self.ahead(0) == b'\n' { Node::Nothing } else { self.expression() };
+                return Node::Return(self.make.keep(value));
             } else if self.eat_word("break") {
                 // With a label, it leaves more than is known here.
-                return if self.peek() == b';' || self.language == Awk {
-                    Node::Break
-                } else {
-                    self.maybe(Node::Break)
-                };
+                let is_plain = self.peek() == b';' || self.language == Awk;
+                return if is_plain { Node::Break } else { self.make.maybe(Node::Break) };
             } else if self.eat_word("continue") {
                 return Node::Continue;
             }
@@ -99,16 +93,12 @@ impl<'a> Reader<'a> {
         if self.peek() != b',' {
             return first;
         }
-        self.gather(
-            |reader| {
-                reader.pending.push(first);
-                while reader.eat(",") {
-                    let next = reader.expression();
-                    reader.pending.push(next);
-                }
-            },
-            Node::Block,
-        )
+        Node::Block(self.gather(|reader| {
+            reader.pending.push(first);
+            while reader.eat(",") {
+                reader.push(Self::expression);
+            }
+        }))
     }
 
     fn compound(&mut self, word: &'a str) -> Option<Node<'a>> {
@@ -117,38 +107,29 @@ impl<'a> Reader<'a> {
             (_, "while") | (Perl, "until") => {
                 let (condition, mut body) = (self.condition(), self.body());
                 if self.language == Perl && self.eat_word("continue") {
-                    let once = self.each(Node::Unknown, Node::List(&[Node::Nothing]), body);
-                    let step = self.braced();
-                    body = self.block([once, step]);
+                    let once = self.make.each(Node::Unknown, Node::List(&[Node::Nothing]), body);
+                    body = self.make.block([once, self.braced()]);
                 }
                 match self.language {
                     Perl => self.perl_while(word, condition, body),
-                    _ => self.repeat(condition, body),
+                    _ => self.make.repeat(condition, body),
                 }
             }
             (Perl, "for" | "foreach") => self.perl_for(),
             (Php, "foreach") => self.php_foreach(),
             (_, "for") => self.for_loop(),
-            (JavaScript | Php | Awk, "do") => {
-                let body = self.body();
-                self.repeat(Node::Unknown, body)
-            }
-            (JavaScript | Php | Awk, "switch") => {
-                let (subject, body) = (self.condition(), self.body());
-                self.block([subject, body])
-            }
+            (JavaScript | Php | Awk, "do") => self.make.repeat(Node::Unknown, self.body()),
+            (JavaScript | Php | Awk, "switch") => self.make.block([self.condition(), self.body()]),
             (JavaScript | Php | Awk, "case" | "default") if word == "case" || self.sees(":") => {
                 if word == "case" {
                     self.within(Context { awaits_colon: true, ..self.context }, Self::expression);
                 }
                 self.eat(":");
-                let body = self.statements_until(|word| matches!(word, "case" | "default"));
-                self.maybe(body)
+                self.make.maybe(self.statements_until(|word| matches!(word, "case" | "default")))
             }
             (JavaScript | Php | Perl, "try" | "catch" | "finally") => {
                 self.condition();
-                let body = self.braced();
-                self.maybe(body)
+                self.make.maybe(self.braced())
             }
             _ => return None,
         })
@@ -162,7 +143,7 @@ impl<'a> Reader<'a> {
         let read_arms = |reader: &mut Self| loop {
             let mut condition = reader.condition();
             if std::mem::take(&mut is_negated) {
-                condition = reader.not(condition);
+                condition = reader.make.not(condition);
             }
             let arm = [condition, reader.body()];
             reader.pending.extend(arm);
@@ -178,7 +159,7 @@ impl<'a> Reader<'a> {
                 break reader.pending.extend(arm);
             }
         };
-        self.gather(read_arms, Node::If)
+        Node::If(self.gather(read_arms))
     }
 
     /// `for (…; …; …)`, and the forms with `in` and `of`.
@@ -199,13 +180,12 @@ impl<'a> Reader<'a> {
         }
         let mut collection = self.within(Context::brackets(), Self::expression);
         if over_keys {
-            collection = self.call("for in", &[collection]);
+            collection = self.make.call("for in", &[collection]);
         }
         self.items_to_closer();
-        let body = self.body();
         let target =
             if let Node::Block([Node::Assign([target, _])]) = first { *target } else { first };
-        self.each(target, collection, body)
+        self.make.each(target, collection, self.body())
     }
 
     /// The rest of `for (first; …; …)`.
@@ -217,26 +197,19 @@ impl<'a> Reader<'a> {
         };
         self.eat(";");
         let (step, body) = (Node::Block(self.items_to_closer()), self.body());
-        self.block([first, Node::While(self.keep([condition, body, step]))])
+        self.make.block([first, Node::While(self.make.keep([condition, body, step]))])
     }
 
     fn php_foreach(&mut self) -> Node<'a> {
         self.eat("(");
-        let mut collection = self.expression();
+        let collection = self.expression();
         self.eat_word("as");
-        let target = match self.items_to_closer() {
-            [Node::Pair(both)] => {
-                collection = self.call("foreach =>", &[collection]);
-                Node::List(*both)
-            }
-            [target] => {
-                collection = self.call("array_values", &[collection]);
-                *target
-            }
-            _ => Node::Unknown,
+        let (target, collection) = match self.items_to_closer() {
+            [Node::Pair(both)] => (Node::List(*both), self.make.call("foreach =>", &[collection])),
+            [target] => (*target, self.make.call("array_values", &[collection])),
+            _ => (Node::Unknown, collection),
         };
-        let body = self.body();
-        self.each(target, collection, body)
+        self.make.each(target, collection, self.body())
     }
 
     /// `name(parameters) { body }`, as a definition if it has a name.
@@ -245,34 +218,26 @@ impl<'a> Reader<'a> {
         self.eat("&");
         let name = self.word();
         let function = self.parameters_and_body();
-        if name.is_empty() { function } else { self.declare(Node::Name(name), function) }
+        if name.is_empty() { function } else { self.make.declare(Node::Name(name), function) }
     }
 
     pub(super) fn parameters_and_body(&mut self) -> Node<'a> {
-        if self.peek() == b'<' {
-            self.skip_type_arguments();
-        }
+        self.skip_type_arguments();
         let parameters = if self.peek() == b'(' { self.bracketed() } else { &[] };
         if self.eat_word("use") {
             self.condition();
         }
-        if self.eat(":") {
-            self.skip_type();
-        }
+        self.skip_annotation();
         if self.eat("=>") {
-            let body = self.binary(level::ASSIGN);
-            return self.lambda(parameters, body);
+            return self.make.lambda(parameters, self.binary(level::ASSIGN));
         }
-        let body = self.braced();
-        self.function(parameters, body)
+        self.make.function(parameters, self.braced())
     }
 
     /// A JavaScript or PHP class, after its keyword.
     pub(super) fn class(&mut self) -> Node<'a> {
         let name = if self.peek_word() == "extends" { "" } else { self.word() };
-        if self.peek() == b'<' {
-            self.skip_type_arguments();
-        }
+        self.skip_type_arguments();
         let base =
             if self.eat_word("extends") { self.binary(level::PREFIX) } else { Node::Nothing };
         self.take_while(|byte| byte != b'{');
@@ -282,9 +247,8 @@ impl<'a> Reader<'a> {
                 reader.push_next(|reader| reader.nested(Self::class_member));
             }
         };
-        let body =
-            self.within(Context::brackets(), |reader| reader.gather(read_members, Node::Block));
-        self.declare(Node::Name(name), Node::Class(self.keep([base, body])))
+        let body = Node::Block(self.gather_within(Context::brackets(), read_members));
+        self.make.declare(Node::Name(name), Node::Class(self.make.keep([base, body])))
     }
 
     /// A modifier is read as a field without a value.
@@ -296,18 +260,11 @@ impl<'a> Reader<'a> {
             _ => Node::Name(self.word()),
         };
         if matches!(self.peek(), b'(' | b'<') {
-            let method = self.parameters_and_body();
-            return self.declare(name, method);
+            return self.make.declare(name, self.parameters_and_body());
         }
         self.eat("?");
-        if self.eat(":") {
-            self.skip_type();
-        }
-        if !self.eat("=") {
-            return Node::Nothing;
-        }
-        let value = self.expression();
-        self.declare(name, value)
+        self.skip_annotation();
+        if self.eat("=") { self.make.declare(name, self.expression()) } else { Node::Nothing }
     }
 
     /// A statement's modifier, in Perl or Ruby: `if`, `unless`, `while` or `until`.
@@ -319,9 +276,9 @@ impl<'a> Reader<'a> {
         self.word();
         let condition = self.expression();
         Some(match word {
-            "if" => self.when(condition, statement),
-            "unless" => self.when(self.not(condition), statement),
-            "rescue" => Node::Binary(Operator::Otherwise, self.keep([statement, condition])),
+            "if" => self.make.when(condition, statement),
+            "unless" => self.make.when(self.make.not(condition), statement),
+            "rescue" => Node::Binary(Operator::Otherwise, self.make.keep([statement, condition])),
             _ => self.perl_while(word, condition, statement),
         })
     }

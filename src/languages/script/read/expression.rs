@@ -30,42 +30,38 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn finish_infix(&mut self, left: Node<'a>, infix: Infix, level: u8, token: &str) -> Node<'a> {
+    fn finish_infix(
+        &mut self,
+        left: Node<'a>,
+        infix: Infix,
+        level: u8,
+        token: &'a str,
+    ) -> Node<'a> {
         match infix {
-            Infix::Assign => {
+            Infix::Assign if self.language == Perl => {
                 let right = self.binary(level::ASSIGN);
-                if self.language == Perl {
-                    self.perl_assign(left, right)
-                } else {
-                    self.assign(left, right)
-                }
+                self.perl_assign(left, right)
             }
+            Infix::Assign => self.make.assign(left, self.binary(level::ASSIGN)),
             Infix::Combine(_) if token == ":=" => {
-                let right = self.binary(level::ASSIGN);
-                self.block([self.assign(left, right)])
+                self.make.block([self.make.assign(left, self.binary(level::ASSIGN))])
             }
             Infix::Combine(operator) => {
-                let right = self.binary(level::ASSIGN);
-                self.combine(left, operator, right)
+                self.make.combine(left, operator, self.binary(level::ASSIGN))
             }
             Infix::Choice if self.language == Python => {
                 let condition = self.binary(level::OR);
                 self.eat_word("else");
-                let otherwise = self.binary(level::CHOICE);
-                self.choose(condition, left, otherwise)
+                self.make.choose(condition, left, self.binary(level::CHOICE))
             }
             Infix::Choice => {
                 let context = Context { awaits_colon: true, multiline: true, ..self.context };
                 let yes = self.within(context, |reader| reader.binary(level::ASSIGN));
                 self.eat(":");
                 self.peek_past_lines();
-                let no = self.binary(level::CHOICE);
-                self.choose(left, yes, no)
+                self.make.choose(left, yes, self.binary(level::CHOICE))
             }
-            Infix::Range => {
-                let end = self.binary(level + 1);
-                self.call(if token == ".." { ".." } else { "..." }, &[left, end])
-            }
+            Infix::Range => self.make.call(token, &[left, self.binary(level + 1)]),
             Infix::Pipe => {
                 self.eat_word("getline");
                 self.awk_getline(Some(left))
@@ -89,10 +85,10 @@ impl<'a> Reader<'a> {
                 if (self.language, operator) == (Ruby, Operator::Append)
                     && matches!(left, Node::Name(_))
                 {
-                    return self.combine(left, operator, right);
+                    return self.make.combine(left, operator, right);
                 }
-                let node = Node::Binary(operator, self.keep([left, right]));
-                if is_negated { self.not(node) } else { node }
+                let node = Node::Binary(operator, self.make.keep([left, right]));
+                if is_negated { self.make.not(node) } else { node }
             }
         }
     }
@@ -118,17 +114,17 @@ impl<'a> Reader<'a> {
         self.at += 1 + usize::from(steps);
         match (first, self.binary(level::PREFIX)) {
             (_, target) if steps => self.step(target, first),
-            (b'!', operand) => self.not(operand),
+            (b'!', operand) => self.make.not(operand),
             (b'-', Node::Number(number)) => Node::Number(-number),
-            (b'-' | b'~', operand) => self.block([operand, Node::Unknown]),
+            (b'-' | b'~', operand) => self.make.effects(operand),
             // A reference to a Perl array is not flattened into the list around it.
             (b'\\', Node::Spread(array)) => *array,
             (_, operand) => operand,
         }
     }
 
-    fn step(&self, target: Node<'a>, sign: u8) -> Node<'a> {
-        self.combine(target, Operator::Add, Node::Number(if sign == b'+' { 1 } else { -1 }))
+    pub(super) fn step(&self, target: Node<'a>, sign: u8) -> Node<'a> {
+        self.make.combine(target, Operator::Add, Node::Number(if sign == b'+' { 1 } else { -1 }))
     }
 
     pub(super) fn primary(&mut self) -> Node<'a> {
@@ -137,7 +133,7 @@ impl<'a> Reader<'a> {
             b')' | b']' | b'}' | b',' | b';' | b'\n' | 0 => Node::Nothing,
             0xEF if self.rest().starts_with(value::GAPS) => {
                 let gap = value::gap_for(self.take_while(is_word_byte));
-                self.call("eval", &[Node::Text(gap)])
+                self.make.call("eval", &[Node::Text(gap)])
             }
             first => match self.language {
                 Python => self.python_primary(first),
@@ -175,7 +171,7 @@ impl<'a> Reader<'a> {
                 && !matches!(self.language, Python | Ruby)
             {
                 self.at += 2;
-                node = self.block([self.step(node, first), Node::Name(OLD)]);
+                node = self.make.block([self.step(node, first), Node::Name(OLD)]);
                 continue;
             }
             let longer = match self.language {
@@ -186,10 +182,8 @@ impl<'a> Reader<'a> {
                 Php => self.php_suffix(node, first),
                 Awk => None,
             };
-            match longer {
-                Some(longer) => node = longer,
-                None => return node,
-            }
+            let Some(longer) = longer else { return node };
+            node = longer;
         }
     }
 
@@ -200,17 +194,20 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn items_to_closer(&mut self) -> &'a [Node<'a>] {
-        self.within(Context::brackets(), |reader| {
-            reader.gather(
-                |reader| {
-                    while !reader.eat_closer() {
-                        if !reader.eat(",") {
-                            reader.push_next(Self::item);
-                        }
-                    }
-                },
-                |items| items,
-            )
+        self.listed_to_closer(Self::item)
+    }
+
+    /// What `read` gives for each place between commas, up to and past a closing bracket.
+    pub(super) fn listed_to_closer(
+        &mut self,
+        read: impl Fn(&mut Self) -> Node<'a>,
+    ) -> &'a [Node<'a>] {
+        self.gather_within(Context::brackets(), |reader| {
+            while !reader.eat_closer() {
+                if !reader.eat(",") {
+                    reader.push_next(&read);
+                }
+            }
         })
     }
 
@@ -222,17 +219,13 @@ impl<'a> Reader<'a> {
 
     /// Items with commas between them and no brackets around.
     pub(super) fn bare_items(&mut self) -> &'a [Node<'a>] {
-        self.gather(
-            |reader| loop {
-                let item = reader.item();
-                reader.pending.push(item);
-                if !reader.eat(",") {
-                    break;
-                }
+        self.gather(|reader| {
+            reader.push(Self::item);
+            while reader.eat(",") {
                 reader.peek_past_lines();
-            },
-            |items| items,
-        )
+                reader.push(Self::item);
+            }
+        })
     }
 
     /// One element, argument or parameter.
@@ -240,12 +233,11 @@ impl<'a> Reader<'a> {
         let spreads = if matches!(self.language, Python | Ruby) { "*" } else { "..." };
         if self.language != Perl && self.eat(spreads) {
             let is_named = self.eat("*");
-            let spread = Node::Spread(self.keep_next(|reader| reader.binary(level::CHOICE)));
-            return if is_named {
-                Node::Spread(self.keep(Node::Map(self.keep([spread]))))
-            } else {
-                spread
-            };
+            let mut spread = Node::Spread(self.make.keep(self.binary(level::CHOICE)));
+            if is_named {
+                spread = Node::Spread(self.make.keep(Node::Map(self.make.keep([spread]))));
+            }
+            return spread;
         }
         let language = self.language;
         match language {
@@ -254,21 +246,15 @@ impl<'a> Reader<'a> {
             Ruby | Php if self.sees_label() => {
                 let label = Node::Text(self.word());
                 self.at += 1;
-                let value = self.binary(level::ASSIGN);
-                return self.pair(label, value);
+                return self.make.pair(label, self.binary(level::ASSIGN));
             }
             _ => {}
         }
         let item = self.binary(if self.language == Php { level::ANY } else { level::ASSIGN });
-        if self.eat("=>")
-            || (self.language == Ruby
-                && self.sees(": ")
-                && !self.context.awaits_colon
-                && self.eat(":"))
-        {
+        let may_be_key = language == Ruby && !self.context.awaits_colon;
+        if self.eat("=>") || (may_be_key && self.sees(": ") && self.eat(":")) {
             self.peek_past_lines();
-            let value = self.binary(level::ASSIGN);
-            return self.pair(item, value);
+            return self.make.pair(item, self.binary(level::ASSIGN));
         }
         if self.language == Perl { self.perl_flattened(item) } else { item }
     }
@@ -279,23 +265,14 @@ impl<'a> Reader<'a> {
         length > 0 && self.ahead(length) == b':' && self.ahead(length + 1) != b':'
     }
 
-    pub(super) fn keep_next(&mut self, read: impl FnOnce(&mut Self) -> Node<'a>) -> &'a Node<'a> {
-        let node = read(self);
-        self.keep(node)
-    }
-
     /// The bracketed expression that comes next.
     pub(super) fn group(&mut self) -> Node<'a> {
         self.skip_char();
         let node = self.within(Context::brackets(), Self::expression);
         match self.items_to_closer() {
             [] => node,
-            others => self.block([node, Node::Block(others)]),
+            others => self.make.block([node, Node::Block(others)]),
         }
-    }
-
-    pub(super) fn call_suffix(&mut self, callee: Node<'a>) -> Node<'a> {
-        Node::Call(self.keep(callee), self.bracketed())
     }
 
     pub(super) fn index_suffix(&mut self, container: Node<'a>) -> Node<'a> {
@@ -304,11 +281,11 @@ impl<'a> Reader<'a> {
             [key] => *key,
             keys => Node::List(keys),
         };
-        Node::Index(self.keep([container, key]))
+        Node::Index(self.make.keep([container, key]))
     }
 
     pub(super) fn member_suffix(&mut self, receiver: Node<'a>) -> Node<'a> {
-        Node::Member(self.keep(receiver), self.word())
+        Node::Member(self.make.keep(receiver), self.word())
     }
 
     /// A list, or a map if it has a pair.
@@ -321,13 +298,12 @@ impl<'a> Reader<'a> {
     pub(super) fn deletion(&mut self) -> Node<'a> {
         match self.binary(level::PREFIX) {
             Node::Index(&[container, key]) => {
-                self.call_method(container, "<delete>", &[self.not(key)])
+                self.make.call_method(container, "<delete>", &[self.make.not(key)])
             }
-            Node::Member(&container, _) => self.call_method(container, "<delete>", &[]),
-            Node::Call(Node::Library("[:]"), &[container, ..]) => {
-                self.call_method(container, "<delete>", &[])
+            Node::Member(&container, _) | Node::Call(Node::Library("[:]"), &[container, ..]) => {
+                self.make.call_method(container, "<delete>", &[])
             }
-            other => self.block([other, Node::Unknown]),
+            other => self.make.effects(other),
         }
     }
 

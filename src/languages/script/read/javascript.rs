@@ -2,7 +2,7 @@
 
 use super::operator::level;
 use super::string::Escapes;
-use super::{Context, Reader, is_word_byte};
+use super::{Reader, is_word_byte};
 use crate::languages::script::tree::Node;
 
 /// How far ahead `<` is searched for a `>(` that makes it type arguments.
@@ -32,16 +32,14 @@ impl<'a> Reader<'a> {
     pub(super) fn javascript_declarations(&mut self) -> Node<'a> {
         let read_all = |reader: &mut Self| loop {
             let target = reader.nested(Self::primary);
-            if reader.eat(":") {
-                reader.skip_type();
-            }
+            reader.skip_annotation();
             let value = if reader.eat("=") { reader.binary(level::ASSIGN) } else { Node::Nothing };
-            reader.pending.push(reader.declare(target, value));
+            reader.pending.push(reader.make.declare(target, value));
             if !reader.eat(",") {
                 break;
             }
         };
-        self.gather(read_all, Node::Block)
+        Node::Block(self.gather(read_all))
     }
 
     /// `import a, * as b, { c as d } from "e"`, as assignments from `require("e")`.
@@ -60,9 +58,12 @@ impl<'a> Reader<'a> {
                         }
                         let alias = if reader.eat_word("as") { reader.word() } else { name };
                         let is_part = in_braces && name != "default";
-                        let value =
-                            if is_part { Node::Member(reader.keep(module), name) } else { module };
-                        reader.pending.push(reader.declare(Node::Name(alias), value));
+                        let value = if is_part {
+                            Node::Member(reader.make.keep(module), name)
+                        } else {
+                            module
+                        };
+                        reader.pending.push(reader.make.declare(Node::Name(alias), value));
                         continue;
                     }
                 }
@@ -75,16 +76,15 @@ impl<'a> Reader<'a> {
                 }
             }
         };
-        let names = self.gather(read_names, Node::Block);
+        let names = Node::Block(self.gather(read_names));
         if self.eat("=") {
-            let value = self.expression();
-            return self.block([self.declare(module, value), names]);
+            return self.make.block([self.make.declare(module, self.expression()), names]);
         }
         if !matches!(self.peek(), b'\'' | b'"') {
             return Node::Nothing;
         }
         let source = self.quoted(Escapes::All, false);
-        self.block([self.declare(module, self.call("require", &[source])), names])
+        self.make.block([self.make.declare(module, self.make.call("require", &[source])), names])
     }
 
     pub(super) fn javascript_item(&mut self) -> Node<'a> {
@@ -94,11 +94,7 @@ impl<'a> Reader<'a> {
             return item;
         }
         self.skip_type();
-        if !self.eat("=") {
-            return item;
-        }
-        let default = self.binary(level::ASSIGN);
-        self.assign(item, default)
+        if self.eat("=") { self.make.assign(item, self.binary(level::ASSIGN)) } else { item }
     }
 
     pub(super) fn javascript_primary(&mut self, first: u8) -> Node<'a> {
@@ -106,11 +102,14 @@ impl<'a> Reader<'a> {
             b'\'' | b'"' | b'`' => return self.quoted(Escapes::All, first == b'`'),
             b'/' => return self.regex(),
             b'[' => return Node::List(self.bracketed()),
-            b'{' => return self.javascript_object(),
+            b'{' => {
+                self.at += 1;
+                return Node::Map(self.listed_to_closer(|reader| reader.nested(Self::property)));
+            }
             b'(' => {
                 let items = self.bracketed();
-                if !self.context.awaits_colon && self.eat(":") {
-                    self.skip_type();
+                if !self.context.awaits_colon {
+                    self.skip_annotation();
                 }
                 return match items {
                     _ if self.eat("=>") => self.arrow(items),
@@ -129,39 +128,19 @@ impl<'a> Reader<'a> {
             "class" => self.class(),
             "new" | "await" | "async" => self.nested(Self::primary),
             "delete" => self.deletion(),
-            "typeof" | "void" => {
-                let operand = self.binary(level::PREFIX);
-                self.block([operand, Node::Unknown])
-            }
-            "yield" if self.eat("*") => {
-                let (item, collection) = (Node::Name("<item>"), self.binary(level::ASSIGN));
-                self.each(item, collection, Node::Yield(self.keep(item)))
-            }
-            "yield" => Node::Yield(self.keep_next(|reader| reader.binary(level::ASSIGN))),
-            name if self.eat("=>") => self.arrow(self.keep([Node::Name(name)])),
+            "typeof" | "void" => self.make.effects(self.binary(level::PREFIX)),
+            "yield" if self.eat("*") => self.make.yield_all(self.binary(level::ASSIGN)),
+            "yield" => Node::Yield(self.make.keep(self.binary(level::ASSIGN))),
+            name if self.eat("=>") => self.arrow(self.make.keep([Node::Name(name)])),
             name => Node::Name(name),
         }
     }
 
     fn arrow(&mut self, parameters: &'a [Node<'a>]) -> Node<'a> {
         if self.peek() == b'{' {
-            let body = self.braced();
-            return self.function(parameters, body);
+            return self.make.function(parameters, self.braced());
         }
-        let body = self.binary(level::ASSIGN);
-        self.lambda(parameters, body)
-    }
-
-    fn javascript_object(&mut self) -> Node<'a> {
-        self.at += 1;
-        let read_all = |reader: &mut Self| {
-            while !reader.eat_closer() {
-                if !reader.eat(",") {
-                    reader.push_next(|reader| reader.nested(Self::property));
-                }
-            }
-        };
-        self.within(Context::brackets(), |reader| reader.gather(read_all, Node::Map))
+        self.make.lambda(parameters, self.binary(level::ASSIGN))
     }
 
     fn property(&mut self) -> Node<'a> {
@@ -175,13 +154,12 @@ impl<'a> Reader<'a> {
             (b'(', _) => self.parameters_and_body(),
             _ if self.eat(":") => self.binary(level::ASSIGN),
             (_, Node::Text(name)) if self.eat("=") => {
-                let default = self.binary(level::ASSIGN);
-                self.assign(Node::Name(name), default)
+                self.make.assign(Node::Name(name), self.binary(level::ASSIGN))
             }
             (_, Node::Text(name)) => Node::Name(name),
             _ => Node::Unknown,
         };
-        self.pair(key, value)
+        self.make.pair(key, value)
     }
 
     pub(super) fn javascript_suffix(&mut self, node: Node<'a>, first: u8) -> Option<Node<'a>> {
@@ -198,11 +176,9 @@ impl<'a> Reader<'a> {
                 self.eat("#");
                 if matches!(self.peek(), b'(' | b'[') { node } else { self.member_suffix(node) }
             }
-            (b'(', _) => self.call_suffix(node),
+            (b'(', _) => self.make.apply(node, self.bracketed()),
             (b'[', _) => self.index_suffix(node),
-            (b'`', _) => {
-                Node::Call(self.keep(node), self.arena.alloc([self.quoted(Escapes::All, true)]))
-            }
+            (b'`', _) => self.make.apply(node, self.arena.alloc([self.quoted(Escapes::All, true)])),
             (b'!', b'.' | b')' | b',' | b';' | b'[') => {
                 self.at += 1;
                 node
@@ -223,7 +199,16 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn skip_type_arguments(&mut self) {
-        self.take_while(|byte| byte != b'(' && byte != b'{');
+        if self.peek() == b'<' {
+            self.take_while(|byte| byte != b'(' && byte != b'{');
+        }
+    }
+
+    /// Skips `: type`, if that comes next.
+    pub(super) fn skip_annotation(&mut self) {
+        if self.eat(":") {
+            self.skip_type();
+        }
     }
 
     pub(super) fn skip_type(&mut self) {

@@ -29,6 +29,7 @@ pub fn read<'a>(source: &'a str, language: Language, arena: &'a Bump) -> Result<
         at: 0,
         language,
         arena,
+        make: Maker(arena),
         pending: Vec::with_capacity(64),
         depth: 0,
         is_too_deep: false,
@@ -43,19 +44,8 @@ pub fn read<'a>(source: &'a str, language: Language, arena: &'a Bump) -> Result<
     let program = match language {
         Language::Python => reader.python_suite(None),
         Language::Awk => reader.awk_program(),
-        _ => reader.gather(
-            |reader| {
-                while !reader.is_done() {
-                    let statements = match language {
-                        Language::Ruby => reader.ruby_statements(),
-                        _ => reader.statements(),
-                    };
-                    reader.pending.push(statements);
-                    reader.skip_char();
-                }
-            },
-            Node::Block,
-        ),
+        Language::Ruby => reader.program(Reader::ruby_statements),
+        _ => reader.program(Reader::statements),
     };
     if reader.is_too_deep { Err(Limit::Nesting) } else { Ok(program) }
 }
@@ -108,6 +98,7 @@ struct Reader<'a> {
     at: usize,
     language: Language,
     arena: &'a Bump,
+    make: Maker<'a>,
     /// The items of every sequence that is still being read.
     pending: Vec<Node<'a>>,
     depth: usize,
@@ -126,6 +117,16 @@ fn is_word_byte(byte: u8) -> bool {
 }
 
 impl<'a> Reader<'a> {
+    /// Reads on past any closer that closes nothing.
+    fn program(&mut self, statements: fn(&mut Self) -> Node<'a>) -> Node<'a> {
+        Node::Block(self.gather(|reader| {
+            while !reader.is_done() {
+                reader.push(statements);
+                reader.skip_char();
+            }
+        }))
+    }
+
     fn is_done(&self) -> bool {
         self.at >= self.source.len()
     }
@@ -277,94 +278,120 @@ impl<'a> Reader<'a> {
         node
     }
 
-    /// Hands `finish` whatever `read` adds to `pending`.
-    fn gather<T>(
-        &mut self,
-        read: impl FnOnce(&mut Self),
-        finish: impl FnOnce(&'a [Node<'a>]) -> T,
-    ) -> T {
+    /// Whatever `read` adds to `pending`.
+    fn gather(&mut self, read: impl FnOnce(&mut Self)) -> &'a [Node<'a>] {
         let start = self.pending.len();
         read(self);
         let nodes = self.arena.alloc_slice_copy(&self.pending[start..]);
         self.pending.truncate(start);
-        finish(nodes)
+        nodes
     }
 
-    /// Adds what `read` gives to `pending`, and makes sure of moving on.
-    fn push_next(&mut self, read: impl FnOnce(&mut Self) -> Node<'a>) {
-        let start = self.at;
+    fn gather_within(&mut self, context: Context, read: impl FnOnce(&mut Self)) -> &'a [Node<'a>] {
+        self.within(context, |reader| reader.gather(read))
+    }
+
+    /// Adds what `read` gives to `pending`.
+    fn push(&mut self, read: impl FnOnce(&mut Self) -> Node<'a>) {
         let node = read(self);
         self.pending.push(node);
+    }
+
+    /// The same, and makes sure of moving on.
+    fn push_next(&mut self, read: impl FnOnce(&mut Self) -> Node<'a>) {
+        let start = self.at;
+        self.push(read);
         if self.at == start {
             self.skip_char();
         }
     }
+}
 
-    fn keep<T>(&self, value: T) -> &'a T {
-        self.arena.alloc(value)
+/// Makes nodes. It is `Copy` so that their parts can be read in its arguments.
+#[derive(Clone, Copy)]
+struct Maker<'a>(&'a Bump);
+
+impl<'a> Maker<'a> {
+    fn keep<T>(self, value: T) -> &'a T {
+        self.0.alloc(value)
     }
 
-    fn call(&self, name: &'a str, arguments: &[Node<'a>]) -> Node<'a> {
-        Node::Call(self.keep(Node::Library(name)), self.arena.alloc_slice_copy(arguments))
+    fn apply(self, callee: Node<'a>, arguments: &'a [Node<'a>]) -> Node<'a> {
+        Node::Call(self.keep(callee), arguments)
     }
 
-    fn call_method(&self, receiver: Node<'a>, name: &'a str, arguments: &[Node<'a>]) -> Node<'a> {
-        let method = Node::Member(self.keep(receiver), name);
-        Node::Call(self.keep(method), self.arena.alloc_slice_copy(arguments))
+    fn call(self, name: &'a str, arguments: &[Node<'a>]) -> Node<'a> {
+        self.apply(Node::Library(name), self.0.alloc_slice_copy(arguments))
     }
 
-    fn block<const N: usize>(&self, nodes: [Node<'a>; N]) -> Node<'a> {
+    fn call_method(self, receiver: Node<'a>, name: &'a str, arguments: &[Node<'a>]) -> Node<'a> {
+        self.apply(Node::Member(self.keep(receiver), name), self.0.alloc_slice_copy(arguments))
+    }
+
+    /// Runs `node` for its effects, and gives a value that cannot be told.
+    fn effects(self, node: Node<'a>) -> Node<'a> {
+        self.block([node, Node::Unknown])
+    }
+
+    fn block<const N: usize>(self, nodes: [Node<'a>; N]) -> Node<'a> {
         Node::Block(self.keep(nodes))
     }
 
-    fn pair(&self, key: Node<'a>, value: Node<'a>) -> Node<'a> {
+    fn pair(self, key: Node<'a>, value: Node<'a>) -> Node<'a> {
         Node::Pair(self.keep([key, value]))
     }
 
-    fn assign(&self, target: Node<'a>, value: Node<'a>) -> Node<'a> {
+    fn assign(self, target: Node<'a>, value: Node<'a>) -> Node<'a> {
         Node::Assign(self.keep([target, value]))
     }
 
-    fn declare(&self, target: Node<'a>, value: Node<'a>) -> Node<'a> {
+    fn declare(self, target: Node<'a>, value: Node<'a>) -> Node<'a> {
         self.assign(Node::Local(self.keep(target)), value)
     }
 
-    fn combine(&self, target: Node<'a>, operator: Operator, value: Node<'a>) -> Node<'a> {
-        Node::Update(
-            self.keep([target, Node::Binary(operator, self.keep([Node::Name(OLD), value]))]),
-        )
+    fn update(self, target: Node<'a>, value: Node<'a>) -> Node<'a> {
+        Node::Update(self.keep([target, value]))
     }
 
-    fn not(&self, condition: Node<'a>) -> Node<'a> {
+    fn combine(self, target: Node<'a>, operator: Operator, value: Node<'a>) -> Node<'a> {
+        self.update(target, Node::Binary(operator, self.keep([Node::Name(OLD), value])))
+    }
+
+    fn not(self, condition: Node<'a>) -> Node<'a> {
         Node::Not(self.keep(condition))
     }
 
-    fn when(&self, condition: Node<'a>, body: Node<'a>) -> Node<'a> {
+    fn when(self, condition: Node<'a>, body: Node<'a>) -> Node<'a> {
         Node::If(self.keep([condition, body]))
     }
 
-    fn maybe(&self, body: Node<'a>) -> Node<'a> {
+    fn maybe(self, body: Node<'a>) -> Node<'a> {
         self.when(Node::Unknown, body)
     }
 
-    fn choose(&self, condition: Node<'a>, yes: Node<'a>, no: Node<'a>) -> Node<'a> {
+    fn choose(self, condition: Node<'a>, yes: Node<'a>, no: Node<'a>) -> Node<'a> {
         Node::If(self.keep([condition, yes, Node::Bool(true), no]))
     }
 
-    fn each(&self, target: Node<'a>, collection: Node<'a>, body: Node<'a>) -> Node<'a> {
+    fn each(self, target: Node<'a>, collection: Node<'a>, body: Node<'a>) -> Node<'a> {
         Node::For(self.keep([target, collection, body]))
     }
 
-    fn repeat(&self, condition: Node<'a>, body: Node<'a>) -> Node<'a> {
+    fn yield_all(self, collection: Node<'a>) -> Node<'a> {
+        const ITEM: Node<'_> = Node::Name("<item>");
+        self.each(ITEM, collection, Node::Yield(&ITEM))
+    }
+
+    fn repeat(self, condition: Node<'a>, body: Node<'a>) -> Node<'a> {
         Node::While(self.keep([condition, body, Node::Nothing]))
     }
 
-    fn function(&self, parameters: &'a [Node<'a>], body: Node<'a>) -> Node<'a> {
+    fn function(self, parameters: &'a [Node<'a>], body: Node<'a>) -> Node<'a> {
         Node::Function(self.keep(Function { parameters, body, is_method: false }))
     }
 
     /// A function whose result is its body's value.
-    fn lambda(&self, parameters: &'a [Node<'a>], body: Node<'a>) -> Node<'a> {
+    fn lambda(self, parameters: &'a [Node<'a>], body: Node<'a>) -> Node<'a> {
         self.function(parameters, Node::Return(self.keep(body)))
     }
 }

@@ -5,10 +5,16 @@
 use super::operator::level;
 use super::string::{Escapes, Quoting};
 use super::{Context, Reader, is_word_byte};
+use crate::follow::text::is_among;
 use crate::languages::script::tree::{Node, OLD};
 use crate::model::value::join;
 
 const TOPIC: Node<'static> = Node::Name("$_");
+/// Words that go on from an expression, and so start no argument.
+const CONNECTIVES: &str = "and cmp eq for foreach if ne or unless until while x";
+/// Functions that take one argument, so that a comma after it is not theirs.
+const UNARY: &str =
+    "chdir chr close defined exists keys lc length ord pop readdir ref scalar shift uc values";
 
 impl<'a> Reader<'a> {
     /// The statement that `word` has begun, unless it is an expression.
@@ -23,29 +29,19 @@ impl<'a> Reader<'a> {
                 Node::Nothing
             }
             // Under `-n` these are inside the loop, though they run only once.
-            "BEGIN" | "END" => {
-                let body = self.braced();
-                self.maybe(body)
-            }
+            "BEGIN" | "END" => self.make.maybe(self.braced()),
             "sub" if is_word_byte(self.peek()) => {
-                let (name, function) = (self.perl_name(), self.perl_sub());
-                self.declare(Node::Name(name), function)
+                self.make.declare(Node::Name(self.perl_name()), self.perl_sub())
             }
-            _ if !word.is_empty()
-                && self.ahead(0) == b':'
-                && self.ahead(1) != b':'
-                && word.len() > 2 =>
-            {
-                self.stray()
-            }
+            // A label.
+            _ if word.len() > 2 && self.ahead(0) == b':' && self.ahead(1) != b':' => self.stray(),
             _ => return None,
         })
     }
 
     pub(super) fn perl_modified(&mut self, statement: Node<'a>) -> Node<'a> {
         if self.eat_word("for") || self.eat_word("foreach") {
-            let items = Node::List(self.bare_items());
-            return self.each(TOPIC, items, statement);
+            return self.make.each(TOPIC, Node::List(self.bare_items()), statement);
         }
         self.modified(statement).unwrap_or(statement)
     }
@@ -57,18 +53,17 @@ impl<'a> Reader<'a> {
         condition: Node<'a>,
         body: Node<'a>,
     ) -> Node<'a> {
-        let taken = if let Node::Call(Node::Name("defined"), [taken]) = condition {
-            *taken
-        } else {
-            condition
+        let taken = match condition {
+            Node::Call(Node::Name("defined"), [taken]) => *taken,
+            _ => condition,
         };
         match unspread(taken) {
-            _ if keyword == "until" => self.repeat(self.not(condition), body),
+            _ if keyword == "until" => self.make.repeat(self.make.not(condition), body),
             Node::Assign([target, Node::Call(Node::Library("scalar"), [source])]) => {
-                self.each(*target, *source, body)
+                self.make.each(*target, *source, body)
             }
-            source if gives_list(source) => self.each(TOPIC, source, body),
-            _ => self.repeat(condition, body),
+            source if gives_list(source) => self.make.each(TOPIC, source, body),
+            _ => self.make.repeat(condition, body),
         }
     }
 
@@ -83,8 +78,7 @@ impl<'a> Reader<'a> {
             return self.counted_loop(Node::Block(items));
         }
         self.items_to_closer();
-        let body = self.braced();
-        self.each(Node::Local(self.keep(target)), Node::List(items), body)
+        self.make.each(Node::Local(self.make.keep(target)), Node::List(items), self.braced())
     }
 
     /// The target decides whether the value is taken as a list.
@@ -92,22 +86,21 @@ impl<'a> Reader<'a> {
         let bare = if let Node::Local(bare) = target { *bare } else { target };
         let value = match (bare, value) {
             (Node::Spread(_) | Node::List(_), _) => {
-                Node::List(self.keep([self.perl_flattened(value)]))
+                Node::List(self.make.keep([self.perl_flattened(value)]))
             }
             (Node::Name(name), Node::List([])) if name.starts_with('%') => Node::Map(&[]),
-            _ if gives_list(value) => self.call("scalar", &[value]),
-            (_, Node::Spread(array)) => self.call("length", &[*array]),
+            _ if gives_list(value) => self.make.call("scalar", &[value]),
+            (_, Node::Spread(array)) => self.make.call("length", &[*array]),
             _ => value,
         };
-        self.assign(target, value)
+        self.make.assign(target, value)
     }
 
     /// A call's results join the list around it.
     pub(super) fn perl_flattened(&self, item: Node<'a>) -> Node<'a> {
-        if matches!(item, Node::Call(..) | Node::List(_)) {
-            Node::Spread(self.keep(item))
-        } else {
-            item
+        match item {
+            Node::Call(..) | Node::List(_) => Node::Spread(self.make.keep(item)),
+            _ => item,
         }
     }
 
@@ -132,8 +125,7 @@ impl<'a> Reader<'a> {
         while self.eat(":") {
             self.word();
         }
-        let body = self.braced();
-        self.lambda(parameters, body)
+        self.make.lambda(parameters, self.braced())
     }
 
     /// The array or hash that `$name` is an element of, if `opener` follows it.
@@ -172,7 +164,7 @@ impl<'a> Reader<'a> {
             }
             Node::Name(&self.source[start..self.at])
         };
-        if sigil == b'@' { Node::Spread(self.keep(node)) } else { node }
+        if sigil == b'@' { Node::Spread(self.make.keep(node)) } else { node }
     }
 
     pub(super) fn perl_primary(&mut self, first: u8) -> Node<'a> {
@@ -182,10 +174,7 @@ impl<'a> Reader<'a> {
             b'/' => self.regex(),
             b'<' if self.sees_heredoc() && self.ahead(2) != b'>' => self.heredoc(),
             b'<' => self.perl_angles(),
-            b'[' => {
-                let list = Node::List(self.bracketed());
-                self.block([list])
-            }
+            b'[' => self.make.block([Node::List(self.bracketed())]),
             b'{' => Node::Map(self.bracketed()),
             b'(' => match self.bracketed() {
                 [Node::Spread(call @ Node::Call(..))] if self.peek() != b'[' => **call,
@@ -196,7 +185,7 @@ impl<'a> Reader<'a> {
                 let test = &self.rest()[..2];
                 self.at += 2;
                 let file = if self.starts_argument() { self.binary(level::BITS) } else { TOPIC };
-                self.call(test, &[file])
+                self.make.call(test, &[file])
             }
             _ => match self.perl_name() {
                 "" => self.stray(),
@@ -210,15 +199,14 @@ impl<'a> Reader<'a> {
     fn perl_angles(&mut self) -> Node<'a> {
         let rest = self.rest();
         let name =
-            rest.bytes().skip(1).take_while(|&byte| is_word_byte(byte) || byte == b'$').count();
+            (1..).take_while(|&at| is_word_byte(self.ahead(at)) || self.ahead(at) == b'$').count();
         if self.eat("<>") || self.eat("<<>>") || self.eat("<ARGV>") {
-            self.call("<>", &[])
+            self.make.call("<>", &[])
         } else if self.ahead(name + 1) == b'>' {
             self.at += name + 2;
-            self.call("readline", &[Node::Name(&rest[1..=name])])
+            self.make.call("readline", &[Node::Name(&rest[1..=name])])
         } else {
-            let pattern = self.quoted(Escapes::All, true);
-            self.call("glob", &[pattern])
+            self.make.call("glob", &[self.quoted(Escapes::All, true)])
         }
     }
 
@@ -238,33 +226,28 @@ impl<'a> Reader<'a> {
                     b'(' => Node::List(self.bracketed()),
                     _ => self.nested(Self::primary),
                 };
-                if word == "my" { Node::Local(self.keep(target)) } else { target }
+                if word == "my" { Node::Local(self.make.keep(target)) } else { target }
             }
             "sub" => self.perl_sub(),
             "delete" => self.deletion(),
             "do" if self.peek() == b'{' => self.braced(),
-            "eval" if self.peek() == b'{' => {
-                let body = self.braced();
-                self.maybe(body)
-            }
-            "not" => Node::Not(self.keep_next(|reader| reader.binary(level::ASSIGN))),
+            "eval" if self.peek() == b'{' => self.make.maybe(self.braced()),
+            "not" => Node::Not(self.make.keep(self.binary(level::ASSIGN))),
             "next" | "last" => {
                 if self.peek().is_ascii_uppercase() {
                     self.word();
                 }
                 if word == "next" { Node::Continue } else { Node::Break }
             }
-            "return" => Node::Return(self.keep_next(|reader| match reader.perl_arguments(word) {
+            "return" => Node::Return(self.make.keep(match self.perl_arguments(word) {
                 [] => Node::Nothing,
                 [value] => unspread(*value),
                 values => Node::List(values),
             })),
             "print" | "say" | "printf" => self.perl_print(word),
             "map" | "grep" | "sort" | "first" | "any" => self.perl_mapping(word),
-            _ if self.sees("->")
-                || (word.bytes().all(|byte| !byte.is_ascii_lowercase())
-                    && self.ahead(0) != b'(') =>
-            {
+            _ if self.sees("->") => Node::Name(word),
+            _ if !word.contains(|c: char| c.is_ascii_lowercase()) && self.ahead(0) != b'(' => {
                 Node::Name(word)
             }
             _ => {
@@ -280,49 +263,16 @@ impl<'a> Reader<'a> {
             b'%' | b'&' | b'<' | b'/' | b'-' | b'+' | b'!' | b'*' => {
                 !b" =&".contains(&self.ahead(1)) && !self.rest().starts_with("// ")
             }
-            _ => !matches!(
-                self.peek_word(),
-                "" | "if"
-                    | "unless"
-                    | "while"
-                    | "until"
-                    | "for"
-                    | "foreach"
-                    | "or"
-                    | "and"
-                    | "x"
-                    | "eq"
-                    | "ne"
-                    | "cmp"
-            ),
+            _ => !self.peek_word().is_empty() && !is_among(self.peek_word(), CONNECTIVES),
         }
     }
 
     fn perl_arguments(&mut self, function: &str) -> &'a [Node<'a>] {
-        let takes_one = matches!(
-            function,
-            "defined"
-                | "ref"
-                | "scalar"
-                | "lc"
-                | "uc"
-                | "length"
-                | "chr"
-                | "ord"
-                | "chdir"
-                | "shift"
-                | "pop"
-                | "exists"
-                | "keys"
-                | "values"
-                | "readdir"
-                | "close"
-        );
         match self.peek() {
             b'(' if function != "return" => self.bracketed(),
             b'/' if function == "split" => self.bare_items(),
             _ if !self.starts_argument() => &[],
-            _ if takes_one => self.arena.alloc([self.binary(level::BITS)]),
+            _ if is_among(function, UNARY) => self.arena.alloc([self.binary(level::BITS)]),
             _ => self.bare_items(),
         }
     }
@@ -332,80 +282,73 @@ impl<'a> Reader<'a> {
             ("open" | "opendir" | "sysopen", [handle, rest @ ..]) => {
                 let handle =
                     if let Node::Spread(Node::Call(name, [])) = *handle { **name } else { *handle };
-                self.block([self.assign(handle, self.call(name, rest)), Node::Unknown])
+                self.make.effects(self.make.assign(handle, self.make.call(name, rest)))
             }
             ("chomp" | "chop", _) => match arguments.first().map_or(TOPIC, |&it| unspread(it)) {
                 first @ Node::Assign([target, _]) => {
-                    self.block([first, self.perl_update(*target, "chomp", &[])])
+                    self.make.block([first, self.perl_update(*target, "chomp", &[])])
                 }
                 target => self.perl_update(target, "chomp", &[]),
             },
-            ("shift" | "pop", []) => self.call(name, &[Node::Name("@_")]),
+            ("shift" | "pop", []) => self.make.call(name, &[Node::Name("@_")]),
             (
                 "push" | "unshift" | "shift" | "pop" | "scalar" | "keys" | "values",
                 [array, rest @ ..],
             ) => {
-                let name = if name == "scalar" && matches!(array, Node::Spread(Node::Name(_))) {
-                    "length"
-                } else {
-                    name
-                };
-                self.call(name, &[&[unspread(*array)], rest].concat())
+                let counts = name == "scalar" && matches!(array, Node::Spread(Node::Name(_)));
+                let name = if counts { "length" } else { name };
+                self.make.call(name, &[&[unspread(*array)], rest].concat())
             }
-            ("split", [pattern]) => self.call(name, &[*pattern, TOPIC]),
-            ("split", []) => self.call(name, &[Node::Text(" "), TOPIC]),
+            ("split", [pattern]) => self.make.call(name, &[*pattern, TOPIC]),
+            ("split", []) => self.make.call(name, &[Node::Text(" "), TOPIC]),
             (
                 "unlink" | "chdir" | "mkdir" | "rmdir" | "glob" | "chr" | "lc" | "uc" | "eval"
                 | "length",
                 [],
-            ) => self.call(name, &[TOPIC]),
-            _ => Node::Call(self.keep(Node::Name(name)), arguments),
+            ) => self.make.call(name, &[TOPIC]),
+            _ => self.make.apply(Node::Name(name), arguments),
         }
     }
 
     fn perl_update(&self, target: Node<'a>, function: &'a str, arguments: &[Node<'a>]) -> Node<'a> {
-        let changed = self.call(function, &[&[Node::Name(OLD)], arguments].concat());
-        Node::Update(self.keep([target, changed]))
+        let changed = self.make.call(function, &[&[Node::Name(OLD)], arguments].concat());
+        self.make.update(target, changed)
     }
 
     fn perl_substitution(&mut self, word: &'a str) -> Node<'a> {
         let subject = self.subject.take().unwrap_or(TOPIC);
         let (start, is_bracket) = (self.at, b"([{<".contains(&self.ahead(0)));
         let close = &self.source[start..self.source.ceil_char_boundary(start + 1)];
-        let pattern = self.quoted(Escapes::Kept, word == "s");
+        let interpolates = word == "s";
+        let pattern = self.quoted(Escapes::Kept, interpolates);
         if is_bracket {
             self.peek();
         }
         let replacement_at = self.at;
         let outer = std::mem::replace(&mut self.context.keeps_groups, true);
         let mut replacement = match is_bracket {
-            true => self.quoted(Escapes::All, word == "s"),
-            false => self.string(Quoting {
-                close,
-                open: None,
-                escapes: Escapes::All,
-                interpolates: word == "s",
-            }),
+            true => self.quoted(Escapes::All, interpolates),
+            false => {
+                self.string(Quoting { close, open: None, escapes: Escapes::All, interpolates })
+            }
         };
         self.context.keeps_groups = outer;
         let code = self.source[replacement_at..self.at].trim_end_matches(close);
         let flags = self.take_while(|byte| byte.is_ascii_lowercase());
         if flags.contains('e') {
-            replacement = self.call("eval", &[Node::Text(code)]);
+            replacement = self.make.call("eval", &[Node::Text(code)]);
         }
         let (function, pattern) = match word {
-            "s" => ("s///", Node::Regex(self.keep([pattern, Node::Text(flags)]))),
+            "s" => ("s///", Node::Regex(self.make.keep([pattern, Node::Text(flags)]))),
             _ => ("tr///", pattern),
         };
+        let arguments = [pattern, replacement];
         match subject {
-            _ if flags.contains('r') => self.call(function, &[subject, pattern, replacement]),
+            _ if flags.contains('r') => self.make.call(function, &[subject, pattern, replacement]),
             Node::Assign([target, _]) => {
-                self.block([subject, self.perl_update(*target, function, &[pattern, replacement])])
+                self.make.block([subject, self.perl_update(*target, function, &arguments)])
             }
-            _ => self.block([
-                self.perl_update(subject, function, &[pattern, replacement]),
-                Node::Unknown,
-            ]),
+            _ => self.make.effects(self.perl_update(subject, function, &arguments)),
         }
     }
 
@@ -419,8 +362,8 @@ impl<'a> Reader<'a> {
         };
         let arguments = if arguments.is_empty() { &[TOPIC] } else { arguments };
         match handle {
-            Some(handle) => self.call_method(handle, word, arguments),
-            None => self.call(word, arguments),
+            Some(handle) => self.make.call_method(handle, word, arguments),
+            None => self.make.call(word, arguments),
         }
     }
 
@@ -451,7 +394,7 @@ impl<'a> Reader<'a> {
         };
         self.eat(",");
         let items = if is_bracketed { self.items_to_closer() } else { self.bare_items() };
-        self.call(word, &[Node::List(items), self.lambda(&[TOPIC], body)])
+        self.make.call(word, &[Node::List(items), self.make.lambda(&[TOPIC], body)])
     }
 
     pub(super) fn perl_suffix(&mut self, node: Node<'a>, first: u8) -> Option<Node<'a>> {
@@ -464,23 +407,19 @@ impl<'a> Reader<'a> {
         Some(match self.peek() {
             b'[' if is_attached => self.index_suffix(unspread(node)),
             b'{' if is_attached && (follows_arrow || is_container) => {
-                let length =
-                    self.rest().bytes().skip(1).take_while(|&byte| is_word_byte(byte)).count();
+                let length = (1..).take_while(|&at| is_word_byte(self.ahead(at))).count();
                 if self.ahead(length + 1) != b'}' {
                     return Some(self.index_suffix(node));
                 }
                 let key = Node::Text(&self.rest()[1..=length]);
                 self.at += length + 2;
-                Node::Index(self.keep([node, key]))
+                Node::Index(self.make.keep([node, key]))
             }
-            b'(' if is_attached => self.call_suffix(node),
+            b'(' if is_attached => self.make.apply(node, self.bracketed()),
             _ if follows_arrow => {
                 let method = self.member_suffix(node);
-                if self.ahead(0) == b'(' {
-                    self.call_suffix(method)
-                } else {
-                    Node::Call(self.keep(method), &[])
-                }
+                let arguments = if self.ahead(0) == b'(' { self.bracketed() } else { &[] };
+                self.make.apply(method, arguments)
             }
             _ => return None,
         })

@@ -53,10 +53,9 @@ impl<'a> Reader<'a> {
             "function" | "fn" => self.function_after_keyword(),
             "new" | "clone" | "throw" => self.nested(Self::primary),
             "self" | "static" if self.sees("::") => Node::Name("$this"),
-            "yield" => Node::Yield(self.keep_next(Self::item)),
+            "yield" => Node::Yield(self.make.keep(self.item())),
             "echo" | "print" | "include" | "include_once" | "require" | "require_once" => {
-                let arguments = self.bare_items();
-                self.call(word, arguments)
+                self.make.call(word, self.bare_items())
             }
             // The type before a parameter.
             _ if self.peek() == b'$' => self.nested(Self::primary),
@@ -66,7 +65,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn php_suffix(&mut self, node: Node<'a>, first: u8) -> Option<Node<'a>> {
         match first {
-            b'(' => Some(self.call_suffix(node)),
+            b'(' => Some(self.make.apply(node, self.bracketed())),
             b'[' => Some(self.index_suffix(node)),
             _ if self.eat("->") || self.eat("?->") || self.eat("::") => {
                 self.eat("$");

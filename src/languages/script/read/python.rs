@@ -21,14 +21,11 @@ impl<'a> Reader<'a> {
 
     /// The statements that are indented further than `outer`.
     pub(super) fn python_suite(&mut self, outer: Option<usize>) -> Node<'a> {
-        self.gather(
-            |reader| {
-                while reader.next_python_statement() && Some(reader.indent) > outer {
-                    reader.push_next(|reader| reader.nested(Self::python_statement));
-                }
-            },
-            Node::Block,
-        )
+        Node::Block(self.gather(|reader| {
+            while reader.next_python_statement() && Some(reader.indent) > outer {
+                reader.push_next(|reader| reader.nested(Self::python_statement));
+            }
+        }))
     }
 
     /// The rest of a heading, and the suite under it.
@@ -53,50 +50,38 @@ impl<'a> Reader<'a> {
             self.next_python_statement();
             let definition = self.nested(Self::python_statement);
             let Node::Assign([name, _]) = definition else {
-                return self.block([decorator, definition]);
+                return self.make.block([decorator, definition]);
             };
-            return self.block([definition, Node::Call(self.keep(decorator), self.keep([*name]))]);
+            let decorated = self.make.apply(decorator, self.make.keep([*name]));
+            return self.make.block([definition, decorated]);
         }
         match self.word() {
             "if" => self.python_if(indent),
             "for" => {
                 let (target, collection) = (self.python_loop_target(), self.python_tuple());
-                let body = self.python_body(indent);
-                self.each(target, collection, body)
+                self.make.each(target, collection, self.python_body(indent))
             }
-            "while" => {
-                let condition = self.expression();
-                let body = self.python_body(indent);
-                self.repeat(condition, body)
-            }
-            "try" | "except" | "else" | "elif" => {
-                let body = self.python_body(indent);
-                self.maybe(body)
-            }
+            "while" => self.make.repeat(self.expression(), self.python_body(indent)),
+            "try" | "except" | "else" | "elif" => self.make.maybe(self.python_body(indent)),
             "finally" => self.python_body(indent),
-            "with" => {
-                let items = Node::Block(self.bare_items());
-                let body = self.python_body(indent);
-                self.block([items, body])
-            }
+            "with" => self.make.block([Node::Block(self.bare_items()), self.python_body(indent)]),
             "async" => self.nested(Self::python_statement),
             "def" => {
                 let name = Node::Name(self.word());
                 if self.peek() == b'[' {
                     self.bracketed();
                 }
-                let parameters = self.bracketed();
-                let body = self.python_body(indent);
-                self.assign(name, self.function(parameters, body))
+                let function = self.make.function(self.bracketed(), self.python_body(indent));
+                self.make.assign(name, function)
             }
             "class" => {
                 let name = Node::Name(self.word());
                 let bases = if self.peek() == b'(' { self.bracketed() } else { &[] };
-                let body = self.python_body(indent);
                 let base = bases.first().copied().unwrap_or(Node::Nothing);
-                self.assign(name, Node::Class(self.keep([base, body])))
+                let body = self.python_body(indent);
+                self.make.assign(name, Node::Class(self.make.keep([base, body])))
             }
-            "return" => Node::Return(self.keep_next(Self::python_tuple)),
+            "return" => Node::Return(self.make.keep(self.python_tuple())),
             "break" => Node::Break,
             "continue" => Node::Continue,
             "raise" | "assert" => self.python_tuple(),
@@ -113,12 +98,11 @@ impl<'a> Reader<'a> {
                 let module = self.dotted_name();
                 self.eat_word("import");
                 let names = self.python_imports(Some(module));
-                self.block([self.call("__import__", &[Node::Text(module)]), names])
+                self.make.block([self.make.call("__import__", &[Node::Text(module)]), names])
             }
             "match" | "case" if self.follows_keyword() => {
                 let subject = self.binary(level::OR);
-                let body = self.python_body(indent);
-                self.block([subject, self.maybe(body)])
+                self.make.block([subject, self.make.maybe(self.python_body(indent))])
             }
             _ => {
                 self.at = start;
@@ -134,22 +118,19 @@ impl<'a> Reader<'a> {
     }
 
     fn python_if(&mut self, indent: usize) -> Node<'a> {
-        self.gather(
-            |reader| {
-                loop {
-                    let arm = [reader.expression(), reader.python_body(indent)];
-                    reader.pending.extend(arm);
-                    if !reader.eat_clause(indent, "elif") {
-                        break;
-                    }
+        Node::If(self.gather(|reader| {
+            loop {
+                let arm = [reader.expression(), reader.python_body(indent)];
+                reader.pending.extend(arm);
+                if !reader.eat_clause(indent, "elif") {
+                    break;
                 }
-                if reader.eat_clause(indent, "else") {
-                    let arm = [Node::Bool(true), reader.python_body(indent)];
-                    reader.pending.extend(arm);
-                }
-            },
-            Node::If,
-        )
+            }
+            if reader.eat_clause(indent, "else") {
+                let arm = [Node::Bool(true), reader.python_body(indent)];
+                reader.pending.extend(arm);
+            }
+        }))
     }
 
     fn dotted_name(&mut self) -> &'a str {
@@ -161,29 +142,26 @@ impl<'a> Reader<'a> {
         if let Some(module) = module
             && self.eat("*")
         {
-            return self.call("import *", &[Node::Text(module)]);
+            return self.make.call("import *", &[Node::Text(module)]);
         }
         let context = if self.eat("(") { Context::brackets() } else { self.context };
         let read_all = |reader: &mut Self| loop {
             let name = reader.dotted_name();
             let alias = if reader.eat_word("as") { reader.word() } else { name };
             if module.is_none() {
-                reader.pending.push(reader.call("__import__", &[Node::Text(name)]));
+                reader.pending.push(reader.make.call("__import__", &[Node::Text(name)]));
             }
             // A name that is no variable is taken for a module anyway.
             if module.is_some() || alias != name {
-                let full = match module {
-                    Some(module) => join(reader.arena, &[module, ".", name]),
-                    None => name,
-                };
-                reader.pending.push(reader.assign(Node::Name(alias), Node::Library(full)));
+                let full = module.map_or(name, |module| join(reader.arena, &[module, ".", name]));
+                reader.pending.push(reader.make.assign(Node::Name(alias), Node::Library(full)));
             }
             if !reader.eat(",") {
                 reader.eat(")");
                 break;
             }
         };
-        self.within(context, |reader| reader.gather(read_all, Node::Block))
+        Node::Block(self.gather_within(context, read_all))
     }
 
     fn python_assignment(&mut self) -> Node<'a> {
@@ -193,17 +171,15 @@ impl<'a> Reader<'a> {
             self.binary(level::CHOICE);
             // An annotation alone changes no value, but gives a record its next field.
             if matches!(node, Node::Name(_)) && self.peek() != b'=' {
-                return self.assign(node, node);
+                return self.make.assign(node, node);
             }
         }
         if let Some((Infix::Combine(operator), _, length)) = self.infix() {
             self.at += length;
-            let value = self.python_tuple();
-            return self.combine(node, operator, value);
+            return self.make.combine(node, operator, self.python_tuple());
         }
         if self.eat("=") {
-            let value = self.nested(Self::python_assignment);
-            node = self.assign(node, value);
+            node = self.make.assign(node, self.nested(Self::python_assignment));
         }
         node
     }
@@ -218,16 +194,12 @@ impl<'a> Reader<'a> {
         if self.peek() != b',' {
             return first;
         }
-        self.gather(
-            |reader| {
-                reader.pending.push(first);
-                while reader.eat(",") && !matches!(reader.peek(), b'\n' | b'=') {
-                    let next = element(reader);
-                    reader.pending.push(next);
-                }
-            },
-            Node::List,
-        )
+        Node::List(self.gather(|reader| {
+            reader.pending.push(first);
+            while reader.eat(",") && !matches!(reader.peek(), b'\n' | b'=') {
+                reader.push(element);
+            }
+        }))
     }
 
     fn python_loop_target(&mut self) -> Node<'a> {
@@ -241,27 +213,23 @@ impl<'a> Reader<'a> {
     pub(super) fn python_item(&mut self) -> Node<'a> {
         let mut item = self.binary(level::CHOICE);
         if self.eat(":=") {
-            let value = self.binary(level::CHOICE);
-            item = self.block([self.assign(item, value)]);
+            item = self.make.block([self.make.assign(item, self.binary(level::CHOICE))]);
         }
         if self.context.multiline && self.eat(":") {
-            let value = self.binary(level::CHOICE);
-            item = self.pair(item, value);
+            item = self.make.pair(item, self.binary(level::CHOICE));
         }
         if self.eat("=") {
-            let value = self.binary(level::CHOICE);
             let name = if let Node::Pair([name, _]) = item { *name } else { item };
-            return self.assign(name, value);
+            return self.make.assign(name, self.binary(level::CHOICE));
         }
         if !matches!(self.peek(), b'a' | b'f') {
             return item;
         }
         if self.eat_word("as") {
-            let target = self.binary(level::CHOICE);
-            return self.block([self.assign(target, item)]);
+            return self.make.block([self.make.assign(self.binary(level::CHOICE), item)]);
         }
         match self.peek_word() {
-            "for" | "async" => Node::Collect(self.keep_next(|reader| reader.python_clauses(item))),
+            "for" | "async" => Node::Collect(self.make.keep(self.python_clauses(item))),
             _ => item,
         }
     }
@@ -271,13 +239,11 @@ impl<'a> Reader<'a> {
             reader.eat_word("async");
             if reader.eat_word("for") {
                 let (target, collection) = (reader.python_loop_target(), reader.binary(level::OR));
-                let body = reader.python_clauses(item);
-                reader.each(target, collection, body)
+                reader.make.each(target, collection, reader.python_clauses(item))
             } else if reader.eat_word("if") {
-                let (condition, body) = (reader.binary(level::OR), reader.python_clauses(item));
-                reader.when(condition, body)
+                reader.make.when(reader.binary(level::OR), reader.python_clauses(item))
             } else {
-                Node::Yield(reader.keep(item))
+                Node::Yield(reader.make.keep(item))
             }
         })
     }
@@ -292,7 +258,7 @@ impl<'a> Reader<'a> {
                 .strip_suffix(')')
                 .is_some_and(|inside| inside.trim_end().ends_with(','));
             return match (first, items) {
-                (b'{', [pairs @ Node::Collect(_)]) => self.call("{for}", &[*pairs]),
+                (b'{', [pairs @ Node::Collect(_)]) => self.make.call("{for}", &[*pairs]),
                 (_, [comprehension @ Node::Collect(_)]) => *comprehension,
                 (b'(', [item]) if !is_tuple => *item,
                 (b'{', [] | [Node::Spread(Node::Map(_)), ..]) => Node::Map(items),
@@ -304,21 +270,17 @@ impl<'a> Reader<'a> {
             "None" => Node::Nothing,
             "True" => Node::Bool(true),
             "False" => Node::Bool(false),
-            "not" => Node::Not(self.keep_next(|reader| reader.binary(level::COMPARE))),
+            "not" => Node::Not(self.make.keep(self.binary(level::COMPARE))),
             "await" => self.binary(level::PREFIX),
-            "yield" if self.eat_word("from") => {
-                let (item, collection) = (Node::Name("<item>"), self.expression());
-                self.each(item, collection, Node::Yield(self.keep(item)))
-            }
-            "yield" => Node::Yield(self.keep_next(Self::python_tuple)),
+            "yield" if self.eat_word("from") => self.make.yield_all(self.expression()),
+            "yield" => Node::Yield(self.make.keep(self.python_tuple())),
             "lambda" => {
                 let parameters = match self.peek() {
                     b':' => &[],
                     _ => self.within(Context::default(), Self::bare_items),
                 };
                 self.eat(":");
-                let body = self.binary(level::CHOICE);
-                self.lambda(parameters, body)
+                self.make.lambda(parameters, self.binary(level::CHOICE))
             }
             name => Node::Name(name),
         }
@@ -333,25 +295,20 @@ impl<'a> Reader<'a> {
     }
 
     fn python_strings(&mut self) -> Node<'a> {
-        self.gather(
-            |reader| {
-                while let Some(prefix) = reader.python_string_prefix() {
-                    reader.at += prefix.len();
-                    let is_long =
-                        reader.ahead(1) == reader.ahead(0) && reader.ahead(2) == reader.ahead(0);
-                    let close = &reader.rest()[..if is_long { 3 } else { 1 }];
-                    reader.at += close.len();
-                    let escapes =
-                        if prefix.contains(['r', 'R']) { Escapes::Kept } else { Escapes::All };
-                    let interpolates = prefix.contains(['f', 'F', 't', 'T']);
-                    let string =
-                        reader.string(Quoting { close, open: None, escapes, interpolates });
-                    reader.pending.push(string);
-                    reader.peek();
-                }
-            },
-            |strings| if let [string] = strings { *string } else { Node::Template(strings) },
-        )
+        self.joined(|reader| {
+            while let Some(prefix) = reader.python_string_prefix() {
+                reader.at += prefix.len();
+                let is_long = [reader.ahead(1), reader.ahead(2)] == [reader.ahead(0); 2];
+                let close = &reader.rest()[..if is_long { 3 } else { 1 }];
+                reader.at += close.len();
+                let escapes =
+                    if prefix.contains(['r', 'R']) { Escapes::Kept } else { Escapes::All };
+                let interpolates = prefix.contains(['f', 'F', 't', 'T']);
+                let string = reader.string(Quoting { close, open: None, escapes, interpolates });
+                reader.pending.push(string);
+                reader.peek();
+            }
+        })
     }
 
     pub(super) fn python_suffix(&mut self, node: Node<'a>, first: u8) -> Option<Node<'a>> {
@@ -361,18 +318,16 @@ impl<'a> Reader<'a> {
                 self.member_suffix(node)
             }
             b'(' => {
-                let arena = self.arena;
+                let make = self.make;
                 let named = |argument: &Node<'a>| match *argument {
-                    Node::Assign([Node::Name(name), value]) => {
-                        Node::Pair(arena.alloc([Node::Text(name), *value]))
-                    }
+                    Node::Assign([Node::Name(name), value]) => make.pair(Node::Text(name), *value),
                     other => other,
                 };
                 let mut arguments = self.bracketed();
                 if arguments.iter().any(|argument| matches!(argument, Node::Assign(_))) {
                     arguments = self.arena.alloc_slice_fill_iter(arguments.iter().map(named));
                 }
-                Node::Call(self.keep(node), arguments)
+                self.make.apply(node, arguments)
             }
             b'[' => self.python_subscript(node),
             _ => return None,
@@ -395,10 +350,11 @@ impl<'a> Reader<'a> {
             }
         });
         match self.items_to_closer() {
-            [] if count == 1 => Node::Index(self.keep([container, parts[1]])),
-            [] => self.call("[:]", &parts),
+            [] if count == 1 => Node::Index(self.make.keep([container, parts[1]])),
+            [] => self.make.call("[:]", &parts),
             others => {
-                self.block([Node::Block(self.keep(parts)), Node::Block(others), Node::Unknown])
+                let bounds = Node::Block(self.make.keep(parts));
+                self.make.block([bounds, Node::Block(others), Node::Unknown])
             }
         }
     }

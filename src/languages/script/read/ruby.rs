@@ -22,7 +22,7 @@ impl<'a> Reader<'a> {
                 }
             }
         };
-        self.within(Context::default(), |reader| reader.gather(read_all, Node::Block))
+        Node::Block(self.gather_within(Context::default(), read_all))
     }
 
     fn ruby_statement(&mut self) -> Node<'a> {
@@ -30,7 +30,7 @@ impl<'a> Reader<'a> {
         if self.eat(",") {
             statement = match (statement, self.bare_items()) {
                 (Node::Assign([target, first]), others) => {
-                    self.assign(*target, self.ruby_list(*first, others))
+                    self.make.assign(*target, self.ruby_list(*first, others))
                 }
                 (first, items) => self.ruby_multiple_assignment(first, items),
             };
@@ -47,31 +47,26 @@ impl<'a> Reader<'a> {
 
     /// `a, b = c, d` has been read as the items `a`, `b = c` and `d`.
     fn ruby_multiple_assignment(&self, first: Node<'a>, items: &[Node<'a>]) -> Node<'a> {
-        let mut targets = Vec::new();
         for (index, item) in items.iter().enumerate() {
-            if let Node::Assign([target, value]) = *item {
-                targets.push(*target);
-                let others = &items[index + 1..];
-                let value = if others.is_empty() { *value } else { self.ruby_list(*value, others) };
-                return self.assign(self.ruby_list(first, &targets), value);
+            if let Node::Assign(&[target, value]) = *item {
+                let (targets, others) =
+                    ([&items[..index], &[target]].concat(), &items[index + 1..]);
+                let value = if others.is_empty() { value } else { self.ruby_list(value, others) };
+                return self.make.assign(self.ruby_list(first, &targets), value);
             }
-            targets.push(*item);
         }
         self.ruby_list(first, items)
     }
 
     /// Statements up to `end`, with any `rescue`, `when` and such clauses among them.
     fn ruby_body(&mut self) -> Node<'a> {
-        let read_all = |reader: &mut Self| {
-            let body = reader.ruby_statements();
-            reader.pending.push(body);
+        Node::Block(self.gather(|reader| {
+            reader.push(Self::ruby_statements);
             while !reader.eat_word("end") && ends_statements(reader.peek_word()) {
                 reader.word();
-                let clause = reader.ruby_statements();
-                reader.pending.push(reader.maybe(clause));
+                reader.push(|reader| reader.make.maybe(reader.ruby_statements()));
             }
-        };
-        self.gather(read_all, Node::Block)
+        }))
     }
 
     fn ruby_condition(&mut self) -> Node<'a> {
@@ -84,7 +79,7 @@ impl<'a> Reader<'a> {
     fn ruby_if(&mut self, is_negated: bool) -> Node<'a> {
         let read_arms = |reader: &mut Self| {
             let first = reader.ruby_condition();
-            let mut condition = if is_negated { reader.not(first) } else { first };
+            let mut condition = if is_negated { reader.make.not(first) } else { first };
             loop {
                 let arm = [condition, reader.ruby_statements()];
                 reader.pending.extend(arm);
@@ -98,7 +93,7 @@ impl<'a> Reader<'a> {
             }
             reader.eat_word("end");
         };
-        self.gather(read_arms, Node::If)
+        Node::If(self.gather(read_arms))
     }
 
     fn ruby_name(&mut self) -> &'a str {
@@ -119,8 +114,8 @@ impl<'a> Reader<'a> {
         };
         let body = if self.eat("=") { self.expression() } else { self.ruby_body() };
         let function =
-            Function { parameters, body: Node::Return(self.keep(body)), is_method: true };
-        self.assign(Node::Name(name), Node::Function(self.keep(function)))
+            Function { parameters, body: Node::Return(self.make.keep(body)), is_method: true };
+        self.make.assign(Node::Name(name), Node::Function(self.make.keep(function)))
     }
 
     pub(super) fn ruby_primary(&mut self, first: u8) -> Node<'a> {
@@ -149,7 +144,7 @@ impl<'a> Reader<'a> {
             (b'&', b':') => {
                 self.at += 2;
                 let (item, method) = (Node::Name("it"), self.ruby_name());
-                self.lambda(self.keep([item]), self.call_method(item, method, &[]))
+                self.make.lambda(self.make.keep([item]), self.make.call_method(item, method, &[]))
             }
             (b'&', _) | (b':', b'"' | b':') => {
                 self.at += 1;
@@ -173,10 +168,9 @@ impl<'a> Reader<'a> {
             }
             (b'-', b'>') => {
                 self.at += 2;
-                let parameters = if self.peek() == b'(' {
-                    self.bracketed()
-                } else {
-                    self.arena.alloc([Node::Name(self.word())])
+                let parameters = match self.peek() {
+                    b'(' => self.bracketed(),
+                    _ => self.make.keep([Node::Name(self.word())]),
                 };
                 self.ruby_block(parameters).unwrap_or(Node::Unknown)
             }
@@ -190,17 +184,14 @@ impl<'a> Reader<'a> {
             "nil" | "then" => Node::Nothing,
             "true" => Node::Bool(true),
             "false" => Node::Bool(false),
-            "not" => Node::Not(self.keep_next(|reader| reader.binary(level::ASSIGN))),
+            "not" => Node::Not(self.make.keep(self.binary(level::ASSIGN))),
             word @ ("if" | "unless") => self.ruby_if(word == "unless"),
-            word @ ("while" | "until") => {
-                let (condition, body) = (self.ruby_condition(), self.ruby_body());
-                self.repeat(if word == "until" { self.not(condition) } else { condition }, body)
-            }
+            "while" => self.make.repeat(self.ruby_condition(), self.ruby_body()),
+            "until" => self.make.repeat(self.make.not(self.ruby_condition()), self.ruby_body()),
             "for" => {
                 let target = self.ruby_condition();
                 self.eat_word("in");
-                let (collection, body) = (self.ruby_condition(), self.ruby_body());
-                self.each(target, collection, body)
+                self.make.each(target, self.ruby_condition(), self.ruby_body())
             }
             "begin" | "case" => self.ruby_body(),
             // Methods are kept by name alone, whichever class they are in.
@@ -216,12 +207,10 @@ impl<'a> Reader<'a> {
             }
             "break" => Node::Break,
             "next" => Node::Continue,
-            "return" => {
-                Node::Return(self.keep_next(|reader| match reader.starts_ruby_argument() {
-                    true => reader.binary(level::ASSIGN),
-                    false => Node::Nothing,
-                }))
+            "return" if self.starts_ruby_argument() => {
+                Node::Return(self.make.keep(self.binary(level::ASSIGN)))
             }
+            "return" => Node::Return(&Node::Nothing),
             "_1" => Node::Name("it"),
             word => {
                 let callee = Node::Name(if word == "yield" { BLOCK } else { word });
@@ -240,15 +229,11 @@ impl<'a> Reader<'a> {
                 b':' | b'%' | b'/' | b'*' | b'!' | b'-' => is_tight,
                 b'&' => is_tight && self.ahead(1) != b'&',
                 b'<' => self.sees_heredoc(),
-                first if is_word_byte(first) => {
-                    let word = self.peek_word();
-                    !ends_statements(word)
-                        && !matches!(
-                            word,
-                            "if" | "unless" | "while" | "until" | "do" | "then" | "and" | "or"
-                        )
-                }
-                _ => false,
+                first if !is_word_byte(first) => false,
+                _ => match self.peek_word() {
+                    "if" | "unless" | "while" | "until" | "do" | "then" | "and" | "or" => false,
+                    word => !ends_statements(word),
+                },
             }
     }
 
@@ -266,7 +251,7 @@ impl<'a> Reader<'a> {
             }
             None => arguments?,
         };
-        Some(Node::Call(self.keep(callee), arguments))
+        Some(self.make.apply(callee, arguments))
     }
 
     fn ruby_block(&mut self, mut parameters: &'a [Node<'a>]) -> Option<Node<'a>> {
@@ -275,17 +260,15 @@ impl<'a> Reader<'a> {
             return None;
         }
         if !self.eat("||") && self.eat("|") {
-            parameters = self.within(
-                Context { awaits_redirection: true, ..Context::default() },
-                Self::bare_items,
-            );
+            let context = Context { awaits_redirection: true, ..Context::default() };
+            parameters = self.within(context, Self::bare_items);
             self.eat("|");
         }
         let body = if is_braced { self.ruby_statements() } else { self.ruby_body() };
         if is_braced {
             self.eat("}");
         }
-        Some(self.lambda(parameters, body))
+        Some(self.make.lambda(parameters, body))
     }
 
     pub(super) fn ruby_suffix(&mut self, node: Node<'a>, first: u8) -> Option<Node<'a>> {
@@ -301,20 +284,20 @@ impl<'a> Reader<'a> {
         self.peek_past_lines();
         let name = self.ruby_name();
         // `text.strip!` is `text = text.strip`.
-        let (receiver, changes) = match name.strip_suffix('!') {
-            Some(name) => (Node::Member(&Node::Name(OLD), name), true),
-            None => {
-                (Node::Member(self.keep(node), if name.is_empty() { "call" } else { name }), false)
-            }
+        let receiver = match name.strip_suffix('!') {
+            Some(name) => Node::Member(&Node::Name(OLD), name),
+            None => Node::Member(self.make.keep(node), if name.is_empty() { "call" } else { name }),
         };
         let is_constant = name.starts_with(|c: char| c.is_ascii_uppercase());
         let call = self.ruby_call(receiver).unwrap_or_else(|| match is_constant {
             true => receiver,
-            false => Node::Call(self.keep(receiver), &[]),
+            false => self.make.apply(receiver, &[]),
         });
         Some(match call {
-            _ if changes => Node::Update(self.keep([node, call])),
-            Node::Call(_, [text]) if name == "concat" => self.combine(node, Operator::Add, *text),
+            _ if name.ends_with('!') => self.make.update(node, call),
+            Node::Call(_, [text]) if name == "concat" => {
+                self.make.combine(node, Operator::Add, *text)
+            }
             _ => call,
         })
     }

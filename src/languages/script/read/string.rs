@@ -55,16 +55,14 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn backquoted(&mut self) -> Node<'a> {
-        let command = self.quoted(Escapes::All, true);
-        self.call("`", &[command])
+        self.make.call("`", &[self.quoted(Escapes::All, true)])
     }
 
     /// A literal's words, as `qw( )` and `%w( )` give them.
     pub(super) fn quoted_words(&mut self) -> Node<'a> {
         let Node::Text(text) = self.quoted(Escapes::Quotes, false) else { return Node::Unknown };
-        self.gather(
-            |reader| reader.pending.extend(text.split_whitespace().map(Node::Text)),
-            Node::List,
+        Node::List(
+            self.gather(|reader| reader.pending.extend(text.split_whitespace().map(Node::Text))),
         )
     }
 
@@ -74,18 +72,20 @@ impl<'a> Reader<'a> {
             self.quoted(if interpolates { Escapes::Kept } else { Escapes::Pattern }, interpolates);
         let has_flags = self.language != Awk;
         let flags = self.take_while(|byte| has_flags && byte.is_ascii_lowercase());
-        Node::Regex(self.keep([pattern, Node::Text(flags)]))
+        Node::Regex(self.make.keep([pattern, Node::Text(flags)]))
     }
 
     /// The rest of a literal whose opening delimiter has been read.
     pub(super) fn string(&mut self, quoting: Quoting<'a>) -> Node<'a> {
-        self.gather(
-            |reader| while reader.string_part(quoting) {},
-            |parts| match parts {
-                [text] => *text,
-                _ => Node::Template(parts),
-            },
-        )
+        self.joined(|reader| while reader.string_part(quoting) {})
+    }
+
+    /// The texts that `read` adds to `pending`, as one.
+    pub(super) fn joined(&mut self, read: impl FnOnce(&mut Self)) -> Node<'a> {
+        match self.gather(read) {
+            [text] => *text,
+            parts => Node::Template(parts),
+        }
     }
 
     /// Reads text and any interpolation that follows it. Returns whether the literal goes on.
@@ -263,7 +263,7 @@ impl<'a> Reader<'a> {
                 node = self.perl_container(name, opener);
             }
             self.at += arrow + length + 2;
-            node = Node::Index(self.keep([node, key]));
+            node = Node::Index(self.make.keep([node, key]));
         }
     }
 
@@ -290,15 +290,12 @@ impl<'a> Reader<'a> {
     pub(super) fn heredoc(&mut self) -> Node<'a> {
         self.take_while(|byte| b"<~- ".contains(&byte));
         let quote = self.ahead(0);
-        let tag = match b"'\"`".contains(&quote) {
-            true => {
-                if let Node::Text(tag) = self.quoted(Escapes::Kept, false) {
-                    tag.trim()
-                } else {
-                    ""
-                }
-            }
-            false => self.take_while(is_word_byte),
+        let tag = match quote {
+            b'\'' | b'"' | b'`' => match self.quoted(Escapes::Kept, false) {
+                Node::Text(tag) => tag.trim(),
+                _ => "",
+            },
+            _ => self.take_while(is_word_byte),
         };
         let (resume, whole) = (self.at, self.source);
         if self.heredocs.0 == usize::MAX || self.heredocs.0 < resume {
@@ -331,8 +328,8 @@ impl<'a> Reader<'a> {
         self.heredocs = (newline, end + tag_length);
         self.at = if self.language == Php { end + tag_length } else { resume };
         match quote {
-            b'`' => self.call("`", &[text]),
-            _ if self.language == Php => self.call("trim", &[text]),
+            b'`' => self.make.call("`", &[text]),
+            _ if self.language == Php => self.make.call("trim", &[text]),
             _ => text,
         }
     }
