@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
+use self::Check::{Fail, Note, Pass};
 use super::init::{RGIGNORE, policies_of};
 use super::style::{FAILED, HEADING, PASSED, WARNING};
 use crate::guard::printable;
@@ -24,14 +25,11 @@ const NAMED_SECRETS: usize = 10;
 #[command(after_help = "Exit status: 0 the guard is on, 1 it is off or broken somewhere.")]
 pub struct Args {}
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Level {
-    Ok,
-    Note,
-    Fail,
+enum Check {
+    Pass(String),
+    Note(String),
+    Fail(String),
 }
-
-type Checks = Vec<(Level, String)>;
 
 pub fn run(_: Args) -> anyhow::Result<ExitCode> {
     let project = Installation::here(false)?;
@@ -40,7 +38,7 @@ pub fn run(_: Args) -> anyhow::Result<ExitCode> {
     let mut is_sound = print("policy", &check_policy(&project))?;
     let workspace = Workspace::new(&path::from_os(&project.base), Deadline::after(limits::TIME));
     if let Some(advice) = git::too_old(&workspace) {
-        print("git", &[(Level::Note, advice)])?;
+        print("git", &[Note(advice)])?;
     }
     let mut is_registered = false;
     for host in Host::ALL {
@@ -51,13 +49,10 @@ pub fn run(_: Args) -> anyhow::Result<ExitCode> {
             check_host(host, &project, &registered)
         } else if project.is_registered(host) {
             let advice = "the hook is not where the host now looks for it; run `shellfence init`";
-            vec![(Level::Fail, advice.to_owned())]
+            vec![Fail(advice.to_owned())]
         } else if project.detects(host) {
             let advice = format!("run `shellfence init --host {}`", host.name());
-            vec![(
-                Level::Note,
-                format!("seems to be in use, but has no hook from `init`; {advice}"),
-            )]
+            vec![Note(format!("seems to be in use, but has no hook from `init`; {advice}"))]
         } else {
             continue;
         };
@@ -65,75 +60,63 @@ pub fn run(_: Args) -> anyhow::Result<ExitCode> {
     }
     if !is_registered {
         let advice = "the hook is not registered with any host; run `shellfence init`";
-        is_sound &= print("hosts", &[(Level::Fail, advice.to_owned())])?;
+        is_sound &= print("hosts", &[Fail(advice.to_owned())])?;
     }
     Ok(ExitCode::from(u8::from(!is_sound)))
 }
 
 /// Returns whether nothing failed.
-fn print(heading: &str, checks: &[(Level, String)]) -> io::Result<bool> {
+fn print(heading: &str, checks: &[Check]) -> io::Result<bool> {
     let mut out = anstream::stdout().lock();
     writeln!(out, "{HEADING}{heading}{HEADING:#}")?;
-    for (level, text) in checks {
-        let (style, label) = match level {
-            Level::Ok => (PASSED, "ok  "),
-            Level::Note => (WARNING, "note"),
-            Level::Fail => (FAILED, "FAIL"),
+    for check in checks {
+        let (style, label, text) = match check {
+            Pass(text) => (PASSED, "ok  ", text),
+            Note(text) => (WARNING, "note", text),
+            Fail(text) => (FAILED, "FAIL", text),
         };
         writeln!(out, "  {style}{label}{style:#} {}", printable(text))?;
     }
-    Ok(checks.iter().all(|(level, _)| *level != Level::Fail))
+    Ok(!checks.iter().any(|check| matches!(check, Fail(_))))
 }
 
-fn check_policy(project: &Installation) -> Checks {
+fn check_policy(project: &Installation) -> Vec<Check> {
     let policies = match policies_of(project) {
         Ok(policies) if !policies.is_empty() => policies,
         Ok(_) => {
-            return vec![(
-                Level::Fail,
-                "there is no policy, so nothing is stopped; `shellfence init` writes one"
-                    .to_owned(),
-            )];
+            let advice = "there is no policy, so nothing is stopped; `shellfence init` writes one";
+            return vec![Fail(advice.to_owned())];
         }
         Err(error) => {
-            return vec![(
-                Level::Fail,
-                format!("every call is stopped until this is fixed: {error}"),
-            )];
+            return vec![Fail(format!("every call is stopped until this is fixed: {error}"))];
         }
     };
-    let mut checks: Checks =
-        policies.files().map(|file| (Level::Ok, format!("{file} is in force"))).collect();
+    let mut checks: Vec<Check> =
+        policies.files().map(|file| Pass(format!("{file} is in force"))).collect();
     let broken_settings = policies.roots().filter_map(|root| Settings::load(root).err());
-    checks.extend(broken_settings.map(|error| (Level::Fail, error.to_string())));
-    checks.extend(policy::lint(&policies).iter().map(|remark| (Level::Note, remark.to_string())));
+    checks.extend(broken_settings.map(|error| Fail(error.to_string())));
+    checks.extend(policy::lint(&policies).iter().map(|remark| Note(remark.to_string())));
 
     let root = path::from_os(&project.base);
     let mirror =
         change::read_bytes(&project.base.join(RGIGNORE)).ok().flatten().unwrap_or_default();
     let (mirror, _) = rgignore::as_ripgrep_reads(&mirror);
+    let advice = "so searches may be stopped; run `shellfence init`";
     checks.push(if rgignore::is_stale(&mirror, &policies, &root) {
-        (Level::Note, format!("the block in {RGIGNORE} is stale, so searches may be stopped; run `shellfence init`"))
+        Note(format!("the block in {RGIGNORE} is stale, {advice}"))
     } else if rgignore::has_block(&mirror) {
-        (Level::Ok, format!("{RGIGNORE} mirrors the policy"))
+        Pass(format!("{RGIGNORE} mirrors the policy"))
     } else {
-        (Level::Note, format!("{RGIGNORE} does not mirror the policy, so searches may be stopped; run `shellfence init`"))
+        Note(format!("{RGIGNORE} does not mirror the policy, {advice}"))
     });
 
     let secrets = tracked_secrets(&project.base, &policies);
     if !secrets.is_empty() {
-        let named = secrets[..secrets.len().min(NAMED_SECRETS)].join(", ");
-        let more = if secrets.len() > NAMED_SECRETS {
-            format!(" and {} more", secrets.len() - NAMED_SECRETS)
-        } else {
-            String::new()
-        };
-        checks.push((
-            Level::Note,
-            format!(
-                "tracked by git, so in every clone, though they may not be read: {named}{more}"
-            ),
-        ));
+        let (named, rest) = secrets.split_at(secrets.len().min(NAMED_SECRETS));
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        let warning = "tracked by git, so in every clone, though they may not be read";
+        checks.push(Note(format!("{warning}: {}{more}", named.join(", "))));
     }
     checks
 }
@@ -164,36 +147,28 @@ fn tracked_secrets(root: &Path, policies: &Policies) -> Vec<String> {
         .collect()
 }
 
-fn check_host(host: Host, project: &Installation, scopes: &[&Installation]) -> Checks {
-    let mut checks = Checks::new();
+fn check_host(host: Host, project: &Installation, scopes: &[&Installation]) -> Vec<Check> {
+    let mut checks = Vec::new();
     for scope in scopes {
         let files = scope.hook_files(host).into_iter();
-        checks.extend(files.map(|file| (Level::Ok, format!("registered in {}", file.display()))));
+        checks.extend(files.map(|file| Pass(format!("registered in {}", file.display()))));
         checks.push(match scope.self_test(host) {
-            Ok(true) => (
-                Level::Ok,
+            Ok(true) => Pass(
                 "self-test: the hook stops a denied command and passes an ordinary one".to_owned(),
             ),
-            Ok(false) => (
-                Level::Note,
-                "self-test: skipped, since nothing on the PATH can run the hook".to_owned(),
-            ),
-            Err(error) => (Level::Fail, format!("self-test: {error:#}")),
+            Ok(false) => {
+                Note("self-test: skipped, since nothing on the PATH can run the hook".to_owned())
+            }
+            Err(error) => Fail(format!("self-test: {error:#}")),
         });
     }
     let status = project.status(host);
-    checks.extend(status.faults.into_iter().map(|fault| (Level::Fail, fault)));
-    checks.extend(status.notes.into_iter().map(|note| (Level::Note, note)));
-    checks.push(
-        match Journal::of(&scopes[0].environment).and_then(|journal| journal.last_call(host)) {
-            Some(time) => (
-                Level::Ok,
-                format!("last called in the hour from {}", humantime::format_rfc3339_seconds(time)),
-            ),
-            None => {
-                (Level::Note, "has never called the hook; restart it if it is running".to_owned())
-            }
-        },
-    );
+    checks.extend(status.faults.into_iter().map(Fail));
+    checks.extend(status.notes.into_iter().map(Note));
+    let last_call = Journal::of(&scopes[0].environment).and_then(|journal| journal.last_call(host));
+    checks.push(match last_call.map(humantime::format_rfc3339_seconds) {
+        Some(time) => Pass(format!("last called in the hour from {time}")),
+        None => Note("has never called the hook; restart it if it is running".to_owned()),
+    });
     checks
 }

@@ -1,7 +1,7 @@
 //! `shellfence init` and `shellfence uninstall`.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::ensure;
@@ -12,7 +12,7 @@ use crate::guard::printable;
 use crate::hosts::{HOOK_FILES, Host};
 use crate::model::path;
 use crate::policy::{POLICY_NAMES, Policies, PolicyError, Site};
-use crate::setup::hooks::change::{Transaction, read_bytes};
+use crate::setup::hooks::change::{Transaction, lossy_text, read_bytes};
 use crate::setup::hooks::{Change, Installation};
 use crate::setup::policy::{relaxed_policy, rgignore, starter_policy};
 use crate::workspace::git;
@@ -68,12 +68,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut draft = None;
     if let Some((question, after)) = policy {
         let path = installation.base.join(POLICY_NAMES[0]);
-        let change = Change::between(path, None, Some(after.clone()));
-        draft = planner.offer(question, change.as_slice())?.then_some(after);
+        draft =
+            planner.offer(question, &[Change::write(path, None, after.clone())])?.then_some(after);
     }
     if !args.global {
         let question = "Have searches that are built on ripgrep skip protected files?";
-        planner.offer(question, mirror_change(&installation, draft.as_deref())?.as_slice())?;
+        planner.offer(question, &write_mirror(&installation, draft.as_deref())?)?;
     }
     if planner.consent == Consent::Lacking && planner.had_changes {
         say("Nothing was changed. Run again with --yes to accept.")?;
@@ -94,17 +94,8 @@ pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
         .collect::<Result<Vec<_>, _>>()?
         .concat();
     let stays = |host: &Host| !hosts.contains(host) && installation.is_registered(*host);
-    let file = installation.base.join(RGIGNORE);
-    if !args.global
-        && !Host::ALL.iter().any(stays)
-        && !file.is_symlink()
-        && let Some(before) = read_bytes(&file)?
-    {
-        match rgignore::bytes_without_block(&before) {
-            after if after == before => {}
-            after if after.is_empty() => changes.push(Change::Remove { path: file }),
-            after => changes.push(Change::Edit { path: file, before: Some(before), after }),
-        }
+    if !args.global && !Host::ALL.iter().any(stays) {
+        changes.extend(remove_mirror(&installation)?);
     }
     for &host in &hosts {
         let others = installation.other_users(host).join(", ");
@@ -171,15 +162,12 @@ fn policy_change(installation: &Installation) -> anyhow::Result<Option<(&'static
 }
 
 /// `draft` is the policy that is about to be written, if any.
-fn mirror_change(
-    installation: &Installation,
-    draft: Option<&str>,
-) -> anyhow::Result<Option<Change>> {
+fn write_mirror(installation: &Installation, draft: Option<&str>) -> anyhow::Result<Vec<Change>> {
     let policies = policies_of(installation)?;
     let file = installation.base.join(RGIGNORE);
     // Through a link, a stranger's project could have its policy lines written into any file.
     if (draft.is_none() && policies.roots().next().is_none()) || file.is_symlink() {
-        return Ok(None);
+        return Ok(Vec::new());
     }
     let before = read_bytes(&file)?;
     let after = rgignore::mirrored_bytes(
@@ -189,7 +177,34 @@ fn mirror_change(
         installation.environment.home().as_deref(),
         draft,
     )?;
-    Ok((before.as_ref() != Some(&after)).then_some(Change::Edit { path: file, before, after }))
+    Ok(mirror_changes(file, before, &lossy_text(&after), after))
+}
+
+fn remove_mirror(installation: &Installation) -> anyhow::Result<Vec<Change>> {
+    let file = installation.base.join(RGIGNORE);
+    let before = if file.is_symlink() { None } else { read_bytes(&file)? };
+    let after = rgignore::bytes_without_block(before.as_deref().unwrap_or_default());
+    let root = path::from_os(&installation.base);
+    let fresh = policies_of(installation).map(|policies| rgignore::mirrored("", &policies, &root));
+    Ok(mirror_changes(file, before, &fresh.unwrap_or_default(), after))
+}
+
+/// Lines that the user put in the block go to a backup. A file that is left empty is removed.
+fn mirror_changes(
+    path: PathBuf,
+    before: Option<Vec<u8>>,
+    fresh: &str,
+    after: Vec<u8>,
+) -> Vec<Change> {
+    if before.as_deref().unwrap_or_default() == after {
+        return Vec::new();
+    }
+    let before = before.as_deref().map(lossy_text);
+    let is_edited = before.as_ref().is_some_and(|text| rgignore::is_edited(text, fresh));
+    let backup = is_edited.then(|| Change::back_up(&path));
+    let change =
+        if after.is_empty() { Change::Remove { path } } else { Change::write(path, before, after) };
+    backup.into_iter().chain([change]).collect()
 }
 
 fn report(
@@ -255,18 +270,19 @@ impl Planner {
 
     fn show(change: &Change) -> io::Result<()> {
         let verb = match change {
-            Change::Write { before: None, .. } | Change::Edit { before: None, .. } => "Create",
-            Change::Write { .. } | Change::Edit { .. } => "Change",
+            Change::Write { before: None, .. } => "Create",
+            Change::Write { .. } => "Change",
             Change::Link { .. } => "Link",
             Change::Remove { .. } => "Remove",
             Change::Rename { .. } => "Move",
+            Change::Copy { .. } => "Copy",
         };
         say(format_args!("{HEADING}{verb} {}{HEADING:#}", shown(change.path())))?;
         match change {
             Change::Remove { .. } => Ok(()),
-            Change::Rename { to, .. } | Change::Link { target: to, .. } => {
-                say(format_args!("  to {}", shown(to)))
-            }
+            Change::Rename { to, .. }
+            | Change::Copy { to, .. }
+            | Change::Link { target: to, .. } => say(format_args!("  to {}", shown(to))),
             Change::Write { path, .. }
                 if path
                     .file_stem()
@@ -275,11 +291,7 @@ impl Planner {
                 say(format_args!("  {DIM}a script that runs shellfence{DIM:#}"))
             }
             Change::Write { before, after, .. } => {
-                show_lines(before.as_deref().unwrap_or_default(), after)
-            }
-            Change::Edit { before, after, .. } => {
-                let text = |bytes| encoding_rs::UTF_8.decode(bytes).0;
-                show_lines(&text(before.as_deref().unwrap_or_default()), &text(after))
+                show_lines(before.as_deref().unwrap_or_default(), &lossy_text(after))
             }
         }
     }

@@ -96,10 +96,7 @@ fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowere
         "powershell" => to.command(input, Shell::PowerShell),
         "write_bash" => to.shell(&input.text("input").unwrap_or_default(), Shell::Bash),
         "write_powershell" => to.shell(&input.text("input").unwrap_or_default(), Shell::PowerShell),
-        // Given a directory, `view` lists it.
-        "view" | "Read" => {
-            to.files(input, FILE, Operation::Read).and_then(|()| to.list_directories(input, FILE))
-        }
+        "view" | "Read" => to.read_or_list(input, FILE),
         "create" | "Write" => to.files(input, FILE, Operation::Write),
         "apply_patch" => to.patch_in(input, &["input", "patch"]),
         "Edit" if !input.has("path") && !input.has("file_path") => {

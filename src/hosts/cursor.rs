@@ -5,7 +5,7 @@ use serde_json::json;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
-use super::sender::{BeforeTool, Sender, Sign};
+use super::sender::{self, BeforeTool, Sender, Sign};
 use super::setup::{Form, Setup, TIMEOUT};
 use super::{Host, Refusal, Reply};
 use crate::model::access::Operation;
@@ -62,15 +62,12 @@ fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let event = payload.text("hook_event_name").unwrap_or_default();
     let tool = payload.text("tool_name");
     to.call.tool = tool.as_ref().unwrap_or(&event).to_string();
+    let input = payload.get("tool_input");
     match (&*event, tool) {
         ("beforeShellExecution", _) => to.command(payload, Shell::Terminal),
         ("beforeReadFile" | "beforeTabFileRead", _) => to.files(payload, FILE, Operation::Read),
-        ("beforeMCPExecution", Some(tool)) => {
-            super::sender::lower_tool(&tool, payload.get("tool_input"), &[], to)
-        }
-        (_, Some(tool)) => {
-            super::sender::lower_tool(&tool, payload.get("tool_input"), &[lower_tool], to)
-        }
+        ("beforeMCPExecution", Some(tool)) => sender::lower_tool(&tool, input, &[], to),
+        (_, Some(tool)) => sender::lower_tool(&tool, input, &[lower_tool], to),
         (_, None) => Err(Refusal::NoTool),
     }
 }

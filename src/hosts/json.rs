@@ -42,7 +42,7 @@ impl<'a> Json<'a> {
         }
         // Only when asked for as bytes may a string hold the lone surrogates that JavaScript writes.
         let json = bytes::restore(self.0);
-        let as_bytes = |_| Deserializer::from_str(&json).deserialize_bytes(Text).map(Cow::into);
+        let as_bytes = |_| Deserializer::from_str(&json).deserialize_bytes(Text);
         serde_json::from_str::<String>(&json).or_else(as_bytes).ok().map(bytes::escape)
     }
 
@@ -188,19 +188,15 @@ impl<'a> Visitor<'a> for Items {
 
 struct Text;
 
-impl<'a> Visitor<'a> for Text {
-    type Value = Cow<'a, str>;
+impl Visitor<'_> for Text {
+    type Value = String;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a string")
     }
 
-    fn visit_borrowed_bytes<E: Error>(self, bytes: &'a [u8]) -> Result<Self::Value, E> {
-        Ok(String::from_utf8_lossy(bytes))
-    }
-
     fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-        Ok(String::from_utf8_lossy(bytes).into_owned().into())
+        Ok(String::from_utf8_lossy(bytes).into_owned())
     }
 }
 

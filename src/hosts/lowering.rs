@@ -173,8 +173,9 @@ impl<'e> Lowering<'e> {
         self.list_below(&input.texts(keys)?, input.text(pattern_key))
     }
 
-    /// Lists those of the paths under `keys` that are directories.
-    pub fn list_directories(&mut self, input: &Object<'_>, keys: &[&str]) -> Lowered {
+    /// Reads the paths under `keys`, and lists those that are directories.
+    pub fn read_or_list(&mut self, input: &Object<'_>, keys: &[&'static str]) -> Lowered {
+        self.files(input, keys, Operation::Read)?;
         for path in input.texts(keys)? {
             if self.kind(&path)? == Some(Kind::Directory) {
                 self.file(&path, Operation::List)?;
@@ -263,10 +264,9 @@ impl<'e> Lowering<'e> {
     fn spend(&mut self, bytes: usize) -> Lowered {
         self.spent += bytes + STRING_OVERHEAD;
         if self.spent > STEP_BYTES {
-            Err(Refusal::Size)
-        } else {
-            Ok(self.workspace.deadline().check()?)
+            return Err(Refusal::Size);
         }
+        Ok(self.workspace.deadline().check()?)
     }
 }
 

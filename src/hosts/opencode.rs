@@ -59,10 +59,7 @@ fn lower_tool(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<L
     const FILE: &[&str] = &["filePath"];
     Some(match tool {
         "bash" | "shell" => to.command_in(input, &["workdir"], Shell::Terminal),
-        // Given a directory, `read` lists it.
-        "read" => {
-            to.files(input, FILE, Operation::Read).and_then(|()| to.list_directories(input, FILE))
-        }
+        "read" => to.read_or_list(input, FILE),
         "write" => to.files(input, FILE, Operation::Write),
         "edit" | "multiedit" => to.files(input, FILE, Operation::Edit),
         "apply_patch" | "patch" => to.patch_in(input, &["patchText"]),

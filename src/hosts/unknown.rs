@@ -94,28 +94,25 @@ pub fn lower(tool: &str, input: Json<'_>, to: &mut Lowering<'_>) -> Lowered {
         let is_transfer = matches!(effect, Effect::Transfer(_));
         let expected = PATH_WORDS.contains(&last) || is_transfer && (is_source || is_destination);
         let Some(path) = as_path(text, expected, to)? else { return Ok(()) };
-        match effect {
+        let operation = match effect {
             Effect::Transfer(_) => {
-                transferred[usize::from(is_destination)]
-                    .push(path::from_native(&path).into_owned());
-                to.file_or_home(
-                    &path,
-                    if is_destination { Operation::Write } else { Operation::Read },
-                )
+                let native = path::from_native(&path).into_owned();
+                transferred[usize::from(is_destination)].push(native);
+                if is_destination { Operation::Write } else { Operation::Read }
             }
-            _ if is_destination => to.file_or_home(&path, Operation::Write),
-            Effect::Access(Operation::Write) if is_source => {
-                to.file_or_home(&path, Operation::Read)
-            }
-            Effect::Access(operation) => to.file_or_home(&path, operation),
-            Effect::Remove => {
-                to.file_or_home(&path, Operation::Remove).and_then(|()| to.remove(&path))
-            }
-            Effect::Search => to
-                .file_or_home(&path, Operation::Search)
-                .and_then(|()| to.file_or_home(&path, Operation::Read)),
-            Effect::Grep => to.search(&ripgrep(WITH_HIDDEN, &[""; 0]), ".", &[path]),
-            Effect::Run => to.file_or_home(&path, Operation::Read),
+            _ if is_destination => Operation::Write,
+            Effect::Access(Operation::Write) if is_source => Operation::Read,
+            Effect::Access(operation) => operation,
+            Effect::Remove => Operation::Remove,
+            Effect::Search => Operation::Search,
+            Effect::Grep => return to.search(&ripgrep(WITH_HIDDEN, &[""; 0]), ".", &[path]),
+            Effect::Run => Operation::Read,
+        };
+        to.file_or_home(&path, operation)?;
+        match operation {
+            Operation::Remove => to.remove(&path),
+            Operation::Search => to.file_or_home(&path, Operation::Read),
+            _ => Ok(()),
         }
     };
     input.each_string(|key, text| match Json::embedded(text) {

@@ -56,10 +56,7 @@ fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
             to.enter(input.text("cwd"))?;
             to.shell(&input.required("command_line")?, Shell::Terminal)
         }
-        "pre_read_code" => {
-            to.files(&input, &["file_path"], Operation::Read)?;
-            to.list_directories(&input, &["file_path"])
-        }
+        "pre_read_code" => to.read_or_list(&input, &["file_path"]),
         "pre_write_code" => to.files(&input, &["file_path"], Operation::Write),
         "pre_mcp_tool_use" => {
             let tool = input.text("mcp_tool_name").unwrap_or_default();

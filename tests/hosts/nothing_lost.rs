@@ -154,6 +154,40 @@ fn lines_added_to_our_files_go_to_a_backup_that_is_named() {
 }
 
 #[test]
+fn text_added_to_our_entry_or_block_goes_to_a_backup_that_is_named() {
+    let (init, settings) = ("init --yes --host gemini", ".gemini/settings.json");
+    for line in [init, "uninstall"] {
+        for (name, ours, edited) in [
+            (settings, "\"timeout\"", "\"description\": \"mine\", \"timeout\""),
+            (settings, "exit 2\"", "exit 2; mine\""),
+            (settings, "\"timeout\": 30000", "/* mine */ \"timeout\": 1"),
+            (".rgignore", "# END", "mine\n# END"),
+        ] {
+            let sample = Sample::new();
+            sample
+                .write("linked.json", "{}")
+                .write(".gemini/a", "")
+                .link(settings, "../linked.json");
+            run(&sample, init, 0);
+            let read = |name: &str| fs::read_to_string(sample.root.join(name)).unwrap();
+            let (text, backup) = (read(name).replace(ours, edited), format!("{name}.backup-1"));
+            assert!(run(sample.write(name, &text), line, 0).contains(&backup), "{line} {edited}");
+            assert_eq!(read(&backup), text);
+            assert!(sample.root.join(settings).is_symlink() && !read(settings).contains("mine"));
+        }
+    }
+}
+
+#[test]
+fn a_stale_block_needs_no_backup() {
+    let sample = Sample::new();
+    run(&sample, INIT, 0);
+    for line in [INIT, "uninstall"] {
+        assert!(!run(sample.write(".agentignore", line), line, 0).contains("backup"));
+    }
+}
+
+#[test]
 fn a_clinerules_file_becomes_a_directory_and_a_file_again() {
     let sample = Sample::new();
     sample.write(".clinerules", b"Be brief, caf\xe9.\n");

@@ -183,7 +183,7 @@ fn a_hook_from_the_first_release_is_upgraded_and_a_global_one_is_kept() {
     let sample = Sample::new();
     let user = User::new(&sample, "user", true);
     sample.write(GEMINI, &old).write(user.home.join(GEMINI), &old);
-    user.runs("init --yes --host gemini", 0);
+    assert!(!user.runs("init --yes --host gemini", 0).contains("backup"));
     for file in [sample.root.join(GEMINI), user.home.join(GEMINI)] {
         assert!(!settings(file).to_string().contains("/opt/old"));
     }

@@ -96,7 +96,13 @@ fn the_rgignore_block_leaves_the_users_lines_alone() {
 
     let new = load(sample.write(".agentignore", "b")).policies;
     assert!(rgignore::is_stale(&text, &new, &root) && !rgignore::is_stale("mine", &new, &root));
-    assert_eq!(rgignore::mirrored(&text, &new, &root), text.replace("\na\r", "\nb\r"));
+    let fresh = rgignore::mirrored(&text, &new, &root);
+    assert_eq!(fresh, rgignore::mirrored("mine\r\n", &new, &root) + "more\r\n");
+    assert!(fresh.contains("\nb\r") && !rgignore::is_edited(&text, &fresh));
+    let unsealed: String =
+        text.split_inclusive('\n').filter(|it| !it.contains("Checksum")).collect();
+    assert!(!rgignore::is_stale(&unsealed, &old, &root) && !rgignore::is_edited(&unsealed, &text));
+    assert!(rgignore::is_edited(&unsealed, &fresh));
     assert_eq!(rgignore::without_block(&text), "mine\r\nmore\r\n");
     let unterminated = text.replace("# END shellfence\r\n", "");
     assert!(rgignore::without_block(&unterminated).ends_with("more\r\n"));

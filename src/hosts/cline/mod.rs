@@ -4,7 +4,6 @@ mod commands;
 mod legacy;
 mod search;
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -78,8 +77,9 @@ const CLI: Sender = Sender {
     before_tool: BeforeTool {
         lower: lower_cli,
         // The tool rejects the empty input, and the model is shown the reason.
+        // An MCP tool may accept it, and of two hooks that replace the input the last wins.
         keep_going: Some(|reason, tool, roots, environment| {
-            empty_input_refuses(tool, roots, environment)
+            (STRICT_TOOLS.contains(&tool) && other_hook(roots, environment).is_none())
                 .then(|| Reply::printing(json!({"overrideInput": {}, "context": reason})))
         }),
         ..EXTENSION.before_tool
@@ -94,11 +94,7 @@ const DLINE: Sender = Sender {
 
 pub const DLINE_SETUP: Setup = Setup {
     name: "dline",
-    aliases: &[],
     senders: &[DLINE],
-    sample: SETUP.sample,
-    form: Form::Script,
-    entries: SETUP.entries,
     files: GuardFiles {
         in_root: &[".agents/hooks/", ".agents.before-shellfence/hooks/"],
         in_home: &[
@@ -110,9 +106,7 @@ pub const DLINE_SETUP: Setup = Setup {
     },
     signs: &[".dlineignore", ".dline", ".agents/hooks", "Documents/dline"],
     off_switches: &[],
-    off_variable: None,
-    reads_comments: false,
-    needs: None,
+    ..SETUP
 };
 
 /// The extensions with which Cline CLI runs a file named `PreToolUse`.
@@ -146,12 +140,6 @@ const TEXT_TOOLS: &[&str] = &[
 ];
 
 const FILE_KEYS: &[&str] = &["", "path", "file_path", "filePath", "files", "paths", "file_paths"];
-
-/// Whether emptying a call's input is sure to refuse it on Cline CLI. An MCP tool may accept an
-/// empty input, and of two hooks that replace the input the last wins.
-fn empty_input_refuses(tool: &str, roots: &[String], environment: &Environment) -> bool {
-    STRICT_TOOLS.contains(&tool) && other_hook(roots, environment).is_none()
-}
 
 /// A hook besides ours that Cline CLI would run before a tool.
 pub fn other_hook(roots: &[String], environment: &Environment) -> Option<PathBuf> {
@@ -190,8 +178,7 @@ fn lower_cli(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     if !is_in_root || to.call.tool == "read_files" {
         add_primary_root(to);
     }
-    lower_tool(call.get("input"), Shell::Platform, to)?;
-    edits::note(call.get("input"), to)
+    lower_tool(call.get("input"), Shell::Platform, to)
 }
 
 fn lower_extension(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
@@ -201,8 +188,7 @@ fn lower_extension(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     to.add_roots(&payload.texts(&["workspaceRoots"])?)?;
     // The roots may be another window's, so the hook's own directory stays a candidate.
     add_primary_root(to);
-    lower_tool(call.get("parameters"), Shell::Terminal, to)?;
-    edits::note(call.get("parameters"), to)
+    lower_tool(call.get("parameters"), Shell::Terminal, to)
 }
 
 fn add_primary_root(to: &mut Lowering<'_>) {
@@ -232,7 +218,8 @@ fn lower_tool(input: Json<'_>, shell: Shell, to: &mut Lowering<'_>) -> Lowered {
         }
         _ => legacy::lower(&tool, &input.object()?, to)
             .unwrap_or_else(|| unknown::lower(&tool, input, to)),
-    }
+    }?;
+    edits::note(input, to)
 }
 
 /// The tool takes the first of many shapes that fits, so every path in any of them counts.
@@ -294,7 +281,7 @@ fn lookalikes(native: &str, to: &Lowering<'_>) -> Result<Vec<String>, Refusal> {
 /// Runs `lower` on a value that should be a list. The extension sends one as its JSON, and Cline
 /// itself decodes a string that holds an array before the tool sees it.
 fn with_list(value: Json<'_>, mut lower: impl FnMut(&[Json<'_>]) -> Lowered) -> Lowered {
-    let text = value.text().unwrap_or(Cow::Borrowed(""));
+    let text = value.text().unwrap_or_default();
     match Json::embedded(&text) {
         Some(array) if array.is_array() => lower(&array.items()?),
         Some(object) => lower(&[object, value]),

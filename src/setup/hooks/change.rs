@@ -13,15 +13,10 @@ pub enum Change {
     /// Keeps the file's mode unless `executable`. Through a link, the target is written.
     Write {
         path: PathBuf,
+        /// The text that was there when this was planned.
         before: Option<String>,
-        after: String,
-        executable: bool,
-    },
-    /// A write of bytes, for a file that may not be UTF-8.
-    Edit {
-        path: PathBuf,
-        before: Option<Vec<u8>>,
         after: Vec<u8>,
+        executable: bool,
     },
     Link {
         path: PathBuf,
@@ -35,6 +30,11 @@ pub enum Change {
         path: PathBuf,
         to: PathBuf,
     },
+    /// Keeps a file's contents under a second name. Another change must replace or remove it.
+    Copy {
+        path: PathBuf,
+        to: PathBuf,
+    },
 }
 
 impl Change {
@@ -42,14 +42,29 @@ impl Change {
     pub fn between(path: PathBuf, before: Option<String>, after: Option<String>) -> Option<Self> {
         match after {
             _ if before == after => None,
-            Some(after) => Some(Self::Write { path, before, after, executable: false }),
+            Some(after) => Some(Self::write(path, before, after)),
             None => Some(Self::Remove { path }),
         }
     }
 
+    /// What would have a file hold `after`.
+    pub fn set(path: PathBuf, after: Option<String>) -> anyhow::Result<Option<Self>> {
+        let before = read(&path)?;
+        Ok(Self::between(path, before, after))
+    }
+
+    pub fn write(path: PathBuf, before: Option<String>, after: impl Into<Vec<u8>>) -> Self {
+        Self::Write { path, before, after: after.into(), executable: false }
+    }
+
+    /// For a file of the user's in which a change would drop something of theirs.
+    pub fn back_up(path: &Path) -> Self {
+        Self::Copy { path: path.to_owned(), to: backup_name(path) }
+    }
+
     pub fn path(&self) -> &Path {
         let (Self::Write { path, .. }
-        | Self::Edit { path, .. }
+        | Self::Copy { path, .. }
         | Self::Link { path, .. }
         | Self::Remove { path }
         | Self::Rename { path, .. }) = self;
@@ -69,6 +84,15 @@ pub fn read(path: &Path) -> anyhow::Result<Option<String>> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!is_malformed, "{} is not UTF-8 or UTF-16 text", path.display());
     Ok(Some(text.into_owned()))
+}
+
+/// As [`read`], for a file that may be in any encoding, or a binary.
+pub(super) fn read_lossy(path: &Path) -> anyhow::Result<Option<String>> {
+    Ok(read_bytes(path)?.as_deref().map(lossy_text))
+}
+
+pub fn lossy_text(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// A file's bytes, or `None` if there is no such file.

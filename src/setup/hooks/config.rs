@@ -1,8 +1,9 @@
 //! Adding the hook to a host's JSON settings, and taking it out, with all else left as written.
 
 use anyhow::Context;
-use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions};
 use serde_json::{Value, json};
 
 use super::launcher;
@@ -37,8 +38,7 @@ pub(super) fn with_hook(
     if versioned && settings.get("version").is_none() {
         settings.insert(0, "version", input(&json!(1)));
     }
-    only_one(&settings, "hooks")?;
-    let hooks = settings.object_value_or_create("hooks").context("`hooks` is not an object")?;
+    let hooks = object_in(&settings, "hooks")?;
     for event in events {
         only_one(&hooks, event)?;
         let entries = hooks
@@ -83,10 +83,7 @@ pub(super) fn with_setting(
 ) -> anyhow::Result<String> {
     let root = CstRootNode::parse(text, &SYNTAX)?;
     let settings = root.object_value_or_create().context("it does not hold an object")?;
-    only_one(&settings, section)?;
-    let fields = settings
-        .object_value_or_create(section)
-        .with_context(|| format!("`{section}` is not an object"))?;
+    let fields = object_in(&settings, section)?;
     match (fields.get(key), value) {
         (Some(field), Some(value)) => field.set_value(input(value)),
         (Some(field), None) => field.remove(),
@@ -99,20 +96,45 @@ pub(super) fn with_setting(
     Ok(root.to_string())
 }
 
+/// How many comments, and values under `hooks`, are the user's. `ours` is what `init` may write.
+pub(super) fn count_users_parts(text: &str, ours: &[Value]) -> anyhow::Result<usize> {
+    let collect = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
+    let tokens = jsonc_parser::parse_to_ast(text, &collect, &SYNTAX)?.tokens.unwrap_or_default();
+    let comments = (tokens.iter())
+        .filter(|found| matches!(found.token, Token::CommentLine(_) | Token::CommentBlock(_)));
+    let ours: Vec<_> = ours.iter().flat_map(|settings| leaves("", settings)).collect();
+    let settings = parse(text)?;
+    let mut values = leaves("", &settings["hooks"]);
+    values.retain(|leaf| {
+        !ours.contains(leaf) && !leaf.1.as_str().is_some_and(launcher::is_first_release)
+    });
+    Ok(comments.count() + values.len())
+}
+
+/// Each string, number and flag in `value`, with the nearest key above it.
+fn leaves<'v>(key: &'v str, value: &'v Value) -> Vec<(&'v str, &'v Value)> {
+    match value {
+        Value::Null => Vec::new(),
+        Value::Array(items) => items.iter().flat_map(|item| leaves(key, item)).collect(),
+        Value::Object(fields) => fields.iter().flat_map(|(key, item)| leaves(key, item)).collect(),
+        _ => vec![(key, value)],
+    }
+}
+
 /// Whether settings hold nothing of the user's, not even a comment.
 pub(super) fn is_blank(text: &str) -> bool {
     matches!(&*text.split_whitespace().collect::<String>(), "{}" | "[]" | "{\"version\":1}")
 }
 
+fn object_in(settings: &CstObject, name: &str) -> anyhow::Result<CstObject> {
+    only_one(settings, name)?;
+    settings.object_value_or_create(name).with_context(|| format!("`{name}` is not an object"))
+}
+
 /// Hosts take the last of two equal keys, and an edit would go to the first.
 fn only_one(object: &CstObject, name: &str) -> anyhow::Result<()> {
-    let is_named = |property: &&jsonc_parser::cst::CstObjectProp| {
-        property.decoded_name().as_deref() == Some(name)
-    };
-    anyhow::ensure!(
-        object.properties().iter().filter(is_named).count() < 2,
-        "`{name}` is given twice"
-    );
+    let names = object.properties().into_iter().filter_map(|property| property.decoded_name());
+    anyhow::ensure!(names.filter(|found| found == name).count() < 2, "`{name}` is given twice");
     Ok(())
 }
 

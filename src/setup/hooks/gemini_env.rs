@@ -5,13 +5,12 @@
 //! gets the project's other names in `excludedEnvVars`.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Installation, config};
+use super::{Installation, change, config};
 use crate::model::path;
 
 const IGNORE: (&str, &str) = ("advanced", "ignoreLocalEnv");
@@ -130,8 +129,7 @@ fn exposed(names: BTreeSet<String>, settings: &Value) -> Vec<String> {
 
 /// Quoted values are passed over whole, so that no line of a key is taken for a name.
 fn names_in(file: &Path) -> Vec<String> {
-    let bytes = file.is_file().then(|| fs::read(file).ok()).flatten().unwrap_or_default();
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    let text = change::read_lossy(file).ok().flatten().unwrap_or_default();
     let assignment = regex::Regex::new(
         r#"(?mR)^\s*(?:export\s+)?([A-Za-z0-9_.-]+)(?:[ \t]*=|:[ \t])[ \t]*(?:"(?:\\.|[^"\\])*"|'[^']*'|`[^`]*`)?"#,
     );

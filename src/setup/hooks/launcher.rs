@@ -27,6 +27,15 @@ pub(super) fn is_in(text: &str) -> bool {
     text.contains(NO_ANSWER) || text.contains(IF_MISSING)
 }
 
+/// Whether `line` is a command as 0.1.0 wrote it, with the binary's path in it and nothing added.
+pub(super) fn is_first_release(line: &str) -> bool {
+    let is_one_word = |text| shell_words::split(text).is_ok_and(|words| words.len() == 1);
+    match line.split_once(&format!("{NO_ANSWER}\" >&2; exit 2' sh ")) {
+        Some((start, binary)) => start.starts_with("sh -c 'test -x") && is_one_word(binary),
+        None => line.contains("& (('shellfence', ") && line.ends_with("'); exit 2\""),
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Launcher {
     pub host: Host,

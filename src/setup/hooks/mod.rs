@@ -2,7 +2,7 @@
 
 pub mod change;
 mod config;
-mod earlier;
+mod displaced;
 mod gemini_env;
 mod launcher;
 mod owned;
@@ -55,9 +55,7 @@ impl Installation {
         };
         let running = std::env::current_exe().context("cannot find this binary")?;
         // A package manager's link outlives the version that it points to.
-        let is_running = |found: &PathBuf| {
-            found.is_absolute() && found.canonicalize().ok() == running.canonicalize().ok()
-        };
+        let is_running = |found: &PathBuf| found.is_absolute() && is_same_file(found, &running);
         let binary = which::which("shellfence").ok().filter(is_running).unwrap_or(running);
         Ok(Self { base, global, binary, windows: cfg!(windows), environment })
     }
@@ -70,12 +68,10 @@ impl Installation {
 
     /// Whether the project, the home directory or the `PATH` shows that `host` is in use.
     pub fn detects(&self, host: Host) -> bool {
-        let home = self.environment.home().map(|home| path::to_os(&home).into_owned());
-        let has_sign = |directory: &PathBuf| {
-            host.setup().signs.iter().any(|sign| directory.join(sign).exists())
-        };
-        has_sign(&self.base)
-            || home.as_ref().is_some_and(has_sign)
+        let has_sign =
+            |scope: &Self| host.setup().signs.iter().any(|it| scope.base.join(it).exists());
+        has_sign(self)
+            || self.for_user().as_ref().is_some_and(has_sign)
             || which::which_in(host.name(), self.environment.get("PATH"), &self.base).is_ok()
     }
 
@@ -121,7 +117,7 @@ impl Installation {
         let mut changes = Vec::new();
         for file in user.places(host) {
             changes.extend(match host.setup().form {
-                Form::Grouped { .. } | Form::Listed { .. } => edit(file, |text| {
+                Form::Grouped { .. } | Form::Listed { .. } => edit(host, file, |text| {
                     // With the binary gone, a direct hook would stop the user's other projects.
                     let text =
                         with_either_hook(host, text, self.global && user.starts_directly(host))?;
@@ -142,7 +138,7 @@ impl Installation {
             Form::Script => self.register_script(host, &file),
             Form::Plugin => owned::write(file, Launcher { host }.plugin()),
             Form::Grouped { .. } | Form::Listed { .. } => {
-                edit(file, |text| with_either_hook(host, text, self.starts_directly(host)))
+                edit(host, file, |text| with_either_hook(host, text, self.starts_directly(host)))
             }
         }
     }
@@ -192,13 +188,14 @@ impl Installation {
         for (path, before) in self.registrations(host) {
             changes.extend(match host.setup().form {
                 Form::Script => script::unregister(&path)?,
-                Form::Plugin => owned::remove(path, before)?,
+                Form::Plugin => vec![owned::remove(path, &before)],
                 Form::Grouped { .. } | Form::Listed { .. } => {
                     let after = config::without_hook(&before).and_then(|text| undo(&text));
                     let after = after.with_context(|| cannot_edit(&path))?;
+                    let backup = backup_for(host, &path, &before, &after)?;
                     let after =
                         Some(after).filter(|text| !config::is_blank(text) || path.is_symlink());
-                    Vec::from_iter(Change::between(path, Some(before), after))
+                    backup.into_iter().chain(Change::between(path, Some(before), after)).collect()
                 }
             });
         }
@@ -207,7 +204,7 @@ impl Installation {
 
     /// Whether `uninstall` has anything to undo in this scope.
     pub fn is_registered(&self, host: Host) -> bool {
-        let record = self.user().and_then(|user| user.record(host).ok()).unwrap_or_default();
+        let record = self.users_record(host);
         !self.registrations(host).is_empty()
             || record.projects.contains(&path::from_os(&self.base))
             || (self.global && record != Record::default())
@@ -215,12 +212,17 @@ impl Installation {
 
     /// The other projects for whose sake `uninstall` leaves the hook in the user's settings.
     pub fn other_users(&self, host: Host) -> Vec<String> {
-        let record = self.user().and_then(|user| user.record(host).ok()).unwrap_or_default();
-        record
-            .dependants(host)
-            .filter(|root| **root != path::from_os(&self.base))
-            .cloned()
-            .collect()
+        let own = path::from_os(&self.base);
+        self.users_record(host).dependants(host).filter(|root| **root != own).cloned().collect()
+    }
+
+    fn users_record(&self, host: Host) -> Record {
+        self.user().and_then(|user| user.record(host).ok()).unwrap_or_default()
+    }
+
+    fn binary_text(&self) -> anyhow::Result<&str> {
+        let text = self.binary.to_str();
+        text.with_context(|| format!("{} is not a UTF-8 path", self.binary.display()))
     }
 
     /// The global installation, which may be this one.
@@ -261,12 +263,32 @@ fn has_hook(host: Host, text: &str, direct: bool) -> bool {
 }
 
 fn edit(
+    host: Host,
     file: PathBuf,
     change: impl FnOnce(&str) -> anyhow::Result<String>,
 ) -> anyhow::Result<Vec<Change>> {
     let before = change::read(&file)?;
-    let after = change(before.as_deref().unwrap_or("{}\n")).with_context(|| cannot_edit(&file))?;
-    Ok(Vec::from_iter(Change::between(file, before, Some(after))))
+    let text = before.as_deref().unwrap_or("{}\n");
+    let after = change(text).with_context(|| cannot_edit(&file))?;
+    let backup = backup_for(host, &file, text, &after)?;
+    Ok(backup.into_iter().chain(Change::between(file, before, Some(after))).collect())
+}
+
+/// A backup of `file`, if `after` lacks something that the user put in our entry.
+fn backup_for(
+    host: Host,
+    file: &Path,
+    before: &str,
+    after: &str,
+) -> anyhow::Result<Option<Change>> {
+    let ours = |direct| config::parse(&with_hook(host, "{}", direct)?);
+    let ours = [ours(true)?, ours(false)?];
+    let count = |text| config::count_users_parts(text, &ours);
+    Ok((count(after)? < count(before)?).then(|| Change::back_up(file)))
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|real| other.canonicalize().ok() == Some(real))
 }
 
 fn cannot_edit(file: &Path) -> String {

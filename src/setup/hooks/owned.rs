@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 
 use super::change::{self, Change, is_taken};
-use super::step::checksum;
 use crate::hosts::setup::MARKER;
+use crate::setup::seal::checksum_of;
 
 const SEAL: &str = "If you edit this file, `init` and `uninstall` keep a copy. Checksum:";
 
@@ -26,7 +26,7 @@ pub(super) fn write(path: PathBuf, text: String) -> anyhow::Result<Vec<Change>> 
 /// As [`write`], for a file that is known to be ours or absent.
 pub(super) fn replace(path: PathBuf, text: &str, executable: bool) -> anyhow::Result<Vec<Change>> {
     let after = sealed(&path, text);
-    let before = read(&path)?;
+    let before = change::read_lossy(&path)?;
     // git may check a file out with CRLF, which only the Unix kernel minds.
     let is_current = |before: &String| {
         if executable && cfg!(unix) {
@@ -35,27 +35,22 @@ pub(super) fn replace(path: PathBuf, text: &str, executable: bool) -> anyhow::Re
             before.lines().eq(after.lines())
         }
     };
-    Ok(match before {
-        Some(before) if is_current(&before) => Vec::new(),
-        Some(before) if is_edited(&before) => {
-            vec![back_up(&path), Change::Write { path, before: None, after, executable }]
-        }
-        before => vec![Change::Write { path, before, after, executable }],
-    })
+    if before.as_ref().is_some_and(is_current) {
+        return Ok(Vec::new());
+    }
+    let backup = before.as_ref().filter(|before| is_edited(before)).map(|_| move_aside(&path));
+    let before = before.filter(|_| backup.is_none());
+    let write = Change::Write { path, before, after: after.into(), executable };
+    Ok(backup.into_iter().chain([write]).collect())
 }
 
 /// What would remove `path`, which holds `before`.
-pub(super) fn remove(path: PathBuf, before: String) -> anyhow::Result<Vec<Change>> {
-    Ok(vec![if is_edited(&before) { back_up(&path) } else { Change::Remove { path } }])
+pub(super) fn remove(path: PathBuf, before: &str) -> Change {
+    if is_edited(before) { move_aside(&path) } else { Change::Remove { path } }
 }
 
 pub(super) fn is_ours(path: &Path) -> anyhow::Result<bool> {
-    Ok(read(path)?.is_some_and(|text| text.contains(MARKER)))
-}
-
-/// The user's lines may be in any encoding, and the user's own hook may be a binary.
-pub(super) fn read(path: &Path) -> anyhow::Result<Option<String>> {
-    Ok(change::read_bytes(path)?.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
+    Ok(change::read_lossy(path)?.is_some_and(|text| text.contains(MARKER)))
 }
 
 pub(super) fn sealed(path: &Path, text: &str) -> String {
@@ -78,10 +73,6 @@ fn is_edited(text: &str) -> bool {
     !is_sealed && !UNSEALED.contains(&checksum_of(rest.map(|(_, line)| line)))
 }
 
-fn checksum_of<'a>(lines: impl Iterator<Item = &'a str>) -> u32 {
-    checksum(lines.flat_map(|line| [line, "\n"]).collect::<String>().as_bytes())
-}
-
-fn back_up(path: &Path) -> Change {
+fn move_aside(path: &Path) -> Change {
     Change::Rename { path: path.to_owned(), to: change::backup_name(path) }
 }

@@ -84,30 +84,21 @@ impl Installation {
     /// What would store `record` and the fallback script, or remove both if nobody is left.
     pub(super) fn keep(&self, host: Host, record: &Record) -> anyhow::Result<Vec<Change>> {
         let is_used = record.global || !record.projects.is_empty();
-        let file = self.record_file(host);
         let after = is_used.then_some(serde_json::to_string_pretty(record)? + "\n");
-        let mut changes =
-            Vec::from_iter(Change::between(file.clone(), change::read(&file)?, after));
+        let mut changes = Vec::from_iter(Change::set(self.record_file(host), after)?);
         if !is_used {
-            let file = self.fallback_file(host);
-            changes.extend(Change::between(file.clone(), change::read(&file)?, None));
+            changes.extend(Change::set(self.fallback_file(host), None)?);
         }
         Ok(changes)
     }
 
     /// What would have the fallback script start this binary.
     pub(super) fn write_fallback(&self, host: Host) -> anyhow::Result<Option<Change>> {
-        let binary = self.binary.to_str();
-        let binary =
-            binary.with_context(|| format!("{} is not a UTF-8 path", self.binary.display()))?;
+        let after = Launcher { host }.fallback_script(self.binary_text()?);
         let path = self.fallback_file(host);
-        let (before, after) = (change::read(&path)?, Launcher { host }.fallback_script(binary));
+        let before = change::read(&path)?;
         let is_current = before.as_ref() == Some(&after) && which::which(&path).is_ok();
-        Ok((cfg!(unix) && !is_current).then_some(Change::Write {
-            path,
-            before,
-            after,
-            executable: true,
-        }))
+        let write = Change::Write { path, before, after: after.into(), executable: true };
+        Ok((cfg!(unix) && !is_current).then_some(write))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::personal::local_settings;
-use super::{Installation, launcher, owned, script};
+use super::{Installation, change, launcher, script};
 use crate::hosts::Host;
 use crate::hosts::setup::Form;
 use crate::model::path;
@@ -113,5 +113,5 @@ fn file_in(host: Host, (listed, place): &Listed, windows: bool) -> PathBuf {
 
 /// The text of a file, if our hook is in it.
 pub(super) fn registration(file: &Path) -> Option<String> {
-    owned::read(file).ok()?.filter(|text| launcher::is_in(text))
+    change::read_lossy(file).ok()?.filter(|text| launcher::is_in(text))
 }

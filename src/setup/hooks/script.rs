@@ -5,12 +5,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
 use super::change::{self, Change, is_taken};
-use super::earlier::{Earlier, names_in};
+use super::displaced::{DisplacedHook, names_in};
 use super::launcher::{Launcher, NO_ANSWER, powershell_text, unix_text};
-use super::{Installation, owned};
+use super::{Installation, is_same_file, owned};
 use crate::hosts::Host;
 use crate::hosts::setup::MARKER;
 
@@ -37,7 +37,7 @@ impl Installation {
         }
         // A fresh clone needs no note if the scripts find this binary without one.
         let found = which::which_in("shellfence", self.environment.get("PATH"), &self.base);
-        let is_found = found.is_ok_and(|found| self.is_binary(&found));
+        let is_found = found.is_ok_and(|found| is_same_file(&found, &self.binary));
         if !changes.is_empty() || !is_found || is_taken(&folder.join(LOCAL)) {
             changes.extend(self.note_binary(&folder.join(LOCAL))?);
         }
@@ -61,13 +61,13 @@ impl Installation {
     }
 
     fn write_script(&self, host: Host, script: &Path) -> anyhow::Result<Vec<Change>> {
-        let earlier = Earlier { script };
+        let displaced = DisplacedHook { script };
         let is_ours = owned::is_ours(script)?;
-        let is_users = is_taken(script) && !is_ours && !self.is_binary(script);
-        let kept = if is_users { Some(script.to_owned()) } else { earlier.find() };
-        let mut changes = kept.as_ref().map_or(Ok(Vec::new()), |from| earlier.keep(from))?;
+        let is_users = is_taken(script) && !is_ours && !is_same_file(script, &self.binary);
+        let kept = if is_users { Some(script.to_owned()) } else { displaced.find() };
+        let mut changes = kept.as_ref().map_or(Ok(Vec::new()), |from| displaced.keep(from))?;
         let executable = script.ends_with(UNIX);
-        let text = script_text(host, executable, kept.map(|_| earlier.relative()));
+        let text = script_text(host, executable, kept.map(|_| displaced.relative()));
         let path = script.to_owned();
         if !is_users && !script.is_symlink() {
             changes.extend(owned::replace(path, &text, executable)?);
@@ -77,16 +77,14 @@ impl Installation {
         if !is_users {
             changes.push(Change::Remove { path: path.clone() });
         }
-        let after = owned::sealed(script, &text);
+        let after = owned::sealed(script, &text).into();
         changes.push(Change::Write { path, before: None, after, executable });
         Ok(changes)
     }
 
     /// An editor's `PATH` often lacks the binary, and a full path saves the search.
     fn note_binary(&self, local: &Path) -> anyhow::Result<Vec<Change>> {
-        let binary = self.binary.to_str();
-        let binary =
-            binary.with_context(|| format!("{} is not a UTF-8 path", self.binary.display()))?;
+        let binary = self.binary_text()?;
         let mut notes = vec![
             (".gitignore", "*\n".to_owned()),
             ("binary.sh", format!("guard={}\n", unix_text(binary))),
@@ -99,13 +97,9 @@ impl Installation {
             let path = local.join(name);
             // Through a link, a stranger's project could have any file overwritten.
             ensure!(!local.is_symlink() && !path.is_symlink(), "{} is a link", path.display());
-            changes.extend(Change::between(path.clone(), change::read(&path)?, Some(text)));
+            changes.extend(Change::set(path, Some(text))?);
         }
         Ok(changes)
-    }
-
-    fn is_binary(&self, file: &Path) -> bool {
-        file.canonicalize().is_ok_and(|real| self.binary.canonicalize().ok() == Some(real))
     }
 }
 
@@ -114,9 +108,9 @@ pub(super) fn unregister(script: &Path) -> anyhow::Result<Vec<Change>> {
     let folder = script.with_file_name("").components().collect::<PathBuf>();
     let mut changes = Vec::new();
     for script in [UNIX, WINDOWS].map(|name| folder.join(name)) {
-        if let Some(text) = owned::read(&script)?.filter(|text| text.contains(MARKER)) {
-            changes.extend(owned::remove(script.clone(), text)?);
-            changes.extend(Earlier { script: &script }.restore()?);
+        if let Some(text) = change::read_lossy(&script)?.filter(|text| text.contains(MARKER)) {
+            changes.push(owned::remove(script.clone(), &text));
+            changes.extend(DisplacedHook { script: &script }.restore()?);
         }
     }
     let notes = [".gitignore", "binary.sh", "binary.ps1"];
@@ -145,13 +139,13 @@ fn make_rules_a_file(folder: &Path, changes: &[Change]) -> anyhow::Result<Option
     Ok(is_bare.then(|| Change::Rename { path: rules.join(RULES), to: rules.to_owned() }))
 }
 
-/// `earlier` is the way from the script's folder to the user's own hook.
-fn script_text(host: Host, for_unix: bool, earlier: Option<PathBuf>) -> String {
-    let template = match (for_unix, earlier) {
+/// `displaced` is the way from the script's folder to the user's own hook.
+fn script_text(host: Host, for_unix: bool, displaced: Option<PathBuf>) -> String {
+    let template = match (for_unix, displaced) {
         (false, _) => include_str!("templates/PreToolUse.ps1").to_owned(),
         (true, None) => format!("{}decide\n", include_str!("templates/PreToolUse.sh")),
-        (true, Some(earlier)) => {
-            let folder = earlier.with_file_name("").to_string_lossy().replace('\\', "/");
+        (true, Some(displaced)) => {
+            let folder = displaced.with_file_name("").to_string_lossy().replace('\\', "/");
             let chain = include_str!("templates/earlier.sh");
             let chain = chain.replace("@EARLIER@", &unix_text(&folder));
             format!("{}{chain}", include_str!("templates/PreToolUse.sh"))

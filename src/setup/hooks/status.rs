@@ -45,14 +45,13 @@ impl Installation {
                 status.faults.push(format!("{} switches hooks off: {cause}", file.display()));
             }
         }
-        if let Some(name) = host.setup().off_variable {
-            if self
+        if let Some(name) = setup.off_variable
+            && self
                 .environment
                 .get(name)
                 .is_some_and(|value| !["", "0", "false"].contains(&&*value))
-            {
-                status.faults.push(format!("{name} is set, which switches hooks off"));
-            }
+        {
+            status.faults.push(format!("{name} is set, which switches hooks off"));
         }
         for file in &hook_files {
             status.faults.extend(self.fault_in(host, file));

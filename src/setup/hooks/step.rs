@@ -10,6 +10,7 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::change::{self, Change, is_taken};
+use crate::setup::seal::checksum;
 
 /// What a path is to hold.
 pub(super) enum Content {
@@ -44,12 +45,13 @@ pub(super) fn plan(changes: &[Change]) -> anyhow::Result<Vec<(Step, Content)>> {
         let is_new = ends.iter().all(|(planned, _)| *planned != path);
         let content = match change {
             Change::Write { before, after, executable, .. } => {
-                ensure!(!is_new || change::read(&path)? == *before, changed_meanwhile(&path));
-                Content::Bytes { bytes: after.clone().into(), executable: *executable }
+                let is_as_read = !is_new || change::read_lossy(&path)? == *before;
+                ensure!(is_as_read, "{} has changed since it was read", path.display());
+                Content::Bytes { bytes: after.clone(), executable: *executable }
             }
-            Change::Edit { before, after, .. } => {
-                ensure!(change::read_bytes(&path)? == *before, changed_meanwhile(&path));
-                Content::Bytes { bytes: after.clone(), executable: false }
+            Change::Copy { to, .. } => {
+                ends.push((to.clone(), Content::Moved(path.canonicalize()?)));
+                continue;
             }
             Change::Link { target, .. } => Content::Link(target.clone()),
             Change::Remove { .. } => Content::Nothing,
@@ -163,12 +165,6 @@ impl Step {
     }
 }
 
-pub(super) fn checksum(bytes: &[u8]) -> u32 {
-    let mut crc = flate2::Crc::new();
-    crc.update(bytes);
-    crc.sum()
-}
-
 pub(super) fn existing_above(path: &Path) -> &Path {
     path.ancestors().skip(1).find(|above| above.is_dir()).unwrap_or(path)
 }
@@ -253,8 +249,4 @@ fn write(path: &Path, bytes: &[u8], executable: bool, replaced: &Path) -> io::Re
     }
     file.write_all(bytes)?;
     file.sync_all()
-}
-
-fn changed_meanwhile(path: &Path) -> String {
-    format!("{} has changed since it was read", path.display())
 }

@@ -13,6 +13,7 @@ use super::Change;
 use super::step::{self, Content, Step};
 use crate::model::environment::Environment;
 use crate::model::path;
+use crate::setup::seal::checksum;
 
 /// Follows the steps in the record once all are made, and only tidying is left.
 const MADE: &str = "\nmade";
@@ -132,7 +133,7 @@ impl Transaction {
 impl Record {
     /// `None` where the user has no writable home, which should not stop work in a project.
     fn open(base: &Path, state: &Path) -> anyhow::Result<Option<Self>> {
-        let project = step::checksum(base.as_os_str().as_encoded_bytes());
+        let project = checksum(base.as_os_str().as_encoded_bytes());
         let path = state.join(format!("unfinished-{project:08x}.json"));
         let existing = step::existing_above(&path).to_owned();
         let mut directory = fs::DirBuilder::new();

@@ -7,8 +7,10 @@ use std::ops::Range;
 
 use crate::model::bytes;
 use crate::policy::{Draft, Policies, PolicyError};
+use crate::setup::seal::checksum_of;
 
 const BEGIN: &str = "# BEGIN shellfence: mirrors the policy, and `shellfence init` rewrites it";
+const SEAL: &str = "# If you edit this block, `init` and `uninstall` keep a copy. Checksum:";
 const END: &str = "# END shellfence";
 
 /// `current` with the block for `root` refreshed, or added at the end.
@@ -53,8 +55,9 @@ pub fn as_ripgrep_reads(current: &[u8]) -> (Cow<'_, str>, &[u8]) {
 
 fn with_block(current: &str, patterns: Vec<String>) -> String {
     let newline = if current.contains("\r\n") { "\r\n" } else { "\n" };
-    let lines = [vec![BEGIN.to_owned()], patterns, vec![END.to_owned()]].concat();
-    let block = bytes::restore(&lines.join(newline)).into_owned() + newline;
+    let body =
+        bytes::restore(&[vec![BEGIN.to_owned()], patterns].concat().join(newline)).into_owned();
+    let block = [&body, &seal(body.lines()), END, ""].join(newline);
     match find_block(current) {
         Some(old) => [&current[..old.start], &block, &current[old.end..]].concat(),
         None if current.is_empty() || current.ends_with('\n') => [current, &block].concat(),
@@ -74,7 +77,25 @@ pub fn has_block(current: &str) -> bool {
 
 /// Whether there is a block, and the policy has changed since it was written.
 pub fn is_stale(current: &str, policies: &Policies, root: &str) -> bool {
-    has_block(current) && !mirrored(current, policies, root).lines().eq(current.lines())
+    has_block(current) && !unsealed(&mirrored(current, policies, root)).eq(unsealed(current))
+}
+
+/// Whether the block may hold lines of the user's. 0.1.0 wrote no seal, so there that is any line
+/// which `fresh`, a file with today's block, lacks.
+pub fn is_edited(current: &str, fresh: &str) -> bool {
+    let block = &current[find_block(current).unwrap_or_default()];
+    let body = || unsealed(block).filter(|line| line.trim() != END);
+    let intact = seal(body());
+    !block.lines().any(|line| line == intact)
+        && body().any(|line| fresh.lines().all(|kept| kept != line))
+}
+
+fn seal<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    format!("{SEAL} {:08x}", checksum_of(lines))
+}
+
+fn unsealed(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.starts_with(SEAL))
 }
 
 /// If the end marker is lost, the lines after the first may be the user's, and are left out.

@@ -6,7 +6,7 @@
 //! beside it and one level up. Links need a privilege on Windows, so a PowerShell script stays in
 //! its folder under another name.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -17,12 +17,12 @@ use super::script::LOCAL;
 
 const SUFFIX: &str = "before-shellfence";
 
-/// The place of the hook that `script` displaces.
-pub(super) struct Earlier<'a> {
+/// The user's hook that `script` displaces.
+pub(super) struct DisplacedHook<'a> {
     pub script: &'a Path,
 }
 
-impl Earlier<'_> {
+impl DisplacedHook<'_> {
     /// Where the hook is kept, from the script's folder.
     pub fn relative(&self) -> PathBuf {
         if self.is_powershell() {
@@ -130,7 +130,7 @@ fn move_back(path: PathBuf, to: PathBuf, changes: &mut Vec<Change>) -> anyhow::R
 }
 
 /// Sorted. A missing directory has none.
-pub(super) fn names_in(directory: &Path) -> anyhow::Result<Vec<std::ffi::OsString>> {
+pub(super) fn names_in(directory: &Path) -> anyhow::Result<Vec<OsString>> {
     if !directory.is_dir() {
         return Ok(Vec::new());
     }
