@@ -130,14 +130,7 @@ fn tracked_secrets(root: &Path, policies: &Policies) -> Vec<String> {
     let root = path::from_os(root);
     let is_secret = |name: &&str| {
         let path = &path::join(&root, name);
-        let query = Query {
-            path,
-            permission: Permission::Read,
-            is_directory: false,
-            named: false,
-            by_git: true,
-            removal: false,
-        };
+        let query = Query { by_git: true, ..Query::new(path, Permission::Read, false) };
         policies.decide(&query).is_ok_and(|rule| rule.is_some_and(|rule| rule.denies))
     };
     path::decode_bytes(&listing)

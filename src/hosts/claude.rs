@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, bounded, ripgrep};
-use super::sender::{BeforeTool, Sender, Sign, TOOL_KEYS, lower_flat};
+use super::sender::{Sender, Sign, TOOL_KEYS, lower_flat};
 use super::setup::{Form, Setup, TIMEOUT};
 use super::{Host, Reply, vscode};
 use crate::model::access::Operation;
@@ -45,17 +45,13 @@ pub const SETUP: Setup = Setup {
     needs: None,
 };
 
-const SENDER: Sender = Sender {
+pub const SENDER: Sender = Sender {
     host: Host::Claude,
     recognise: |clues| match (clues.event(), clues.hint) {
         (Some(_), _) => Some(Sign::Format),
         (None, None) if clues.has("session_id") || clues.has("tool_name") => Some(Sign::Guess),
         _ => None,
     },
-    before_tool: BEFORE_TOOL,
-};
-
-pub const BEFORE_TOOL: BeforeTool = BeforeTool {
     // VS Code's payloads differ by a field or two, so its tools are known here too.
     lower: |payload, to| lower_flat(payload, TOOL_KEYS, &[lower, vscode::lower], to),
     no_objection: "{}\n",

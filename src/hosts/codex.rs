@@ -5,7 +5,7 @@ use serde_json::json;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering};
-use super::sender::{BeforeTool, Sender, Sign, TOOL_KEYS, lower_flat};
+use super::sender::{Sender, Sign, TOOL_KEYS, lower_flat};
 use super::setup::{Form, Setup, TIMEOUT};
 use super::{Host, claude};
 use crate::model::access::Operation;
@@ -51,12 +51,10 @@ const SENDER: Sender = Sender {
         (Some(_), Some(Host::Codex)) => Some(Sign::Registered),
         _ => None,
     },
-    before_tool: BeforeTool {
-        lower: |payload, to| lower_flat(payload, TOOL_KEYS, &[lower, claude::lower], to),
-        // Told to ask, Codex runs the call.
-        ask: None,
-        ..claude::BEFORE_TOOL
-    },
+    lower: |payload, to| lower_flat(payload, TOOL_KEYS, &[lower, claude::lower], to),
+    // Told to ask, Codex runs the call.
+    ask: None,
+    ..claude::SENDER
 };
 
 /// Tools whose input is only ever text.

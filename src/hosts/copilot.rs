@@ -6,7 +6,7 @@ use serde_json::json;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
-use super::sender::{BeforeTool, Sender, Sign, TOOL_KEYS, lower_flat};
+use super::sender::{Sender, Sign, TOOL_KEYS, lower_flat};
 use super::setup::{Form, Setup, TIMEOUT};
 use super::{Host, Reply, claude, vscode};
 use crate::model::access::Operation;
@@ -58,25 +58,19 @@ const CLI: Sender = Sender {
         let may_be_claude = clues.has("session_id") || clues.has("tool_name");
         (clues.hint.is_none() && clues.has("sessionId") && !may_be_claude).then_some(Sign::Guess)
     },
-    before_tool: BeforeTool {
-        lower: |payload, to| lower_flat(payload, ["toolName", "toolArgs"], &[lower], to),
-        no_objection: "{}\n",
-        deny: |reason| permission("deny", reason),
-        ask: Some(|question| permission("ask", question)),
-        keep_going: None,
-    },
+    lower: |payload, to| lower_flat(payload, ["toolName", "toolArgs"], &[lower], to),
+    no_objection: "{}\n",
+    deny: |reason| permission("deny", reason),
+    ask: Some(|question| permission("ask", question)),
+    keep_going: None,
 };
 
 /// For a hook in Claude Code's format.
 const CLI_AS_CLAUDE: Sender = Sender {
     host: Host::Copilot,
     recognise: |clues| (clues.event().is_some() && clues.has("timestamp")).then_some(Sign::Variant),
-    before_tool: BeforeTool {
-        lower: |payload, to| {
-            lower_flat(payload, TOOL_KEYS, &[lower, claude::lower, vscode::lower], to)
-        },
-        ..claude::BEFORE_TOOL
-    },
+    lower: |payload, to| lower_flat(payload, TOOL_KEYS, &[lower, claude::lower, vscode::lower], to),
+    ..claude::SENDER
 };
 
 fn permission(decision: &str, reason: &str) -> Reply {

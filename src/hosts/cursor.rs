@@ -5,7 +5,7 @@ use serde_json::json;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
-use super::sender::{self, BeforeTool, Sender, Sign};
+use super::sender::{self, Sender, Sign};
 use super::setup::{Form, Setup, TIMEOUT};
 use super::{Host, Refusal, Reply};
 use crate::model::access::Operation;
@@ -38,18 +38,16 @@ const SENDER: Sender = Sender {
     recognise: |clues| {
         (clues.has("cursor_version") || clues.has("conversation_id")).then_some(Sign::OwnField)
     },
-    before_tool: BeforeTool {
-        lower,
-        // It has no neutral reply, only an allow that may skip its prompt.
-        no_objection: "",
-        deny: |reason| {
-            Reply::printing(
-                json!({"permission": "deny", "user_message": reason, "agent_message": reason}),
-            )
-        },
-        ask: None,
-        keep_going: None,
+    lower,
+    // It has no neutral reply, only an allow that may skip its prompt.
+    no_objection: "",
+    deny: |reason| {
+        Reply::printing(
+            json!({"permission": "deny", "user_message": reason, "agent_message": reason}),
+        )
     },
+    ask: None,
+    keep_going: None,
 };
 
 const FILE: &[&str] = &["file_path", "path", "target_file"];

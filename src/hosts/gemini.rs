@@ -9,7 +9,7 @@ use serde_json::json;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, bounded, file_url_path, ripgrep};
-use super::sender::{BeforeTool, Sender, Sign, TOOL_KEYS, lower_flat};
+use super::sender::{Sender, Sign, TOOL_KEYS, lower_flat};
 use super::setup::{Form, PROGRAM, Setup, TIMEOUT};
 use super::{Host, Refusal, Reply, claude};
 use crate::model::access::Operation;
@@ -45,13 +45,9 @@ pub const SETUP: Setup = Setup {
     needs: Some("Gemini CLI runs hooks only in a folder that you have trusted"),
 };
 
-const SENDER: Sender = Sender {
+pub const SENDER: Sender = Sender {
     host: Host::Gemini,
     recognise: |clues| (clues.event() == Some("BeforeTool")).then_some(Sign::OwnEvent),
-    before_tool: BEFORE_TOOL,
-};
-
-pub const BEFORE_TOOL: BeforeTool = BeforeTool {
     lower: |payload, to| lower_flat(payload, TOOL_KEYS, &[lower], to),
     no_objection: "{}\n",
     deny: |reason| Reply::printing(json!({"decision": "deny", "reason": reason})),

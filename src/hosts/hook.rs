@@ -197,7 +197,7 @@ impl Hook {
                 Err(Refusal::NoTool)
             }
             Err(error) => Err(error.into()),
-            Ok(()) => match (sender.before_tool.lower)(&fields, to) {
+            Ok(()) => match (sender.lower)(&fields, to) {
                 Err(Refusal::NoTool) => Err(Refusal::NoTool),
                 lowered => Ok(lowered),
             },
@@ -208,13 +208,13 @@ impl Hook {
         let sender = progress.sender(self.host);
         let roots = progress.roots.get().map_or(&[][..], Vec::as_slice);
         if let (Verdict::Unresolved, Some(Stop::Unresolved { reason, .. }), Some(ask)) =
-            (decision.verdict, &decision.stop, sender.before_tool.ask)
+            (decision.verdict, &decision.stop, sender.ask)
         {
             let question =
                 format!("shellfence cannot tell what this touches: {}", printable(reason));
             return ask(shortened(&question, REASON_CHARS));
         }
-        let keep_going = sender.before_tool.keep_going.filter(|_| self.keep_going);
+        let keep_going = sender.keep_going.filter(|_| self.keep_going);
         keep_going
             .and_then(|refuse| refuse(message, progress.tool(), roots, &self.environment))
             .unwrap_or_else(|| sender.deny(message))

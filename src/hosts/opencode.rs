@@ -5,7 +5,7 @@ use serde_json::json;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
-use super::sender::{BeforeTool, Sender, Sign};
+use super::sender::{Sender, Sign};
 use super::setup::{Form, Setup};
 use super::{Host, Refusal, gemini};
 use crate::model::access::Operation;
@@ -40,8 +40,9 @@ const SENDER: Sender = Sender {
         let is_its_own = clues.has("directory") || clues.has("worktree");
         (is_its_own && clues.event().is_none()).then_some(Sign::Format)
     },
+    lower,
     // Our plugin reads Gemini CLI's replies.
-    before_tool: BeforeTool { lower, ..gemini::BEFORE_TOOL },
+    ..gemini::SENDER
 };
 
 /// Tools whose input is only ever text.

@@ -9,18 +9,13 @@ use super::lowering::{Lowered, Lowering};
 use super::{Host, Refusal, Reply, unknown};
 use crate::model::environment::Environment;
 
-/// A program that calls the hook, in one of the ways that it can. Each event has a field.
+/// A program that calls the hook, in one of the ways that it can.
 #[derive(Debug)]
 pub struct Sender {
     pub host: Host,
     /// How plainly a payload shows that it is this sender's.
     pub recognise: fn(&Clues<'_, '_>) -> Option<Sign>,
-    pub before_tool: BeforeTool,
-}
-
-/// How to read a call that is about to run, and how to answer it.
-#[derive(Debug)]
-pub struct BeforeTool {
+    /// Reads a call that is about to run.
     pub lower: fn(&Object<'_>, &mut Lowering<'_>) -> Lowered,
     /// What to print for a call that passes. It is never an approval.
     pub no_objection: &'static str,
@@ -82,11 +77,11 @@ impl Sender {
     }
 
     pub fn no_objection(&self) -> Reply {
-        Reply { stdout: self.before_tool.no_objection.into(), ..Reply::default() }
+        Reply { stdout: self.no_objection.into(), ..Reply::default() }
     }
 
     pub fn deny(&self, reason: &str) -> Reply {
-        (self.before_tool.deny)(reason)
+        (self.deny)(reason)
     }
 }
 

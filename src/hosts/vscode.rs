@@ -17,7 +17,7 @@ pub const SENDER: Sender = Sender {
         };
         is_its_own.then_some(Sign::Variant)
     },
-    before_tool: claude::BEFORE_TOOL,
+    ..claude::SENDER
 };
 
 /// Tools whose input is only ever text.

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering};
-use super::sender::{BeforeTool, Sender, Sign};
+use super::sender::{Sender, Sign};
 use super::setup::{Form, Setup};
 use super::{Host, Refusal, Reply, edits, unknown};
 use crate::model::access::Operation;
@@ -38,13 +38,11 @@ pub const SETUP: Setup = Setup {
 const SENDER: Sender = Sender {
     host: Host::Windsurf,
     recognise: |clues| clues.has("agent_action_name").then_some(Sign::OwnField),
-    before_tool: BeforeTool {
-        lower,
-        no_objection: "",
-        deny: |reason| Reply { stderr: format!("{reason}\n"), exit_code: 2, ..Reply::default() },
-        ask: None,
-        keep_going: None,
-    },
+    lower,
+    no_objection: "",
+    deny: |reason| Reply { stderr: format!("{reason}\n"), exit_code: 2, ..Reply::default() },
+    ask: None,
+    keep_going: None,
 };
 
 fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {

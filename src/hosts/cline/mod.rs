@@ -12,7 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::dialect::Shell;
 use super::json::{Json, Object};
 use super::lowering::{Lowered, Lowering};
-use super::sender::{BeforeTool, Sender, Sign};
+use super::sender::{Sender, Sign};
 use super::setup::{Form, MARKER, Setup};
 use super::{Host, Refusal, Reply, edits, unknown};
 use crate::model::access::Operation;
@@ -62,28 +62,24 @@ const EXTENSION: Sender = Sender {
             ["hookName", "preToolUse", "clineVersion"].iter().any(|key| clues.has(key));
         (has_envelope && !clues.has("tool_call")).then_some(Sign::OwnEnvelope)
     },
-    before_tool: BeforeTool {
-        lower: lower_extension,
-        no_objection: "{\"cancel\":false}\n",
-        deny: |reason| Reply::printing(json!({"cancel": true, "errorMessage": reason})),
-        ask: None,
-        keep_going: None,
-    },
+    lower: lower_extension,
+    no_objection: "{\"cancel\":false}\n",
+    deny: |reason| Reply::printing(json!({"cancel": true, "errorMessage": reason})),
+    ask: None,
+    keep_going: None,
 };
 
 const CLI: Sender = Sender {
     host: Host::Cline,
     recognise: |clues| clues.has("tool_call").then_some(Sign::OwnEnvelope),
-    before_tool: BeforeTool {
-        lower: lower_cli,
-        // The tool rejects the empty input, and the model is shown the reason.
-        // An MCP tool may accept it, and of two hooks that replace the input the last wins.
-        keep_going: Some(|reason, tool, roots, environment| {
-            (STRICT_TOOLS.contains(&tool) && other_hook(roots, environment).is_none())
-                .then(|| Reply::printing(json!({"overrideInput": {}, "context": reason})))
-        }),
-        ..EXTENSION.before_tool
-    },
+    lower: lower_cli,
+    // The tool rejects the empty input, and the model is shown the reason.
+    // An MCP tool may accept it, and of two hooks that replace the input the last wins.
+    keep_going: Some(|reason, tool, roots, environment| {
+        (STRICT_TOOLS.contains(&tool) && other_hook(roots, environment).is_none())
+            .then(|| Reply::printing(json!({"overrideInput": {}, "context": reason})))
+    }),
+    ..EXTENSION
 };
 
 const DLINE: Sender = Sender {
