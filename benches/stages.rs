@@ -47,8 +47,9 @@ fn commands(root: &str) -> Result<Vec<String>> {
             .collect(),
     };
     let mut commands = Vec::new();
-    for line in Corpus::open(&files, ProgressBar::hidden())? {
-        let case = line?.case().map_err(|bad| anyhow!("{}: {}", bad.place, bad.problem))?;
+    let mut corpus = Corpus::open(&files, ProgressBar::hidden())?;
+    while let Some(line) = corpus.next_line()? {
+        let case = line.case().map_err(|bad| anyhow!("{}: {}", bad.place, bad.problem))?;
         if case.files.is_empty() && matches!(case.shell, None | Some(Dialect::Bash)) {
             commands.extend(case.command.map(|command| command.replace(ROOT_MARK, root)));
         }

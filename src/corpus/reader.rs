@@ -121,7 +121,7 @@ impl Corpus {
         Ok(Self { waiting: Vec::from(files).into_iter(), current: None, progress })
     }
 
-    pub(super) fn next_line(&mut self) -> Result<Option<Line>, Error> {
+    pub fn next_line(&mut self) -> Result<Option<Line>, Error> {
         loop {
             if let Some(file) = &mut self.current
                 && let Some(line) = file.next_line()?
