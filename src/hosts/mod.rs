@@ -8,6 +8,7 @@ mod copilot;
 mod cursor;
 mod dialect;
 mod edits;
+mod event;
 mod gemini;
 pub(crate) mod hook;
 pub(crate) mod journal;
@@ -23,6 +24,7 @@ mod unknown;
 mod vscode;
 mod windsurf;
 
+pub use event::Event;
 pub use hook::{Answer, Hook};
 pub(crate) use loaded::LOADED_FILES;
 pub(crate) use refusal::Refusal;
