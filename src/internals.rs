@@ -19,6 +19,7 @@ expose! {
     model = model,
     policy = policy_folder,
     programs = programs,
+    secrets = secrets,
     setup = setup,
     watchdog = watchdog,
     workspace = workspace_folder

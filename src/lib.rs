@@ -32,6 +32,7 @@ mod model;
 #[path = "policy/mod.rs"]
 mod policy_folder;
 mod programs;
+mod secrets;
 mod setup;
 mod watchdog;
 #[path = "workspace/mod.rs"]

@@ -16,6 +16,7 @@ const LAYERS: &[&str] = &[
     "programs",
     "languages",
     "guard",
+    "secrets",
     "hosts",
     "setup",
     "corpus",

@@ -3,6 +3,7 @@
 pub mod access;
 pub mod bytes;
 pub mod call;
+pub mod credential;
 pub mod environment;
 pub mod escapes;
 pub mod limits;

@@ -1,0 +1,1 @@
+//! Showing and editing an env file without revealing its secrets.

@@ -1,0 +1,1 @@
+//! Replacing secret values in text with markers.

@@ -1,0 +1,27 @@
+//! Secret values: collecting them, masking them in output, and the env files that hold them.
+
+mod collect;
+pub mod env_file;
+pub mod masker;
+pub mod run;
+
+use std::fmt;
+
+pub use self::collect::{CollectError, collect};
+pub use crate::model::credential::Strength;
+
+/// A credential. It lives in memory for one call, and is never stored or shown.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Secret {
+    /// The variable or setting that holds it, or else the name of its file.
+    pub key: String,
+    pub value: String,
+    pub strength: Strength,
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = f.debug_struct("Secret");
+        shown.field("key", &self.key).field("strength", &self.strength).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,4 @@
+//! Secret values: collecting them, masking them, and using them unseen.
+
+#[path = "../common/mod.rs"]
+mod common;
