@@ -74,6 +74,9 @@ pub const TIMEOUT: u32 = 30;
 /// variable moves it, since committed launchers name it.
 pub const OWN_FOLDER: &str = ".local/share/shellfence";
 
+/// Below the home directory: the script through which Claude Code starts each command.
+pub const SHELL_PREFIX: &str = ".local/share/shellfence/claude/shell-prefix";
+
 /// Every host's hook files and hook settings.
 pub const HOOK_FILES: GuardFiles = GuardFiles {
     in_root: &gather::<{ count(false) }>(false),
