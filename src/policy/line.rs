@@ -57,14 +57,16 @@ pub enum Line<'t> {
 }
 
 /// What a directive says of the paths that its pattern matches. A new one needs a variant, a row in
-/// [`MARKS`], and a caller of `Rules::is_marked`.
+/// [`MARKS`], and a caller of `Rules::marks`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mark {
     /// Directories that may be removed although rules match file names inside them.
     Disposable,
+    /// Files that programs may load, although they may not be shown.
+    Usable,
 }
 
-const MARKS: &[(&str, Mark)] = &[("disposable", Mark::Disposable)];
+const MARKS: &[(&str, Mark)] = &[("disposable", Mark::Disposable), ("usable", Mark::Usable)];
 
 impl<'t> Line<'t> {
     /// `text` is one of [`lines`].

@@ -19,6 +19,7 @@ mod root;
 mod rules;
 mod settings;
 mod survey;
+mod usable;
 
 use std::sync::{Arc, OnceLock};
 use std::{fmt, io};

@@ -155,17 +155,35 @@ impl Rules {
         let is_swept_away = query.removal && !query.named && query.permission == Permission::Write;
         is_swept_away
             && path.len() <= PATH_BYTES
-            && path
-                .rsplit_once('/')
-                .is_some_and(|(above, _)| self.is_marked(Mark::Disposable, above, true))
+            && (path.rsplit_once('/')).is_some_and(|(above, _)| {
+                self.marks(Mark::Disposable, above, true).next().is_some()
+            })
     }
 
-    /// Whether a directive marks a folded relative path, or a directory above it.
-    pub fn is_marked(&self, mark: Mark, path: &str, is_directory: bool) -> bool {
-        self.marked.iter().filter(|it| it.0 == mark).any(|&(_, at)| {
-            steps(path, Extent::WholePath).any(|(above, name)| {
+    /// Whether `!usable` marks a folded relative path. A pattern that is only a name does not reach
+    /// into a directory in which `permission` is denied.
+    pub fn is_usable(&self, path: &str, permission: Permission) -> bool {
+        let is_shut_in = |marked: &str| {
+            let above = marked.rsplit_once('/');
+            above.is_some_and(|(above, _)| self.denial(above, permission, true).is_some())
+        };
+        path.len() <= PATH_BYTES
+            && (self.marks(Mark::Usable, path, false))
+                .any(|(entry, marked)| entry.shape.anchored || !is_shut_in(marked))
+    }
+
+    /// Each directive that marks a folded relative path or a directory above it, with what it marks.
+    fn marks<'p>(
+        &self,
+        mark: Mark,
+        path: &'p str,
+        is_directory: bool,
+    ) -> impl Iterator<Item = (&Entry, &'p str)> {
+        self.marked.iter().filter(move |it| it.0 == mark).filter_map(move |&(_, at)| {
+            let (marked, _) = steps(path, Extent::WholePath).find(|(above, name)| {
                 self.matches(at, above, name, is_directory || above.len() < path.len())
-            })
+            })?;
+            Some((&self.entries[at], marked))
         })
     }
 
