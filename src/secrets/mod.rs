@@ -4,6 +4,7 @@ mod collect;
 pub mod env_file;
 pub mod masker;
 pub mod run;
+mod spellings;
 
 use std::fmt;
 
