@@ -5,7 +5,8 @@ mod shape;
 
 use std::ops::Range;
 
-pub use self::key::names_a_secret;
+pub use self::key::{is_listed, names_a_secret};
+pub use self::shape::{is_token, segments};
 
 /// How the text that stands for a masked value begins.
 pub const MARKER_START: &str = "<masked:";
@@ -24,16 +25,18 @@ pub enum Strength {
 /// A secret stretch of a value.
 pub type Part = (Range<usize>, Strength);
 
-/// The first of [`secret_parts`].
+/// What is secret in a setting: the first of its [`declared_parts`], or else of its [`random_parts`].
 pub fn secret_part(key: &str, value: &str) -> Option<Part> {
-    secret_parts(key, value).into_iter().next()
+    declared_parts(key, value)
+        .into_iter()
+        .next()
+        .or_else(|| random_parts(key, value).into_iter().next())
 }
 
-/// What is secret in a setting: its [`declared_parts`], or else whatever looks random.
-pub fn secret_parts(key: &str, value: &str) -> Vec<Part> {
-    let mut parts = declared_parts(key, value);
-    let text = value.trim();
-    if key::names_an_identifier(key) || !parts.is_empty() {
+/// What looks like a credential though nothing says so, unless the key says that it is a name.
+pub fn random_parts(key: &str, value: &str) -> Vec<Part> {
+    let (mut parts, text) = (Vec::new(), value.trim());
+    if text.len() < shape::RANDOM_BYTES || key::names_an_identifier(key) {
         return parts;
     }
     if shape::is_url(text) {

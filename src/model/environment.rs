@@ -31,6 +31,15 @@ impl Environment {
         }
     }
 
+    pub(crate) fn variables(&self) -> Vec<(String, String)> {
+        match self {
+            Self::Inherited => std::env::vars_os()
+                .map(|(name, value)| (path::decode(&name).into(), path::decode(&value).into()))
+                .collect(),
+            Self::Fixed(variables) => Vec::from_iter(variables.clone()),
+        }
+    }
+
     /// The directory that a variable names, unless it is unset or empty.
     pub(crate) fn directory(&self, name: &str) -> Option<String> {
         let value = self.get(name).filter(|value| !value.is_empty())?;

@@ -19,6 +19,7 @@ mod root;
 mod rules;
 mod settings;
 mod survey;
+mod unreadable;
 mod usable;
 
 use std::sync::{Arc, OnceLock};
@@ -27,6 +28,7 @@ use std::{fmt, io};
 use serde::Serialize;
 
 use self::built_in::Files;
+pub(crate) use self::bulk::{Bulk, of_path as bulk_of_path};
 use self::discover::Roots;
 pub(crate) use self::draft::Draft;
 use self::fold::fold;

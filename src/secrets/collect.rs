@@ -1,25 +1,89 @@
 //! Gathering the secret values that a call's output could hold.
 
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+
 use super::Secret;
-use crate::model::credential;
+use super::formats::{self, FileKind, Format, Purpose};
+use super::search::{self, ENTRIES};
 use crate::model::environment::Environment;
-use crate::policy::{Policies, PolicyError};
+use crate::model::{bytes, credential, path};
+use crate::policy::Policies;
+
+/// The largest file that is read if its name says that it holds secrets, and if it does not.
+const SECRETS_FILE_BYTES: u64 = 4 << 20;
+const OTHER_FILE_BYTES: u64 = 128 << 10;
 
 /// Why the values are not all known. Output must then be withheld.
 #[derive(Debug, thiserror::Error)]
 pub enum CollectError {
-    #[error(transparent)]
-    Policy(#[from] PolicyError),
+    #[error("{path} cannot be read: {cause}")]
+    Unreadable { path: String, cause: io::Error },
+    #[error("{0} holds more than the limit of {ENTRIES} files and directories")]
+    TooManyEntries(String),
 }
 
-/// The secrets in the environment.
-pub fn collect(_: &Policies, environment: &Environment) -> Result<Vec<Secret>, CollectError> {
+/// The secrets in the files that may not be read, and in the environment.
+pub fn collect(
+    policies: &Policies,
+    environment: &Environment,
+) -> Result<Vec<Secret>, CollectError> {
     let mut secrets = Vec::new();
-    for key in environment.names() {
-        let value = environment.get(&key).unwrap_or_default();
+    for (file, kind) in search::unreadable_files(policies, environment.home().as_deref())? {
+        match read(&file, kind) {
+            Ok(contents) => secrets.extend(formats::secrets_in(&file, kind, &contents)),
+            // An env file is often loaded with more rights than ours, as by a container.
+            Err(cause) if is_out_of_reach(&cause) && !is_locked_env_file(&cause, kind) => {}
+            Err(cause) => return Err(CollectError::Unreadable { path: file, cause }),
+        }
+    }
+    for (key, value) in environment.variables() {
+        let value = bytes::restore(&value);
         for (part, strength) in credential::declared_parts(&key, &value) {
             secrets.push(Secret { key: key.clone(), value: value[part].to_owned(), strength });
         }
     }
-    Ok(secrets)
+    Ok(distinct(secrets))
+}
+
+/// Whether a file holds a value that would be masked wherever it appears. `name` is its path in
+/// the project. A stock password such as `postgres` does not count.
+pub fn holds_credential(name: &str, contents: &[u8]) -> bool {
+    let secrets = FileKind::of(name).map(|kind| formats::secrets_in(name, kind, contents));
+    secrets.iter().flatten().any(|secret| secret.strength != credential::Strength::Wordlike)
+}
+
+/// Whether the command cannot get at the file or directory either.
+pub(super) fn is_out_of_reach(error: &io::Error) -> bool {
+    use ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
+    matches!(error.kind(), NotFound | NotADirectory | PermissionDenied | InvalidFilename)
+}
+
+fn is_locked_env_file(error: &io::Error, kind: FileKind) -> bool {
+    error.kind() == ErrorKind::PermissionDenied
+        && kind == FileKind { format: Format::Dotenv, purpose: Purpose::Secrets }
+}
+
+/// Nothing, if the file is too large.
+fn read(file: &str, kind: FileKind) -> io::Result<Vec<u8>> {
+    let limit =
+        if kind.purpose == Purpose::Secrets { SECRETS_FILE_BYTES } else { OTHER_FILE_BYTES };
+    let file = File::open(path::to_os(file))?;
+    let size = file.metadata()?.len();
+    let mut contents = Vec::new();
+    if size <= limit {
+        contents.reserve(size as usize + 1);
+        file.take(limit).read_to_end(&mut contents)?;
+    }
+    Ok(contents)
+}
+
+/// Each value once, with its first key. A word-like one is found by its key, so it keeps them all.
+fn distinct(mut secrets: Vec<Secret>) -> Vec<Secret> {
+    secrets.sort_by(|a, b| (&a.value, a.strength).cmp(&(&b.value, b.strength)));
+    secrets.dedup_by(|later, first| {
+        later.value == first.value
+            && (first.strength != credential::Strength::Wordlike || later.key == first.key)
+    });
+    secrets
 }

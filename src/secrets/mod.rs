@@ -2,13 +2,15 @@
 
 mod collect;
 pub mod env_file;
+mod formats;
 pub mod masker;
 pub mod run;
+mod search;
 mod spellings;
 
 use std::fmt;
 
-pub use self::collect::{CollectError, collect};
+pub use self::collect::{CollectError, collect, holds_credential};
 pub use crate::model::credential::Strength;
 
 /// A credential. It lives in memory for one call, and is never stored or shown.

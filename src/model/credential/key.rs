@@ -20,7 +20,8 @@ const FACTS: &str = "file files filename path paths dir directory folder locatio
     fingerprint callback redirect model table bucket label pattern regex";
 
 /// Before a secret word, these make the value a switch or a number.
-const SWITCHES: &str = "use is has enable disable require skip allow show max min num no";
+const SWITCHES: &str = "use is has enable disable require skip allow show max min num no \
+    existing";
 
 /// Before `key` or `token`, these make it another thing than a credential.
 const OTHER_KINDS: &str = "public pub publishable foreign sort partition cache config gpg \
@@ -30,7 +31,8 @@ const IDENTIFIERS: &str = "id ids uuid guid sha sha1 sha256 sha512 md5 hash dige
     integrity commit rev revision version etag fingerprint thumbprint arn address name host \
     hostname bucket model image tag certificate cert";
 
-pub(super) fn is_listed(list: &str, word: &str) -> bool {
+/// Whether `word` is in a list with blanks between its words, in either case.
+pub fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 

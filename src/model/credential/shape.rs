@@ -3,7 +3,7 @@
 use super::key::is_listed;
 
 /// Nothing shorter is taken to be random.
-const RANDOM_BYTES: usize = 16;
+pub const RANDOM_BYTES: usize = 16;
 
 const NO_VALUE: &str = "true false yes no on off null nil none undefined empty unset required \
     optional enabled disabled auto todo tbd n/a ~ 0 1";
@@ -48,7 +48,9 @@ fn is_noise(text: &str) -> bool {
     let in_words: usize = segments(text).filter(|it| is_pronounceable(it)).map(str::len).sum();
     let all: usize = segments(text).map(str::len).sum();
     let steps = text.as_bytes().windows(2).filter(|pair| pair[1].wrapping_sub(pair[0]) <= 1);
-    let is_choppy = segments(text).count() * 3 > all;
+    let is_digit_inside = |pair: &&[u8]| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic();
+    let is_choppy = segments(text).count() * 3 > all
+        || text.as_bytes().windows(2).filter(is_digit_inside).count() >= 3;
     (in_words * 3 < all * 2 || is_choppy)
         && steps.count() * 2 < text.len()
         && text.bytes().any(|byte| byte.is_ascii_alphabetic())
@@ -85,9 +87,13 @@ pub fn is_token(text: &str) -> bool {
     });
     let is_digest = ["sha1", "sha256", "sha384", "sha512", "arn:", "h1:"];
     let mut runs = text.split(|c: char| !c.is_ascii_alphanumeric());
+    // Base64's punctuation may leave no long run, but no name mixes its letters so evenly.
+    let is_common = |is_kind| text.bytes().filter(is_kind).count() * 4 >= text.len();
+    let kinds: [fn(&u8) -> bool; 2] = [u8::is_ascii_uppercase, u8::is_ascii_lowercase];
     text.len() >= RANDOM_BYTES
         && text.bytes().all(is_allowed)
-        && runs.any(|run| run.len() > 12 && is_noise(run))
+        && (runs.any(|run| run.len() > 12 && is_noise(run))
+            || text.len() >= 24 && kinds.into_iter().all(is_common))
         && !has_extension
         && !is_digest.iter().any(|prefix| text.starts_with(prefix))
         && !is_path(text)
@@ -116,6 +122,9 @@ pub fn is_path(text: &str) -> bool {
 /// Whether it stands for a value that is elsewhere or still to come.
 pub fn is_placeholder(text: &str) -> bool {
     let brackets = [("${", "}"), ("$(", ")"), ("{{", "}}"), ("<", ">"), ("[", "]"), ("%", "%")];
+    // A generated password may start and end with single brackets too.
+    let has_digit = text.contains(|c: char| c.is_ascii_digit());
+    let mut brackets = brackets.iter().filter(|(open, _)| open.len() > 1 || !has_digit);
     let is_variable = text
         .strip_prefix('$')
         .is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_'));
@@ -125,7 +134,7 @@ pub fn is_placeholder(text: &str) -> bool {
         || is_invitation
         || is_listed(NO_VALUE, text)
         || text.bytes().all(|byte| b"xX*.-_=".contains(&byte))
-        || brackets.iter().any(|(open, close)| text.starts_with(open) && text.ends_with(close))
+        || brackets.any(|(open, close)| text.starts_with(open) && text.ends_with(close))
 }
 
 /// Whether ordinary text may hold it by chance.
