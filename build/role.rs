@@ -58,6 +58,7 @@ fn action(text: &str) -> Result<Action, String> {
         "relink" => Verb::Do(Operation::Relink),
         "list" => Verb::Do(Operation::List),
         "search" => Verb::Do(Operation::Search),
+        "load" if !tree => Verb::Do(Operation::Load),
         "mkdir" if !tree => Verb::Do(Operation::MakeDirectory),
         "enter" if !tree => Verb::Do(Operation::Enter),
         "run" if !tree => Verb::Do(Operation::Run),

@@ -1,6 +1,6 @@
 //! Where the accesses of a call are reported.
 
-use crate::model::access::{Access, Origin, Permission};
+use crate::model::access::{Access, Exposure, Origin, Permission};
 use crate::model::limits::Limit;
 use crate::workspace::sweep::Sweep;
 
@@ -17,6 +17,11 @@ pub trait Observer {
     /// `root` has no gap. `written` is the root as the program was given it.
     fn sweep(&mut self, root: &Access<'_>, written: &str, sweep: &Sweep<'_>);
 
+    fn exposes(&mut self, exposure: Exposure<'_>, origin: Origin<'_>);
+
+    /// Says whether the output of what follows is masked, and gives the setting to restore.
+    fn set_masked(&mut self, masked: bool) -> bool;
+
     fn unresolved(&mut self, reason: &str, origin: Origin<'_>);
 
     /// Offers the command at `origin` with `words` appended, if it is the one just denied.
@@ -29,6 +34,9 @@ pub trait Observer {
 
     /// As [`Self::is_denied`] for a file's normal path, without following links.
     fn denies_entry(&mut self, path: &str, permission: Permission) -> bool;
+
+    /// Whether the file may not be read, but may be loaded, under each name that it is denied by.
+    fn is_usable(&mut self, path: &str) -> bool;
 
     fn is_guard_file(&mut self, path: &str) -> bool;
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::model::access::Permission;
+use crate::model::access::{Exposed, Permission};
 use crate::model::span::Span;
 use crate::policy::Rule;
 
@@ -48,12 +48,46 @@ pub struct Finding {
     pub rule: Option<Rule>,
     /// An `allow` pattern lifts the rule for this command.
     pub exempt: bool,
+    /// Set if the rule denies the pair, and the file is usable.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Usage>,
+}
+
+/// What a call does with a usable file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Usage {
+    /// It loads the file, and its output is masked.
+    MaskedLoad,
+    /// It loads the file, and nothing masks its output.
+    UnmaskedLoad,
+    /// It creates the file where there is none.
+    Creation,
+    /// It copies the file to a new path that is equally protected.
+    Copy,
+    /// It runs `shellfence env show` or `shellfence env set`.
+    EnvCommand,
+    /// It reads the file, and may show it.
+    Reading,
+    /// It changes the file's contents.
+    Change,
+    /// Anything else, such as a removal or a copy to an unprotected path.
+    Other,
+}
+
+impl Usage {
+    /// Whether `!usable` lifts the rule for it.
+    pub fn is_allowed(self) -> bool {
+        matches!(self, Self::MaskedLoad | Self::Creation | Self::Copy | Self::EnvCommand)
+    }
 }
 
 impl Finding {
     /// Whether this pair stops the call.
     pub fn is_denied(&self) -> bool {
-        !self.exempt && self.rule.as_ref().is_some_and(|rule| rule.denies)
+        !self.exempt
+            && !self.usage.is_some_and(Usage::is_allowed)
+            && self.rule.as_ref().is_some_and(|rule| rule.denies)
     }
 }
 
@@ -66,6 +100,21 @@ pub enum Stop {
         /// The first such pair.
         finding: Finding,
         /// A narrower command that does the same job, which the guard has checked.
+        suggestion: Option<String>,
+    },
+    /// The call would let out a secret value that it loads or inherits.
+    Exposes {
+        /// The variable that holds the value.
+        key: String,
+        /// The usable file that it is loaded from. `None` if it is inherited.
+        file: Option<String>,
+        /// How it would get out.
+        how: Exposed,
+        /// Which of the call's steps `span` lies in.
+        step: usize,
+        /// The text that lets it out.
+        span: Span,
+        /// A command that does the job without that, which the guard has checked.
         suggestion: Option<String>,
     },
     /// The call's own text could not be followed.

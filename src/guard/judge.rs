@@ -8,8 +8,11 @@ use super::decision::{Decision, Finding, Stop, Verdict};
 use super::exemptions::Exemptions;
 use super::narrow;
 use super::sweep::{Failure, Search};
+use super::usable::{Act, Usages};
 use crate::follow::Observer;
-use crate::model::access::{Access, Operation, Origin, Permission};
+use crate::model::access::{
+    Access, Exposed, Exposure, Operation, Origin, Permission, SecretSource,
+};
 use crate::model::call::{Action, ToolCall};
 use crate::model::limits::{self, Limit};
 use crate::model::path;
@@ -42,6 +45,7 @@ pub(super) struct Judge<'g> {
     call: &'g ToolCall,
     mode: Mode,
     exemptions: Exemptions<'g>,
+    usages: Usages<'g>,
     step: usize,
     /// Set while a sweep's root is judged.
     in_tree: bool,
@@ -64,7 +68,7 @@ pub(super) struct Judge<'g> {
 fn needed(access: &Access<'_>, kind: Option<Kind>) -> &'static [Permission] {
     let is_directory = kind == Some(Kind::Directory);
     match access.operation {
-        Operation::Read if is_directory => &[],
+        Operation::Read | Operation::Load if is_directory => &[],
         Operation::Edit if is_directory => Operation::Write.permissions(),
         Operation::List if !access.named || kind.is_some() && !is_directory => &[],
         operation => operation.permissions(),
@@ -84,6 +88,7 @@ impl<'g> Judge<'g> {
             call,
             mode,
             exemptions: Exemptions::new(policies),
+            usages: Usages::new(policies, workspace, call.masked),
             step: 0,
             in_tree: false,
             loaded_by: None,
@@ -97,9 +102,11 @@ impl<'g> Judge<'g> {
         }
     }
 
-    /// Judges one access, as written and after links. Returns whether it is denied.
-    fn judge(&mut self, access: &Access<'_>) -> bool {
+    /// Judges one access, as written and after links. `landing` is where a copy is put.
+    /// Returns whether it is denied.
+    fn judge(&mut self, access: &Access<'_>, landing: Option<&str>) -> bool {
         let operation = access.operation;
+        let act = Act { operation, landing, is_swept: false };
         let resolved = self.workspace.resolve(access.path, !operation.is_on_entry());
         let expects_directory = matches!(
             operation,
@@ -126,7 +133,7 @@ impl<'g> Judge<'g> {
                 named: access.named,
                 ..Query::new(&resolved.path, Permission::Read, is_directory)
             };
-            self.note(&query, None, access.origin);
+            self.note(&query, None, act, access.origin);
         }
         let mut is_denied = false;
         for &permission in needed(access, resolved.kind) {
@@ -146,7 +153,7 @@ impl<'g> Judge<'g> {
                 {
                     rule = rule.filter(|_| !self.denies(&Query { is_directory: false, ..query }));
                 }
-                is_denied |= self.note(&query, rule, access.origin);
+                is_denied |= self.note(&query, rule, act, access.origin);
             }
             if permission == Permission::Write {
                 self.workspace.note_change(&resolved.path, operation);
@@ -169,13 +176,22 @@ impl<'g> Judge<'g> {
             }
             (operation, _) => operation,
         };
-        if self.judge(&Access { operation, ..*root }) || kind != Some(Kind::Directory) {
+        if self.judge(&Access { operation, ..*root }, sweep.landing)
+            || kind != Some(Kind::Directory)
+        {
             return;
         }
         let search = Search { policies: self.policies, workspace: self.workspace, sweep };
         let mut is_denied = false;
         let outcome = search.run(root.path, written, &mut |denial| {
-            is_denied = self.judge_reached(denial.query, root.origin);
+            let landing = sweep.landing.map(|landing| path::join(landing, denial.entry.relative));
+            let operation = match (sweep.operation, denial.query.permission) {
+                // A sweep that reads writes only the copies that it makes.
+                (Operation::Read, Permission::Write) => Operation::Write,
+                (operation, _) => operation,
+            };
+            let act = Act { operation, landing: landing.as_deref(), is_swept: true };
+            is_denied = self.judge_reached(denial.query, act, root.origin);
             !is_denied
         });
         match outcome {
@@ -195,10 +211,10 @@ impl<'g> Judge<'g> {
 
     /// Judges one resolved path that a sweep has reached, and keeps a finding only if it is
     /// denied. Returns whether it is.
-    fn judge_reached(&mut self, query: &Query<'_>, origin: Origin<'_>) -> bool {
+    fn judge_reached(&mut self, query: &Query<'_>, act: Act<'_>, origin: Origin<'_>) -> bool {
         let rule = self.rule_for(query).filter(|rule| rule.denies);
         let in_tree = std::mem::replace(&mut self.in_tree, false);
-        let is_denied = rule.is_some() && self.note(query, rule, origin);
+        let is_denied = rule.is_some() && self.note(query, rule, act, origin);
         self.in_tree = in_tree;
         is_denied
     }
@@ -236,12 +252,21 @@ impl<'g> Judge<'g> {
     }
 
     /// Keeps a pair if it is denied or everything is being kept. Returns whether it is denied.
-    fn note(&mut self, query: &Query<'_>, rule: Option<Rule>, origin: Origin<'_>) -> bool {
+    fn note(
+        &mut self,
+        query: &Query<'_>,
+        rule: Option<Rule>,
+        act: Act<'_>,
+        origin: Origin<'_>,
+    ) -> bool {
         let denies = rule.as_ref().is_some_and(|rule| rule.denies);
         if !denies && self.mode != Mode::Explain {
             return false;
         }
         let is_host_tool = matches!(self.call.steps[self.step].action, Action::Search(_));
+        let is_liftable = denies && !rule.as_ref().is_some_and(Rule::is_built_in);
+        let usage = is_liftable.then(|| self.usages.of(query, act));
+        let usage = usage.and_then(|usage| usage.map_err(|error| self.fail(error)).ok()?);
         let finding = Finding {
             path: self.shown(query.path),
             permission: query.permission,
@@ -250,9 +275,8 @@ impl<'g> Judge<'g> {
             step: self.step,
             span: origin.span,
             loaded_by: self.loaded_by.clone(),
-            exempt: denies
-                && !rule.as_ref().is_some_and(Rule::is_built_in)
-                && self.is_exempt(query, origin),
+            exempt: is_liftable && self.is_exempt(query.path, origin),
+            usage,
             rule,
         };
         let is_denied = finding.is_denied();
@@ -270,9 +294,9 @@ impl<'g> Judge<'g> {
         is_denied
     }
 
-    fn is_exempt(&mut self, query: &Query<'_>, origin: Origin<'_>) -> bool {
+    fn is_exempt(&mut self, path: &str, origin: Origin<'_>) -> bool {
         let Some(command) = self.command_text(origin) else { return false };
-        let exempts = self.exemptions.exempts(command, query.path);
+        let exempts = self.exemptions.exempts(command, path);
         exempts.map_err(|error| self.fail(error)).unwrap_or(false)
     }
 
@@ -297,7 +321,9 @@ impl<'g> Judge<'g> {
         let (verdict, stop) = match (self.stop, self.unresolved) {
             (None, None) => (Verdict::Allow, None),
             // With no policy anywhere there is nothing to protect.
-            (None | Some(Stop::Failure { .. }), _) if self.policies.is_empty() => {
+            (None | Some(Stop::Failure { .. } | Stop::Exposes { .. }), _)
+                if self.policies.is_empty() =>
+            {
                 (Verdict::Allow, None)
             }
             (None, unresolved) => match self.exemptions.on_unresolved() {
@@ -320,11 +346,13 @@ impl Observer for Judge<'_> {
 
     fn begin_loads(&mut self, file: &str) {
         self.loaded_by = Some(self.shown(file));
+        // The host runs these commands itself, later, and masks none of them.
+        self.usages.is_masked = false;
     }
 
     fn access(&mut self, access: &Access<'_>) {
         self.in_every_case(|judge| {
-            judge.judge(access);
+            judge.judge(access, None);
         });
     }
 
@@ -334,6 +362,29 @@ impl Observer for Judge<'_> {
         self.stopped_command = None;
         self.in_every_case(|judge| judge.judge_sweep(root, written, sweep));
         self.in_tree = false;
+    }
+
+    fn exposes(&mut self, Exposure { key, from, how }: Exposure<'_>, origin: Origin<'_>) {
+        let file = match from {
+            SecretSource::Loaded(file) => Some(file),
+            SecretSource::Inherited if how == Exposed::Printed && self.usages.is_masked => return,
+            SecretSource::Inherited => None,
+        };
+        let root = self.policies.roots().next().unwrap_or("/");
+        if self.stop.is_none() && !self.is_exempt(file.unwrap_or(root), origin) {
+            self.stop = Some(Stop::Exposes {
+                key: Partial(key).shown(),
+                file: file.map(|file| self.shown(&path::normalize(file))),
+                how,
+                step: self.step,
+                span: origin.span,
+                suggestion: None,
+            });
+        }
+    }
+
+    fn set_masked(&mut self, masked: bool) -> bool {
+        std::mem::replace(&mut self.usages.is_masked, masked)
     }
 
     fn unresolved(&mut self, reason: &str, origin: Origin<'_>) {
@@ -371,6 +422,17 @@ impl Observer for Judge<'_> {
 
     fn denies_entry(&mut self, path: &str, permission: Permission) -> bool {
         self.denies(&Query::new(path, permission, false))
+    }
+
+    fn is_usable(&mut self, path: &str) -> bool {
+        let (real, written) = (self.workspace.resolve(path, true).path, path::normalize(path));
+        let original = self.workspace.original(&real);
+        let mut names = vec![&*real, &*written, &*original];
+        names.retain(|name| self.denies_entry(name, Permission::Read));
+        let is_usable = |name: &&str| {
+            self.policies.is_usable(name).map_err(|error| self.fail(error)).unwrap_or(false)
+        };
+        !names.is_empty() && names.iter().all(is_usable)
     }
 
     fn is_guard_file(&mut self, path: &str) -> bool {

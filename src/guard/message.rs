@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::decision::{Decision, Finding, Stop};
-use crate::model::access::Permission;
+use super::decision::{Decision, Finding, Stop, Usage};
+use crate::model::access::{Exposed, Permission};
 use crate::model::bytes;
+
+const WITHOUT_SHOWING: &str =
+    "Hand the variable to the program that needs it. To see whether it is set, use `${NAME:+set}`.";
 
 /// `text` with control and direction-changing characters escaped, so that it stays text.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -33,12 +36,16 @@ fn describe(stop: &Stop, tool: &str) -> String {
         Stop::Denied { finding, suggestion } => (
             describe_denial(finding),
             match suggestion {
-                Some(command) => format!("This passes: {}", printable(command)).into(),
+                Some(command) => offer(command).into(),
                 None if finding.loaded_by.is_some() => {
                     "Leave that out of the file. To speak of a path, write it without `@`.".into()
                 }
                 None => "Continue without that path, or ask the user for what you need.".into(),
             },
+        ),
+        Stop::Exposes { key, file, how, suggestion, .. } => (
+            describe_exposure(key, file.as_deref(), *how),
+            suggestion.as_deref().map_or(WITHOUT_SHOWING.into(), |command| offer(command).into()),
         ),
         Stop::Unresolved { reason, .. } => (
             reason.clone(),
@@ -53,6 +60,19 @@ fn describe(stop: &Stop, tool: &str) -> String {
         }
     };
     format!("Blocked {}: {}. Nothing was run.\n{next_step}", printable(tool), printable(&cause))
+}
+
+fn offer(command: &str) -> String {
+    format!("This passes: {}", printable(command))
+}
+
+fn describe_exposure(key: &str, file: Option<&str>, how: Exposed) -> String {
+    let secret = format!("the secret {key} from {}", file.unwrap_or("the environment"));
+    match how {
+        Exposed::Printed => format!("it would print {secret}"),
+        Exposed::Transformed => format!("it would print {secret} in a form that cannot be masked"),
+        Exposed::Saved => format!("it would write {secret} to a file"),
+    }
 }
 
 fn describe_denial(finding: &Finding) -> String {
@@ -71,5 +91,10 @@ fn describe_denial(finding: &Finding) -> String {
         Permission::Scan => "list or search",
     };
     let rule = finding.rule.as_ref().map(ToString::to_string).unwrap_or_default();
-    format!("{actor} would {verb} {} ({rule})", finding.path)
+    match finding.usage {
+        Some(Usage::UnmaskedLoad) => {
+            format!("{actor} would load {} ({rule}) with its output not masked", finding.path)
+        }
+        _ => format!("{actor} would {verb} {} ({rule})", finding.path),
+    }
 }

@@ -6,14 +6,17 @@ mod judge;
 mod message;
 mod narrow;
 mod sweep;
+mod usable;
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
 
-pub use decision::{Decision, Finding, Stop, Verdict};
+pub use decision::{Decision, Finding, Stop, Usage, Verdict};
 pub use message::printable;
+
+pub use crate::model::access::Exposed;
 
 use self::judge::{Judge, Mode, Report};
 use crate::languages::{self, shell::outline};

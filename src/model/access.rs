@@ -38,9 +38,11 @@ impl Operation {
     /// What it needs on a path that it applies to.
     pub fn permissions(self) -> &'static [Permission] {
         match self {
-            Self::Read | Self::ReadEntry | Self::Mention => &[Permission::Read],
+            Self::Read | Self::Load | Self::Outline | Self::ReadEntry | Self::Mention => {
+                &[Permission::Read]
+            }
             Self::Write | Self::MakeDirectory | Self::Remove => &[Permission::Write],
-            Self::Edit | Self::Relink => &[Permission::Read, Permission::Write],
+            Self::Edit | Self::Amend | Self::Relink => &[Permission::Read, Permission::Write],
             Self::List | Self::Search => &[Permission::Scan],
             Self::Enter | Self::Run => &[Permission::Execute],
         }
@@ -73,4 +75,34 @@ pub struct Origin<'a> {
     /// The words of the simple command that leads to it, in the call's own text.
     /// `None` for a redirection, which no `allow` pattern exempts.
     pub command: Option<Span>,
+}
+
+/// A secret value that a call would visibly let out. The value itself is never held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Exposure<'a> {
+    /// The variable that holds it.
+    pub key: &'a str,
+    pub from: SecretSource<'a>,
+    pub how: Exposed,
+}
+
+/// Where a call gets a secret value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SecretSource<'a> {
+    /// The usable file at this absolute path.
+    Loaded(&'a str),
+    /// The environment that the call inherits.
+    Inherited,
+}
+
+/// How a secret value gets out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Exposed {
+    /// It reaches the output as it is, where a masker would find it.
+    Printed,
+    /// It reaches the output cut up or encoded, where a masker may not.
+    Transformed,
+    /// It is written to a file.
+    Saved,
 }

@@ -34,6 +34,8 @@ pub struct ToolCall {
     pub steps: Vec<Step>,
     /// The host can type into a running program without calling the hook again.
     pub unhooked_input: bool,
+    /// The host masks all that the call prints, also if it fails or runs in the background.
+    pub masked: bool,
     /// What a file tool puts in the files that its steps write, in order.
     pub edits: Vec<Edit>,
 }

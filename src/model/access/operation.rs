@@ -5,6 +5,12 @@
 pub enum Operation {
     /// Open a file's contents. A directory needs nothing.
     Read,
+    /// Read it into a program's environment or settings, and not to the output or another file.
+    Load,
+    /// Show an env file's keys, with only its harmless values.
+    Outline,
+    /// Add a key to an env file, or replace a harmless value.
+    Amend,
     /// Read the directory entry itself, as git does. A final link is not followed.
     ReadEntry,
     /// Create a file, or change its contents, mode or times.
