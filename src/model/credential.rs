@@ -52,7 +52,7 @@ pub fn random_parts(key: &str, value: &str) -> Vec<Part> {
 pub fn declared_parts(key: &str, value: &str) -> Vec<Part> {
     let text = value.trim();
     if text.contains("-----BEGIN ") {
-        return private_keys(value).map(|body| (locate(body, value), Strength::Random)).collect();
+        return private_keys(value).collect();
     }
     let mut parts = Vec::new();
     let is_named = names_a_secret(key);
@@ -70,8 +70,18 @@ pub fn declared_parts(key: &str, value: &str) -> Vec<Part> {
     parts
 }
 
-/// The body of each private key in PEM text. One that is cut short runs to the end.
-pub fn private_keys(text: &str) -> impl Iterator<Item = &str> {
+/// The body of each private key in PEM text.
+pub fn private_keys(text: &str) -> impl Iterator<Item = Part> {
+    private_key_bodies(text).flat_map(|body| {
+        // The first line of a long key has stretches that every certificate has too.
+        let own = body.get(64..).filter(|own| own.len() > 256);
+        let whole = own.map(|_| (locate(body, text), Strength::Plain));
+        whole.into_iter().chain([(locate(own.unwrap_or(body), text), Strength::Random)])
+    })
+}
+
+/// One that is cut short runs to the end.
+fn private_key_bodies(text: &str) -> impl Iterator<Item = &str> {
     text.split("-----BEGIN ").skip(1).filter_map(|block| {
         let (label, rest) = block.split_once("-----")?;
         let body = rest.split("-----END").next()?;
@@ -87,7 +97,7 @@ pub fn private_keys(text: &str) -> impl Iterator<Item = &str> {
 
 /// Adds `secret`, a slice of `value`. What all tokens of one kind start with is not random.
 fn add(parts: &mut Vec<Part>, secret: &str, value: &str) {
-    let whole = locate(secret, value);
+    let whole = locate(shape::without_header(secret), value);
     match shape::random_end(secret) {
         Some(end) if end.len() == secret.len() => parts.push((whole, Strength::Random)),
         Some(end) => {

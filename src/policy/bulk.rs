@@ -77,11 +77,15 @@ pub fn is_virtual_environment(directory: &str) -> bool {
 pub fn of_path(path: &str) -> Option<Bulk> {
     // `npm-debug.log*` is still a log, but `log*` is also `login.json`.
     let stem = path.strip_suffix('*').filter(|stem| path::file_name(stem).contains('.'));
+    // A search asks about every directory, and one look at the whole list rules out most.
+    let last = path::file_name(stem.unwrap_or(path));
     let is_in = |list: &str| {
-        list.split(' ').any(|name| {
-            let mut before = stem.iter().chain([&path]).filter_map(|path| path.strip_suffix(name));
-            before.any(|before| before.is_empty() || before.ends_with('/'))
-        })
+        list.contains(last)
+            && list.split(' ').any(|name| {
+                let mut before =
+                    stem.iter().chain([&path]).filter_map(|path| path.strip_suffix(name));
+                before.any(|before| before.is_empty() || before.ends_with('/'))
+            })
     };
     (is_in(DEPENDENCIES).then_some(Bulk::Dependencies))
         .or_else(|| is_in(GENERATED).then_some(Bulk::Generated))

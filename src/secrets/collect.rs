@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 
-use super::Secret;
 use super::formats::{self, FileKind, Format, Purpose};
 use super::search::{self, ENTRIES};
+use super::{Secret, Strength};
 use crate::model::environment::Environment;
 use crate::model::{bytes, credential, path};
 use crate::policy::Policies;
@@ -50,7 +50,7 @@ pub fn collect(
 /// the project. A stock password such as `postgres` does not count.
 pub fn holds_credential(name: &str, contents: &[u8]) -> bool {
     let secrets = FileKind::of(name).map(|kind| formats::secrets_in(name, kind, contents));
-    secrets.iter().flatten().any(|secret| secret.strength != credential::Strength::Wordlike)
+    secrets.iter().flatten().any(|secret| secret.strength != Strength::Wordlike)
 }
 
 /// Whether the command cannot get at the file or directory either.
@@ -80,10 +80,14 @@ fn read(file: &str, kind: FileKind) -> io::Result<Vec<u8>> {
 
 /// Each value once, with its first key. A word-like one is found by its key, so it keeps them all.
 fn distinct(mut secrets: Vec<Secret>) -> Vec<Secret> {
-    secrets.sort_by(|a, b| (&a.value, a.strength).cmp(&(&b.value, b.strength)));
+    fn identity(secret: &Secret) -> (&str, Strength, Option<&str>) {
+        let key = (secret.strength == Strength::Wordlike).then_some(&*secret.key);
+        (&secret.value, secret.strength, key)
+    }
+    secrets.sort_by(|a, b| identity(a).cmp(&identity(b)));
     secrets.dedup_by(|later, first| {
         later.value == first.value
-            && (first.strength != credential::Strength::Wordlike || later.key == first.key)
+            && (first.strength != Strength::Wordlike || later.key == first.key)
     });
     secrets
 }

@@ -147,16 +147,13 @@ impl Search<'_> {
         };
         let mut inside = here;
         let mut levels = if IN_HOME.contains(&relative) { usize::MAX } else { here.levels };
-        let is_wanted = || suggests_secrets(name) && self.is_denied(directory, true, here);
-        if bulk.is_none() && is_wanted() {
-            let entries = usize::MAX;
-            (levels, inside.is_generated) = (usize::MAX, false);
-            inside.denied_tree = Some(self.allowances.len());
-            self.allowances.push(Allowance { entries, ..DENIED_TREE });
-        } else if here.denied_tree.is_none() && self.is_denied(directory, true, here) {
-            levels = usize::MAX;
-            inside.denied_tree = Some(self.allowances.len());
-            self.allowances.push(DENIED_TREE);
+        if self.is_denied(directory, true, here) {
+            let is_for_secrets = bulk.is_none() && suggests_secrets(name);
+            if is_for_secrets || here.denied_tree.is_none() {
+                let entries = if is_for_secrets { usize::MAX } else { DENIED_TREE.entries };
+                (levels, inside.denied_tree) = (usize::MAX, Some(self.allowances.len()));
+                self.allowances.push(Allowance { entries, ..DENIED_TREE });
+            }
         }
         match bulk {
             Some(Bulk::Dependencies) => levels = 0,

@@ -6,6 +6,7 @@ use std::fs;
 use shellfence::internals::model::access::Permission;
 use shellfence::internals::model::credential::{Strength, names_a_secret, secret_part};
 use shellfence::internals::policy::{GuardFiles, Policies, Query};
+use shellfence::internals::secrets::masker::Masker;
 use shellfence::internals::secrets::{collect, holds_credential};
 use shellfence::{Environment, Site};
 
@@ -109,9 +110,9 @@ const FORMATS: &[(&str, &str)] = &[
     ("prod.json", "{\n\"db\": {\"password\": \"@P\", \"port\": 5432},\n\"tokens\": [\"@R\"]\n}\n"),
     ("prod.yaml", "env:\n  - name: DB_PASSWORD\n    value: @P\nid: @U\n# token: @R\n"),
     ("prod.toml", "[db]\npassword = '@P'\nhost = \"db\"\n[[api]]\nkeys = [\"@R\"]\n"),
-    ("prod.ini", "[db]\npassword = @P\nuser = app\n; token: @R\n"),
+    ("prod.ini", "[db]\npassword = @P # from the console\nuser = app\n; token: @R\n"),
     ("app.properties", "db.password @P\napi.token=q7Vx2LmZ9pRt\\\n  4KwB8nYc3HdF\n"),
-    ("prod.tfvars", "region = \"eu-west-1\"\ndb = { password = \"@P\", token = \"@R\" }\n"),
+    ("prod.tfvars", "region = \"eu-west-1\"\ndb = { password = \"@P\", token = \"@R\0\" }\n"),
     (".npmrc", "//registry.example.com/:_authToken=@R\n_password=@P\n"),
     (".netrc", "machine a.example login me password @P\nmachine b.example\n  password @R\n"),
     (".pgpass", "db:5432:app:me:@P\n*:*:*:you:@R\n"),
@@ -119,7 +120,7 @@ const FORMATS: &[(&str, &str)] = &[
     ("settings.xml", "<password>@P</password>\n<add key=\"ApiKey\" value=\"@R\"/>\n"),
     ("wp-config.php", "<?php\ndefine('DB_PASSWORD', '@P');\n$token = \"@R\";\n"),
     ("broken.json", "{\"a\" \"b\" \"c\", \"password\": \"@P\",\n\"token\": \"@R\n"),
-    ("broken.yaml", "a: [\n\tpassword: @P\n}\ntoken: @R\n"),
+    ("broken.yaml", "a: [\n\t- name: PASSWORD\n\t  value: @P\n}\ntoken: @R\n"),
     ("broken.toml", "[db\npassword = @P\ntoken = \"@R\n"),
 ];
 
@@ -131,11 +132,7 @@ fn each_format_gives_its_secrets_however_it_is_saved() {
         let marked = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
         let wide = Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes));
         for saved in [text.as_bytes(), text.trim_end().as_bytes(), marked.as_bytes(), &wide] {
-            let mut found = values_in(name, saved);
-            // A malformed line may give a longer reading as well.
-            let is_longer = |it: &String| expected.iter().any(|e| it != e && it.contains(e));
-            found.retain(|value| !is_longer(value));
-            assert_eq!(found, expected, "{name}");
+            assert_eq!(values_in(name, saved), expected, "{name}");
         }
     }
 }
@@ -154,10 +151,28 @@ fn a_private_key_is_secret_and_a_certificate_is_not() {
 fn lone_and_encoded_values_are_found() {
     assert!(values_in("deploy", filled("@R\n")).contains(RANDOM));
     assert!(values_in("db_password.txt", filled("@P\n")).contains(PLAIN));
+    assert!(values_in(".vault_pass", "open sesame 42\n").contains("open sesame 42"));
+    assert!(
+        values_in("accessKeys.csv", filled("Name,Secret access key\nci,@R\n")).contains(RANDOM)
+    );
     assert!(values_in("secrets/db", filled("@P\n")).contains(PLAIN));
     assert!(values_in("secret.yaml", "data:\n  password: VHIwdWI0ZG9yLTN4\n").contains(PLAIN));
     assert!(values_in("config.json", r#"{"auth": "bWU6VHIwdWI0ZG9yLTN4"}"#).contains(PLAIN));
     assert!(values_in(".env", filled("CONFIG='{\"password\":\"@P\"}'\n")).contains(PLAIN));
+}
+
+#[test]
+fn what_all_tokens_of_a_kind_share_is_not_masked() {
+    let header = "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9";
+    let start = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7";
+    let sample = Sample::empty();
+    sample.write(".agentignore", ".env\na.pem\n");
+    sample.write(".env", format!("JWT={header}.e30.{RANDOM}\nTOKEN=made-up-api03-{HEX}\n"));
+    sample.write("a.pem", format!("-----BEGIN PRIVATE KEY-----\n{start}{}", RANDOM.repeat(20)));
+    let masker = Masker::new(&collect(&policies(&sample), &sample.environment()).unwrap());
+    let ordinary = format!("{header}.other made-up-api03-… MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8A");
+    assert_eq!(masker.mask(ordinary.as_bytes()), ordinary.as_bytes());
+    assert_eq!(masker.keys_in(&HEX.as_bytes()[9..21]), ["TOKEN"]);
 }
 
 #[test]
@@ -171,7 +186,7 @@ fn source_and_data_give_no_hashes_or_words() {
         ("keys.ts", "const token = next(); const key = 'user_profile_v2'; hash = '@H';\n"),
         ("labels.py", "PASSWORD = 'Enter your password'\nTOKEN = 'access_token_header'\n"),
         (".env.example", "API_KEY=put-the-real-one-in-here\n"),
-        ("blob", "\0token=@R\n"),
+        ("blob", "\0\0token=@R\n"),
     ] {
         assert_eq!(values_in(name, filled(text)), BTreeSet::new(), "{name}");
     }

@@ -33,7 +33,7 @@ const IDENTIFIERS: &str = "id ids uuid guid sha sha1 sha256 sha512 md5 hash dige
 
 /// Whether `word` is in a list with blanks between its words, in either case.
 pub fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    list.as_bytes().split(|&byte| byte == b' ').any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 fn words(key: &str) -> impl Iterator<Item = &str> {

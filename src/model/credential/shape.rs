@@ -56,11 +56,20 @@ fn is_noise(text: &str) -> bool {
         && text.bytes().any(|byte| byte.is_ascii_alphabetic())
 }
 
+fn is_web_token(text: &str) -> bool {
+    text.starts_with("eyJ") && text.matches('.').count() == 2
+}
+
+/// Most JSON web tokens have the same header.
+pub fn without_header(secret: &str) -> &str {
+    secret.split_once('.').filter(|_| is_web_token(secret)).map_or(secret, |(_, rest)| rest)
+}
+
 /// The end of a secret that is random, which is all of it unless it starts as others do.
 pub fn random_end(secret: &str) -> Option<&str> {
     let mut end = secret;
-    if secret.starts_with("eyJ") && secret.contains('.') {
-        // Of a JSON web token, only the signature.
+    if is_web_token(secret) {
+        // Its claims are much like another's, so only the signature counts.
         end = secret.rsplit('.').next()?;
     }
     while let Some((label, rest)) = end.split_once(['-', '_', '.', ':'])

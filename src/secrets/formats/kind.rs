@@ -46,7 +46,7 @@ const TEMPLATES: &str = "example sample template dist tmpl";
 
 const SECRETS_WORDS: &str = "secret secrets credential credentials creds password passwords key \
     keys token tokens vault certs ssh aws kube kubeconfig docker gnupg npmrc yarnrc pypirc netrc \
-    pgpass tfvars pem ppk ovpn rsa dsa ecdsa ed adminsdk serviceaccount";
+    pgpass tfvars tfstate pem ppk ovpn rsa dsa ecdsa ed adminsdk serviceaccount";
 
 /// Whether the name of a file or directory says that it is for secrets.
 pub fn suggests_secrets(name: &str) -> bool {

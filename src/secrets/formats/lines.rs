@@ -24,9 +24,17 @@ fn uncommented(line: &str) -> Option<&str> {
 
 /// Every setting, commented out or not. A value that stands alone is under `name`.
 pub fn all(text: &str, name: &str, settings: &mut Settings) {
+    let whole = text.trim();
     for line in lines(text) {
-        if !line.contains(char::is_whitespace) && stands_alone(line) {
-            settings.add(if text.trim() == line { name } else { "" }, line);
+        if line == whole && names_a_secret(name) && !line.contains(['=', ':', '#', '"', '<']) {
+            // It may be a phrase.
+            settings.add(name, line);
+        } else if !line.contains(char::is_whitespace) && stands_alone(line) {
+            settings.add(if line == whole { name } else { "" }, line);
+            // A cloud console gives out keys as CSV.
+            line.split(',')
+                .filter(|cell| cell.len() < line.len())
+                .for_each(|cell| settings.add("", cell));
         } else {
             quoted(line, settings);
             unquoted(uncommented(line).unwrap_or(line), uncommented(line).is_some(), settings);
@@ -109,14 +117,14 @@ fn unquoted(line: &str, is_comment: bool, settings: &mut Settings) {
     if value.starts_with(QUOTES) || value.starts_with("//") {
         return;
     }
-    // Formats disagree on whether a comment may follow a value.
+    // Formats disagree on whether a comment may follow a value, so one word may be part of it.
     let bare = [" #", " ;", "\t#"]
         .iter()
         .fold(value, |value, mark| value.split(mark).next().unwrap_or_default().trim_end());
     let is_prose = is_comment && bare.contains(' ');
     if !is_prose && !bare.starts_with(['{', '[', '|', '>', '#']) && !bare.starts_with("<<") {
         settings.add(key, bare);
-        if bare.len() < value.len() && !is_comment {
+        if !is_comment && !value[bare.len()..].trim().contains(' ') {
             settings.add(key, value);
         }
     }

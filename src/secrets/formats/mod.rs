@@ -12,8 +12,9 @@ use super::Secret;
 use crate::model::credential::{self, Strength};
 use crate::model::{bytes, dotenv, path};
 
-/// With more values than this, a file of settings is taken for data.
-const SETTINGS: usize = 200;
+/// With more values than these, a file of settings or of secrets is taken for data.
+const MOST_SETTINGS: usize = 200;
+const MOST_SECRETS: usize = 2_000;
 
 /// Keys and values, in the file's order.
 #[derive(Default)]
@@ -21,9 +22,12 @@ struct Settings(Vec<(String, String)>);
 
 impl Settings {
     fn add(&mut self, key: &str, value: &str) {
+        // As in `name: API_TOKEN`, and then `value: …`.
+        let name = self.0.last().filter(|last| key == "value" && last.0 == "name");
+        let key = name.map_or(key, |last| &last.1).trim().to_owned();
         let is_repeat = self.0.last().is_some_and(|last| last.0 == key && last.1 == value);
         if !value.is_empty() && !is_repeat {
-            self.0.push((key.to_owned(), value.to_owned()));
+            self.0.push((key, value.to_owned()));
         }
     }
 }
@@ -31,20 +35,22 @@ impl Settings {
 pub fn secrets_in(file: &str, kind: FileKind, contents: &[u8]) -> Vec<Secret> {
     let decoded = bytes::decode(contents);
     let text = bytes::restore(&decoded);
-    // A stray NUL does not make an env file binary.
-    if text.contains('\0') && kind.format != Format::Dotenv {
+    // One stray NUL does not make a file binary.
+    if text.matches('\0').count() > 1 && kind.format != Format::Dotenv {
         return Vec::new();
     }
+    let text = text.replace('\0', "");
     let name = path::file_name(file);
     let Settings(settings) = settings_in(&text, name, kind.format);
-    let is_data = kind.purpose == Purpose::Settings && settings.len() > SETTINGS;
+    let most = if kind.purpose == Purpose::Secrets { MOST_SECRETS } else { MOST_SETTINGS };
+    let is_data = settings.len() > most && kind.format != Format::Dotenv;
     let purpose = if is_data { Purpose::Content } else { kind.purpose };
     let mut found = Found { name, purpose, secrets: Vec::new() };
     for (key, value) in &settings {
         found.consider(key, value);
     }
-    for body in credential::private_keys(&text) {
-        found.push("", body, Strength::Random);
+    for (part, strength) in credential::private_keys(&text) {
+        found.push("", &text[part], strength);
     }
     found.secrets
 }
@@ -83,7 +89,7 @@ fn settings_in(text: &str, name: &str, format: Format) -> Settings {
 fn env_file(text: &str, name: &str, settings: &mut Settings) {
     for entry in dotenv::entries(text) {
         let is_prose = entry.is_commented_out && entry.value.contains(' ');
-        if !is_prose {
+        if !is_prose && !entry.is_unclosed {
             settings.add(entry.key, &entry.value);
         }
     }

@@ -50,7 +50,7 @@ impl<'s> Nesting<'s> {
         // A key is copied for each item of its list, so a long one would cost quadratic time.
         let as_key = || Some(text[..text.floor_char_boundary(128)].to_owned());
         if let Some(map) = self.open.last_mut().filter(|it| it.is_map && it.key.is_none()) {
-            map.key = as_key();
+            map.key = as_key().map(|key| key.trim().to_owned());
             return;
         }
         let mut key = self.take_key();
