@@ -106,7 +106,7 @@ fn generated_tokens_are_found_under_any_key() {
 
 const FORMATS: &[(&str, &str)] = &[
     (".env", "PORT=3000\nexport A=\"@R\" # live\n# OLD_PASSWORD=@P\n# token: ask the team\n"),
-    (".envrc", "use flake\nexport PASSWORD='@P'; export B=\"@R\"\n"),
+    (".envrc", "use flake\nexport PASSWORD='@P'\nexport B=\"@R\"\n"),
     ("prod.json", "{\n\"db\": {\"password\": \"@P\", \"port\": 5432},\n\"tokens\": [\"@R\"]\n}\n"),
     ("prod.yaml", "env:\n  - name: DB_PASSWORD\n    value: @P\nid: @U\n# token: @R\n"),
     ("prod.toml", "[db]\npassword = '@P'\nhost = \"db\"\n[[api]]\nkeys = [\"@R\"]\n"),
@@ -134,6 +134,14 @@ fn each_format_gives_its_secrets_however_it_is_saved() {
         for saved in [text.as_bytes(), text.trim_end().as_bytes(), marked.as_bytes(), &wide] {
             assert_eq!(values_in(name, saved), expected, "{name}");
         }
+    }
+}
+
+#[test]
+fn an_env_file_gives_the_value_that_any_loader_would_read() {
+    let lines = ["='@P'; export B=1", "=@P; B=1", "=@P npm start", "=@P#old", "=${A:-@P}", "=\"@P"];
+    for line in lines {
+        assert!(values_in(".env", filled(&format!("PASSWORD{line}\n"))).contains(PLAIN), "{line}");
     }
 }
 

@@ -89,8 +89,16 @@ fn settings_in(text: &str, name: &str, format: Format) -> Settings {
 fn env_file(text: &str, name: &str, settings: &mut Settings) {
     for entry in dotenv::entries(text) {
         let is_prose = entry.is_commented_out && entry.value.contains(' ');
-        if !is_prose && !entry.is_unclosed {
-            settings.add(entry.key, &entry.value);
+        if is_prose || entry.is_unclosed {
+            continue;
+        }
+        let default =
+            entry.value.strip_prefix("${").and_then(|it| it.strip_suffix('}')?.split_once(":-"));
+        let value = default.map_or(&*entry.value, |(_, default)| default);
+        settings.add(entry.key, value);
+        // A shell ends a bare value at a blank or `;`, and Node at `#`.
+        if !text[entry.value_span].starts_with(['"', '\'', '`', '$']) {
+            settings.add(entry.key, value.split([' ', ';', '#']).next().unwrap_or_default());
         }
     }
     lines::all(text, name, settings);
