@@ -8,6 +8,7 @@ mod init;
 mod lint;
 mod log;
 mod output;
+mod run;
 mod style;
 
 use std::io;
@@ -36,6 +37,10 @@ enum Command {
     Check(check::Args),
     /// Give the verdict on one command, with every path it touches and the rule that decided
     Explain(check::Args),
+    /// Run a command with the secret values in its output masked
+    Run(run::Args),
+    /// Copy standard input to standard output, with secret values masked
+    Mask,
     /// Find policy lines that protect nothing or get in the way
     Lint(lint::Args),
     /// Show the calls that were stopped, and why
@@ -56,7 +61,8 @@ pub fn main() -> ExitCode {
     if let Some(args) = hook::Args::as_installed() {
         return hook::run(args);
     }
-    run(Command::parse()).unwrap_or_else(|error| {
+    let command = run::Args::in_plain_form().map_or_else(Command::parse, Command::Run);
+    run(command).unwrap_or_else(|error| {
         let is_closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
         if !error.downcast_ref().is_some_and(is_closed_pipe) {
             let message = format!("{error:#}");
@@ -75,6 +81,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Hook(args) => Ok(hook::run(args)),
         Command::Check(args) => check::run(&args, false),
         Command::Explain(args) => check::run(&args, true),
+        Command::Run(args) => run::run(args),
+        Command::Mask => run::mask(),
         Command::Lint(args) => lint::run(args),
         Command::Log(args) => log::run(args),
         Command::Corpus(command) => corpus::run(command),

@@ -8,6 +8,7 @@ mod stream;
 mod windows;
 
 use std::borrow::Cow;
+use std::io;
 
 use self::beside::Beside;
 pub use self::stream::Stream;
@@ -47,22 +48,26 @@ impl Masker {
             return Cow::Borrowed(text);
         }
         let mut masked = Vec::with_capacity(text.len());
-        let mut stream = Stream::new(&mut masked);
-        (stream.write(self, text).and_then(|()| stream.finish(self)))
-            .expect("writing to memory does not fail");
+        self.pass_through(&mut Stream::new(&mut masked), text);
         Cow::Owned(masked)
     }
 
-    /// The key of each secret that shows in the text, once, in order of appearance.
+    /// Each key that a marker would name, once, in order of appearance.
     pub fn keys_in(&self, text: &[u8]) -> Vec<&str> {
-        let mut keys = Vec::new();
-        for hit in self.hits(text, 0) {
-            let key = self.keys[hit.secret].as_str();
+        let mut stream = Stream::new(io::sink());
+        self.pass_through(&mut stream, text);
+        stream.masked_secrets().iter().fold(Vec::new(), |mut keys, &secret| {
+            let key = self.keys[secret].as_str();
             if !keys.contains(&key) {
                 keys.push(key);
             }
-        }
-        keys
+            keys
+        })
+    }
+
+    fn pass_through(&self, stream: &mut Stream<impl io::Write>, text: &[u8]) {
+        (stream.write(self, text).and_then(|()| stream.finish(self)))
+            .expect("writing to memory does not fail");
     }
 
     /// Every hit that starts at or after `from`, in order, if the text ends here.

@@ -27,11 +27,19 @@ pub struct Stream<W> {
     done: usize,
     /// How many hits each secret has in the masked stretch whose marker is still to be written.
     hits_by_secret: BTreeMap<usize, usize>,
+    masked_secrets: Vec<usize>,
 }
 
 impl<W: Write> Stream<W> {
     pub fn new(out: W) -> Self {
-        Self { out, text: Vec::new(), decided: 0, done: 0, hits_by_secret: BTreeMap::new() }
+        Self {
+            out,
+            text: Vec::new(),
+            decided: 0,
+            done: 0,
+            hits_by_secret: BTreeMap::new(),
+            masked_secrets: Vec::new(),
+        }
     }
 
     pub fn write(&mut self, masker: &Masker, bytes: &[u8]) -> io::Result<()> {
@@ -44,6 +52,11 @@ impl<W: Write> Stream<W> {
             self.decide_until(masker, masker.first_undecided(&self.text, self.decided))?;
         }
         self.out.flush()
+    }
+
+    /// Each secret that a marker has named, once.
+    pub(super) fn masked_secrets(&self) -> &[usize] {
+        &self.masked_secrets
     }
 
     /// Whether there is anything that [`Self::finish`] would write.
@@ -86,6 +99,9 @@ impl<W: Write> Stream<W> {
         let counts = std::mem::take(&mut self.hits_by_secret).into_iter();
         if let Some((secret, _)) = counts.min_by_key(|&(_, count)| Reverse(count)) {
             write!(self.out, "{MARKER_START}{}>", masker.keys[secret])?;
+            if !self.masked_secrets.contains(&secret) {
+                self.masked_secrets.push(secret);
+            }
         }
         let start = std::mem::replace(&mut self.done, end);
         self.out.write_all(&self.text[start..end])
