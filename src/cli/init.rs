@@ -11,10 +11,11 @@ use super::style::{DIM, FAILED, HEADING, PASSED, WARNING};
 use crate::guard::printable;
 use crate::hosts::{HOOK_FILES, Host};
 use crate::model::path;
-use crate::policy::{POLICY_NAMES, Policies, PolicyError, Site};
+use crate::policy::{Draft, POLICY_NAMES, Policies, PolicyError, Site};
+use crate::secrets::env_file::append;
 use crate::setup::hooks::change::{Transaction, lossy_text, read_bytes};
 use crate::setup::hooks::{Change, Installation};
-use crate::setup::policy::{relaxed_policy, rgignore, starter_policy};
+use crate::setup::policy::{including, relaxed_policy, rgignore, starter_policy, usable_section};
 use crate::workspace::git;
 
 pub(super) const RGIGNORE: &str = ".rgignore";
@@ -72,6 +73,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             planner.offer(question, &[Change::write(path, None, after.clone())])?.then_some(after);
     }
     if !args.global {
+        let question = "Let programs load dotenv files, while their secrets stay masked?";
+        planner.offer(question, usable_change(&installation, draft.as_deref())?.as_slice())?;
         let question = "Have searches that are built on ripgrep skip protected files?";
         planner.offer(question, &write_mirror(&installation, draft.as_deref())?)?;
     }
@@ -159,6 +162,29 @@ fn policy_change(installation: &Installation) -> anyhow::Result<Option<(&'static
             _ => return Ok(None),
         };
     Ok(text.map(|text| (question, text)))
+}
+
+/// Makes dotenv files usable in the policy that is here, or in `draft` if that is about to be.
+fn usable_change(
+    installation: &Installation,
+    draft: Option<&str>,
+) -> anyhow::Result<Option<Change>> {
+    let (base, root) = (&installation.base, path::from_os(&installation.base));
+    let [agentignore, _, clineignore] = POLICY_NAMES;
+    let active = POLICY_NAMES.into_iter().find(|name| base.join(name).exists());
+    let (name, before, policy) = match (draft, active) {
+        (Some(text), _) => (agentignore, Some(text.into()), Draft::parse(text, &root, None)?),
+        (None, Some(name)) if name == clineignore => (agentignore, None, Draft::read(name, &root)?),
+        (None, Some(name)) => (name, read_bytes(&base.join(name))?, Draft::read(name, &root)?),
+        (None, None) => return Ok(None),
+    };
+    let (file, lines) = (base.join(name), usable_section(&policy, &root));
+    // A link may lead to a policy that other projects share.
+    if lines.is_empty() || file.is_symlink() {
+        return Ok(None);
+    }
+    let after = append(before.as_deref().unwrap_or(including(clineignore).as_bytes()), &lines)?;
+    Ok(Some(Change::write(file, before.as_deref().map(lossy_text), after)))
 }
 
 /// `draft` is the policy that is about to be written, if any.
@@ -263,9 +289,23 @@ impl Planner {
             consent => consent == Consent::Given,
         };
         if accepted {
-            self.accepted.extend_from_slice(changes);
+            changes.iter().for_each(|change| self.accept(change.clone()));
         }
         Ok(accepted)
+    }
+
+    /// A second write to a file that is yet to be created takes the place of the first.
+    fn accept(&mut self, change: Change) {
+        let earlier = self.accepted.last_mut().filter(|earlier| earlier.path() == change.path());
+        match (earlier, change) {
+            (
+                Some(Change::Write { before: None, after, .. }),
+                Change::Write { after: last, .. },
+            ) => {
+                *after = last;
+            }
+            (_, change) => self.accepted.push(change),
+        }
     }
 
     fn show(change: &Change) -> io::Result<()> {

@@ -3,6 +3,7 @@
 mod check;
 mod corpus;
 mod doctor;
+mod env;
 mod hook;
 mod init;
 mod lint;
@@ -41,6 +42,9 @@ enum Command {
     Run(run::Args),
     /// Copy standard input to standard output, with secret values masked
     Mask,
+    /// List or set the keys of a usable dotenv file, without showing its secrets
+    #[command(subcommand)]
+    Env(env::Command),
     /// Find policy lines that protect nothing or get in the way
     Lint(lint::Args),
     /// Show the calls that were stopped, and why
@@ -83,6 +87,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Explain(args) => check::run(&args, true),
         Command::Run(args) => run::run(args),
         Command::Mask => run::mask(),
+        Command::Env(command) => env::run(command),
         Command::Lint(args) => lint::run(args),
         Command::Log(args) => log::run(args),
         Command::Corpus(command) => corpus::run(command),

@@ -40,20 +40,19 @@ pub enum Item<'t> {
     Entry(Entry<'t>),
     /// Empty, or a comment.
     Blank,
-    /// Anything else, with its place.
-    Other(Range<usize>),
+    Other,
 }
 
 /// Every assignment in order, duplicates and commented-out ones too.
 pub fn entries(text: &str) -> impl Iterator<Item = Entry<'_>> {
-    items(text).filter_map(|item| match item {
+    items(text).filter_map(|(_, item)| match item {
         Item::Entry(entry) => Some(entry),
-        Item::Blank | Item::Other(_) => None,
+        Item::Blank | Item::Other => None,
     })
 }
 
-/// All of `text`, in order. LF, CRLF and a lone CR all end a line.
-pub fn items(text: &str) -> impl Iterator<Item = Item<'_>> {
+/// All of `text` in order, each item as written and as read. LF, CRLF and a lone CR all end a line.
+pub fn items(text: &str) -> impl Iterator<Item = (&str, Item<'_>)> {
     let mut start = 0;
     std::iter::from_fn(move || {
         if start == text.len() {
@@ -62,8 +61,9 @@ pub fn items(text: &str) -> impl Iterator<Item = Item<'_>> {
         let item = item_at(text, start);
         let last_line = if let Item::Entry(entry) = &item { entry.value_span.end } else { start };
         let end = line_end(text, last_line);
+        let written = &text[start..end];
         start = text.len().min(end + 1 + usize::from(text[end..].starts_with("\r\n")));
-        Some(item)
+        Some((written, item))
     })
 }
 
@@ -76,11 +76,7 @@ fn item_at(text: &str, start: usize) -> Item<'_> {
     let line = text[start..end].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
     let is_commented_out = line.starts_with('#');
     let Some((key, after)) = split_key(line.trim_start_matches(['#', ' ', '\t'])) else {
-        return if is_commented_out || line.is_empty() {
-            Item::Blank
-        } else {
-            Item::Other(start..end)
-        };
+        return if is_commented_out || line.is_empty() { Item::Blank } else { Item::Other };
     };
     let written = after.trim_start_matches(BLANKS);
     let is_empty = ends_value(after);
@@ -176,6 +172,7 @@ pub fn is_portable_key(key: &str) -> bool {
 /// `value` as it must be written for bash, python-dotenv and Node all to read just that, or what
 /// it has that rules this out.
 pub fn spell(value: &str) -> Result<String, &'static str> {
+    let is_bare = |c: char| c.is_ascii_alphanumeric() || "_-.,:/@%+".contains(c);
     if value.contains(['$', '`']) {
         // python-dotenv expands `${NAME}` even in single quotes, and dotenv-expand `$NAME` too.
         Err("`$` or a backtick, which a program that loads the file could expand")
@@ -183,7 +180,7 @@ pub fn spell(value: &str) -> Result<String, &'static str> {
         Err("a line break or another control character")
     } else if value.contains(MARKER_START) {
         Err("a marker, which is not the value that it stands for")
-    } else if value.chars().all(|c| c.is_ascii_alphanumeric() || "_-.,:/@%+".contains(c)) {
+    } else if !value.is_empty() && value.chars().all(is_bare) {
         Ok(value.to_owned())
     } else if !value.contains('\'') && !value.contains(r"\\") && !value.ends_with('\\') {
         Ok(format!("'{value}'"))

@@ -2,7 +2,7 @@
 
 use super::bulk::{self, Bulk};
 use super::fold::fold;
-use super::line::{Line, Permissions};
+use super::line::{Line, Mark, Permissions};
 use super::reading::Place;
 use super::rules::{Entry, Rules, Source};
 use super::{POLICY_NAMES, PolicyError};
@@ -27,6 +27,11 @@ impl Draft {
 
     pub fn denies_reading(&self, relative: &str, is_directory: bool) -> bool {
         self.0.denial(&fold(relative), Permission::Read, is_directory).is_some()
+    }
+
+    /// Whether it has a `!usable` line.
+    pub fn makes_anything_usable(&self) -> bool {
+        self.0.marked.iter().any(|&(mark, _)| mark == Mark::Usable)
     }
 
     /// The pattern of each line that only saves tokens, with those of the dependency trees it names.

@@ -37,6 +37,7 @@ pub use self::lint::RemarkKind;
 pub use self::lint::{Remark, lint};
 pub(crate) use self::list::PatternList;
 pub(crate) use self::load::read_text;
+pub(crate) use self::mixed::utf8_in_utf16;
 use self::root::{Role, Root};
 use self::rules::{Extent, Source};
 pub use self::settings::{OnUnresolved, Settings};

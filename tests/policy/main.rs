@@ -10,6 +10,7 @@ mod lint;
 mod repositories;
 mod roots;
 mod setup;
+mod usable;
 
 use common::Sample;
 use shellfence::internals::model::path;

@@ -9,12 +9,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use self::shadow::Shadows;
-use super::line::{self, Line, Permissions};
+use super::fold::fold;
+use super::line::{self, Line, Mark, Permissions};
 use super::pattern::{Pattern, is_plain};
 use super::reading::{Place, second_readings};
 use super::root::{Role, Root};
 use super::{POLICY_NAMES, Policies, bulk, glob};
+use crate::model::access::Permission;
 use crate::model::path;
+use crate::model::value::UNKNOWN;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -61,7 +64,7 @@ pub fn lint(policies: &Policies) -> Vec<Remark> {
     let home = policies.environment.home();
     let mut remarks = Vec::new();
     for root in &policies.roots.of_site {
-        Linter::new(root, home.as_deref()).run(&mut remarks);
+        Linter::new(policies, root, home.as_deref()).run(&mut remarks);
         remarks.extend(inactive_policies(root));
         // The tree of an outer root may be a whole home directory.
         let is_inner =
@@ -74,6 +77,7 @@ pub fn lint(policies: &Policies) -> Vec<Remark> {
 }
 
 struct Linter<'r> {
+    policies: &'r Policies,
     root: &'r Root,
     place: Place<'r>,
     shadows: Shadows<'r>,
@@ -84,7 +88,7 @@ struct Linter<'r> {
 }
 
 impl<'r> Linter<'r> {
-    fn new(root: &'r Root, home: Option<&'r str>) -> Self {
+    fn new(policies: &'r Policies, root: &'r Root, home: Option<&'r str>) -> Self {
         let rules = &root.rules;
         let mut entries = FxHashMap::default();
         let mut denied = FxHashSet::default();
@@ -96,7 +100,7 @@ impl<'r> Linter<'r> {
             }
         }
         let place = Place { root: &root.path, home };
-        Self { root, place, shadows: Shadows::new(rules), entries, denied }
+        Self { policies, root, place, shadows: Shadows::new(rules), entries, denied }
     }
 
     fn run(&self, remarks: &mut Vec<Remark>) {
@@ -116,7 +120,12 @@ impl<'r> Linter<'r> {
     fn fault(&self, line: Line<'_>, entry: Option<usize>) -> Option<Fault> {
         let no_effect = |message: String| (RemarkKind::NoEffect, message);
         match line {
+            Line::Mark(Mark::Usable, pattern) => (self.why_unusable(pattern))
+                .map(|cause| no_effect(format!("makes nothing usable: {cause}"))),
             Line::Blank | Line::Include(_) | Line::Mark(..) => None,
+            Line::Lift("usable", _) if !self.denied.contains("usable") => {
+                Some(no_effect("makes nothing usable: a pattern must follow".into()))
+            }
             Line::Relax(pattern) => (!self.denied.contains(pattern))
                 .then(|| no_effect("relaxes nothing: no deny line has just this pattern".into())),
             Line::Deny(pattern, permissions) => (self.slip(pattern, permissions))
@@ -136,6 +145,26 @@ impl<'r> Linter<'r> {
                 .map(|cause| no_effect(format!("lifts nothing: {cause}")))
                 .or_else(|| self.shadows.fault(entry?)),
         }
+    }
+
+    fn why_unusable(&self, written: &str) -> Option<String> {
+        if line::split_attributes(written).0 != written {
+            return Some("the directive takes no attributes".to_owned());
+        }
+        let slip = self.slip(written, Permissions::all()).map(|(slip, _)| slip);
+        if let Some(cause) = slip.or_else(|| self.flaw(written)) {
+            return Some(cause.to_owned());
+        }
+        let Pattern { body, shape } = Pattern::new(written);
+        let name = body.replace('*', UNKNOWN) + if shape.directory_only { "/x" } else { "" };
+        let example = path::join(&self.root.path, &name);
+        let example = fold(&example);
+        self.policies.roots.of_site.iter().find_map(|other| {
+            let (rules, relative) = (&other.rules, other.relative(&example)?);
+            let rule = rules.evidence(rules.denial(relative, Permission::Read, false)?);
+            (!std::ptr::eq(other, self.root) && !rules.is_usable(relative, Permission::Read))
+                .then(|| format!("another policy denies it ({rule}), and needs the same line"))
+        })
     }
 
     /// What is wrong with a line that has second readings, and those readings as lines.

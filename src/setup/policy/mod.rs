@@ -21,6 +21,13 @@ const STARTER: &str = "\
 !.env.dist
 ";
 
+/// The pattern for each kind of dotenv file, with a usual name of that kind.
+const DOTENV_FILES: [(&str, &str); 4] =
+    [(".env", ".env"), (".env.*", ".env.local"), ("*.env", "app.env"), (".dev.vars", ".dev.vars")];
+
+const USABLE_HEADING: &str =
+    "Programs may load these. The agent gets only `shellfence env show` and `shellfence env set`.";
+
 const DISPOSABLE_HEADING: &str =
     "These may be removed whole, whatever the files in them are called.";
 
@@ -34,9 +41,13 @@ pub fn starter_policy(root: &str) -> String {
     let environments = (survey.dependencies.iter())
         .filter(|tree| path::file_name(tree).starts_with(".env"))
         .map(|tree| format!("!{}/", exact_pattern(tree)));
+    let usable = (DOTENV_FILES.iter().map(|&(pattern, _)| pattern))
+        .filter(|&pattern| found.contains(pattern) || STARTER.lines().any(|line| line == pattern));
+    let usable = Vec::from_iter(usable.map(|pattern| format!("!usable {pattern}")));
     let mut text = STARTER.to_owned();
     add_section(&mut text, "Found in this workspace.", found);
     add_section(&mut text, "A virtual environment, despite its name.", environments);
+    add_section(&mut text, USABLE_HEADING, usable);
     add_section(&mut text, DISPOSABLE_HEADING, survey.disposable_lines());
     text
 }
@@ -57,8 +68,7 @@ pub fn relaxed_policy(root: &str) -> Result<Option<String>, PolicyError> {
     }
     let survey = Survey::of(root);
     disposable.extend(survey.disposable_lines());
-    let mut text =
-        format!("# Later edits to {original_name} still apply.\n!include {original_name}\n");
+    let mut text = including(original_name);
     let heading = "These lines only save tokens, so they hide from scans and stop nothing else.";
     add_section(&mut text, heading, relaxed);
     add_section(&mut text, DISPOSABLE_HEADING, disposable);
@@ -71,6 +81,32 @@ pub fn relaxed_policy(root: &str) -> Result<Option<String>, PolicyError> {
     let heading = "Secrets that only one of those lines covered.";
     add_section(&mut text, heading, exposed.map(survey::Secret::exact_pattern));
     Ok(Some(text))
+}
+
+/// An `.agentignore` that says just what the policy file `name` does.
+pub fn including(name: &str) -> String {
+    format!("# Later edits to {name} still apply.\n!include {name}\n")
+}
+
+/// The lines that make usable the dotenv files which `policy` denies. There are none if it has a
+/// `!usable` line, since its author has then chosen.
+pub fn usable_section(policy: &Draft, root: &str) -> Vec<String> {
+    if policy.makes_anything_usable() {
+        return Vec::new();
+    }
+    let survey = Survey::of(root);
+    let denied = DOTENV_FILES.iter().filter(|&&(pattern, usual)| {
+        let found = survey.secrets.iter().filter(|secret| secret.kind == Some(pattern));
+        let found = found.filter(|secret| !secret.is_in_dependencies).map(|secret| &*secret.path);
+        found.chain([usual]).any(|name| {
+            // The directive would not reach into a denied directory.
+            let above = name.rsplit_once('/').map_or("", |(above, _)| above);
+            policy.denies_reading(name, false) && !policy.denies_reading(above, true)
+        })
+    });
+    let mut text = String::new();
+    add_section(&mut text, USABLE_HEADING, denied.map(|(pattern, _)| format!("!usable {pattern}")));
+    text.lines().map(str::to_owned).collect()
 }
 
 fn add_section(text: &mut String, heading: &str, lines: impl IntoIterator<Item = String>) {
