@@ -193,6 +193,8 @@ fn source_and_data_give_no_hashes_or_words() {
         ("notes.md", "Password: ask the administrator\n@H\n"),
         ("keys.ts", "const token = next(); const key = 'user_profile_v2'; hash = '@H';\n"),
         ("labels.py", "PASSWORD = 'Enter your password'\nTOKEN = 'access_token_header'\n"),
+        ("syntax.rs", "// colon_token: Token![:],\nlet token_range = \"%d,%d-%d,%d:\";\n"),
+        ("http.py", "headers = {'Set-Cookie': 'number=7'}\n"),
         (".env.example", "API_KEY=put-the-real-one-in-here\n"),
         ("blob", "\0\0token=@R\n"),
     ] {

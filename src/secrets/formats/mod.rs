@@ -68,13 +68,20 @@ fn settings_in(text: &str, name: &str, format: Format) -> Settings {
             env_file(text, name, found);
             return settings;
         }
-        Format::Properties | Format::Netrc | Format::Pgpass | Format::Source => {
-            match format {
-                Format::Properties => lines::properties(text, found),
-                Format::Netrc => lines::netrc(text, found),
-                Format::Pgpass => lines::pgpass(text, found),
-                _ => lines::source(text, found),
-            }
+        Format::Source => {
+            lines::source(text, found);
+            return settings;
+        }
+        Format::Properties => {
+            lines::properties(text, found);
+            true
+        }
+        Format::Netrc => {
+            lines::netrc(text, found);
+            true
+        }
+        Format::Pgpass => {
+            lines::pgpass(text, found);
             true
         }
     };
@@ -162,10 +169,13 @@ impl Found<'_> {
             Purpose::Settings => !is_digest && strength == Strength::Random,
             Purpose::Content => {
                 let is_uuid = is_digest && secret.contains('-');
+                let is_code = secret.contains([' ', '{', '(', '[', '<', ',', '`']);
+                let could_be_password = strength == Strength::Plain
+                    && secret.contains(|c: char| c.is_ascii_digit())
+                    && !secret.contains('=');
                 is_declared
-                    && strength != Strength::Wordlike
-                    && !(is_vague || is_phrase || is_uuid)
-                    && (strength == Strength::Random || !secret.contains([' ', '{', '(']))
+                    && (strength == Strength::Random || could_be_password)
+                    && !(is_vague || is_uuid || is_code)
             }
         }
     }
