@@ -7,6 +7,7 @@
 use crate::follow::Process;
 use crate::follow::effort::gap_in;
 use crate::model::access::{Operation, Permission};
+use crate::model::secret_gap::secrets_in;
 use crate::model::value::{OBSCURED, UNKNOWN};
 
 /// The permissions that a protected name lacks at least one of.
@@ -37,6 +38,10 @@ pub fn mentions_refused<'a>(
 
 /// The gap for what an operation on text, which is not followed, makes of `text`.
 pub fn gap_after<'a>(process: &mut dyn Process<'a>, text: &'a str) -> &'static str {
+    if let Some(secret) = secrets_in(text).next() {
+        let is_obscured = text.contains(OBSCURED) || mentions_refused(process, text, READ_OR_WRITE);
+        return secret.derived(is_obscured);
+    }
     match gap_in(text) {
         Some(gap) if gap != UNKNOWN => gap,
         _ if mentions_refused(process, text, READ_OR_WRITE) => OBSCURED,

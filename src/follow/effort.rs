@@ -5,7 +5,8 @@
 //! followed again with more [`Effort`].
 
 use crate::follow::Process;
-use crate::model::value::{OBSCURED, UNKNOWN};
+use crate::model::secret_gap::{holds_secret, is_secret};
+use crate::model::value::{OBSCURED, UNKNOWN, gap_for};
 
 /// How much one pass over the code works out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,10 +30,9 @@ impl Effort {
 
     /// The effort that fills every gap in `text` that can be filled.
     pub fn needed_for(text: &str) -> Self {
-        let strongest = gap_in(text);
         [Self::Contents, Self::Names]
             .into_iter()
-            .find(|effort| Some(effort.gap()) == strongest)
+            .find(|effort| !text.is_ascii() && text.contains(effort.gap()))
             .unwrap_or(Self::Literals)
     }
 
@@ -58,10 +58,14 @@ impl Effort {
 pub const ALL_GAPS: [&str; 4] = [UNKNOWN, OBSCURED, Effort::Names.gap(), Effort::Contents.gap()];
 
 pub fn is_gap(c: char) -> bool {
-    !c.is_ascii() && ALL_GAPS.iter().any(|gap| gap.starts_with(c))
+    !c.is_ascii() && (is_secret(c) || ALL_GAPS.iter().any(|gap| gap.starts_with(c)))
 }
 
-/// The strongest gap in `text`.
+/// The strongest gap in `text`. A secret outranks the rest, and comes out as changed.
 pub fn gap_in(text: &str) -> Option<&'static str> {
-    if text.is_ascii() { None } else { ALL_GAPS.into_iter().rfind(|gap| text.contains(gap)) }
+    match text {
+        _ if text.is_ascii() => None,
+        _ if holds_secret(text) => Some(gap_for(text)),
+        _ => ALL_GAPS.into_iter().rfind(|gap| text.contains(gap)),
+    }
 }

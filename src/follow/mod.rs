@@ -10,6 +10,7 @@ pub mod printf;
 mod process;
 pub mod regexes;
 pub mod report;
+pub mod secret;
 pub mod source;
 pub mod text;
 pub mod undo;

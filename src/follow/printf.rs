@@ -1,6 +1,7 @@
 //! The directives of a `printf` format.
 
 use crate::follow::text::split_digits;
+use crate::model::secret_gap::changed;
 use crate::model::value::is_known;
 
 const WIDEST: usize = 4096;
@@ -44,7 +45,7 @@ impl<'f> Directive<'f> {
             _ => None,
         };
         if !is_known(text) && length != Some(0) {
-            return text.to_owned();
+            return if length.is_some() { changed(text).into() } else { text.to_owned() };
         }
         let text: String = text.chars().take(length.unwrap_or(usize::MAX)).collect();
         let missing = self.width.min(WIDEST).saturating_sub(text.chars().count());

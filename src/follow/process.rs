@@ -2,9 +2,10 @@
 
 use bumpalo::Bump;
 
+use crate::follow::secret::Secrets;
 use crate::follow::source::{Provenance, Script};
 use crate::follow::{Arguments, Observer};
-use crate::model::access::{Operation, Permission};
+use crate::model::access::{Exposure, Operation, Permission};
 use crate::model::call::Dialect;
 use crate::model::limits::Limit;
 use crate::model::span::Span;
@@ -36,7 +37,20 @@ pub trait Process<'a> {
     fn absolute(&self, path: &'a str) -> &'a str;
 
     /// A variable in the program's environment, with a gap if it has several possible values.
+    /// A secret in it is a gap too.
     fn env(&mut self, name: &str) -> Option<&'a str>;
+
+    /// Every name that [`Self::env`] may have a value for, sorted. This scans the environment.
+    fn env_names(&mut self) -> Vec<&'a str>;
+
+    /// Whether `test` holds for the real value of an inherited variable.
+    fn tests_inherited(&self, name: &str, test: &dyn Fn(&str) -> bool) -> bool;
+
+    /// The secrets that the call has met so far.
+    fn secrets(&self) -> &Secrets<'a>;
+
+    /// Reports that a secret gets out. [`super::secret`] finds them in text.
+    fn expose(&mut self, exposure: Exposure<'a>);
 
     fn set_env(&mut self, name: &'a str, value: Option<&'a str>);
 
@@ -110,6 +124,9 @@ pub trait Process<'a> {
     /// cheap enough for every path of an index.
     fn denies_entry(&mut self, path: &str, permission: Permission) -> bool;
 
+    /// Whether the file may be loaded, although it may not be read.
+    fn is_usable(&mut self, path: &'a str) -> bool;
+
     /// Whether changing `path` could switch the guard off: a policy, a hook or their settings.
     fn is_guard_file(&mut self, path: &str) -> bool;
 
@@ -127,7 +144,7 @@ pub trait Process<'a> {
     /// Runs `children` and gives what they print, which is then not this program's output.
     fn capture(&mut self, children: &mut dyn FnMut(&mut dyn Process<'a>)) -> Content<'a>;
 
-    /// Whether anything could consume this program's output.
+    /// Whether anything could consume this program's output, or a secret could be in it.
     fn output_matters(&self) -> bool;
 
     /// Adds to the output. If a model prints and starts nothing, its output is unknown, and may

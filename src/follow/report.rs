@@ -4,7 +4,7 @@ use super::RootProcess;
 use super::source::{PIPES, descriptor_at};
 use crate::model::access::{Access, Operation, Origin};
 use crate::model::limits::{self, Limit};
-use crate::model::value::{ANY_NUMBER, Arg, GAPS, OBSCURED, Partial, is_known};
+use crate::model::value::{ANY_NUMBER, Arg, OBSCURED, Partial, is_gap, is_known};
 use crate::model::{path, pattern};
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Kind, glob};
@@ -131,14 +131,14 @@ fn report_with_gaps<'a>(
     if path.contains(OBSCURED) {
         process.unresolved(at, "it uses a path that is built in a way the guard cannot follow");
     }
-    let has_known_part = at.text.contains(|c| c != '/' && !GAPS.contains(&c));
+    let has_known_part = at.text.contains(|c| c != '/' && !is_gap(c));
     if has_known_part
         || process.workspace().has_new_links() && process.workspace().link_target(path).is_some()
     {
         send(process, at, path, operation);
     }
     // Without its last name the path would be its directory, which is not what is meant.
-    let has_known_name = path::file_name(path).contains(|c| !GAPS.contains(&c));
+    let has_known_name = path::file_name(path).contains(|c| !is_gap(c));
     if has_known_name && !is_known(at.text) {
         send(process, at, process.arena().alloc_str(&Partial(path).with_gaps_emptied()), operation);
     }

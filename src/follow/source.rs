@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 
-use super::Process;
+use super::{Process, secret};
 use crate::model::access::{Operation, Permission};
 use crate::model::path;
 use crate::model::value::{Arg, OBSCURED, Source};
@@ -116,7 +116,11 @@ pub fn may_read(process: &mut dyn Process<'_>, file: &str) -> bool {
 }
 
 /// The text on disk at an absolute path, if it may be read. It leaves out the call's writes.
+/// A file that the call has loaded has gaps for its secrets.
 pub fn read_text(process: &mut dyn Process<'_>, file: &str) -> io::Result<String> {
+    if let Some(text) = secret::loaded_text(process, file) {
+        return Ok(text.to_owned());
+    }
     process.workspace().read_text(file, &mut |file| may_read(process, file))
 }
 

@@ -12,13 +12,15 @@ use std::borrow::Cow;
 
 use memchr::arch::all::memchr::{One, Three, Two};
 
+use crate::model::secret_gap::is_secret;
+
 const GAP_MARKERS: [char; 4] = ['\u{FDD0}', '\u{FDD1}', '\u{FDD2}', '\u{FDD3}'];
 const STAND_INS: [char; 4] = ['\u{FDEC}', '\u{FDED}', '\u{FDEE}', '\u{FDEF}'];
 /// Byte `b`, from 0x80 up, is the character `RAW_BYTES + b`.
 const RAW_BYTES: u32 = 0x10_FF00;
 
 pub(super) fn is_gap_marker(c: char) -> bool {
-    GAP_MARKERS.contains(&c)
+    GAP_MARKERS.contains(&c) || is_secret(c)
 }
 
 fn raw_byte(c: char) -> Option<u8> {
@@ -44,7 +46,7 @@ pub fn escape<'t>(text: impl Into<Cow<'t, str>>) -> Cow<'t, str> {
     for c in text.chars() {
         match GAP_MARKERS.iter().position(|&marker| marker == c) {
             Some(index) => escaped.push(STAND_INS[index]),
-            None if STAND_INS.contains(&c) || raw_byte(c).is_some() => {
+            None if STAND_INS.contains(&c) || is_secret(c) || raw_byte(c).is_some() => {
                 escaped.extend(raw_characters(c.encode_utf8(&mut [0; 4]).as_bytes()));
             }
             None => escaped.push(c),
@@ -144,9 +146,9 @@ mod tests {
 
     #[test]
     fn reserved_characters_survive_and_are_no_gaps() {
-        let text: String = ('\u{FDC0}'..='\u{FDFF}').chain('\u{10FF00}'..=char::MAX).collect();
+        let text: String = ('\u{FDC0}'..='\u{FDFF}').chain('\u{10EF00}'..=char::MAX).collect();
         let escaped = escape(&text);
-        assert!(!escaped.contains(GAP_MARKERS));
+        assert!(!escaped.contains(is_gap_marker));
         assert_eq!(restore(&escaped), text);
         assert_eq!(&*encode_bytes(&escaped), text.as_bytes());
     }

@@ -11,5 +11,7 @@ pub mod limits;
 pub mod path;
 pub mod pattern;
 pub mod posix_regex;
+pub mod redact;
+pub mod secret_gap;
 pub mod span;
 pub mod value;

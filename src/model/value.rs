@@ -8,6 +8,7 @@ use std::ops::Deref;
 use bumpalo::Bump;
 use smallvec::{SmallVec, smallvec};
 
+use crate::model::secret_gap::{SecretGap, is_secret, secrets_in};
 use crate::model::span::Span;
 
 /// Stands for text from outside the call: a program's output or an unset variable.
@@ -18,17 +19,31 @@ pub const OBSCURED: &str = "\u{FDD1}";
 /// Stands for any item of a long range of numbers. It is a run of gaps, so that only what looks
 /// for files need tell it from [`UNKNOWN`].
 pub const ANY_NUMBER: &str = "\u{FDD0}\u{FDD0}\u{FDD0}";
-/// The characters of [`UNKNOWN`] and [`OBSCURED`], as a pattern for `str` methods.
-pub const GAPS: [char; 2] = ['\u{FDD0}', '\u{FDD1}'];
+
+/// Whether `c` is [`UNKNOWN`], [`OBSCURED`] or [a secret](super::secret_gap).
+pub fn is_gap(c: char) -> bool {
+    matches!(c, '\u{FDD0}' | '\u{FDD1}') || is_secret(c)
+}
 
 /// Whether `text` has no unknown stretch.
 pub fn is_known(text: &str) -> bool {
-    text.is_ascii() || !text.contains(GAPS)
+    text.is_ascii() || !text.contains(is_gap)
+}
+
+/// Whether the only gaps in `text` are secrets. Each is taken to be one word, so the lines and
+/// fields around it are known.
+pub fn is_laid_out(text: &str) -> bool {
+    text.is_ascii() || !text.contains(|c| is_gap(c) && !is_secret(c))
 }
 
 /// The gap that stands for anything computed from `text`.
 pub fn gap_for(text: &str) -> &'static str {
-    if text.contains(OBSCURED) { OBSCURED } else { UNKNOWN }
+    let is_obscured = text.contains(OBSCURED);
+    match secrets_in(text).next() {
+        Some(secret) => secret.derived(is_obscured),
+        None if is_obscured => OBSCURED,
+        None => UNKNOWN,
+    }
 }
 
 /// Text that may have gaps.
@@ -36,24 +51,24 @@ pub fn gap_for(text: &str) -> &'static str {
 pub struct Partial<'a>(pub &'a str);
 
 impl Partial<'_> {
-    /// Whether it is empty if its gaps are.
+    /// Whether it is empty if its gaps are. A whole secret never is.
     pub fn may_be_empty(self) -> bool {
-        self.trim_matches(GAPS).is_empty()
+        self.chars().all(|c| is_gap(c) && SecretGap::of(c).is_none_or(|gap| gap.is_changed))
     }
 
     /// What it is if its gaps are empty.
     pub fn with_gaps_emptied(self) -> String {
-        self.replace(GAPS, "")
+        self.replace(is_gap, "")
     }
 
     /// Taken as a glob, in which a gap matches anything.
     pub fn to_glob(self) -> String {
-        self.replace(GAPS, "*")
+        self.replace(is_gap, "*")
     }
 
     /// For a message.
     pub fn shown(self) -> String {
-        self.replace(GAPS, "…")
+        self.replace(is_gap, "…")
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read};
 
 use super::Workspace;
 use super::sweep::MayRead;
-use crate::model::{bytes, limits, path};
+use crate::model::{bytes, limits, path, redact};
 
 impl Workspace {
     /// Opens a regular file on disk, if the policy lets both it and what it is a link to or a copy
@@ -22,6 +22,16 @@ impl Workspace {
     /// `FileTooLarge`, and a compiled program is `InvalidData`.
     pub fn read_text(&self, file: &str, may_read: &mut MayRead<'_>) -> io::Result<String> {
         text_of(self.open(file, may_read)?)
+    }
+
+    /// The text of a file that may not be read, with gaps for its secrets. `gap` gives the one for
+    /// a key. The real text goes no further than this.
+    pub fn read_without_secrets(
+        &self,
+        file: &str,
+        gap: &mut dyn FnMut(&str) -> char,
+    ) -> io::Result<String> {
+        Ok(redact::file(&self.read_text(file, &mut |_| true)?, gap))
     }
 
     /// A file that tells git how to behave. The policy is not asked: git obeys the file anyway.

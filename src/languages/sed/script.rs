@@ -1,6 +1,6 @@
 //! Reads a sed script, in GNU's syntax or BSD's, one command at a time and without allocating.
 
-use crate::model::value::GAPS;
+use crate::model::value::is_gap;
 
 /// A regular expression as written, between two of `delimiter`.
 #[derive(Clone, Copy, Debug)]
@@ -138,13 +138,13 @@ impl<'a> Commands<'a> {
                 let ignore_case = self.take_while(|c| c == 'I' || c == 'M').contains('I');
                 Address::Matching(Pattern { text, delimiter, ignore_case })
             }
-            c if GAPS.contains(&c) => Address::Unknown,
+            c if is_gap(c) => Address::Unknown,
             _ => return None,
         };
-        if !self.rest.starts_with(GAPS) {
+        if !self.rest.starts_with(is_gap) {
             return Some(address);
         }
-        self.take_while(|c| c.is_ascii_digit() || GAPS.contains(&c));
+        self.take_while(|c| c.is_ascii_digit() || is_gap(c));
         Some(Address::Unknown)
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
-use crate::model::value::{Arg, GAPS};
+use crate::model::value::{Arg, is_gap};
 use crate::programs::table;
 
 /// How many names deep a mount point is looked for.
@@ -60,7 +60,7 @@ fn mounts<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Mount
 fn volume(spec: Arg<'_>) -> Option<(Arg<'_>, &str)> {
     let mut fields = spec.text.split(':');
     let source =
-        fields.next().filter(|text| text.starts_with(['/', '.']) || text.starts_with(GAPS));
+        fields.next().filter(|text| text.starts_with(['/', '.']) || text.starts_with(is_gap));
     Some((spec.with(source?), fields.next()?))
 }
 

@@ -1,10 +1,11 @@
 //! `env`.
 
 use crate::follow::words::derived;
-use crate::follow::{Arguments, Process};
+use crate::follow::{Arguments, Process, secret};
 use crate::model::call::Dialect;
 use crate::model::value::Arg;
 use crate::programs::common::split_words;
+use crate::programs::text::names::print_environment;
 
 pub fn env<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has("-i") {
@@ -29,8 +30,10 @@ pub fn env<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             }
             Some((name, value)) => process.set_env(name, Some(value)),
             None if first.text == "-" => process.clear_env(),
+            None if secret::define_all_behind(process, *first) => {}
             None => return process.spawn(rest),
         }
         rest = later;
     }
+    print_environment(process, arguments);
 }

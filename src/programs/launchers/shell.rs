@@ -39,6 +39,7 @@ fn prelude<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Stri
     }
     commands.extend(arguments.has("-e").then(|| "set -e\n".to_owned()));
     commands.extend(arguments.has("-k").then(|| "set -k\n".to_owned()));
+    commands.extend(arguments.has_any(&["-x", "-v"]).then(|| "set -x\n".to_owned()));
     commands.concat()
 }
 

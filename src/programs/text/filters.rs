@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use super::input;
 use crate::follow::{Arguments, Process};
 use crate::model::escapes::decode_escapes;
-use crate::model::value::{Content, GAPS, Source, gap_for, is_known};
+use crate::model::secret_gap::holds_secret;
+use crate::model::value::{Content, Source, gap_for, is_gap, is_known, is_laid_out};
 use crate::programs::common::Output;
 
 fn terminator(arguments: &Arguments<'_>) -> char {
@@ -144,6 +145,12 @@ pub fn cut<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Outp
     // In a listing, each gap is one column: a size, a date or the like.
     let is_by_column = by_field.is_some() && content.source == Source::Listing;
     edit_lines(process, content, terminator(arguments), |line| match by_field {
+        // A secret is one field, unless the fields that are asked for could only lie inside it.
+        Some(_) if holds_secret(line) && is_laid_out(line) => {
+            let fields = line.split(delimiter).enumerate().filter(|&(index, _)| is_kept(index));
+            let kept: Vec<_> = fields.map(|(_, field)| field).collect();
+            Some(if kept.is_empty() { gap_for(line).to_owned() } else { kept.join(joiner) })
+        }
         // A gap may hold any number of characters and delimiters.
         _ if !is_known(line) && !is_by_column => Some(gap_for(line).to_owned()),
         Some(_) if !line.contains(delimiter) => (!arguments.has("-s")).then(|| line.to_owned()),
@@ -210,9 +217,7 @@ pub fn tr<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Outpu
             .chars()
             .filter_map(|c| table.get(c as usize).copied().unwrap_or(Some(c)))
             .collect();
-        chars.dedup_by(|a, b| {
-            a == b && !GAPS.contains(a) && squeezed.is_some_and(|set| set.contains(a))
-        });
+        chars.dedup_by(|a, b| a == b && !is_gap(*a) && squeezed.is_some_and(|set| set.contains(a)));
         arena.alloc_str(&String::from_iter(chars))
     }))
 }

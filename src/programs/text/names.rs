@@ -1,9 +1,10 @@
 //! Programs that print paths.
 
 use super::from_words;
-use crate::follow::{Arguments, Process};
+use crate::follow::{Arguments, Process, secret};
 use crate::model::access::Operation;
 use crate::model::path;
+use crate::model::secret_gap::holds_secret;
 use crate::model::value::{Arg, Content, Source, gap_for, is_known};
 use crate::programs::common::Output;
 use crate::workspace::NewEntry;
@@ -58,7 +59,7 @@ fn relative(path: &str, directory: &str) -> String {
 
 pub fn realpath<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let real = |process: &dyn Process<'a>, text: &'a str| match process.absolute(text) {
-        _ if text.starts_with(crate::model::value::GAPS) => text.to_owned(),
+        _ if text.starts_with(crate::model::value::is_gap) => text.to_owned(),
         absolute if arguments.has("-s") => path::normalize(absolute).into_owned(),
         absolute => process.workspace().resolve(absolute, true).path.into_owned(),
     };
@@ -90,7 +91,29 @@ pub fn pwd<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Outp
     Some(from_words(process, &[], &format!("{directory}\n")))
 }
 
-pub fn printenv<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+/// Prints the whole environment if a secret is in it. Otherwise the output is left unknown.
+pub fn print_environment<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let lines = secret::environment(process);
+    if holds_secret(lines) && !arguments.has_any(&["--help", "--version"]) {
+        let end = if arguments.has_any(&["-0", "--null"]) { "\0" } else { "\n" };
+        let lines = process.arena().alloc_str(&lines.replace('\n', end));
+        process.print(Content::exact(lines, Source::Outside));
+    }
+}
+
+pub fn printenv<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if arguments.operands.is_empty() {
+        return print_environment(process, arguments);
+    }
+    let values = arguments.operands.iter().filter_map(|name| process.env(name.text));
+    let lines: String = values.flat_map(|value| [value, "\n"]).collect();
+    match holds_secret(&lines) {
+        true => process.print(Content::exact(process.arena().alloc_str(&lines), Source::Outside)),
+        false => process.print_later(variable, arguments),
+    }
+}
+
+fn variable<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let [name] = *arguments.operands else { return None };
     let value = process.env(name.text)?;
     Some(from_words(process, &[], &format!("{value}\n")))

@@ -131,7 +131,7 @@ impl<'a> Reader<'a> {
         match self.peek() {
             b'0'..=b'9' => self.number(),
             b')' | b']' | b'}' | b',' | b';' | b'\n' | 0 => Node::Nothing,
-            0xEF if self.rest().starts_with(value::GAPS) => {
+            0xEF | 0xF4 if self.rest().starts_with(value::is_gap) => {
                 let gap = value::gap_for(self.take_while(is_word_byte));
                 self.make.call("eval", &[Node::Text(gap)])
             }

@@ -3,7 +3,7 @@
 use super::interpreter::Interpreter;
 use super::variable::Value;
 use super::variables::split_subscript;
-use crate::model::value::{GAPS, UNKNOWN};
+use crate::model::value::{UNKNOWN, is_gap};
 
 /// Binary operators with their precedence. A longer one comes before any that it starts with.
 const BINARY: &[(&str, u8)] = &[
@@ -195,8 +195,7 @@ impl<'a> Evaluator<'_, 'a> {
     /// A name with its subscript, or a number.
     fn name(&mut self) -> &'a str {
         let text = self.rest.trim_start();
-        let is_in_name =
-            |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '#' || GAPS.contains(&c);
+        let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '#' || is_gap(c);
         let mut end = text.find(|c| !is_in_name(c)).unwrap_or(text.len());
         if end > 0 && text[end..].starts_with('[') {
             let mut depth = 0;
@@ -240,7 +239,7 @@ impl<'a> Evaluator<'_, 'a> {
                 let slot = shell.nest(|shell| shell.slot(array, subscript))?;
                 shell.element_at(shell.lookup(array), slot)
             }
-            None if name.contains(GAPS) => return None,
+            None if name.contains(is_gap) => return None,
             None => shell.lookup(name),
         };
         // A value is an expression in its turn. One that names its own variable is an error.

@@ -147,10 +147,13 @@ impl<'a> Interpreter<'a> {
     pub fn command(&mut self, command: &'a Command<'a>) -> Outcome<'a> {
         self.budget.count_command(self.provenance);
         let waiting = self.waiting_readers.len();
+        let outer = self.loading;
+        self.loading = outer.enter(command);
         let outcome = self.nest(|shell| match &command.kind {
             CommandKind::Simple { assignments, words } => shell.simple(command, assignments, words),
             kind => shell.redirected(command.redirections, |shell| shell.compound(kind)),
         });
+        self.loading = outer;
         if self.waiting_readers.len() > waiting {
             self.run_readers(waiting);
         }

@@ -2,8 +2,8 @@
 
 use super::interpreter::Interpreter;
 use super::stream::Stream;
-use crate::follow::Process;
 use crate::follow::doubt::{self, READ_OR_WRITE};
+use crate::follow::{Process, secret};
 use crate::model::access::Permission;
 use crate::model::value::{Arg, Content, OBSCURED, Source, UNKNOWN, is_known, join};
 use crate::programs::table;
@@ -21,6 +21,9 @@ impl<'a> Interpreter<'a> {
         }
         let (mut output, mut is_obscured) = (Content::any_of([], Source::Outside), false);
         for &arg in args.iter().filter(|arg| !arg.text.is_empty()) {
+            if secret::loaded_text(self, self.absolute(arg.text)).is_some() {
+                continue;
+            }
             let variable =
                 self.state.variables.get(arg.text).map(|variable| variable.value(self.arena));
             let mut texts = variable.iter().flat_map(|value| value.texts).chain([&arg.text]);

@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 
 use super::interpreter::Interpreter;
 use super::stream::Stream;
+use crate::follow::secret;
 use crate::follow::source::{self, PIPES, descriptor_at};
 use crate::follow::writes::{self, Moment, Write};
 use crate::model::path;
@@ -53,6 +54,7 @@ impl<'a> Interpreter<'a> {
         append: bool,
     ) {
         if !self.muted {
+            self.let_out_to(data, path);
             let is_certain = is_sure && !self.in_branch || path.starts_with(PIPES);
             self.writes.record(self.resolved(path), Write { data, append, is_certain });
         }
@@ -84,6 +86,9 @@ impl<'a> Interpreter<'a> {
     }
 
     fn read_from_disk(&mut self, path: &'a str) -> Option<Stream<'a>> {
+        if let Some(text) = secret::loaded_text(self, path) {
+            return Some(Stream::of_text(text, Source::Outside, self.arena));
+        }
         if !is_known(path) || self.workspace.kind(path) != Some(Kind::File) {
             return None;
         }

@@ -5,14 +5,17 @@ use std::borrow::Cow;
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
+use super::loading::Loading;
 use super::loops::{Feed, Jumps};
 use super::nested::Location;
+use super::secrets::Sink;
 use super::state::{Options, Outcome, State};
 use super::stream::{Deferred, Stream};
 use super::variable::{Value, Variable};
 use crate::follow::Observer;
 use crate::follow::budget::Budget;
 use crate::follow::regexes::Regexes;
+use crate::follow::secret::Secrets;
 use crate::follow::source::{Provenance, Script};
 use crate::follow::writes::Writes;
 use crate::languages::shell::syntax::ast::List;
@@ -107,6 +110,12 @@ pub struct Interpreter<'a> {
     /// Output is being computed for a program whose accesses were reported before.
     pub muted: bool,
 
+    pub secrets: Secrets<'a>,
+    pub sink: Sink,
+    pub loading: Loading,
+    /// The files that the open substitutions have loaded.
+    pub loaded: Vec<Arg<'a>>,
+
     pub regexes: Regexes<'a>,
     pub budget: Budget<'a>,
     depth: usize,
@@ -152,6 +161,10 @@ impl<'a> Interpreter<'a> {
             in_condition: false,
             muted: false,
             coprocesses: Vec::new(),
+            secrets: Secrets::default(),
+            sink: Sink::Terminal,
+            loading: Loading::Nothing,
+            loaded: Vec::new(),
             regexes: Regexes::default(),
             budget: Budget::new(arena),
             depth: 0,

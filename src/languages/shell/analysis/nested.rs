@@ -5,9 +5,10 @@ use super::map::Map;
 use super::state::{Options, Outcome, State};
 use super::variable::Value;
 use crate::follow::Process;
-use crate::follow::doubt;
 use crate::follow::source::{self, Provenance, Script};
+use crate::follow::{doubt, secret};
 use crate::languages::shell::syntax::{self, ErrorKind, Grammar};
+use crate::model::access::Operation;
 use crate::model::limits::{self, Limit};
 use crate::model::span::Span;
 use crate::model::value::{Arg, OBSCURED};
@@ -184,7 +185,14 @@ impl<'a> Interpreter<'a> {
         let before = self.state;
         let arguments = Some(arguments).filter(|given| !given.is_empty());
         let outcome = self.one_of(before.directories.iter(), |shell, &directory| {
-            let script = shell.in_directory(directory, |shell| source::load(shell, file));
+            let script = shell.in_directory(directory, |shell| {
+                if !shell.is_usable(file.text) {
+                    return source::load(shell, file);
+                }
+                shell.touch(file, Operation::Load);
+                secret::open(shell, file);
+                source::peek(shell, file)
+            });
             let hidden = vec![("BASH_SOURCE", shell.binding("BASH_SOURCE"))];
             shell.bind("BASH_SOURCE", shell.scalar(file.text));
             shell.in_script(script, |shell| {

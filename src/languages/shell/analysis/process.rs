@@ -3,9 +3,12 @@
 use bumpalo::Bump;
 
 use super::interpreter::Interpreter;
+use super::secrets::Sink;
 use super::state::{Options, State};
 use super::stream::Stream;
 use super::variable::{Attributes, Variable};
+use crate::follow::secret::Secrets;
+use crate::model::secret_gap::holds_secret;
 
 use crate::follow::report::{self, Reporter};
 use crate::follow::source::{Provenance, Script};
@@ -13,7 +16,7 @@ use crate::follow::{Arguments, Handler, Observer, Printer, Process, RootProcess}
 use crate::languages::handlers::HANDLERS;
 use crate::languages::shell::syntax::ast::{Part, Word};
 use crate::languages::{run_cmd, run_powershell};
-use crate::model::access::{Operation, Origin, Permission};
+use crate::model::access::{Exposure, Operation, Origin, Permission};
 use crate::model::call::Dialect;
 use crate::model::limits::Limit;
 use crate::model::span::Span;
@@ -39,16 +42,41 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn env(&mut self, name: &str) -> Option<&'a str> {
-        let variable =
-            self.state.variables.get(name).filter(|variable| variable.has(Attributes::EXPORTED));
-        let inherited = || match name {
-            "PWD" => Some(self.cwd),
-            _ => Some(&*self.arena.alloc_str(&self.environment.get(name)?)),
+        let variable = self.binding(name);
+        let inherited = if name == "PWD" { Some(self.cwd) } else { self.inherited_text(name) };
+        let keeps_inherited = match inherited.is_some_and(holds_secret) {
+            true => variable.has(Attributes::MAYBE_INHERITED),
+            false => !variable.has(Attributes::EXPORTED),
         };
-        let Some(variable) = variable else { return inherited() };
+        if keeps_inherited {
+            return inherited;
+        }
         match variable.elements.first()?.texts {
             [only] => Some(only),
             several => Some(self.blur(self.arena.alloc_str(&several.join(" ")))),
+        }
+    }
+
+    fn env_names(&mut self) -> Vec<&'a str> {
+        let mut names = self.state.variables.keys();
+        names.extend(self.environment.names().iter().map(|name| &*self.arena.alloc_str(name)));
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    fn tests_inherited(&self, name: &str, test: &dyn Fn(&str) -> bool) -> bool {
+        self.environment.get(name).is_some_and(|value| test(&value))
+    }
+
+    fn secrets(&self) -> &Secrets<'a> {
+        &self.secrets
+    }
+
+    fn expose(&mut self, exposure: Exposure<'a>) {
+        if !self.muted {
+            let origin = self.origin_of(self.word_in_command(""));
+            self.observer.exposes(exposure, origin);
         }
     }
 
@@ -63,7 +91,12 @@ impl<'a> Process<'a> for Interpreter<'a> {
         names.extend(self.environment.names().iter().map(|name| &*self.arena.alloc_str(name)));
         // A new shell makes up some variables again, such as `PATH` and what `~` stands for.
         for name in names.into_iter().filter(|&name| name != "PWD") {
-            self.bind(name, self.lookup(name).with(Attributes::EXPORTED | Attributes::MAYBE_UNSET));
+            let kept = Some(self.lookup(name)).filter(|old| !old.texts().any(holds_secret));
+            self.bind(
+                name,
+                kept.unwrap_or(Variable::UNSET)
+                    .with(Attributes::EXPORTED | Attributes::MAYBE_UNSET),
+            );
         }
     }
 
@@ -105,11 +138,19 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn touch(&mut self, path: Arg<'a>, operation: Operation) {
+        if operation == Operation::Read {
+            if self.loads(path) {
+                return;
+            }
+            self.notice_environ(path.text);
+        }
         report::touch(self, path, operation);
     }
 
     fn sweep(&mut self, root: Arg<'a>, sweep: &Sweep<'a>) {
-        report::sweep(self, root, sweep);
+        if sweep.operation != Operation::Read || !self.loads(root) {
+            report::sweep(self, root, sweep);
+        }
     }
 
     fn leave(&mut self, path: Arg<'a>, made: NewEntry) {
@@ -172,6 +213,10 @@ impl<'a> Process<'a> for Interpreter<'a> {
         self.observer.denies_entry(path, permission)
     }
 
+    fn is_usable(&mut self, path: &'a str) -> bool {
+        self.observer.is_usable(self.join_cwd(path))
+    }
+
     fn is_guard_file(&mut self, path: &str) -> bool {
         self.observer.is_guard_file(&crate::model::path::join(self.cwd, path))
     }
@@ -207,7 +252,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn output_matters(&self) -> bool {
-        self.output.is_some()
+        self.output.is_some() || !self.secrets.is_empty() && self.sink != Sink::Nowhere
     }
 
     fn print(&mut self, content: Content<'a>) {
@@ -260,6 +305,7 @@ impl<'a> RootProcess<'a> for Interpreter<'a> {
         self.cwd = self.keep(crate::model::path::normalize(cwd));
         self.state = State::new(self.arena.alloc_slice_copy(&[self.cwd]));
         self.text = text;
+        self.sink = Sink::Terminal;
     }
 
     fn expand_glob(&mut self, pattern: &'a str) -> Vec<Arg<'a>> {

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::interpreter::Interpreter;
+use super::secrets::Sink;
 use super::state::Outcome;
 use super::stream::Stream;
 use super::variable::union;
@@ -17,7 +18,11 @@ use crate::workspace::NewEntry;
 const FIRST_NAMED: u32 = 10;
 
 /// Where standard output goes, if it has been redirected.
-type Destination<'a> = Option<SmallVec<[&'a str; 1]>>;
+enum Destination<'a> {
+    Files(SmallVec<[&'a str; 1]>),
+    /// Out of the call's reach.
+    Away(Sink),
+}
 
 impl<'a> Interpreter<'a> {
     /// Follows `body` with `redirections` in force.
@@ -36,10 +41,8 @@ impl<'a> Interpreter<'a> {
         let mut outcome = Outcome::NEVER;
         match destination {
             None => outcome = body(self),
-            Some(files) if files.is_empty() => {
-                outcome = self.scoped(|shell| &mut shell.output, None, body)
-            }
-            Some(files) => {
+            Some(Destination::Away(sink)) => outcome = self.printing_to(sink, body),
+            Some(Destination::Files(files)) => {
                 let printed = self.collect_output(|shell| outcome = body(shell));
                 files.into_iter().for_each(|file| self.record_write(file, printed, true));
             }
@@ -58,15 +61,25 @@ impl<'a> Interpreter<'a> {
         outcome
     }
 
+    /// Follows `body`, whose output nothing in the call consumes.
+    pub fn printing_to<T>(&mut self, sink: Sink, body: impl FnOnce(&mut Self) -> T) -> T {
+        self.scoped(
+            |shell| &mut shell.sink,
+            sink,
+            |shell| shell.scoped(|shell| &mut shell.output, None, body),
+        )
+    }
+
     /// `exec` with only redirections. What is printed to a file from here on is not followed.
     pub fn redirect_shell(&mut self, redirections: &'a [Redirection<'a>]) -> Outcome<'a> {
-        for file in self.open_all(redirections).unwrap_or_default() {
-            self.record_write(file, Stream::OBSCURED, true);
+        if let Some(Destination::Files(files)) = self.open_all(redirections) {
+            files.into_iter().for_each(|file| self.record_write(file, Stream::OBSCURED, true));
+            self.sink = Sink::File;
         }
         self.ends(None)
     }
 
-    fn open_all(&mut self, redirections: &'a [Redirection<'a>]) -> Destination<'a> {
+    fn open_all(&mut self, redirections: &'a [Redirection<'a>]) -> Option<Destination<'a>> {
         let mut destination = None;
         for redirection in redirections {
             let (default, stream) = self.open(redirection);
@@ -80,11 +93,13 @@ impl<'a> Interpreter<'a> {
                 }
             };
             match (number, stream) {
-                (1, Stream::Files { paths, .. }) => {
-                    destination.get_or_insert_with(SmallVec::new).extend(paths.iter().copied())
-                }
+                (1, Stream::Files { paths: paths @ [_, ..], .. }) => match &mut destination {
+                    Some(Destination::Files(files)) => files.extend_from_slice(paths),
+                    _ => destination = Some(Destination::Files(paths.into())),
+                },
                 (1, Stream::Terminal) => {}
-                (1, _) => destination = Some(SmallVec::new()),
+                (1, Stream::Null) => destination = Some(Destination::Away(Sink::Nowhere)),
+                (1, _) => destination = Some(Destination::Away(Sink::Terminal)),
                 (2, Stream::Terminal) => self.descriptors.push((2, Stream::Output)),
                 _ => self.descriptors.push((number, stream)),
             }
@@ -145,8 +160,7 @@ impl<'a> Interpreter<'a> {
     ) -> Stream<'a> {
         let targets: SmallVec<[Arg<'a>; 1]> = self.expand_line(&[word]).all_words().collect();
         match &*targets {
-            [Arg { text: "/dev/null", .. }] if operation == Operation::Read => return Stream::Null,
-            [Arg { text: "/dev/null", .. }] => return Stream::EMPTY,
+            [Arg { text: "/dev/null", .. }] => return Stream::Null,
             [Arg { text: "/dev/stderr", .. }] => return self.standard_error(),
             [Arg { text: "/dev/stdout", .. }] => return Stream::Terminal,
             _ => {}
@@ -194,7 +208,8 @@ impl<'a> Interpreter<'a> {
 
     /// Follows `<( )`, and gives the path that stands for its output.
     pub fn substitute_input(&mut self, list: List<'a>) -> &'a str {
-        let printed = self.output_of(|shell| shell.list(list));
+        let printed =
+            self.substituting(list, false, |shell| shell.output_of(|shell| shell.list(list)));
         let path = self.new_pipe();
         self.record_write(path, printed, false);
         path

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::model::value::GAPS;
+use crate::model::value::is_gap;
 
 /// A set, so that splitting takes no longer when `IFS` is long.
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub struct Separators {
 impl Separators {
     pub fn new(ifs: &str) -> Self {
         let mut separators = Self::default();
-        for character in ifs.chars().filter(|character| !GAPS.contains(character)) {
+        for character in ifs.chars().filter(|character| !is_gap(*character)) {
             match character.is_ascii() {
                 true => separators.ascii |= 1 << u32::from(character),
                 false => _ = separators.others.insert(character),

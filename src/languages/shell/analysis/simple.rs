@@ -4,9 +4,11 @@ use smallvec::SmallVec;
 
 use super::builtins;
 use super::interpreter::{Call, Interpreter};
+use super::secrets::Sink;
 use super::state::{Body, Function, Options, Outcome};
 use super::stream::Stream;
 use super::variable::{Attributes, Value, Variable};
+use crate::follow::secret;
 use crate::languages::shell::syntax::ast::{Assigned, Assignment, Command, Part, Word};
 use crate::model::path;
 use crate::model::span::Span;
@@ -19,7 +21,7 @@ const NOT_FOUND: &str = "command_not_found_handle";
 const SCRIPT_VISITS: u32 = 2;
 
 /// The text of a word that is written out, unquoted.
-fn bare<'a>(word: Option<&Word<'a>>) -> Option<&'a str> {
+pub fn bare<'a>(word: Option<&Word<'a>>) -> Option<&'a str> {
     match word?.parts {
         [Part::Literal(text)] => Some(text),
         _ => None,
@@ -115,6 +117,11 @@ impl<'a> Interpreter<'a> {
             assignments.iter().for_each(|assignment| self.assign(assignment));
             return self.ends(None);
         };
+        self.trace(argv.iter().map(|arg| arg.text));
+        // It is what a filter has made of a loaded file, and `eval` or `source` runs it.
+        if secret::define_all_behind(self, argv[0]) {
+            return self.ends(None);
+        }
         let mut hidden = SmallVec::<[_; 2]>::new();
         for assignment in assignments {
             hidden.push((assignment.name, self.binding(assignment.name)));
@@ -220,7 +227,7 @@ impl<'a> Interpreter<'a> {
         self.run_program(argv);
         if progress(self) == before {
             workspace.with_replaced_links(|| {
-                self.scoped(|shell| &mut shell.output, None, |shell| shell.run_program(argv));
+                self.printing_to(Sink::Nowhere, |shell| shell.run_program(argv));
                 !self.is_halted()
             });
         }

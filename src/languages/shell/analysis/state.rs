@@ -32,6 +32,7 @@ bitflags::bitflags! {
         const EXTENDED_GLOB = 1 << 15;
         /// `set -k`: an assignment counts anywhere in a command.
         const KEYWORD = 1 << 16;
+        const XTRACE = 1 << 17;
     }
 }
 

@@ -22,7 +22,7 @@ const COMBINATIONS: usize = 64;
 pub enum Stream<'a> {
     /// Whatever the host connects.
     Terminal,
-    /// `/dev/null` as input.
+    /// `/dev/null`.
     Null,
     /// Standard output, as `2>&1` leaves standard error.
     Output,
@@ -77,13 +77,15 @@ pub struct Deferred<'a> {
     pub state: State<'a>,
     pub stdin: Stream<'a>,
     pub moment: Moment,
+    pub is_given_secret: bool,
     pub computed: Option<Stream<'a>>,
 }
 
 impl<'a> Interpreter<'a> {
     pub fn emit(&mut self, stream: Stream<'a>) {
-        if let Some(output) = &mut self.output {
-            output.push(stream);
+        match &mut self.output {
+            Some(output) => output.push(stream),
+            None => self.let_out(stream, self.sink),
         }
     }
 
@@ -103,13 +105,13 @@ impl<'a> Interpreter<'a> {
         program: &'a str,
         args: &'a [Arg<'a>],
     ) {
-        if self.output.is_none() {
+        let is_given_secret = self.is_given_secret(args);
+        if self.output.is_none() && !is_given_secret {
             return;
         }
         let size =
             |given: &Arguments<'a>| size_of_val(&*given.options) + size_of_val(&*given.operands);
         self.budget.count_heap(size_of::<Deferred<'a>>() + printer.map_or(0, |it| size(it.1)));
-        self.emit(Stream::Deferred(self.deferred.len()));
         self.deferred.push(Deferred {
             printer: printer.map(|(printer, arguments)| (printer, arguments.clone())),
             program,
@@ -118,8 +120,10 @@ impl<'a> Interpreter<'a> {
             state: self.state,
             stdin: self.descriptor(0),
             moment: self.writes.now(),
+            is_given_secret,
             computed: None,
         });
+        self.emit(Stream::Deferred(self.deferred.len() - 1));
     }
 
     pub fn output_mark(&self) -> usize {
@@ -258,13 +262,24 @@ impl<'a> Interpreter<'a> {
         // Output that depends on itself is unknown.
         deferred.computed = Some(Stream::UNKNOWN);
         let (printer, program, args) = (deferred.printer.take(), deferred.program, deferred.args);
+        let is_given_secret = deferred.is_given_secret;
         let saved = (self.cwd, self.state, self.muted, self.writes.rewind(Some(deferred.moment)));
         (self.cwd, self.state, self.muted) = (deferred.cwd, deferred.state, true);
         self.descriptors.push((0, deferred.stdin));
         let output = self.output.take();
         let print = |shell: &mut Self| {
             let printed = printer.as_ref().and_then(|(printer, given)| printer(shell, given));
-            printed.unwrap_or_else(|| shell.unknown_output(program, args))
+            match printed {
+                Some(content) if is_given_secret => shell.passed_on(program, content),
+                Some(content) => content,
+                None => {
+                    let mut content = shell.unknown_output(program, args);
+                    if is_given_secret {
+                        shell.add_secrets_given(program, args, &mut content);
+                    }
+                    content
+                }
+            }
         };
         let mut content = print(self);
         self.workspace.with_replaced_links(|| {

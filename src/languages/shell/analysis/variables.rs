@@ -1,10 +1,12 @@
 //! Reading and assigning variables.
 
 use super::interpreter::Interpreter;
+use super::loading::Loading;
 use super::state::Options;
 use super::variable::{Attributes, Value, Variable};
 
 use crate::languages::shell::syntax::ast::{Assigned, Assignment, Word};
+use crate::model::secret_gap::changed;
 use crate::model::value::Arg;
 
 /// bash gives up on a chain of references after as many.
@@ -122,8 +124,8 @@ impl<'a> Interpreter<'a> {
             "FUNCNAME" => self.active.last().map_or(Value::EMPTY, |name| self.one(name)),
             "BASH_SOURCE" => return self.lookup("0"),
             _ if NUMBERS.contains(&name) => Value::UNKNOWN,
-            _ => match self.environment.get(name) {
-                Some(text) => self.one(self.arena.alloc_str(&text)),
+            _ => match self.inherited_text(name) {
+                Some(text) => self.one(text),
                 // The agent's shell may have variables that the hook does not.
                 None => return Variable::array(&[Value::UNKNOWN]).with(Attributes::MAYBE_UNSET),
             },
@@ -146,11 +148,14 @@ impl<'a> Interpreter<'a> {
 
     /// Gives `name` the elements of `new`, and keeps what was declared about it.
     pub fn assign_array(&mut self, name: &'a str, new: Variable<'a>) {
+        self.trace(new.texts());
         let name = self.referent(name);
         let old = self.visible(name);
         let arena = self.arena;
         let recase = |change: fn(&str) -> String| {
-            new.map(arena, |value| value.map(arena, |text| arena.alloc_str(&change(text))))
+            new.map(arena, |value| {
+                value.map(arena, |text| arena.alloc_str(&changed(&change(text))))
+            })
         };
         let new = match () {
             () if old.has(Attributes::LOWERCASE) => recase(str::to_lowercase),
@@ -250,6 +255,7 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn assign(&mut self, assignment: &'a Assignment<'a>) {
+        let outer = std::mem::replace(&mut self.loading, Loading::Words);
         match assignment.value {
             Assigned::Scalar(word) => {
                 let value = self.expand_assigned(word);
@@ -257,6 +263,7 @@ impl<'a> Interpreter<'a> {
             }
             Assigned::Array(items) => self.assign_items(assignment, items),
         }
+        self.loading = outer;
     }
 
     pub fn assign_scalar(&mut self, assignment: &Assignment<'a>, mut value: Value<'a>) {

@@ -3,9 +3,11 @@
 use regex::Regex;
 
 use super::Search;
-use crate::follow::source;
 use crate::follow::{Arguments, Process};
+use crate::follow::{secret, source};
+use crate::model::access::SecretSource;
 use crate::model::posix_regex::{self, Syntax};
+use crate::model::secret_gap::{changed, is_secret, secrets_in};
 use crate::model::value::{self, Arg, Content, Partial, Source, UNKNOWN};
 use crate::programs::sweeps::tree_walk::{Listing, Next, each_entry, unknown_below};
 use crate::programs::sweeps::{kind_of, last_of, number};
@@ -16,6 +18,8 @@ use crate::workspace::sweep::Entry;
 const SEARCHED_BYTES: usize = 32 << 20;
 /// How many lines of one file are kept from a sweep. The rest are unknown.
 const LINES_PER_FILE: usize = 50;
+/// Stands for a secret when a pattern could pick a part out of it.
+const ANY_SECRET: &str = "abcdefghijklmnopqrstuvwxyz_0123456789-ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {
@@ -86,8 +90,40 @@ impl Query {
 
     /// Whether `line` is selected, if that can be told.
     fn selects(&self, line: &str) -> Option<bool> {
-        let regex = self.regex.as_ref().filter(|_| value::is_known(line))?;
+        let regex = self.regex.as_ref().filter(|_| value::is_laid_out(line))?;
         Some(regex.is_match(line) != self.invert)
+    }
+
+    /// Whether what a secret in `line` really is could change what is printed for it.
+    fn depends_on_secret(&self, process: &dyn Process<'_>, regex: &Regex, line: &str) -> bool {
+        let printed = |line: &str| match self.shows {
+            Shows::Matches => regex.find_iter(line).map(|found| found.len()).sum(),
+            _ => usize::from(regex.is_match(line)),
+        };
+        let differs = |value: &str| printed(&line.replace(is_secret, value)) != printed(line);
+        secrets_in(line).any(|gap| match process.secrets().origin(gap) {
+            _ if self.shows == Shows::Matches && differs(ANY_SECRET) => true,
+            Some((key, SecretSource::Inherited)) => process.tests_inherited(key, &differs),
+            _ => false,
+        })
+    }
+
+    /// Adds a gap to each line that [`Self::depends_on_secret`], so that it may be printed.
+    fn with_doubts<'a>(&self, process: &dyn Process<'a>, input: Content<'a>) -> Content<'a> {
+        let Some(regex) = self.regex.as_ref().filter(|_| !process.secrets().is_empty()) else {
+            return input;
+        };
+        let mark = |line: &str| match self.depends_on_secret(process, regex, line) {
+            true if self.shows == Shows::Matches => {
+                [&changed(line), UNKNOWN, self.line_end].concat()
+            }
+            true => [line, UNKNOWN, self.line_end].concat(),
+            false => [line, self.line_end].concat(),
+        };
+        input.map(|piece| {
+            let lines: String = piece.split_terminator(self.line_end).map(mark).collect();
+            process.arena().alloc_str(&lines)
+        })
     }
 
     /// The records printed for one input, and whether they are exactly these, in this order.
@@ -161,6 +197,7 @@ impl Query {
         {
             let content =
                 if input.text == "-" { process.stdin() } else { process.contents(input)? };
+            let content = self.with_doubts(process, content);
             let (records, exact) =
                 self.records(input.text, self.with_names == Some(true), &content);
             return Some(match exact {
@@ -175,6 +212,7 @@ impl Query {
             match &search.sweep {
                 _ if input.text == "-" => {
                     let content = process.stdin();
+                    let content = self.with_doubts(process, content);
                     files.add(process, "(standard input)", &content, usize::MAX);
                 }
                 Some(sweep) if is_tree(process, input) => {
@@ -213,6 +251,10 @@ impl<'a> Files<'_, 'a> {
     }
 
     fn add_file(&mut self, process: &mut dyn Process<'a>, name: &str, file: &str, most: usize) {
+        if let Some(text) = secret::loaded_text(process, file) {
+            let content = self.query.with_doubts(process, Content::exact(text, Source::Outside));
+            return self.add(process, name, &content, usize::MAX);
+        }
         let text = self.read(process, file);
         let content = Content::exact(text.as_deref().unwrap_or(UNKNOWN), Source::Outside);
         self.add(process, name, &content, most);

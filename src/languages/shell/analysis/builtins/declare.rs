@@ -1,6 +1,7 @@
 //! `declare`, `export`, `local`, `readonly` and `unset`.
 
 use super::Switches;
+use crate::follow::secret;
 use crate::languages::shell::analysis::interpreter::Interpreter;
 use crate::languages::shell::analysis::state::{Function, Outcome};
 use crate::languages::shell::analysis::variable::{Attributes, Value, Variable};
@@ -31,6 +32,9 @@ struct Declaration {
     of_functions: bool,
     /// `-n` takes the export away, and makes no reference.
     is_export: bool,
+    /// `-p`: the names are printed.
+    prints: bool,
+    has_names: bool,
 }
 
 impl Declaration {
@@ -46,11 +50,14 @@ impl Declaration {
             is_local: added.is_empty(),
             of_functions: false,
             is_export: builtin == "export",
+            prints: false,
+            has_names: false,
         }
     }
 
     fn read_option(&mut self, option: &str) {
         self.is_local &= !option.contains('g');
+        self.prints |= option.contains('p') && !self.is_export;
         self.of_functions |= option.contains(['f', 'F']);
         if self.is_export && option.contains('n') {
             (self.added, self.removed) = (Attributes::empty(), Attributes::EXPORTED);
@@ -65,6 +72,7 @@ impl<'a> Interpreter<'a> {
     pub fn declare_words(&mut self, builtin: &str, words: &'a [Word<'a>]) -> Outcome<'a> {
         let (mut declaration, before) = (Declaration::new(builtin), self.state);
         for word in words {
+            declaration.has_names |= matches!(word.parts, [Part::Assignment(_)]);
             match *word.parts {
                 [Part::Assignment(assignment)]
                     if let Assigned::Scalar(value) = assignment.value =>
@@ -89,6 +97,7 @@ impl<'a> Interpreter<'a> {
                 }
             }
         }
+        self.list_if_nameless(builtin, &declaration);
         // Outside a function `local` fails. A subshell does not know whether it is in one.
         let may_fail = builtin == "local" && !self.frame.calls.iter().any(|call| call.is_function);
         self.either(self.ends(None), Outcome { success: None, failure: may_fail.then_some(before) })
@@ -97,11 +106,24 @@ impl<'a> Interpreter<'a> {
     pub(super) fn declare_args(&mut self, builtin: &str, args: &[Arg<'a>]) {
         let mut declaration = Declaration::new(builtin);
         args.iter().for_each(|&arg| self.declare_text(&mut declaration, arg));
+        self.list_if_nameless(builtin, &declaration);
+    }
+
+    /// With no name, even by an expansion that gives none, every variable is printed.
+    fn list_if_nameless(&mut self, builtin: &str, declaration: &Declaration) {
+        let is_of_all = Attributes::EXPORTED.contains(declaration.added) && builtin != "local";
+        if is_of_all && !declaration.has_names && !declaration.of_functions {
+            self.list_variables("declare -x ", &[], !declaration.added.is_empty());
+        }
     }
 
     fn declare_text(&mut self, declaration: &mut Declaration, arg: Arg<'a>) {
         if arg.text.starts_with(['-', '+']) {
             return declaration.read_option(arg.text);
+        }
+        declaration.has_names = true;
+        if declaration.prints && !declaration.of_functions {
+            self.list_variables("declare -- ", &[arg.text], false);
         }
         if declaration.of_functions {
             let exports = declaration.added.contains(Attributes::EXPORTED);
@@ -112,6 +134,7 @@ impl<'a> Interpreter<'a> {
             return;
         }
         let Some((target, text)) = arg.text.split_once('=') else {
+            secret::define_all_behind(self, arg);
             return self.declare(declaration, arg.text, |_| {});
         };
         let name = target.split(['[', '+']).next().unwrap_or(target);

@@ -20,6 +20,8 @@ fn named(name: &str) -> Option<(Options, bool)> {
         "globsubst" => Options::GLOB_EXPANSIONS,
         "extendedglob" => Options::EXTENDED_GLOB,
         "keyword" => Options::KEYWORD,
+        // `set -v` prints less than `set -x`, but that includes a sourced file.
+        "xtrace" | "verbose" => Options::XTRACE,
         "errexit" => Options::ERREXIT,
         "glob" => return Some((Options::NOGLOB, false)),
         "caseglob" => return Some((Options::NOCASEGLOB, false)),
@@ -45,6 +47,9 @@ impl<'a> Interpreter<'a> {
     }
 
     pub(super) fn set(&mut self, mut args: &'a [Arg<'a>]) {
+        if args.is_empty() {
+            return self.list_variables("", &[], false);
+        }
         while let [first, rest @ ..] = args
             && first.text.starts_with(['-', '+'])
         {
@@ -60,6 +65,7 @@ impl<'a> Interpreter<'a> {
                     'a' => "allexport",
                     'k' => "keyword",
                     'e' => "errexit",
+                    'x' | 'v' => "xtrace",
                     'P' => "physical",
                     _ => continue,
                 };

@@ -6,7 +6,8 @@ use crate::languages::shell::analysis::loops::{Feed, SEPARATE_ITEMS};
 use crate::languages::shell::analysis::separators::Separators;
 use crate::languages::shell::analysis::state::Outcome;
 use crate::languages::shell::analysis::variable::{Attributes, Value, Variable};
-use crate::model::value::{Arg, Content, Source, gap_for, is_known};
+use crate::model::secret_gap::changed;
+use crate::model::value::{Arg, Content, Source, gap_for, is_known, is_laid_out};
 
 /// Splits a record into at most `count` fields, the last of which takes the rest.
 fn split<'t>(record: &'t str, separators: &Separators, count: usize) -> Vec<&'t str> {
@@ -47,7 +48,7 @@ impl<'a> Interpreter<'a> {
         let in_turn = feed.is_some()
             && records.len() <= SEPARATE_ITEMS
             && self.budget.can_afford_detail()
-            && records.first().is_some_and(|first| is_known(first));
+            && records.first().is_some_and(|first| is_laid_out(first));
         let (taken, rest) = if in_turn { records.split_at(1) } else { (records, records) };
         if feed.is_some() {
             self.feed =
@@ -76,11 +77,14 @@ impl<'a> Interpreter<'a> {
                     record.split(r"\\").map(|piece| piece.replace('\\', "")).collect();
                 *record = self.arena.alloc_str(&pieces.join(r"\"));
             }
+            if length.is_some() {
+                *record = self.keep(changed(record));
+            }
             if let Some((end, _)) = length.and_then(|length| record.char_indices().nth(length)) {
                 *record = &record[..end];
             }
         }
-        records.sort_by_key(|record| !is_known(record));
+        records.sort_by_key(|record| !is_laid_out(record));
         (self.arena.alloc_slice_copy(&records), content.source != Source::Call)
     }
 

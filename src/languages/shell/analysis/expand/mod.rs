@@ -204,10 +204,10 @@ impl<'a> Interpreter<'a> {
 
     /// Follows `$( )` and gives its value.
     fn substitute(&mut self, list: List<'a>) -> Value<'a> {
-        let printed = match file_to_read(list) {
-            Some(word) => self.open_file(word, Operation::Read, false),
-            None => self.output_of(|shell| shell.list(list)),
-        };
+        let printed = self.substituting(list, true, |shell| match file_to_read(list) {
+            Some(word) => shell.open_file(word, Operation::Read, false),
+            None => shell.output_of(|shell| shell.list(list)),
+        });
         let content = self.force(printed).map(|piece| {
             let text = piece.trim_end_matches('\n');
             if text.contains('\0') { self.arena.alloc_str(&text.replace('\0', "")) } else { text }

@@ -3,10 +3,11 @@
 use super::parameter::{Found, Spread};
 use super::{EXTGLOB, Interpreter, Quoting};
 use crate::follow::text::window;
-use crate::languages::shell::analysis::variable::{Attributes, Variable};
-use crate::languages::shell::syntax::ast::{Operator, Parameter, ReplaceScope, Word};
+use crate::languages::shell::analysis::variable::{Attributes, Value, Variable};
+use crate::languages::shell::syntax::ast::{Operator, Parameter, Part, ReplaceScope, Word};
 use crate::model::escapes::decode_escapes;
 use crate::model::pattern::Pattern;
+use crate::model::secret_gap::{changed, holds_secret};
 use crate::model::value::{UNKNOWN, gap_for, is_known};
 
 /// Matching at every position is quadratic, so a longer value is given up on.
@@ -93,7 +94,9 @@ impl<'a> Interpreter<'a> {
                 return Found { variable, spread: Spread::Fields };
             }
             Operator::Remove { suffix, longest, pattern } => {
-                self.with_patterns(found, pattern, |text, cut| remove(text, cut, suffix, longest))
+                self.with_patterns(found, pattern, false, |text, cut| {
+                    remove(text, cut, suffix, longest)
+                })
             }
             Operator::Replace { scope, pattern, replacement } => {
                 let readings = self.read(replacement.parts, Quoting::None);
@@ -101,8 +104,11 @@ impl<'a> Interpreter<'a> {
                     true => arena.alloc_str(&piece.text.replace('&', "\0")),
                     false => piece.text,
                 });
+                // `${KEY//?/*}` leaves nothing of a secret.
+                let takes_all =
+                    scope == ReplaceScope::All && matches!(pattern.parts, [Part::Literal("?")]);
                 let replace_by = |new: &&str| {
-                    self.with_patterns(found, pattern, |text, pattern| {
+                    self.with_patterns(found, pattern, takes_all, |text, pattern| {
                         arena.alloc_str(&replace(text, pattern, scope, new))
                     })
                 };
@@ -116,7 +122,7 @@ impl<'a> Interpreter<'a> {
             Operator::ChangeCase { sign, all, pattern: Word { parts: [], .. } } => self
                 .each_text(found, |_, text| arena.alloc_str(&change_case(text, sign, all, None))),
             Operator::ChangeCase { sign, all, pattern } => {
-                self.with_patterns(found, pattern, |text, only| {
+                self.with_patterns(found, pattern, false, |text, only| {
                     arena.alloc_str(&change_case(text, sign, all, Some(only)))
                 })
             }
@@ -131,7 +137,11 @@ impl<'a> Interpreter<'a> {
                 self.each_text(found, Self::blur)
             }
         };
-        Found { variable, ..found }
+        if self.secrets.is_empty() || matches!(parameter.operator, Operator::None) {
+            return Found { variable, ..found };
+        }
+        let mark = |value: Value<'a>| value.map(arena, |text| self.keep(changed(text)));
+        Found { variable: variable.map(arena, mark), ..found }
     }
 
     pub(super) fn each_text(
@@ -158,12 +168,17 @@ impl<'a> Interpreter<'a> {
         &mut self,
         found: Found<'a>,
         pattern: Word<'a>,
+        takes_all: bool,
         change: impl Fn(&'a str, &Pattern) -> &'a str,
     ) -> Variable<'a> {
         let mut all: Option<Variable<'a>> = None;
         for source in self.expand_pattern(pattern).texts {
             let pattern = Pattern::new(source, EXTGLOB);
             let mut changed = self.each_text(found, |shell, text| match text.len() {
+                // One character of a pattern would take the whole of a secret's gap.
+                _ if holds_secret(text) && source.contains(['?', '[']) && !takes_all => {
+                    shell.blur(text)
+                }
                 ..=SEARCHED_BYTES if pattern.can_afford(text) => change(text, &pattern),
                 _ => shell.blur(text),
             });

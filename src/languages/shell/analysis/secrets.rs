@@ -1,0 +1,173 @@
+//! Noticing the secrets that reach the terminal or a file.
+//!
+//! Output is computed for this only once the call has met a secret, and only where one may be in it.
+
+use super::interpreter::Interpreter;
+use super::state::Options;
+use super::stream::Stream;
+use super::variable::Variable;
+use crate::follow::source::{PIPES, descriptor_at};
+use crate::follow::text::is_among;
+use crate::follow::{Process, secret};
+use crate::model::secret_gap::{changed, holds_secret, secrets_in};
+use crate::model::value::{Arg, Content, Source, join};
+
+/// Programs that pass lines or words on as they are, so that a masker still finds a secret.
+const VERBATIM: &str = "echo printf print cat tee grep egrep fgrep rg sort uniq head tail tac \
+                        less more nl column paste";
+/// Programs whose output is made from their input. Any other is only handed a secret.
+const FILTERS: &str = "sed awk gawk mawk perl jq yq cut tr rev fold fmt pr expand unexpand shuf \
+                       base64 base32 basenc xxd od hexdump hd strings iconv dd diff comm join bat \
+                       gzip bzip2 xz zstd uuencode envsubst";
+/// Programs whose output is made from their arguments.
+const REPEATERS: &str = "echo printf print expr yes basename dirname figlet cowsay";
+
+/// Where output goes when nothing in the call consumes it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sink {
+    Terminal,
+    /// As after `exec > file`.
+    File,
+    Nowhere,
+}
+
+impl<'a> Interpreter<'a> {
+    /// An inherited variable, with a gap for what is secret in it.
+    pub fn inherited_text(&self, name: &str) -> Option<&'a str> {
+        Some(self.secrets.inherit(self.arena, name, &self.environment.get(name)?))
+    }
+
+    fn file_may_hold_secret(&self, path: &'a str) -> bool {
+        path.starts_with(PIPES)
+            || descriptor_at(path).is_some()
+            || secret::loaded_text(self, path).is_some()
+    }
+
+    /// Whether a program with these arguments and the current input could print a secret.
+    pub fn is_given_secret(&self, args: &[Arg<'a>]) -> bool {
+        let gives = |arg: &Arg<'a>| {
+            holds_secret(arg.text) || self.file_may_hold_secret(self.absolute(arg.text))
+        };
+        !self.secrets.is_empty()
+            && (args.iter().any(gives) || self.may_hold_secret(self.descriptor(0)))
+    }
+
+    fn may_hold_secret(&self, stream: Stream<'a>) -> bool {
+        let mut pending = vec![stream];
+        while let Some(stream) = pending.pop() {
+            match stream {
+                Stream::Text { pieces, .. } if pieces.iter().any(|it| holds_secret(it)) => {
+                    return true;
+                }
+                Stream::Files { paths, .. }
+                    if paths.iter().any(|path| self.file_may_hold_secret(path)) =>
+                {
+                    return true;
+                }
+                Stream::Deferred(index) if self.deferred[index].is_given_secret => return true,
+                Stream::Sequence(parts) | Stream::Either(parts) => pending.extend(parts),
+                Stream::Shared(input) => pending.push(*input),
+                _ => {}
+            }
+        }
+        false
+    }
+
+    /// Reports the secrets in `stream`.
+    pub fn let_out(&mut self, stream: Stream<'a>, sink: Sink) {
+        if self.secrets.is_empty() || self.muted || sink == Sink::Nowhere {
+            return;
+        }
+        if self.may_hold_secret(stream) {
+            let report = if sink == Sink::File { secret::saved } else { secret::shown };
+            self.force(stream).pieces.iter().for_each(|piece| report(self, piece));
+        }
+    }
+
+    /// Reports the secrets in what is written to the absolute `path`.
+    pub fn let_out_to(&mut self, stream: Stream<'a>, path: &str) {
+        let sink = match path {
+            "/dev/null" => Sink::Nowhere,
+            "/dev/stdout" | "/dev/stderr" | "/dev/tty" | "/dev/fd/1" | "/dev/fd/2" => {
+                Sink::Terminal
+            }
+            _ if path.starts_with(PIPES) => Sink::Nowhere,
+            _ => Sink::File,
+        };
+        self.let_out(stream, sink);
+    }
+
+    /// What a program that was given a secret prints, if its model says that it prints `content`.
+    pub fn passed_on(&self, program: &str, content: Content<'a>) -> Content<'a> {
+        if is_among(program, VERBATIM) {
+            return content;
+        }
+        content.map(|piece| self.keep(changed(piece)))
+    }
+
+    /// Adds the secrets that a program whose output is not understood may print.
+    pub fn add_secrets_given(&mut self, program: &str, args: &[Arg<'a>], output: &mut Content<'a>) {
+        let mut given = Vec::new();
+        if is_among(program, REPEATERS) {
+            given.extend(args.iter().map(|arg| arg.text));
+        } else if is_among(program, FILTERS) || is_among(program, VERBATIM) {
+            given.extend(self.stdin().pieces);
+            for &arg in args {
+                if self.file_may_hold_secret(self.absolute(arg.text)) {
+                    given.extend(self.contents(arg).into_iter().flat_map(|file| file.pieces));
+                } else if matches!(program, "sed" | "awk") {
+                    given.push(arg.text);
+                }
+            }
+        }
+        // `grep -o` is the one way in which a search is not understood.
+        let is_whole = is_among(program, VERBATIM) && !program.ends_with(['p', 'g']);
+        let gaps: String = given.into_iter().flat_map(secrets_in).map(|it| it.to_char()).collect();
+        if !gaps.is_empty() {
+            let gaps = if is_whole { gaps.as_str().into() } else { changed(&gaps) };
+            output.pieces.push(join(self.arena, &[&gaps]));
+            output.exact = false;
+        }
+    }
+
+    /// `set -x` prints the words of each command, and each value that is assigned.
+    pub fn trace(&mut self, texts: impl IntoIterator<Item = &'a str>) {
+        if self.has_option(Options::XTRACE) && !matches!(self.descriptor(2), Stream::Null) {
+            texts.into_iter().for_each(|text| secret::shown(self, text));
+        }
+    }
+
+    /// Prints variables as `set` and `declare -p` do: `names`, or else all. Nothing is printed
+    /// unless a secret is among them.
+    pub fn list_variables(&mut self, prefix: &str, names: &[&'a str], only_exported: bool) {
+        let mut all = if names.is_empty() { self.env_names() } else { names.to_vec() };
+        all.retain(|name| !only_exported || self.env(name).is_some());
+        let quote = if prefix.is_empty() { "" } else { "\"" };
+        let mut lines = String::new();
+        for name in all {
+            for text in self.lookup(name).texts() {
+                lines.extend([prefix, name, "=", quote, text, quote, "\n"]);
+            }
+        }
+        if holds_secret(&lines) {
+            self.emit(Stream::of_text(self.arena.alloc_str(&lines), Source::Outside, self.arena));
+        }
+    }
+
+    /// Makes `/proc/self/environ` and its like hold the environment, if a secret is in that.
+    pub fn notice_environ(&mut self, file: &'a str) {
+        if file.starts_with("/proc/") && file.ends_with("/environ") {
+            let text = self.arena.alloc_str(&secret::environment(self).replace('\n', "\0"));
+            if holds_secret(text) {
+                self.secrets.stand_in(self, file, text);
+            }
+        }
+    }
+}
+
+impl<'a> Variable<'a> {
+    /// Every text that any element may have.
+    pub fn texts(self) -> impl Iterator<Item = &'a str> {
+        self.elements.iter().flat_map(|value| value.texts).copied()
+    }
+}
