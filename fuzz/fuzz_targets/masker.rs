@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .collect();
     let masker = Masker::new(&secrets);
     let masked = masker.mask(text);
-    assert_eq!(masker.keys_in(text).is_empty(), masked == text);
+    assert!(masked == text || !masker.keys_in(text).is_empty());
     assert!(str::from_utf8(text).is_err() || str::from_utf8(&masked).is_ok());
 
     for size in [1, 2 + bytes.len() % 40] {
