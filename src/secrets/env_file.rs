@@ -5,7 +5,7 @@ mod harmless;
 mod outline;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 pub use self::disk::UsableFile;
@@ -35,6 +35,8 @@ pub enum EnvError {
         "line {0} leaves a value open, which would take in what follows; ask the user to mend it"
     )]
     Open(usize),
+    #[error("a new line would look like part of a secret, and could not be shown or changed again")]
+    Unlisted,
     #[error("it has other hard links, which would keep the old text; ask the user to change it")]
     HardLinked,
     #[error(transparent)]
@@ -89,7 +91,15 @@ pub fn set(contents: &[u8], template: &Template, pairs: &[String]) -> Result<Vec
         }
         replacements.extend(present.iter().map(|entry| (entry.value_span.clone(), &**value)));
     }
-    Ok(encoding.encode(&with_lines(replaced(&text, replacements), &added)))
+    let after = with_lines(replaced(&text, replacements), &added);
+    let is_listed = |outline: &Outline<'_>| {
+        let keys = BTreeSet::from_iter(outline.entries.iter().map(|entry| entry.key));
+        outline.open_at.is_none() && wanted.iter().all(|(key, _)| keys.contains(key))
+    };
+    match Outline::of(&after).as_ref().is_ok_and(is_listed) {
+        true => Ok(encoding.encode(&after)),
+        false => Err(EnvError::Unlisted),
+    }
 }
 
 /// Each key once, with its value as it is to be written.

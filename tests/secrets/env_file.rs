@@ -35,7 +35,7 @@ fn values_are_read_as_people_write_them() {
 #[test]
 fn only_plainly_harmless_values_are_shown() {
     let shown = "PORT=3000 DEBUG=True NODE_ENV=\"production\" TTL=30s RATE=0.25 API_KEY= S3_HOST=[::1]:80 \
-        URL=http://localhost:3000/api/v1 DB=sqlite:///db.sqlite3 MAX_TOKENS=4096 logLevel=info";
+        URL=http://localhost:3000/api/v1 DB=sqlite:///db.sqlite3 MAX_TOKENS=4096 logLevel=info PYTHONUNBUFFERED=";
     for line in shown.split(' ') {
         assert_eq!(listed(format!("# B=1\nexport {line} # note")), line);
     }
@@ -116,6 +116,9 @@ fn an_edit_neither_replaces_nor_moves_a_secret() {
     }
     for pair in ["A", "=1", "1A=1", "A B=1", "A\nB=1", "#A=1"] {
         assert!(matches!(edited("", pair), Err(EnvError::BadPair)), "{pair}");
+    }
+    for pair in ["q7Rk9TmX2vLp8Wd=1", "A=-----BEGIN"] {
+        assert!(matches!(edited("", pair), Err(EnvError::Unlisted)), "{pair}");
     }
     for text in ["K=\"open", "K=a\\", "K=it's", "K=-----BEGIN KEY-----\nabc"] {
         assert!(matches!(edited(text, "A=; env ;"), Err(EnvError::Open(1))), "{text}");

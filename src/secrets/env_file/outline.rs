@@ -6,7 +6,7 @@ use super::EnvError;
 use crate::model::credential;
 use crate::model::dotenv::{self, Entry, Item};
 
-/// The longest word of a key, and the longest where nothing but padding may follow it.
+/// The longest word of a key, and the longest in a line that could end a base64 block.
 const WORD_BYTES: usize = 32;
 const LONE_WORD_BYTES: usize = 14;
 /// Encoders wrap their lines at this length or more.
@@ -106,12 +106,9 @@ struct Flow {
 
 impl Flow {
     fn admits(&self, entry: &Entry<'_>) -> bool {
-        let is_padded = entry.value.bytes().all(|byte| byte == b'=')
-            && (entry.key.len() + 1 + entry.value.len()).is_multiple_of(4)
-            && !entry.key.contains('_');
         self.pem_from.is_none()
             && self.continued_from.is_none()
-            && !(self.may_be_wrapped && is_padded)
+            && !(self.may_be_wrapped && could_end_base64(entry))
     }
 
     fn pass(&mut self, value: &str, line: usize, is_shown: bool) {
@@ -126,11 +123,21 @@ impl Flow {
     }
 }
 
+fn has_only_padding(entry: &Entry<'_>) -> bool {
+    let is_bare = entry.value.len() == entry.value_span.len();
+    is_bare && entry.value.bytes().all(|byte| byte == b'=')
+}
+
+fn could_end_base64(entry: &Entry<'_>) -> bool {
+    let length = entry.key.len() + 1 + entry.value.len();
+    has_only_padding(entry) && length.is_multiple_of(4) && !entry.key.contains('_')
+}
+
 /// Whether the key reads as a name that someone chose.
 fn is_name(entry: &Entry<'_>) -> bool {
     let key = entry.key;
-    let may_be_padding = entry.value.bytes().all(|byte| byte == b'=');
-    let longest = if may_be_padding && !key.contains('_') { LONE_WORD_BYTES } else { WORD_BYTES };
+    let may_be_padding = has_only_padding(entry);
+    let longest = if could_end_base64(entry) { LONE_WORD_BYTES } else { WORD_BYTES };
     let is_word = |word: &str| {
         let runs = |kind: fn(&u8) -> bool| {
             let runs = word.as_bytes().chunk_by(|one, next| kind(one) == kind(next));
