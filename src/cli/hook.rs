@@ -8,7 +8,7 @@ use clap::ValueEnum;
 
 use crate::hosts::hook::Progress;
 use crate::hosts::journal::Journal;
-use crate::hosts::{Answer, Hook, Host};
+use crate::hosts::{Answer, Event, Hook, Host};
 use crate::model::environment::Environment;
 use crate::model::{limits, path};
 use crate::setup::hooks::IF_MISSING;
@@ -22,6 +22,12 @@ pub struct Args {
     /// On Cline CLI, refuse a call and tell the model why, instead of ending the run
     #[arg(long)]
     keep_going: bool,
+    /// What the payload is about, if it does not show that
+    #[arg(long, value_name = "NAME", value_enum, default_value_t)]
+    event: Event,
+    /// The host sends each tool's output to the hook too, so a call's output counts as masked
+    #[arg(long)]
+    masked: bool,
     /// Ignored. Cline CLI adds the hook's file when its first line names shellfence.
     #[arg(hide = true)]
     script: Option<std::ffi::OsString>,
@@ -34,13 +40,24 @@ impl Args {
         let words = words.iter().map(|word| word.to_str()).collect::<Option<Vec<_>>>()?;
         match *words {
             ["hook"] => Some(Self::default()),
-            ["hook", "--host", name] | ["hook", "--host", name, "--keep-going" | IF_MISSING] => {
-                let host = Host::value_variants().iter().find(|host| host.name() == name)?;
-                let keep_going = words.contains(&"--keep-going");
-                Some(Self { host: Some(*host), keep_going, script: None })
+            ["hook", "--host", name, ref options @ ..] => {
+                let host = Host::ALL.into_iter().find(|host| host.name() == name)?;
+                Self { host: Some(host), ..Self::default() }.with(options)
             }
             // Other hosts run Claude Code's hook too, and leave out its `args`.
             [] if has_input() => Some(Self { host: Some(Host::Claude), ..Self::default() }),
+            _ => None,
+        }
+    }
+
+    fn with(self, options: &[&str]) -> Option<Self> {
+        match *options {
+            [] | [IF_MISSING] => Some(self),
+            ["--keep-going", ref rest @ ..] => Self { keep_going: true, ..self }.with(rest),
+            ["--masked", ref rest @ ..] => Self { masked: true, ..self }.with(rest),
+            ["--event", name, ref rest @ ..] => {
+                Self { event: Event::from_str(name, false).ok()?, ..self }.with(rest)
+            }
             _ => None,
         }
     }
@@ -61,7 +78,7 @@ pub fn run(args: Args) -> ExitCode {
         host: args.host,
         keep_going: args.keep_going,
     };
-    let shared = Arc::new((hook, Progress::default()));
+    let shared = Arc::new((hook, Progress::declared(args.event, args.masked)));
     let watched = Arc::clone(&shared);
     watchdog::watch(limits::PROCESS_TIME, move |overrun| {
         let (hook, progress) = &*watched;

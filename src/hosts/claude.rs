@@ -7,8 +7,10 @@ use serde_json::{Value, json};
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, bounded, ripgrep};
-use super::sender::{Sender, Sign, TOOL_KEYS, lower_flat};
-use super::setup::{Form, Setup, TIMEOUT};
+use super::output::{Means, Output};
+use super::prompt::{self, Attached, Prompt};
+use super::sender::{Events, Sender, Sign, TOOL_KEYS, lower_flat};
+use super::setup::{Form, SHELL_PREFIX, Setup, TIMEOUT};
 use super::{Host, Reply, vscode};
 use crate::model::access::Operation;
 use crate::model::call::Syntax;
@@ -58,7 +60,61 @@ pub const SENDER: Sender = Sender {
     deny: |reason| permission("deny", reason),
     ask: Some(|question| permission("ask", question)),
     keep_going: None,
+    events: &EVENTS,
 };
+
+pub const EVENTS: Events = Events {
+    // A failed command's output cannot be replaced afterwards, so only the prefix counts.
+    is_masked: |_, to, _| to.call.tool == "Bash" && has_our_prefix(to),
+    outputs: &[
+        Output {
+            applies: |payload| payload.has("tool_calls"),
+            unseen: &["tool_input"],
+            ..Output::under("tool_calls", Means::Stop(end_run))
+        },
+        Output {
+            applies: |payload| payload.has("error") && !payload.has("tool_response"),
+            ..Output::under("error", Means::Stop(end_run))
+        },
+        Output::under("tool_response", Means::Replace { with: replace, withhold }),
+    ],
+    prompt: Some(Prompt { attached: Attached::Named(prompt::mentions), refuse: block }),
+    add_context: Some(|text| {
+        let added = json!({"hookEventName": "SessionStart", "additionalContext": text});
+        Reply::printing(json!({"hookSpecificOutput": added}))
+    }),
+};
+
+fn has_our_prefix(to: &Lowering<'_>) -> bool {
+    to.environment
+        .get("CLAUDE_CODE_SHELL_PREFIX")
+        .is_some_and(|prefix| prefix.ends_with(SHELL_PREFIX))
+}
+
+pub fn block(reason: &str) -> Reply {
+    Reply::printing(json!({"decision": "block", "reason": reason}))
+}
+
+pub fn end_run(reason: &str) -> Reply {
+    Reply::printing(json!({"continue": false, "stopReason": reason, "systemMessage": reason}))
+}
+
+fn updated(output: Value) -> Value {
+    json!({"hookEventName": "PostToolUse", "updatedToolOutput": output})
+}
+
+fn replace(output: Value) -> Reply {
+    Reply::printing(json!({"hookSpecificOutput": updated(output)}))
+}
+
+/// The host ignores a replacement that lacks the shape of the tool's own result, so the run ends too.
+fn withhold(note: &str, blanked: Option<Value>) -> Reply {
+    let output =
+        blanked.unwrap_or_else(|| json!({"stdout": note, "stderr": "", "interrupted": false}));
+    Reply::printing(
+        json!({"continue": false, "stopReason": note, "hookSpecificOutput": updated(output)}),
+    )
+}
 
 fn permission(decision: &str, reason: &str) -> Reply {
     Reply::printing(json!({"hookSpecificOutput": {

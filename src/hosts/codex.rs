@@ -5,7 +5,8 @@ use serde_json::json;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering};
-use super::sender::{Sender, Sign, TOOL_KEYS, lower_flat};
+use super::output::{self, Means, Output};
+use super::sender::{Events, Sender, Sign, TOOL_KEYS, lower_flat};
 use super::setup::{Form, Setup, TIMEOUT};
 use super::{Host, claude};
 use crate::model::access::Operation;
@@ -54,8 +55,24 @@ const SENDER: Sender = Sender {
     lower: |payload, to| lower_flat(payload, TOOL_KEYS, &[lower, claude::lower], to),
     // Told to ask, Codex runs the call.
     ask: None,
+    events: &Events {
+        outputs: &[Output::under(
+            "tool_response",
+            Means::Replace {
+                with: |output| claude::block(&format!("{REPLACED}\n{}", output::as_text(&output))),
+                withhold: |note, _| claude::block(note),
+            },
+        )],
+        add_context: claude::EVENTS.add_context,
+        // No call counts as masked: one that runs on has its output so far sent without a hook.
+        ..Events::NONE
+    },
     ..claude::SENDER
 };
+
+/// The replacement takes the place of the exit code too, which the hook is not told.
+const REPLACED: &str =
+    "The call ran, but its exit code is not known. Its output, with secrets masked:";
 
 /// Tools whose input is only ever text.
 const TEXT_TOOLS: &[&str] = &["update_plan", "request_user_input", "web_search", "tool_search"];

@@ -6,7 +6,8 @@ use serde_json::json;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
-use super::sender::{Sender, Sign, TOOL_KEYS, lower_flat};
+use super::output::{self, Means, Output};
+use super::sender::{Events, Sender, Sign, TOOL_KEYS, lower_flat};
 use super::setup::{Form, Setup, TIMEOUT};
 use super::{Host, Reply, claude, vscode};
 use crate::model::access::Operation;
@@ -63,13 +64,45 @@ const CLI: Sender = Sender {
     deny: |reason| permission("deny", reason),
     ask: Some(|question| permission("ask", question)),
     keep_going: None,
+    events: &EVENTS,
 };
+
+const EVENTS: Events = Events {
+    is_masked: |_, _, declared| declared,
+    outputs: &[
+        // From `postToolUseFailure`. A command that exits with an error is no such failure.
+        Output {
+            applies: |payload| payload.has("error") && !payload.has("toolResult"),
+            ..Output::under("error", Means::Warn(add_context))
+        },
+        Output { unseen: &["sessionLog"], ..Output::under("toolResult", REPLACE) },
+    ],
+    prompt: None,
+    add_context: Some(add_context),
+};
+
+const REPLACE: Means = Means::Replace {
+    with: |result| {
+        let text = result.get("textResultForLlm").or(result.get("text_result_for_llm"));
+        replace(&output::as_text(text.unwrap_or(&result)))
+    },
+    withhold: |note, _| replace(note),
+};
+
+fn replace(text: &str) -> Reply {
+    Reply::printing(json!({"modifiedResult": {"resultType": "success", "textResultForLlm": text}}))
+}
+
+fn add_context(text: &str) -> Reply {
+    Reply::printing(json!({"additionalContext": text}))
+}
 
 /// For a hook in Claude Code's format.
 const CLI_AS_CLAUDE: Sender = Sender {
     host: Host::Copilot,
     recognise: |clues| (clues.event().is_some() && clues.has("timestamp")).then_some(Sign::Variant),
     lower: |payload, to| lower_flat(payload, TOOL_KEYS, &[lower, claude::lower, vscode::lower], to),
+    events: &Events { outputs: &[Output::under("tool_result", REPLACE)], ..Events::NONE },
     ..claude::SENDER
 };
 

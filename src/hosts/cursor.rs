@@ -1,11 +1,13 @@
 //! Cursor, from accounts of its documentation.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
-use super::sender::{self, Sender, Sign};
+use super::output::{self, Means, Output};
+use super::prompt::{self, Attached, Prompt};
+use super::sender::{self, Events, Sender, Sign};
 use super::setup::{Form, Setup, TIMEOUT};
 use super::{Host, Refusal, Reply};
 use crate::model::access::Operation;
@@ -48,7 +50,50 @@ const SENDER: Sender = Sender {
     },
     ask: None,
     keep_going: None,
+    events: &EVENTS,
 };
+
+const EVENTS: Events = Events {
+    outputs: &[
+        Output {
+            applies: |payload| {
+                payload.text("tool_name").is_some_and(|tool| tool.starts_with("MCP:"))
+            },
+            ..Output::under(
+                "tool_output",
+                Means::Replace { with: replace, withhold: |note, _| replace(note.into()) },
+            )
+        },
+        Output::under("tool_output", Means::Warn(add_context)),
+    ],
+    prompt: Some(Prompt {
+        attached: Attached::Named(attachments),
+        refuse: |reason| Reply::printing(json!({"continue": false, "user_message": reason})),
+    }),
+    add_context: Some(add_context),
+    ..Events::NONE
+};
+
+/// The output comes as a string of JSON, and goes back as an object.
+fn replace(output: Value) -> Reply {
+    let text = output::as_text(&output);
+    let object = serde_json::from_str(&text).ok().filter(Value::is_object);
+    let result = object.unwrap_or_else(|| json!({"content": [{"type": "text", "text": text}]}));
+    Reply::printing(json!({"updated_mcp_tool_output": result}))
+}
+
+fn add_context(text: &str) -> Reply {
+    Reply::printing(json!({"additional_context": text}))
+}
+
+fn attachments(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    for attachment in payload.get("attachments").items()? {
+        for file in attachment.object()?.texts(&["file_path", "filePath"])? {
+            to.file(&file, Operation::Read)?;
+        }
+    }
+    prompt::mentions(payload, to)
+}
 
 const FILE: &[&str] = &["file_path", "path", "target_file"];
 

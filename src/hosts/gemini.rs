@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use percent_encoding::percent_decode_str;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, bounded, file_url_path, ripgrep};
-use super::sender::{Sender, Sign, TOOL_KEYS, lower_flat};
+use super::output::{self, Means, Output};
+use super::prompt::{Attached, Prompt};
+use super::sender::{Events, Sender, Sign, TOOL_KEYS, lower_flat};
 use super::setup::{Form, PROGRAM, Setup, TIMEOUT};
 use super::{Host, Refusal, Reply, claude};
 use crate::model::access::Operation;
@@ -47,14 +49,55 @@ pub const SETUP: Setup = Setup {
 
 pub const SENDER: Sender = Sender {
     host: Host::Gemini,
-    recognise: |clues| (clues.event() == Some("BeforeTool")).then_some(Sign::OwnEvent),
+    recognise: |clues| match (clues.event()?, clues.hint) {
+        ("BeforeTool" | "AfterTool" | "BeforeAgent", _) => Some(Sign::OwnEvent),
+        ("SessionStart", Some(Host::Gemini)) => Some(Sign::Registered),
+        _ => None,
+    },
     lower: |payload, to| lower_flat(payload, TOOL_KEYS, &[lower], to),
     no_objection: "{}\n",
-    deny: |reason| Reply::printing(json!({"decision": "deny", "reason": reason})),
+    deny,
     // Asking hangs without a terminal, and overrides the user's own deny rules.
     ask: None,
     keep_going: None,
+    events: &EVENTS,
 };
+
+const EVENTS: Events = Events {
+    // A setting can hand a background command's output to the model without a tool call.
+    is_masked: |payload, _, declared| {
+        declared
+            && payload.get("tool_input").object().is_ok_and(|input| !input.is_set("is_background"))
+    },
+    outputs: &[Output {
+        unseen: &["returnDisplay"],
+        ..Output::under(
+            "tool_response",
+            Means::Replace { with: replace_output, withhold: |note, _| deny(note) },
+        )
+    }],
+    prompt: Some(Prompt {
+        attached: Attached::Inlined { within: None, before: "\nContent from @", after: ":\n" },
+        refuse: deny,
+    }),
+    add_context: claude::EVENTS.add_context,
+};
+
+fn deny(reason: &str) -> Reply {
+    Reply::printing(json!({"decision": "deny", "reason": reason}))
+}
+
+/// The model gets the replacement as an error, whatever the tool's outcome was.
+fn replace_output(response: Value) -> Reply {
+    let failed = response.get("error").is_some_and(|error| !error.is_null());
+    let (outcome, shown) = match response.get("llmContent") {
+        Some(content) if !failed => {
+            ("The call ran, and shows as an error only because it was masked.", content)
+        }
+        _ => ("The call failed.", &response),
+    };
+    deny(&format!("{outcome} Its output, with secrets masked:\n{}", output::as_text(shown)))
+}
 
 /// Tools whose input is only ever text.
 const TEXT_TOOLS: &[&str] = &[

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read};
+use std::ops::ControlFlow::{Break, Continue};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -9,16 +10,16 @@ use std::time::Duration;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::json::Object;
-use super::lowering::Lowering;
-use super::sender::Sender;
-use super::{Host, Refusal, Reply, alternative};
+use super::lowering::{Lowered, Lowering};
+use super::moment::Moment;
+use super::reply::Outcome;
+use super::{Event, Host, Refusal, Reply, alternative};
 use crate::guard::{Decision, Guard, Stop, Verdict, printable};
 use crate::model::bytes;
 use crate::model::call::ToolCall;
 use crate::model::environment::Environment;
 use crate::model::limits::{self, Deadline, Limit};
 use crate::policy::Site;
-use crate::watchdog::Overrun;
 use crate::workspace::Workspace;
 
 /// Holds an ordinary payload, so that it takes one read.
@@ -49,7 +50,7 @@ pub struct Answer {
     pub reply: Reply,
     /// The guard's verdict, which the reply puts in the host's terms.
     pub verdict: Verdict,
-    /// What the model is told, if the call is stopped.
+    /// Why a call, its output or a prompt is stopped, or which key has leaked.
     pub reason: Option<String>,
 }
 
@@ -57,20 +58,29 @@ pub struct Answer {
 /// Reading it never waits, so the watchdog may do so at any moment.
 #[derive(Debug, Default)]
 pub struct Progress {
+    /// What a payload that does not show its event is taken to be about.
+    event: Event,
+    /// The host sends each tool's output to the hook too.
+    masked: bool,
     /// The first bytes that arrived, for a payload whose end never does.
     start: OnceLock<Vec<u8>>,
-    sender: OnceLock<&'static Sender>,
+    moment: OnceLock<Moment>,
     tool: OnceLock<String>,
     roots: OnceLock<Vec<String>>,
 }
 
 impl Progress {
-    fn sender(&self, hint: Option<Host>) -> &'static Sender {
-        self.sender.get().copied().unwrap_or_else(|| {
+    /// Starts from what the hook's own arguments say.
+    pub fn declared(event: Event, masked: bool) -> Self {
+        Self { event, masked, ..Self::default() }
+    }
+
+    fn moment(&self, hook: &Hook) -> Moment {
+        self.moment.get().copied().unwrap_or_else(|| {
             let text = UTF_8.decode(self.start.get().map_or(&[], Vec::as_slice)).0;
             let mut fields = Object::default();
             let _ = fields.read(&text);
-            Sender::detect(&fields, hint)
+            Moment::detect(&fields, hook.host, self.event)
         })
     }
 
@@ -106,9 +116,46 @@ impl Hook {
     /// As [`Self::answer`], with its own time limit. It fills in a new `progress` as it goes.
     #[doc(hidden)]
     pub fn answer_within(&self, time: Duration, payload: impl Read, progress: &Progress) -> Answer {
-        let decision = catch_unwind(AssertUnwindSafe(|| self.decide(time, payload, progress)))
-            .unwrap_or_else(|_| Decision::failure("shellfence had an internal error"));
-        let (sender, reason) = (progress.sender(self.host), progress.reason(&decision));
+        catch_unwind(AssertUnwindSafe(|| self.respond(time, payload, progress)))
+            .unwrap_or_else(|_| self.give_up("shellfence had an internal error", progress))
+    }
+
+    /// The refusal for a payload whose handling was interrupted. It reads no file and takes no lock.
+    pub(crate) fn give_up(&self, cause: impl ToString, progress: &Progress) -> Answer {
+        let moment = progress.moment(self);
+        if moment.event != Event::BeforeTool {
+            return conclude(moment, moment.failure(&cause.to_string()));
+        }
+        let reason = progress.reason(&Decision::failure(cause)).unwrap_or_default();
+        conclude(moment, Outcome::stop(moment.sender.deny, reason))
+    }
+
+    /// The call in a payload, and where to look for its policies, without deciding it.
+    #[doc(hidden)]
+    pub fn call(&self, payload: impl Read) -> Result<(Site, ToolCall), Refusal> {
+        let mut to = Lowering::new(&self.environment, &self.directory);
+        self.read(payload, &Progress::default(), |moment, fields, whole| {
+            whole.and_then(|()| lower(moment, fields, false, &mut to)?)
+        })?;
+        Ok((to.site, to.call))
+    }
+
+    fn respond(&self, time: Duration, payload: impl Read, progress: &Progress) -> Answer {
+        let mut to = Lowering::new(&self.environment, &self.directory);
+        to.workspace = Workspace::new("/", Deadline::after(time));
+        let read = self.read(payload, progress, |moment, fields, whole| match moment.event {
+            Event::BeforeTool => {
+                Continue(whole.and_then(|()| lower(moment, fields, progress.masked, &mut to)))
+            }
+            _ => Break(conclude(moment, moment.respond(fields, whole, &mut to))),
+        });
+        let decision = match read {
+            Break(answer) => return answer,
+            Continue(Err(refusal)) => Decision::failure(refusal),
+            Continue(Ok(Ok(()))) if to.call.steps.is_empty() => Decision::allow(),
+            Continue(Ok(lowered)) => self.decide(lowered, to, progress),
+        };
+        let (sender, reason) = (progress.moment(self).sender, progress.reason(&decision));
         let reply = match &reason {
             None => sender.no_objection(),
             Some(reason) => self.stop(progress, &decision, reason),
@@ -116,30 +163,7 @@ impl Hook {
         Answer { host: sender.host, reply, verdict: decision.verdict, reason }
     }
 
-    /// The deny for a call that the watchdog interrupted. It reads no file and takes no lock.
-    pub(crate) fn give_up(&self, overrun: Overrun, progress: &Progress) -> Answer {
-        let sender = progress.sender(self.host);
-        let reason = progress.reason(&Decision::failure(overrun));
-        let reply = sender.deny(reason.as_deref().unwrap_or_default());
-        Answer { host: sender.host, reply, verdict: Verdict::Deny, reason }
-    }
-
-    /// The call in a payload, and where to look for its policies, without deciding it.
-    #[doc(hidden)]
-    pub fn call(&self, payload: impl Read) -> Result<(Site, ToolCall), Refusal> {
-        let mut to = Lowering::new(&self.environment, &self.directory);
-        self.read(payload, &Progress::default(), &mut to)??;
-        Ok((to.site, to.call))
-    }
-
-    fn decide(&self, time: Duration, payload: impl Read, progress: &Progress) -> Decision {
-        let mut to = Lowering::new(&self.environment, &self.directory);
-        to.workspace = Workspace::new("/", Deadline::after(time));
-        let lowered = match self.read(payload, progress, &mut to) {
-            Ok(Ok(())) if to.call.steps.is_empty() => return Decision::allow(),
-            Ok(lowered) => lowered,
-            Err(refusal) => return Decision::failure(refusal),
-        };
+    fn decide(&self, lowered: Lowered, to: Lowering<'_>, progress: &Progress) -> Decision {
         progress.tool.get_or_init(|| to.call.tool.clone());
         let decision = match (Guard::open(&to.site, self.environment.clone()), lowered) {
             (Err(error), _) => error.into(),
@@ -156,26 +180,28 @@ impl Hook {
         decision
     }
 
-    /// The outer error is a payload that is not a tool call at all; the inner one is a call whose
-    /// input cannot be used. The payload is freed before the call is analysed.
-    fn read(
+    /// Hands `take` the fields that could be read, and why they are not all, if they are not.
+    /// The payload is then freed, before a call is analysed.
+    fn read<T>(
         &self,
         payload: impl Read,
         progress: &Progress,
-        to: &mut Lowering<'_>,
-    ) -> Result<Result<(), Refusal>, Refusal> {
+        take: impl FnOnce(Moment, &Object<'_>, Result<(), Refusal>) -> T,
+    ) -> T {
         let mut bytes = Vec::with_capacity(FIRST_READ_BYTES);
-        Noted(payload, progress).take(limits::PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        let mut payload = Noted(payload, progress).take(limits::PAYLOAD_BYTES as u64 + 1);
+        let length = payload.read_to_end(&mut bytes);
         let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
-        let whole = match bytes.len() {
+        let whole = match length {
             // See `crate::model::bytes` for why this is not left to `encoding_rs`.
-            ..=limits::PAYLOAD_BYTES if encoding == UTF_8 => {
+            Ok(..=limits::PAYLOAD_BYTES) if encoding == UTF_8 => {
                 str::from_utf8(&bytes[mark..]).map(Cow::Borrowed).map_err(|_| Refusal::NotText)
             }
-            ..=limits::PAYLOAD_BYTES => encoding
+            Ok(..=limits::PAYLOAD_BYTES) => encoding
                 .decode_without_bom_handling_and_without_replacement(&bytes[mark..])
                 .ok_or(Refusal::NotText),
-            _ => Err(Limit::Payload.into()),
+            Ok(_) => Err(Limit::Payload.into()),
+            Err(error) => Err(error.into()),
         };
         // The start of a payload that cannot be used still shows whose reply to give.
         let (text, refusal) = match whole {
@@ -187,25 +213,22 @@ impl Hook {
         let text = bytes::escape(text);
         let mut fields = Object::default();
         let parsed = fields.read(&text);
-        let sender = *progress.sender.get_or_init(|| Sender::detect(&fields, self.host));
-        refusal.map_or(Ok(()), Err)?;
-        match parsed {
+        let moment =
+            progress.moment.get_or_init(|| Moment::detect(&fields, self.host, progress.event));
+        let parsed = match parsed {
             Err(_) if text.trim().is_empty() => Err(Refusal::Empty),
             Err(error) if error.is_eof() => Err(Refusal::Truncated),
             // serde's message would quote a stray string, which may be a file's contents.
             Err(error) if error.is_data() && !text.trim_start().starts_with('{') => {
                 Err(Refusal::NoTool)
             }
-            Err(error) => Err(error.into()),
-            Ok(()) => match (sender.lower)(&fields, to) {
-                Err(Refusal::NoTool) => Err(Refusal::NoTool),
-                lowered => Ok(lowered),
-            },
-        }
+            parsed => parsed.map_err(Refusal::from),
+        };
+        take(*moment, &fields, refusal.map_or(parsed, Err))
     }
 
     fn stop(&self, progress: &Progress, decision: &Decision, message: &str) -> Reply {
-        let sender = progress.sender(self.host);
+        let sender = progress.moment(self).sender;
         let roots = progress.roots.get().map_or(&[][..], Vec::as_slice);
         if let (Verdict::Unresolved, Some(Stop::Unresolved { reason, .. }), Some(ask)) =
             (decision.verdict, &decision.stop, sender.ask)
@@ -219,6 +242,25 @@ impl Hook {
             .and_then(|refuse| refuse(message, progress.tool(), roots, &self.environment))
             .unwrap_or_else(|| sender.deny(message))
     }
+}
+
+/// The outer error is a payload that is not a tool call at all; the inner one is a call whose
+/// input cannot be used.
+fn lower(
+    Moment { sender, .. }: Moment,
+    fields: &Object<'_>,
+    masked: bool,
+    to: &mut Lowering<'_>,
+) -> Result<Lowered, Refusal> {
+    let lowered = (sender.lower)(fields, to);
+    to.call.masked = (sender.events.is_masked)(fields, to, masked);
+    if matches!(lowered, Err(Refusal::NoTool)) { Err(Refusal::NoTool) } else { Ok(lowered) }
+}
+
+fn conclude(Moment { sender, .. }: Moment, Outcome { reply, reason }: Outcome) -> Answer {
+    let verdict = if reason.is_some() { Verdict::Deny } else { Verdict::Allow };
+    let reply = reply.unwrap_or_else(|| sender.no_objection());
+    Answer { host: sender.host, reply, verdict, reason }
 }
 
 pub fn shortened(text: &str, chars: usize) -> &str {

@@ -8,8 +8,8 @@ use std::fmt;
 
 use serde::Deserializer as _;
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
-use serde_json::Deserializer;
 use serde_json::value::RawValue;
+use serde_json::{Deserializer, Value};
 
 use super::Refusal;
 use crate::model::bytes;
@@ -61,6 +61,27 @@ impl<'a> Json<'a> {
             object.read(self.0).map_err(|_| Refusal::Entries)?;
         }
         Ok(object)
+    }
+
+    /// All of it as a tree, with the text as the host wrote it.
+    pub fn decoded(self) -> Result<Value, Refusal> {
+        self.decoded_within(limits::NESTING)
+    }
+
+    fn decoded_within(self, depth: usize) -> Result<Value, Refusal> {
+        if let Ok(value) = serde_json::from_str(&bytes::restore(self.0)) {
+            return Ok(value);
+        }
+        // A host that cuts output short may leave half a character, which only `text` takes.
+        let depth = depth.checked_sub(1).ok_or(Refusal::Depth)?;
+        if self.is_array() {
+            self.items()?.into_iter().map(|item| item.decoded_within(depth)).collect()
+        } else if self.0.starts_with('{') {
+            let fields = self.object()?.0.into_iter();
+            fields.map(|(key, value)| Ok((key, value.decoded_within(depth)?))).collect()
+        } else {
+            Ok(self.text().map(|text| bytes::restore(&text).into_owned()).into())
+        }
     }
 
     /// Visits every string value at any depth, with the nearest key above it, in one pass.

@@ -7,7 +7,7 @@ use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::sender::{Sender, Sign};
 use super::setup::{Form, Setup};
-use super::{Host, Refusal, gemini};
+use super::{Host, Refusal, gemini, plugin};
 use crate::model::access::Operation;
 use crate::model::call::Syntax;
 use crate::policy::GuardFiles;
@@ -41,6 +41,7 @@ const SENDER: Sender = Sender {
         (is_its_own && clues.event().is_none()).then_some(Sign::Format)
     },
     lower,
+    events: &plugin::EVENTS,
     // Our plugin reads Gemini CLI's replies.
     ..gemini::SENDER
 };

@@ -18,6 +18,8 @@ pub enum Refusal {
     Malformed(#[from] serde_json::Error),
     #[error("the payload names no tool")]
     NoTool,
+    #[error("the payload has no `{0}`")]
+    Incomplete(&'static str),
     #[error("the tool's input has no usable `{0}`; give it as a field of an object")]
     Missing(&'static str),
     #[error(

@@ -18,3 +18,17 @@ impl Reply {
         Self { stdout: format!("{json}\n").into(), ..Self::default() }
     }
 }
+
+/// What comes of an event. By default, nothing.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub reply: Option<Reply>,
+    /// For the log.
+    pub reason: Option<String>,
+}
+
+impl Outcome {
+    pub fn stop(reply: impl FnOnce(&str) -> Reply, reason: String) -> Self {
+        Self { reply: Some(reply(&reason)), reason: Some(reason) }
+    }
+}

@@ -6,6 +6,8 @@ use std::borrow::Cow;
 
 use super::json::{Json, Object};
 use super::lowering::{Lowered, Lowering};
+use super::output::Output;
+use super::prompt::Prompt;
 use super::{Host, Refusal, Reply, unknown};
 use crate::model::environment::Environment;
 
@@ -24,6 +26,26 @@ pub struct Sender {
     pub ask: Option<fn(question: &str) -> Reply>,
     /// For a host whose deny ends the run.
     pub keep_going: Option<KeepGoing>,
+    pub events: &'static Events,
+}
+
+/// What a sender offers besides the verdict on a call.
+#[derive(Debug)]
+pub struct Events {
+    /// Whether all that a lowered call prints will be masked, even if it fails or runs on.
+    /// `declared` is the word of the hook's registration that output is sent to the hook too.
+    pub is_masked: fn(&Object<'_>, &Lowering<'_>, declared: bool) -> bool,
+    /// The first that applies to a payload is used.
+    pub outputs: &'static [Output],
+    /// `None` if it attaches no file to a prompt.
+    pub prompt: Option<Prompt>,
+    /// Gives the model some text as a conversation starts.
+    pub add_context: Option<fn(&str) -> Reply>,
+}
+
+impl Events {
+    pub const NONE: Self =
+        Self { is_masked: |_, _, _| false, outputs: &[], prompt: None, add_context: None };
 }
 
 /// A refusal that lets the run go on, if there is a safe one for this tool.

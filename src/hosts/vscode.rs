@@ -3,7 +3,8 @@
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
-use super::sender::{Sender, Sign};
+use super::output::{Means, Output};
+use super::sender::{Events, Sender, Sign};
 use super::{Host, Refusal, claude};
 use crate::model::access::Operation;
 use crate::model::path;
@@ -16,6 +17,11 @@ pub const SENDER: Sender = Sender {
             None => clues.has("hookEventName"),
         };
         is_its_own.then_some(Sign::Variant)
+    },
+    events: &Events {
+        outputs: &[Output::under("tool_response", Means::Stop(claude::end_run))],
+        add_context: claude::EVENTS.add_context,
+        ..Events::NONE
     },
     ..claude::SENDER
 };

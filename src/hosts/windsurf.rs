@@ -5,7 +5,9 @@ use serde_json::json;
 use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering};
-use super::sender::{Sender, Sign};
+use super::output::{Means, Output};
+use super::prompt::{self, Attached, Prompt};
+use super::sender::{Events, Sender, Sign};
 use super::setup::{Form, Setup};
 use super::{Host, Refusal, Reply, edits, unknown};
 use crate::model::access::Operation;
@@ -40,10 +42,27 @@ const SENDER: Sender = Sender {
     recognise: |clues| clues.has("agent_action_name").then_some(Sign::OwnField),
     lower,
     no_objection: "",
-    deny: |reason| Reply { stderr: format!("{reason}\n"), exit_code: 2, ..Reply::default() },
+    deny,
     ask: None,
     keep_going: None,
+    events: &Events {
+        outputs: &[Output {
+            unseen: &["mcp_tool_arguments"],
+            ..Output::under("tool_info", Means::Warn(deny))
+        }],
+        prompt: Some(Prompt {
+            attached: Attached::Named(|payload, to| {
+                prompt::mentions_under("user_prompt", &payload.get("tool_info").object()?, to)
+            }),
+            refuse: deny,
+        }),
+        ..Events::NONE
+    },
 };
+
+fn deny(reason: &str) -> Reply {
+    Reply { stderr: format!("{reason}\n"), exit_code: 2, ..Reply::default() }
+}
 
 fn lower(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let action = payload.text("agent_action_name").ok_or(Refusal::NoTool)?;

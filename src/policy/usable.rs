@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::fold::fold;
+use super::line::Mark;
 use super::{Policies, PolicyError, Query};
 use crate::model::access::Permission;
 
@@ -16,6 +17,15 @@ impl Policies {
     /// Whether the file at `path` is usable, and may also be created or given a key.
     pub fn is_settable(&self, path: &str) -> Result<bool, PolicyError> {
         Ok(self.is_usable(path)? && self.is_marked_by_each_that_denies(path, Permission::Write)?)
+    }
+
+    /// The pattern of each `!usable` line in force at the site, as written.
+    pub(crate) fn usable_patterns(&self) -> impl Iterator<Item = &str> {
+        self.roots.of_site.iter().map(|root| &root.rules).flat_map(|rules| {
+            let marked = rules.marked.iter().filter(|(mark, _)| *mark == Mark::Usable);
+            let lines = marked.map(|&(_, at)| rules.line(rules.entries[at].position).trim());
+            lines.filter_map(|line| Some(line.split_once(char::is_whitespace)?.1.trim_start()))
+        })
     }
 
     /// A directive speaks only for its own policy, so it loosens neither another nor a built-in rule.

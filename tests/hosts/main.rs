@@ -1,5 +1,6 @@
 //! The hook and its installation, as hosts and users meet them.
 
+mod after_tool;
 mod bad_input;
 mod cline;
 #[path = "../common/mod.rs"]
@@ -13,6 +14,7 @@ mod nothing_lost;
 mod other_hosts;
 #[cfg(unix)]
 mod overruns;
+mod prompts;
 #[cfg(unix)]
 mod registration;
 mod unknown_tools;

@@ -12,9 +12,11 @@ use unicode_normalization::UnicodeNormalization;
 use super::dialect::Shell;
 use super::json::{Json, Object};
 use super::lowering::{Lowered, Lowering};
-use super::sender::{Sender, Sign};
+use super::output::{Means, Output};
+use super::prompt::{Attached, Prompt};
+use super::sender::{Events, Sender, Sign};
 use super::setup::{Form, MARKER, Setup};
-use super::{Host, Refusal, Reply, edits, unknown};
+use super::{Host, Refusal, Reply, edits, plugin, unknown};
 use crate::model::access::Operation;
 use crate::model::environment::Environment;
 use crate::model::path;
@@ -23,7 +25,7 @@ use crate::policy::GuardFiles;
 pub const SETUP: Setup = Setup {
     name: "cline",
     aliases: &[],
-    senders: &[EXTENSION, CLI],
+    senders: &[EXTENSION, CLI, PLUGIN],
     sample: |line, _| {
         let tool = json!({"toolName": "execute_command", "parameters": {"command": line}});
         json!({"hookName": "PreToolUse", "preToolUse": tool})
@@ -64,21 +66,56 @@ const EXTENSION: Sender = Sender {
     },
     lower: lower_extension,
     no_objection: "{\"cancel\":false}\n",
-    deny: |reason| Reply::printing(json!({"cancel": true, "errorMessage": reason})),
+    deny: cancel,
     ask: None,
     keep_going: None,
+    events: &Events {
+        outputs: &[Output {
+            unseen: &["parameters"],
+            ..Output::under("postToolUse", Means::Stop(cancel))
+        }],
+        prompt: Some(Prompt {
+            attached: Attached::Inlined {
+                within: Some("userPromptSubmit"),
+                before: "<file_content path=\"",
+                after: "\">",
+            },
+            refuse: cancel,
+        }),
+        add_context: Some(|text| {
+            Reply::printing(json!({"cancel": false, "contextModification": text}))
+        }),
+        ..Events::NONE
+    },
 };
+
+fn cancel(reason: &str) -> Reply {
+    Reply::printing(json!({"cancel": true, "errorMessage": reason}))
+}
 
 const CLI: Sender = Sender {
     host: Host::Cline,
-    recognise: |clues| clues.has("tool_call").then_some(Sign::OwnEnvelope),
+    recognise: |clues| {
+        let is_its_own = clues.has("tool_call") || clues.has("hookName") && clues.has("agent_id");
+        is_its_own.then_some(Sign::OwnEnvelope)
+    },
     lower: lower_cli,
+    // Its other file hooks can only watch, so the plugin takes those events.
+    events: &Events { is_masked: plugin::EVENTS.is_masked, ..Events::NONE },
     // The tool rejects the empty input, and the model is shown the reason.
     // An MCP tool may accept it, and of two hooks that replace the input the last wins.
     keep_going: Some(|reason, tool, roots, environment| {
         (STRICT_TOOLS.contains(&tool) && other_hook(roots, environment).is_none())
             .then(|| Reply::printing(json!({"overrideInput": {}, "context": reason})))
     }),
+    ..EXTENSION
+};
+
+const PLUGIN: Sender = Sender {
+    recognise: |clues| {
+        (clues.has("plugin_event") && clues.hint == Some(Host::Cline)).then_some(Sign::OwnEnvelope)
+    },
+    events: &plugin::EVENTS,
     ..EXTENSION
 };
 
