@@ -65,7 +65,8 @@ pub const SENDER: Sender = Sender {
 
 pub const EVENTS: Events = Events {
     // A failed command's output cannot be replaced afterwards, so only the prefix counts.
-    is_masked: |_, to, _| to.call.tool == "Bash" && has_our_prefix(to),
+    // With no tool, the question is about the shell.
+    is_masked: |_, to, _| matches!(&*to.call.tool, "Bash" | "") && has_our_prefix(to),
     outputs: &[
         Output {
             applies: |payload| payload.has("tool_calls"),

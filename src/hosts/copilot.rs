@@ -68,7 +68,11 @@ const CLI: Sender = Sender {
 };
 
 const EVENTS: Events = Events {
-    is_masked: |_, _, declared| declared,
+    // What a failed MCP tool says cannot be replaced.
+    is_masked: |_, to, declared| {
+        let shell = to.call.tool.trim_start_matches("write_");
+        declared && matches!(shell, "bash" | "powershell" | "")
+    },
     outputs: &[
         // From `postToolUseFailure`. A command that exits with an error is no such failure.
         Output {

@@ -77,7 +77,12 @@ const EVENTS: Events = Events {
         )
     }],
     prompt: Some(Prompt {
-        attached: Attached::Inlined { within: None, before: "\nContent from @", after: ":\n" },
+        attached: Attached::Inlined {
+            within: None,
+            before: "\nContent from @",
+            after: ":\n",
+            typed_until: Some("\n--- Content from referenced files ---"),
+        },
         refuse: deny,
     }),
     add_context: claude::EVENTS.add_context,

@@ -77,7 +77,9 @@ impl Moment {
             (Some(output), ..) => output.check(payload, guard.policies(), to.environment),
             (_, Some(prompt), _) => prompt.check(payload, &guard, to)?,
             (.., Some(add)) if self.event == Event::SessionStart => {
-                Outcome { reply: briefing(guard.policies()).as_deref().map(add), reason: None }
+                // `init` registers this event only together with the one after a tool.
+                let text = briefing(guard.policies(), (events.is_masked)(payload, to, true));
+                Outcome { reply: text.as_deref().map(add), reason: None }
             }
             _ => Outcome::default(),
         })
@@ -96,16 +98,20 @@ fn locate(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
 }
 
 /// How to use the usable files, if there are any.
-fn briefing(policies: &Policies) -> Option<String> {
+fn briefing(policies: &Policies, is_masked: bool) -> Option<String> {
     let patterns = policies.usable_patterns().take(PATTERNS_SHOWN).map(printable);
     let patterns = Vec::from_iter(patterns).join(", ");
+    let loading = match is_masked {
+        true => "To use one, load it as usual (source, --env-file, a dotenv library).",
+        false => "To load one (source, --env-file), run it as `shellfence run -c 'COMMAND'`.",
+    };
     (!patterns.is_empty()).then(|| {
         format!(
             "shellfence keeps you from reading or editing these files, but programs may load them: {patterns}. \
              Secret values appear in output as {MARKER_START}KEY>; never write that in a file.\n\
              To see a file's keys and plain settings: `shellfence env show FILE`. \
              To add or change one: `shellfence env set FILE KEY=VALUE`.\n\
-             To load one yourself (source, --env-file), run the command as `shellfence run -c 'COMMAND'`."
+             {loading}"
         )
     })
 }

@@ -36,6 +36,9 @@ pub enum Attached {
         /// What stands on each side of the path.
         before: &'static str,
         after: &'static str,
+        /// What follows the typed text if anything is attached, for a host that gives no path
+        /// for a picture or a PDF.
+        typed_until: Option<&'static str>,
     },
 }
 
@@ -45,8 +48,11 @@ impl Prompt {
         match self.attached {
             Attached::Named(lower) => lower(payload, to),
             Attached::Masked => to.files(payload, &["file"], Operation::Read),
-            Attached::Inlined { within, before, after } => {
+            Attached::Inlined { within, before, after, typed_until } => {
                 let text = prompt_within(within, payload)?;
+                if let Some((typed, _)) = typed_until.and_then(|end| text.split_once(end)) {
+                    to.prompt(typed.into(), &[Syntax::Mention])?;
+                }
                 let files = text.split(before).skip(1).filter_map(|rest| rest.split_once(after));
                 (files.map(|(file, _)| file))
                     .filter(|file| file.len() <= PATH_BYTES && !file.contains('\n'))

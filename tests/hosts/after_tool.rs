@@ -200,6 +200,7 @@ fn a_call_counts_as_masked_only_where_all_its_output_is() {
     for (payload, expected) in [
         (gemini.clone(), true),
         (json!({"toolName": "bash", "toolArgs": input}), true),
+        (json!({"toolName": "server-run_command", "toolArgs": input}), false),
         (crate::cli(".", "run_commands", input.clone()), true),
         (crate::extension(".", "run_commands", input.clone()), false),
         (with(gemini, "tool_input", background), false),

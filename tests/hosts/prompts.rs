@@ -48,6 +48,15 @@ fn a_protected_file_or_a_copy_of_a_secret_is_not_attached() {
 }
 
 #[test]
+fn a_protected_file_that_gemini_attaches_without_its_path_is_stopped() {
+    let sample = project();
+    sample.write(".agentignore", "*.pdf\n").write("pay.pdf", "%PDF");
+    let prompt = "See @pay.pdf\n--- Content from referenced files ---\n--- End of content ---";
+    let payload = json!({"hook_event_name": "BeforeAgent", "prompt": prompt});
+    assert_eq!(reply(&send(&sample, Host::Gemini, Event::Prompt, payload))["decision"], "deny");
+}
+
+#[test]
 fn an_ordinary_file_is_attached_even_if_it_speaks_of_a_protected_one() {
     let sample = project();
     sample.write("notes.md", "Never send @.env");
@@ -100,5 +109,7 @@ fn the_model_is_told_of_usable_files_only_if_there_are_some() {
         let reply = reply(&send(&usable, host, Event::BeforeTool, payload));
         let told = reply.pointer(place).and_then(Value::as_str).unwrap_or_default();
         assert!(told.lines().count() == 3 && told.contains(": .env, .env.local."), "{reply}");
+        let is_masked = matches!(host, Host::Gemini | Host::Copilot | Host::OpenCode);
+        assert_eq!(told.contains("shellfence run"), !is_masked, "{host:?}");
     }
 }

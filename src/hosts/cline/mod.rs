@@ -79,6 +79,7 @@ const EXTENSION: Sender = Sender {
                 within: Some("userPromptSubmit"),
                 before: "<file_content path=\"",
                 after: "\">",
+                typed_until: None,
             },
             refuse: cancel,
         }),
