@@ -8,6 +8,7 @@ use bumpalo::Bump;
 
 use super::Process;
 use crate::model::access::{Exposed, Exposure, Operation, Permission, SecretSource};
+use crate::model::credential::Strength;
 use crate::model::secret_gap::{self, SecretGap, holds_secret, secrets_in};
 use crate::model::value::{Arg, gap_for, is_known};
 use crate::model::{credential, dotenv, redact};
@@ -16,6 +17,8 @@ use crate::model::{credential, dotenv, redact};
 #[derive(Default)]
 pub struct Secrets<'a> {
     origins: RefCell<Vec<(&'a str, SecretSource<'a>)>>,
+    /// The inherited ones that a masker finds only beside their key, or in a URL.
+    wordlike: RefCell<Vec<char>>,
     /// Each resolved path, and its text with gaps.
     files: RefCell<Vec<(&'a str, &'a str)>>,
 }
@@ -52,6 +55,10 @@ impl<'a> Secrets<'a> {
             return arena.alloc_str(value);
         }
         let gap = self.gap(arena, name, SecretSource::Inherited);
+        let mut wordlike = self.wordlike.borrow_mut();
+        if parts.iter().any(|part| part.1 == Strength::Wordlike) && !wordlike.contains(&gap) {
+            wordlike.push(gap);
+        }
         arena.alloc_str(&redact::value(value, parts, gap))
     }
 
@@ -144,23 +151,31 @@ pub fn environment<'a>(process: &mut dyn Process<'a>) -> &'a str {
 
 /// Reports the secrets in text that reaches the model, as standard error does.
 pub fn shown(process: &mut dyn Process<'_>, text: &str) {
-    report(
-        process,
-        text,
-        |gap| if gap.is_changed { Exposed::Transformed } else { Exposed::Printed },
-    );
+    report(process, text, Exposed::Printed);
 }
 
 /// Reports the secrets in text that is written to a file.
 pub fn saved(process: &mut dyn Process<'_>, text: &str) {
-    report(process, text, |_| Exposed::Saved);
+    report(process, text, Exposed::Saved);
 }
 
-fn report(process: &mut dyn Process<'_>, text: &str, how: fn(SecretGap) -> Exposed) {
-    let origins =
-        secrets_in(text).filter_map(|gap| Some((process.secrets().origin(gap)?, how(gap))));
-    let mut exposures: Vec<_> =
-        origins.map(|((key, from), how)| Exposure { key, from, how }).collect();
+fn report(process: &mut dyn Process<'_>, text: &str, how: Exposed) {
+    let secrets = process.secrets();
+    let exposure = |line: &str, gap: SecretGap| {
+        let (key, from) = secrets.origin(gap)?;
+        let is_bare_word = secrets.wordlike.borrow().contains(&gap.to_char())
+            && !line.contains(key)
+            && !line.contains("://");
+        let escapes_mask = how == Exposed::Printed && (gap.is_changed || is_bare_word);
+        Some(Exposure { key, from, how: if escapes_mask { Exposed::Transformed } else { how } })
+    };
+    let mut exposures = Vec::new();
+    for line in text.lines() {
+        let mut gaps = Vec::from_iter(secrets_in(line));
+        gaps.sort_by_key(|gap| gap.to_char());
+        gaps.dedup();
+        exposures.extend(gaps.into_iter().filter_map(|gap| exposure(line, gap)));
+    }
     // The first is the one that a message names.
     exposures.sort_by_key(|exposure| exposure.key == redact::UNNAMED);
     exposures.into_iter().for_each(|exposure| process.expose(exposure));

@@ -6,7 +6,7 @@ use super::credential::{self, Part};
 use super::dotenv::{self, Entry};
 
 /// The key that is given for text which is not a variable's value.
-pub const UNNAMED: &str = "the text";
+pub const UNNAMED: &str = "text";
 
 /// The stretches that `parts` cover, in order and apart.
 fn stretches(mut parts: Vec<Part>) -> Vec<Range<usize>> {

@@ -1,6 +1,7 @@
 //! Pure text tools, evaluated when their output is used.
 
 pub mod codes;
+mod envsubst;
 pub mod filters;
 pub mod format;
 pub mod names;
@@ -9,6 +10,7 @@ use crate::follow::{Arguments, Process};
 use crate::model::value::{Arg, Content, Source, UNKNOWN};
 use crate::programs::common::Output;
 
+pub use envsubst::envsubst;
 pub use filters::tee;
 pub use names::{installed_paths, mktemp};
 

@@ -5,6 +5,7 @@ use super::stream::Stream;
 use crate::follow::doubt::{self, READ_OR_WRITE};
 use crate::follow::{Process, secret};
 use crate::model::access::Permission;
+use crate::model::secret_gap::holds_secret;
 use crate::model::value::{Arg, Content, OBSCURED, Source, UNKNOWN, is_known, join};
 use crate::programs::table;
 
@@ -65,6 +66,8 @@ impl<'a> Interpreter<'a> {
                 }
             }
         }
+        // Most programs keep a secret that they are handed. `secrets` knows those that do not.
+        output.pieces.retain(|piece| !holds_secret(piece));
         output.exact = output.pieces.is_empty();
         output.pieces.push(if is_obscured { OBSCURED } else { UNKNOWN });
         output

@@ -14,7 +14,7 @@ use crate::model::value::Arg;
 
 /// What may stand in a substitution that loads a file.
 const PICKERS: &str = "cat grep egrep fgrep rg sed awk gawk cut tr head tail sort uniq tac xargs \
-                       paste jq echo printf true :";
+                       paste jq envsubst echo printf true :";
 
 /// What the command that is being followed may load.
 #[derive(Clone, Copy, PartialEq, Eq)]

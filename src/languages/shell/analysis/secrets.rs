@@ -18,7 +18,7 @@ const VERBATIM: &str = "echo printf print cat tee grep egrep fgrep rg sort uniq 
 /// Programs whose output is made from their input. Any other is only handed a secret.
 const FILTERS: &str = "sed awk gawk mawk perl jq yq cut tr rev fold fmt pr expand unexpand shuf \
                        base64 base32 basenc xxd od hexdump hd strings iconv dd diff comm join bat \
-                       gzip bzip2 xz zstd uuencode envsubst";
+                       gzip bzip2 xz zstd uuencode";
 /// Programs whose output is made from their arguments.
 const REPEATERS: &str = "echo printf print expr yes basename dirname figlet cowsay";
 
@@ -115,13 +115,13 @@ impl<'a> Interpreter<'a> {
             for &arg in args {
                 if self.file_may_hold_secret(self.absolute(arg.text)) {
                     given.extend(self.contents(arg).into_iter().flat_map(|file| file.pieces));
-                } else if matches!(program, "sed" | "awk") {
+                } else if matches!(program, "sed" | "awk" | "jq") {
                     given.push(arg.text);
                 }
             }
         }
         // `grep -o` is the one way in which a search is not understood.
-        let is_whole = is_among(program, VERBATIM) && !program.ends_with(['p', 'g']);
+        let is_whole = is_among(program, VERBATIM) && !is_among(program, "grep egrep rg");
         let gaps: String = given.into_iter().flat_map(secrets_in).map(|it| it.to_char()).collect();
         if !gaps.is_empty() {
             let gaps = if is_whole { gaps.as_str().into() } else { changed(&gaps) };
