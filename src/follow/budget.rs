@@ -4,6 +4,9 @@
 //! command line, on a part of the budget. If that runs out, as it does for a `configure` script,
 //! it is followed again as a script on disk. That is how it would be judged if one call wrote it
 //! and the next ran it.
+//!
+//! Code behind a package script, recipe or import is a detour. It has a part of the budget too, and
+//! is left unfinished if that runs out.
 
 use bumpalo::Bump;
 
@@ -20,6 +23,10 @@ const SCRIPT_COMMAND_COST: usize = 10;
 const TRIAL_BYTES: usize = limits::MEMORY_BYTES / 4;
 /// The steps that it may take, which leaves time for a second attempt. A command takes about ten.
 const TRIAL_STEPS: usize = 50_000;
+/// The steps that one detour may take.
+const DETOUR_STEPS: usize = 500_000;
+/// Detours end when this much memory is in use, which leaves some for the call's own text.
+const DETOUR_BYTES: usize = limits::MEMORY_BYTES / 2;
 
 /// Why something could not be followed, and where.
 type Unresolved<'a> = (String, Origin<'a>);
@@ -32,6 +39,11 @@ struct Trial<'a> {
     is_given_up: bool,
 }
 
+struct Detour {
+    commands_before: usize,
+    steps: usize,
+}
+
 pub struct Budget<'a> {
     arena: &'a Bump,
     /// Memory in use outside the arena.
@@ -41,11 +53,20 @@ pub struct Budget<'a> {
     commands: usize,
     is_spent: bool,
     trial: Option<Trial<'a>>,
+    detour: Option<Detour>,
 }
 
 impl<'a> Budget<'a> {
     pub fn new(arena: &'a Bump) -> Self {
-        Self { arena, heap_bytes: 0, wasted_bytes: 0, commands: 0, is_spent: false, trial: None }
+        Self {
+            arena,
+            heap_bytes: 0,
+            wasted_bytes: 0,
+            commands: 0,
+            is_spent: false,
+            trial: None,
+            detour: None,
+        }
     }
 
     fn memory(&self) -> usize {
@@ -54,7 +75,8 @@ impl<'a> Budget<'a> {
 
     pub fn fits(&self, bytes: usize) -> bool {
         let for_trial = self.trial.as_ref().map_or(usize::MAX, |it| it.bytes_before + TRIAL_BYTES);
-        self.memory().saturating_add(bytes) <= limits::MEMORY_BYTES.min(for_trial)
+        let most = if self.detour.is_some() { DETOUR_BYTES } else { limits::MEMORY_BYTES };
+        self.memory().saturating_add(bytes) <= most.min(for_trial)
     }
 
     pub fn count_heap(&mut self, bytes: usize) {
@@ -65,9 +87,12 @@ impl<'a> Budget<'a> {
         self.commands += if provenance.has_small_budget() { SCRIPT_COMMAND_COST } else { 1 };
     }
 
-    /// Counts a step, which may end a trial.
+    /// Counts a step, which may end a detour or a trial.
     pub fn count_step(&mut self) {
-        if let Some(trial) = self.trial.as_mut().filter(|_| !self.is_spent) {
+        if let Some(detour) = &mut self.detour {
+            detour.steps += 1;
+            self.is_spent |= detour.steps > DETOUR_STEPS;
+        } else if let Some(trial) = self.trial.as_mut().filter(|_| !self.is_spent) {
             trial.steps += 1;
             trial.is_given_up |= trial.steps > TRIAL_STEPS;
             self.is_spent = trial.is_given_up;
@@ -86,12 +111,28 @@ impl<'a> Budget<'a> {
     /// Notes that a limit has been passed, and says whether the call is now to be denied for it.
     /// If less detail might stay within the limit, a trial is given up instead.
     pub fn run_out(&mut self, less_detail_may_fit: bool) -> bool {
-        if std::mem::replace(&mut self.is_spent, true) {
+        if std::mem::replace(&mut self.is_spent, true) || self.detour.is_some() {
             return false;
         }
         let Some(trial) = &mut self.trial else { return true };
         trial.is_given_up = less_detail_may_fit;
         !less_detail_may_fit
+    }
+
+    /// Returns whether one has begun. It does not within another, or once the budget is spent.
+    pub fn begin_detour(&mut self) -> bool {
+        let begins = self.detour.is_none() && !self.is_spent;
+        if begins {
+            self.detour = Some(Detour { commands_before: self.commands, steps: 0 });
+        }
+        begins
+    }
+
+    /// Gives the call's own text back the detail that the detour took.
+    pub fn end_detour(&mut self) {
+        if let Some(detour) = self.detour.take() {
+            (self.commands, self.is_spent) = (detour.commands_before, false);
+        }
     }
 
     pub fn is_on_trial(&self) -> bool {

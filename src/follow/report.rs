@@ -42,7 +42,9 @@ fn is_unmatched_glob<'a>(process: &impl Reporter<'a>, at: Arg<'a>, path: &str) -
 
 /// Reports an operation on a path.
 pub fn touch<'a>(process: &mut impl Reporter<'a>, at: Arg<'a>, operation: Operation) {
-    if operation == Operation::Mention && !could_name_a_file(process, at.text) {
+    if !process.provenance().counts(operation)
+        || operation == Operation::Mention && !could_name_a_file(process, at.text)
+    {
         return;
     }
     let at = if operation == Operation::Mention { within_depth(process, at) } else { at };
@@ -64,7 +66,8 @@ pub fn touch<'a>(process: &mut impl Reporter<'a>, at: Arg<'a>, operation: Operat
 /// Reports an operation on everything that a walk from `root` reaches.
 pub fn sweep<'a>(process: &mut impl Reporter<'a>, root: Arg<'a>, sweep: &Sweep<'a>) {
     let Some(path) = path_to_report(process, root) else { return };
-    if !is_known(path) || is_unmatched_glob(process, root, path) {
+    let counts = process.provenance().counts(sweep.operation);
+    if !counts || !is_known(path) || is_unmatched_glob(process, root, path) {
         return touch(process, root, sweep.operation);
     }
     let origin = process.origin_of(root);

@@ -17,6 +17,8 @@ pub enum Provenance {
     Written,
     /// Text that the call did not supply: a file that was there, or a program's output.
     Disk,
+    /// Code that the call does not name, [`behind`] a package script, a recipe or an import.
+    Project,
 }
 
 impl Provenance {
@@ -28,17 +30,23 @@ impl Provenance {
     /// Whether a path that is only partly known, or only possible, counts as accessed. A project's
     /// scripts are full of such paths, and were not written to get past the guard.
     pub fn counts_possible_accesses(self) -> bool {
-        self != Self::Disk
+        self < Self::Disk
     }
 
     /// Whether code that cannot be followed is reported as unresolved.
     pub fn reports_doubt(self) -> bool {
-        self != Self::Disk
+        self < Self::Disk
     }
 
     /// Whether detail is given up early. Scripts on disk are long and run often.
     pub fn has_small_budget(self) -> bool {
-        self == Self::Disk
+        self >= Self::Disk
+    }
+
+    /// Whether an operation is held against the policy. A project's own code may load a protected
+    /// file, or hand it to a program that is not known to show it.
+    pub fn counts(self, operation: Operation) -> bool {
+        self != Self::Project || !matches!(operation, Operation::Load | Operation::Mention)
     }
 }
 
@@ -50,6 +58,8 @@ pub struct Script<'a> {
     /// Each text that it may have.
     pub texts: &'a [&'a str],
     pub provenance: Provenance,
+    /// What a denial calls it, if the call does not name it.
+    pub label: Option<&'a str>,
 }
 
 /// Reports that `file` is read and run, and gives its code.
@@ -80,7 +90,7 @@ pub fn peek<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) -> Option<Script<'
         _ => Provenance::Call,
     };
     let texts = process.arena().alloc_slice_copy(&content.pieces);
-    Some(Script { file: resolved, texts, provenance })
+    Some(Script { file: resolved, texts, provenance, label: None })
 }
 
 /// Loads `file`, and calls `follow` with each text that it may have, as code from that file.
@@ -93,6 +103,23 @@ pub fn run<'a>(
     process.inside(script, &mut |process| {
         script.texts.iter().for_each(|text| follow(process, file.with(text)));
     });
+}
+
+/// Follows `body`, and all that it starts, as [`Provenance::Project`] code. If that passes a limit,
+/// the rest of it is left out and the call goes on.
+///
+/// `label` is for denials, such as "the script `build` of package.json". `key` starts with the
+/// resolved path of the code's file. Code that comes back to its own key is not followed again.
+pub fn behind<'a>(
+    process: &mut dyn Process<'a>,
+    key: &'a str,
+    label: &'a str,
+    mut body: impl FnMut(&mut dyn Process<'a>),
+) {
+    if !process.is_following(key) {
+        let provenance = Provenance::Project;
+        process.inside(Script { file: key, texts: &[], provenance, label: Some(label) }, &mut body);
+    }
 }
 
 /// The paths of process substitutions start here, far above any descriptor that a script opens.

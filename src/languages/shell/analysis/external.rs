@@ -76,13 +76,10 @@ impl<'a> Interpreter<'a> {
         let texts = script.map_or(&[][..], |script| script.texts);
         let goes_by_name = texts.is_empty()
             || is_install_directory(path::parent(real)) && !self.has_written(written);
-        let is_known_name = self.with_provenance(self.location.provenance, |shell| {
-            let is_known_name = goes_by_name && shell.run_known(path::file_name(real), argv);
-            if !is_known_name {
-                shell.run_unknown(argv);
-            }
-            is_known_name
-        });
+        let is_known_name = goes_by_name && self.run_known(path::file_name(real), argv);
+        if !is_known_name {
+            self.run_unknown(argv);
+        }
         for text in texts.iter().filter(|_| !is_known_name) {
             match text.strip_prefix("#!").and_then(|rest| rest.lines().next()) {
                 Some(line) => self.run_by_shebang(file, line, &argv[1..]),
@@ -103,7 +100,7 @@ impl<'a> Interpreter<'a> {
         argv.push(file);
         argv.extend(args);
         // The interpreter's own model loads the script.
-        self.with_provenance(self.location.provenance, |shell| shell.spawn(&argv));
+        self.spawn(&argv);
     }
 
     /// Looks a bare name up in the directories that the call itself has put on `PATH`.

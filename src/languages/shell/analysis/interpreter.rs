@@ -103,6 +103,8 @@ pub struct Interpreter<'a> {
     pub provenance: Provenance,
     /// The innermost script being followed.
     pub script: Option<Script<'a>>,
+    /// The label of the innermost script that has one.
+    pub behind: Option<&'a str>,
     /// The command may not run at all.
     pub in_branch: bool,
     /// The command's failure is tested, so `set -e` does not apply.
@@ -157,6 +159,7 @@ impl<'a> Interpreter<'a> {
             visits: FxHashMap::default(),
             provenance: Provenance::Call,
             script: None,
+            behind: None,
             in_branch: false,
             in_condition: false,
             muted: false,

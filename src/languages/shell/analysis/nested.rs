@@ -68,11 +68,18 @@ impl<'a> Interpreter<'a> {
         script: Option<Script<'a>>,
         body: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let Some(Script { file, provenance, .. }) = script else { return body(self) };
+        let Some(Script { file, provenance, label, .. }) = script else { return body(self) };
         self.active.push(file);
+        let is_detour = provenance == Provenance::Project && self.budget.begin_detour();
+        let outer = self.behind;
+        self.behind = label.or(outer);
         let result = self.with_provenance(provenance.run_by(self.provenance), |shell| {
             shell.scoped(|shell| &mut shell.script, script, body)
         });
+        self.behind = outer;
+        if is_detour {
+            self.budget.end_detour();
+        }
         self.active.pop();
         result
     }
