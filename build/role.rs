@@ -81,6 +81,7 @@ fn action(text: &str) -> Result<Action, String> {
         "words" => List::Separated(' '),
         "lines" => List::File('\n'),
         "nul" => List::File('\0'),
+        "existing" => List::Existing,
         "glob" => List::Glob,
         _ => return Err(format!("unknown list `[{list}]`")),
     };

@@ -100,8 +100,16 @@ impl Testbed {
     /// The variables that a hook would inherit here.
     pub fn environment(&self) -> Environment {
         let Some(home) = &self.home else { return Environment::Inherited };
-        let search_path = Environment::Inherited.get("PATH").unwrap_or_default();
+        let search_path = search_path_with_this_binary();
         let variables = [("HOME", home), ("PATH", &search_path), ("PWD", &self.root)];
         Environment::Fixed(variables.map(|(name, value)| (name.into(), value.clone())).into())
     }
+}
+
+/// A case that runs `shellfence` means the binary that judges it, installed or not.
+fn search_path_with_this_binary() -> String {
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let own = std::env::current_exe().ok().and_then(|binary| Some(binary.parent()?.to_owned()));
+    let joined = std::env::join_paths(own.into_iter().chain(std::env::split_paths(&inherited)));
+    path::decode(&joined.unwrap_or(inherited)).into_owned()
 }

@@ -25,6 +25,8 @@ pub struct Given<'a> {
 pub struct Arguments<'a> {
     /// The program as it was named, or the subcommand for a subcommand's entry.
     pub program: Arg<'a>,
+    /// The program as it was named, also for a subcommand's entry.
+    pub command: Arg<'a>,
     /// Everything after `program`, unsplit.
     pub raw: &'a [Arg<'a>],
     pub options: SmallVec<[Given<'a>; 4]>,

@@ -134,6 +134,12 @@ pub trait Process<'a> {
     /// cannot see.
     fn handler(&self, number: u16) -> super::Handler;
 
+    /// Says whether the output of what follows is masked, and gives the setting to restore.
+    fn set_masked(&mut self, masked: bool) -> bool;
+
+    /// The `shellfence` whose masking the guard relies on, if there is one.
+    fn own_binary(&self) -> Option<String>;
+
     /// Starts a program. Its output is this program's output.
     fn spawn(&mut self, argv: &[Arg<'a>]);
 

@@ -117,6 +117,13 @@ pub enum Stop {
         /// A command that does the job without that, which the guard has checked.
         suggestion: Option<String>,
     },
+    /// The call would write `<masked:KEY>` to a file that has the value, and so lose it.
+    Marker {
+        /// The marker's key.
+        key: String,
+        /// The file.
+        file: String,
+    },
     /// The call's own text could not be followed.
     Unresolved {
         /// What could not be followed.

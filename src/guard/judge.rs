@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::decision::{Decision, Finding, Stop, Verdict};
 use super::exemptions::Exemptions;
-use super::narrow;
 use super::sweep::{Failure, Search};
 use super::usable::{Act, Usages};
+use super::{markers, narrow};
 use crate::follow::Observer;
 use crate::model::access::{
     Access, Exposed, Exposure, Operation, Origin, Permission, SecretSource,
@@ -315,6 +315,29 @@ impl<'g> Judge<'g> {
             self.workspace.deadline().check().is_ok()
         });
         self.judging += start.map_or(Duration::ZERO, |start| start.elapsed());
+    }
+
+    /// Stops a call that would write a marker to a file in which `keys_in` finds its value.
+    pub(super) fn check_markers(
+        &mut self,
+        keys_in: impl FnOnce(&[String]) -> Result<Vec<Vec<String>>, String>,
+    ) {
+        let written = markers::written(self.call);
+        if written.is_empty() || self.stop.is_some() {
+            return;
+        }
+        let (files, texts) =
+            markers::texts_before(self.workspace.changed(), self.workspace.deadline());
+        if files.is_empty() {
+            return;
+        }
+        self.stop = match keys_in(&texts) {
+            Err(reason) => Some(Stop::Failure { reason }),
+            Ok(held) => files.iter().zip(held).find_map(|(file, keys)| {
+                let key = keys.into_iter().find(|key| written.contains(key.as_str()))?;
+                Some(Stop::Marker { key, file: self.shown(file) })
+            }),
+        };
     }
 
     pub(super) fn report(self) -> Report {

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 
 use super::decision::{Decision, Finding, Stop, Usage};
+use super::offer::is_env_file;
 use crate::model::access::{Exposed, Permission};
 use crate::model::bytes;
+use crate::model::credential::MARKER_START;
 
 const WITHOUT_SHOWING: &str =
     "Hand the variable to the program that needs it. To see whether it is set, use `${NAME:+set}`.";
@@ -40,12 +42,16 @@ fn describe(stop: &Stop, tool: &str) -> String {
                 None if finding.loaded_by.is_some() => {
                     "Leave that out of the file. To speak of a path, write it without `@`.".into()
                 }
-                None => "Continue without that path, or ask the user for what you need.".into(),
+                None => advice(finding).into(),
             },
         ),
         Stop::Exposes { key, file, how, suggestion, .. } => (
             describe_exposure(key, file.as_deref(), *how),
             suggestion.as_deref().map_or(WITHOUT_SHOWING.into(), |command| offer(command).into()),
+        ),
+        Stop::Marker { key, file } => (
+            format!("it would write {MARKER_START}{key}> to {file}, which has the real value"),
+            "The marker only hides the value from you. Edit around it, and leave it out.".into(),
         ),
         Stop::Unresolved { reason, .. } => (
             reason.clone(),
@@ -63,7 +69,22 @@ fn describe(stop: &Stop, tool: &str) -> String {
 }
 
 fn offer(command: &str) -> String {
-    format!("This passes: {}", printable(command))
+    // An escaped line break or tab would make it another command.
+    let line = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+    format!("This passes: {}", command.split('\n').map(line).collect::<Vec<_>>().join("\n"))
+}
+
+/// The next step where no command could be made and checked.
+fn advice(finding: &Finding) -> &'static str {
+    match finding.usage {
+        Some(Usage::UnmaskedLoad) => {
+            "Run it under `shellfence run -c SCRIPT`, which masks secrets."
+        }
+        Some(Usage::Change) if is_env_file(&finding.path) => {
+            "To add or change a setting, use `shellfence env set FILE KEY=VALUE`."
+        }
+        _ => "Continue without that path, or ask the user for what you need.",
+    }
 }
 
 fn describe_exposure(key: &str, file: Option<&str>, how: Exposed) -> String {

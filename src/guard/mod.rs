@@ -3,8 +3,10 @@
 mod decision;
 mod exemptions;
 mod judge;
+mod markers;
 mod message;
 mod narrow;
+mod offer;
 mod sweep;
 mod usable;
 
@@ -19,13 +21,15 @@ pub use message::printable;
 pub use crate::model::access::Exposed;
 
 use self::judge::{Judge, Mode, Report};
+use self::markers::KeysIn;
+use self::offer::Offers;
 use crate::languages::{self, shell::outline};
 use crate::model::bytes;
-use crate::model::call::{Action, LoadedFile, Step, ToolCall};
+use crate::model::call::{Action, Dialect, LoadedFile, ToolCall};
 use crate::model::environment::Environment;
 use crate::model::limits::Deadline;
 use crate::policy::Policies;
-use crate::programs::{Obstacle, Retry, narrow_feeder};
+use crate::programs::{Obstacle, Retry, narrow_feeder, shellfence};
 use crate::workspace::Workspace;
 
 /// The most memory that is kept from one call for the next.
@@ -48,6 +52,7 @@ pub struct Stages {
 pub struct Guard {
     policies: Policies,
     loaded_files: &'static [LoadedFile],
+    keys_in: Option<KeysIn>,
     environment: Environment,
     time_limit: Duration,
     arena: RefCell<Bump>,
@@ -59,6 +64,7 @@ impl Guard {
         Self {
             policies,
             loaded_files: &[],
+            keys_in: None,
             environment,
             time_limit: crate::model::limits::TIME,
             arena: RefCell::default(),
@@ -68,6 +74,11 @@ impl Guard {
     /// Judges a write to one of these files by what a host would load from it.
     pub(crate) fn with_loaded_files(self, loaded_files: &'static [LoadedFile]) -> Self {
         Self { loaded_files, ..self }
+    }
+
+    /// Refuses a write that puts a marker in a file that has its value.
+    pub(crate) fn with_secrets(self, keys_in: KeysIn) -> Self {
+        Self { keys_in: Some(keys_in), ..self }
     }
 
     /// For a host that gives up on its hook in less than ten seconds.
@@ -108,18 +119,30 @@ impl Guard {
     fn conclude(&self, call: &ToolCall, mode: Mode) -> (Decision, Duration) {
         let deadline = Deadline::after(self.time_limit);
         let Report { mut decision, offer, judging } = self.follow(call, mode, &deadline);
-        if let Some(Stop::Denied { finding, suggestion }) = &mut decision.stop
-            && finding.loaded_by.is_none()
-            && let Step { cwd, action: Action::Shell { script, dialect } } =
-                &call.steps[finding.step]
+        let check = |step: usize, script: &str, dialect: Dialect, masked: bool| {
+            let retry = ToolCall {
+                masked,
+                unhooked_input: call.unhooked_input,
+                ..ToolCall::shell(bytes::restore(script), dialect, &call.steps[step].cwd)
+            };
+            self.follow(&retry, Mode::Decide, &deadline).decision.stop
+        };
+        if let Some(stop) = &mut decision.stop
+            && let Some(step) = offer::step_of(stop)
         {
-            let retry = |script: &str| {
-                let call = ToolCall::shell(bytes::restore(script), *dialect, cwd);
-                match self.follow(&call, Mode::Decide, &deadline).decision.stop {
-                    None => Retry::Passes,
-                    Some(Stop::Denied { finding, .. }) => Retry::Meets(obstacle(&finding)),
-                    Some(_) => Retry::Fails,
-                }
+            let root = self.policies.roots().next().unwrap_or("/");
+            let binary = shellfence::own_binary(&self.environment);
+            let check = &|script: &str, dialect, masked| check(step, script, dialect, masked);
+            Offers { call, step, root, binary, check }.complete(stop);
+        }
+        if let Some(Stop::Denied { finding, suggestion: suggestion @ None }) = &mut decision.stop
+            && finding.loaded_by.is_none()
+            && let Action::Shell { script, dialect } = &call.steps[finding.step].action
+        {
+            let retry = |script: &str| match check(finding.step, script, *dialect, call.masked) {
+                None => Retry::Passes,
+                Some(Stop::Denied { finding, .. }) => Retry::Meets(obstacle(&finding)),
+                Some(_) => Retry::Fails,
             };
             let pipeline = || outline::pipeline_at(script, finding.span);
             *suggestion = offer
@@ -141,6 +164,9 @@ impl Guard {
         let mut judge = Judge::new(&self.policies, &workspace, call, mode);
         let Self { loaded_files, environment, .. } = self;
         languages::follow(call, loaded_files, &workspace, environment, &arena, &mut judge);
+        if let Some(keys_in) = self.keys_in {
+            judge.check_markers(|texts| keys_in(&self.policies, environment, texts));
+        }
         judge.report()
     }
 }

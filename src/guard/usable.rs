@@ -22,13 +22,14 @@ pub(super) struct Usages<'g> {
     policies: &'g Policies,
     workspace: &'g Workspace,
     pub(super) is_masked: bool,
-    /// A file that the call has made may hold secrets from then on.
+    /// An edit reads its file, which a copy may fill with secrets. So a call may do only one.
     has_copied: bool,
+    has_edited: bool,
 }
 
 impl<'g> Usages<'g> {
     pub(super) fn new(policies: &'g Policies, workspace: &'g Workspace, is_masked: bool) -> Self {
-        Self { policies, workspace, is_masked, has_copied: false }
+        Self { policies, workspace, is_masked, has_copied: false, has_edited: false }
     }
 
     /// `None` unless the path of `query`, which a rule denies, is a usable file.
@@ -49,8 +50,13 @@ impl<'g> Usages<'g> {
             (Operation::Load, _) => Usage::UnmaskedLoad,
             (Operation::Outline | Operation::Amend, _) => Usage::EnvCommand,
             (Operation::Write, _) if self.was_vacant(query.path) => Usage::Creation,
-            (Operation::Edit, _) if self.holds_only_new_text(query.path) => Usage::Creation,
-            (Operation::Read, Some(landing)) if self.is_new_and_protected(landing)? => {
+            (Operation::Edit, _) if self.holds_only_new_text(query.path) => {
+                self.has_edited = true;
+                Usage::Creation
+            }
+            (Operation::Read, Some(landing))
+                if !self.has_edited && self.is_new_and_protected(landing)? =>
+            {
                 self.has_copied = true;
                 Usage::Copy
             }

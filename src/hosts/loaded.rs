@@ -11,6 +11,7 @@ use crate::model::call::Syntax::{
 };
 use crate::model::environment::Environment;
 use crate::policy::{Policies, PolicyError, Site};
+use crate::secrets;
 
 const CODEX_SETTINGS: Syntax = Setting(&[
     "model_instructions_file",
@@ -91,7 +92,9 @@ impl Guard {
     /// and judges a write to a file that a host loads by what would be loaded.
     pub fn open(site: &Site, environment: Environment) -> Result<Self, PolicyError> {
         let policies = Policies::load(site, &environment, HOOK_FILES)?;
-        Ok(Self::new(policies, environment).with_loaded_files(LOADED_FILES))
+        Ok(Self::new(policies, environment)
+            .with_loaded_files(LOADED_FILES)
+            .with_secrets(secrets::keys_in_each))
     }
 }
 

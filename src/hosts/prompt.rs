@@ -79,7 +79,9 @@ impl Prompt {
                 | Stop::Policy { reason }
                 | Stop::Failure { reason },
             ) => return Err(reason.into()),
-            Some(Stop::Exposes { .. }) => return Err("it would show a secret".into()),
+            Some(Stop::Exposes { .. } | Stop::Marker { .. }) => {
+                return Err("it would show a secret".into());
+            }
             None if matches!(self.attached, Attached::Masked) => return Ok(Outcome::default()),
             None if decision.findings.is_empty() || guard.policies().is_empty() => {
                 return Ok(Outcome::default());

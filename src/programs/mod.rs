@@ -9,6 +9,7 @@ pub mod files;
 pub mod git;
 pub mod launchers;
 pub mod patch;
+pub mod shellfence;
 pub mod sweeps;
 pub mod table;
 pub mod text;

@@ -28,3 +28,16 @@ impl fmt::Debug for Secret {
         shown.field("key", &self.key).field("strength", &self.strength).finish_non_exhaustive()
     }
 }
+
+/// For each text, the keys of the secrets whose values it holds.
+pub fn keys_in_each(
+    policies: &crate::policy::Policies,
+    environment: &crate::model::environment::Environment,
+    texts: &[String],
+) -> Result<Vec<Vec<String>>, String> {
+    let secrets = collect(policies, environment).map_err(|error| error.to_string())?;
+    let masker = masker::Masker::new(&secrets);
+    let keys =
+        |text: &String| masker.keys_in(text.as_bytes()).into_iter().map(str::to_owned).collect();
+    Ok(texts.iter().map(keys).collect())
+}

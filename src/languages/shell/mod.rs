@@ -2,4 +2,5 @@
 
 pub mod analysis;
 pub mod outline;
+pub mod rewrite;
 pub mod syntax;

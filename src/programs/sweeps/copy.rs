@@ -3,7 +3,7 @@
 use super::tree_walk::{Next, each_entry};
 use super::{below, kind_of, last_of};
 use crate::follow::{Arguments, Process};
-use crate::model::access::Operation;
+use crate::model::access::{Operation, Permission};
 use crate::model::path;
 use crate::model::value::{self, Arg};
 use crate::workspace::sweep::{Follow, Sweep};
@@ -51,8 +51,10 @@ impl<'a> Transfer<'a> {
             return;
         }
         let lands_at = Some(process.absolute(landing.text)).filter(|path| value::is_known(path));
+        // Whether a protected file may be copied depends on where to, which only a sweep tells.
+        let is_protected = process.is_denied(source.text, Permission::Read);
         match kind {
-            Some(Kind::File) => process.touch(source, self.sweep.operation),
+            Some(Kind::File) if !is_protected => process.touch(source, self.sweep.operation),
             _ => process.sweep(source, &self.sweep.clone().landing_at(lands_at)),
         }
         match is_tree {

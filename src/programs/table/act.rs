@@ -4,12 +4,13 @@ use super::extract::extract;
 use super::invocation::Invocation;
 use super::schema::{Action, List, Role, Style, Verb};
 use super::tree;
-use crate::follow::Process;
+use crate::follow::{Process, secret};
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
 use crate::model::path;
 use crate::model::value::{self, Arg};
 use crate::programs::common::{create, list_file, make_directory, matches_of};
+use crate::workspace::Kind;
 
 pub fn apply<'a>(
     process: &mut dyn Process<'a>,
@@ -20,6 +21,12 @@ pub fn apply<'a>(
     for action in role.actions() {
         match action.list {
             List::Single => act(process, invocation, action, word),
+            List::Existing => {
+                let kind = process.workspace().kind(process.absolute(word.text));
+                if kind.is_some_and(|kind| kind != Kind::Directory) {
+                    act(process, invocation, action, word);
+                }
+            }
             List::Separated(separator) => {
                 for item in word.text.split(separator) {
                     act(process, invocation, action, word.with(item));
@@ -66,6 +73,7 @@ fn perform<'a>(
 ) {
     let operation = match action.verb {
         Verb::Do(Operation::Mention) => return mention(process, word),
+        Verb::Do(Operation::Load) => return secret::load(process, word),
         Verb::Do(operation) => operation,
         Verb::Destination => return deliver(process, &invocation.split.arguments.operands, word),
         Verb::Exclude => return,
@@ -107,9 +115,23 @@ fn deliver<'a>(process: &mut dyn Process<'a>, operands: &[Arg<'a>], target: Arg<
     }
 }
 
+/// Options that name a file to load in any program that has them.
+const ENV_FILE_OPTIONS: [&str; 5] =
+    ["--env-file", "--envfile", "--env_file", "--dotenv", "--dotenv-path"];
+
+/// Takes `file` for loaded if it is usable and `option` says that it is.
+pub fn loads_by_convention<'a>(process: &mut dyn Process<'a>, option: &str, file: Arg<'a>) -> bool {
+    let loads = ENV_FILE_OPTIONS.contains(&option) && process.is_usable(file.text);
+    if loads {
+        secret::load(process, file);
+    }
+    loads
+}
+
 /// The rule for one word that an unknown program is given.
 pub fn mention<'a>(process: &mut dyn Process<'a>, word: Arg<'a>) {
     let text = match word.text.split_once('=') {
+        Some((flag, value)) if loads_by_convention(process, flag, word.with(value)) => return,
         Some((flag, value)) if flag.starts_with('-') => value,
         // `-f.env` has a value attached, and `-rf` has none.
         None if word.text.starts_with('-') => match word.text.get(2..) {

@@ -6,19 +6,20 @@ use super::invocation::Invocation;
 use super::schema::{Case, NONE, Role, Run, Style, Verb};
 use super::split::split;
 use crate::follow::{Arguments, Given, Process};
+use crate::model::access::Operation;
 use crate::model::limits::{self, Limit};
 use crate::model::value::Arg;
 use crate::programs::common::{split_words, take_variable};
 
 pub fn run_all<'a>(process: &mut dyn Process<'a>, program: Program, argv: &'a [Arg<'a>]) {
     let Some((name, raw)) = argv.split_at_checked(1).filter(|_| program.is(Style::Sequence)) else {
-        return run(process, program, argv, &[]);
+        return run(process, program, argv, &[], None);
     };
     let cwd = process.cwd();
     for words in raw.split(|word| word.text == ";") {
         process.set_cwd(cwd);
         let argv = process.arena().alloc_slice_copy(&[name, words].concat());
-        run(process, program, argv, &[]);
+        run(process, program, argv, &[], None);
     }
 }
 
@@ -27,10 +28,12 @@ fn run<'a>(
     program: Program,
     argv: &'a [Arg<'a>],
     parent_options: &'a [Given<'a>],
+    parent: Option<Arg<'a>>,
 ) {
     let Some((&name, raw)) = argv.split_first() else { return };
     let preset = preset_options(process, program, name);
-    let split = split(process.arena(), program, name, preset, raw, parent_options);
+    let mut split = split(process.arena(), program, name, preset, raw, parent_options);
+    split.arguments.command = parent.unwrap_or(name);
     let arguments = &split.arguments;
     if arguments.options.len() > limits::WORDS {
         return process.exceed(Limit::Words);
@@ -45,25 +48,40 @@ fn run<'a>(
         super::mention_all(process, &arguments.operands);
         let options =
             process.arena().alloc_slice_copy(&[parent_options, &arguments.options].concat());
-        return run(process, command, argv, options);
+        return run(process, command, argv, options, Some(arguments.command));
     }
+    // What a program loads is there for the command that it starts.
+    let loads = |role: Role| role.has(Verb::Do(Operation::Load));
+    apply_also(process, &invocation, loads);
     has_started |= apply_operands(process, &invocation);
-    if !only_describes_itself(arguments) {
-        for also in case.also.bindings() {
-            let word = match also.text.text().strip_prefix('$') {
-                Some(variable) => take_variable(process, variable),
-                None => Some(also.text.text()),
-            };
-            if let Some(word) = word {
-                apply(process, &invocation, also.role, name.with(word));
-            }
-        }
-        if case.interactive && !has_started && !process.has_stdin() {
-            process.interactive(name);
-        }
+    apply_also(process, &invocation, |role| !loads(role));
+    if case.interactive && !has_started && !only_describes_itself(arguments) && !process.has_stdin()
+    {
+        process.interactive(name);
     }
     if let Some(handler) = program.handler() {
         process.handler(handler)(process, arguments);
+    }
+}
+
+/// Acts on the words that the program takes without being told.
+fn apply_also<'a>(
+    process: &mut dyn Process<'a>,
+    invocation: &Invocation<'_, 'a>,
+    is_due: impl Fn(Role) -> bool,
+) {
+    let arguments = &invocation.split.arguments;
+    if only_describes_itself(arguments) {
+        return;
+    }
+    for also in invocation.case.also.bindings().iter().filter(|also| is_due(also.role)) {
+        let word = match also.text.text().strip_prefix('$') {
+            Some(variable) => take_variable(process, variable),
+            None => Some(also.text.text()),
+        };
+        if let Some(word) = word {
+            apply(process, invocation, also.role, arguments.program.with(word));
+        }
     }
 }
 

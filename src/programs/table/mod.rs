@@ -31,8 +31,12 @@ pub fn knows(name: &str) -> bool {
 
 /// The rule for the arguments of an unknown program or a script.
 pub fn mention_all<'a>(process: &mut dyn Process<'a>, args: &[Arg<'a>]) {
+    let mut previous = "";
     for &arg in args {
-        act::mention(process, arg);
+        if !act::loads_by_convention(process, previous, arg) {
+            act::mention(process, arg);
+        }
+        previous = arg.text;
     }
 }
 

@@ -167,6 +167,8 @@ pub enum List {
     Separated(char),
     /// It names a file of names, each ended by this character.
     File(char),
+    /// It counts only if there is such a file.
+    Existing,
     /// It is a glob that the program expands.
     Glob,
 }

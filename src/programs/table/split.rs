@@ -37,6 +37,7 @@ pub fn split<'a>(
     let split = Split {
         arguments: Arguments {
             program: name,
+            command: name,
             raw,
             options,
             operands,

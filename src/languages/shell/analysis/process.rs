@@ -21,6 +21,7 @@ use crate::model::call::Dialect;
 use crate::model::limits::Limit;
 use crate::model::span::Span;
 use crate::model::value::{Arg, Content};
+use crate::programs::shellfence;
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{NewEntry, Workspace};
 
@@ -46,6 +47,8 @@ impl<'a> Process<'a> for Interpreter<'a> {
         let inherited = if name == "PWD" { Some(self.cwd) } else { self.inherited_text(name) };
         let keeps_inherited = match inherited.is_some_and(holds_secret) {
             true => variable.has(Attributes::MAYBE_INHERITED),
+            // Programs are looked up by it, exported or not.
+            false if name == "PATH" => self.state.variables.get(name).is_none(),
             false => !variable.has(Attributes::EXPORTED),
         };
         if keeps_inherited {
@@ -223,6 +226,16 @@ impl<'a> Process<'a> for Interpreter<'a> {
 
     fn handler(&self, number: u16) -> Handler {
         HANDLERS[usize::from(number)]
+    }
+
+    fn set_masked(&mut self, masked: bool) -> bool {
+        self.observer.set_masked(masked)
+    }
+
+    fn own_binary(&self) -> Option<String> {
+        // An alias may or may not be in force, so its name is followed as a program too.
+        let is_hidden = self.state.aliases.get(shellfence::NAME).is_some();
+        shellfence::own_binary(self.environment).filter(|_| !is_hidden)
     }
 
     fn spawn(&mut self, argv: &[Arg<'a>]) {
