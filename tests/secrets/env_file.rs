@@ -77,7 +77,7 @@ fn other_kinds_of_file_are_refused() {
         "[default]\nregion = local\noutput = json\n",
         "{\n  \"a\": \"b=c\"\n}",
         "c2VjcmV0dG9rZW4=\n",
-        "A\0=\01\0",
+        "A\0=\x001\0",
     ] {
         let shown = show(text.as_bytes(), &Template::default());
         assert!(matches!(shown, Err(EnvError::NotDotenv(_))), "{text}");

@@ -149,6 +149,6 @@ fn is_name(entry: &Entry<'_>) -> bool {
         word.len() <= longest && runs(u8::is_ascii_digit) <= 2 && (is_one_case || is_camel_case)
     };
     let mut words = key.split(['_', '.', '-']);
-    !(may_be_padding && !entry.value.is_empty())
+    (entry.value.is_empty() || !may_be_padding)
         && words.all(|word| is_word(word) && credential::secret_part("", word).is_none())
 }
