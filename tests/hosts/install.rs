@@ -129,7 +129,7 @@ fn a_clineignore_project_keeps_its_secrets_and_its_toolchain() {
 #[test]
 fn init_can_be_run_twice_and_undone() {
     for scope in ["", " --global"] {
-        let sample = Sample::new();
+        let sample = crate::with_settled_policy();
         let settings = "{\r\n\t\"model\": \"a\",\r\n\t\"hooks\": {\r\n\t\t\"PreToolUse\": [\r\n\t\t\t{\"hooks\": [{\"command\": \"shellfence-notes hook\"}]}\r\n\t\t]\r\n\t}\r\n}";
         for base in [&sample.root, &sample.home] {
             sample.write(base.join(".claude/settings.json"), settings);
@@ -279,7 +279,7 @@ fn a_host_whose_directory_is_moved_is_followed() {
 #[test]
 fn an_earlier_cline_hook_still_runs_and_comes_back() {
     for (mode, is_on_in_extension) in [(0o755, true), (0o644, false)] {
-        let sample = Sample::new();
+        let sample = crate::with_settled_policy();
         sample.write(SHIM, "#!/usr/bin/env sh\ngrep -c README\n");
         fs::set_permissions(sample.root.join(SHIM), Permissions::from_mode(mode)).unwrap();
         let original = snapshot(&sample.root);

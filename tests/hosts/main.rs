@@ -122,3 +122,10 @@ fn text(bytes: &[u8]) -> &str {
 fn reply(answer: &Answer) -> Value {
     serde_json::from_str(&answer.reply.stdout).unwrap()
 }
+
+/// A sample to whose policy `init` has nothing to add, since `uninstall` leaves a policy as it is.
+fn with_settled_policy() -> common::Sample {
+    let sample = common::Sample::new();
+    sample.write(".agentignore", format!("{}!usable .env.local\n", common::POLICY));
+    sample
+}

@@ -70,7 +70,7 @@ fn the_users_own_hook_keeps_its_name_and_its_surroundings() {
     for (host, parent) in [("cline", ".clinerules"), ("dline", ".agents")] {
         for kind in ["shell", "link", "node"].into_iter().filter(|&kind| kind != "node" || has_node)
         {
-            let sample = Sample::new();
+            let sample = crate::with_settled_policy();
             let hook = format!("{parent}/hooks/PreToolUse");
             sample
                 .write("package.json", "{\"type\":\"module\"}")
@@ -118,7 +118,7 @@ fn what_the_users_hook_writes_beside_itself_comes_back_with_it() {
 #[test]
 fn an_installation_by_the_first_release_is_upgraded_or_restored() {
     for upgrades in [true, false] {
-        let sample = Sample::new();
+        let sample = crate::with_settled_policy();
         script(&sample, HOOK, "#!/bin/sh\necho \"${0##*/}\"\n");
         let original = tree(&sample);
         let [hook, aside] = ["", ".before-shellfence"].map(|end| format!("{HOOK}{end}"));
@@ -189,7 +189,7 @@ fn a_stale_block_needs_no_backup() {
 
 #[test]
 fn a_clinerules_file_becomes_a_directory_and_a_file_again() {
-    let sample = Sample::new();
+    let sample = crate::with_settled_policy();
     sample.write(".clinerules", b"Be brief, caf\xe9.\n");
     let original = tree(&sample);
     run(&sample, INIT, 0);
