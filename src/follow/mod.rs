@@ -5,6 +5,7 @@ pub mod budget;
 pub mod doubt;
 pub mod effort;
 pub mod listing;
+pub mod loader;
 mod observer;
 pub mod printf;
 mod process;

@@ -9,6 +9,7 @@ mod php;
 mod python;
 mod robustness;
 mod ruby;
+mod secrets;
 mod sed;
 mod sqlite;
 

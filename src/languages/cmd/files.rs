@@ -5,6 +5,7 @@ use crate::follow::{Arguments, Process};
 use crate::languages::windows::{self, act_like, below, expand, kind_of, name_pattern, own_path};
 use crate::model::access::Operation;
 use crate::model::path;
+use crate::model::secret_gap::holds_secret;
 use crate::model::value::{Arg, Content, Source, is_known};
 use crate::workspace::sweep::{Follow, Sweep};
 use crate::workspace::{Kind, NewEntry};
@@ -211,6 +212,29 @@ pub fn findstr<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let has_s = |option: &Arg<'a>| !option.text.contains(':') && option.text.contains(['s', 'S']);
     let touch = if words.options.iter().any(has_s) { touch_at_any_depth } else { touch_all };
     touch(process, &files, Operation::Read);
+    if files.is_empty() && !process.secrets().is_empty() {
+        let patterns = words.values("c").chain(words.operands.iter().copied());
+        let patterns =
+            Vec::from_iter(patterns.flat_map(|it| it.text.split(' ')).map(str::to_lowercase));
+        let is_inverted =
+            words.options.iter().any(|it| !it.text.contains(':') && it.text.contains(['v', 'V']));
+        pass_on_secret_lines(process, &patterns, is_inverted);
+    }
+}
+
+/// Prints the input's lines with a secret that a search for any of `patterns` may choose.
+fn pass_on_secret_lines(process: &mut dyn Process<'_>, patterns: &[String], is_inverted: bool) {
+    let is_plain = |pattern: &String| pattern.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let may_be_chosen = |line: &str| {
+        let is_found = patterns.iter().any(|pattern| line.to_lowercase().contains(pattern));
+        is_found != is_inverted || !patterns.iter().all(is_plain)
+    };
+    let input = process.stdin();
+    let lines = input.pieces.iter().flat_map(|piece| piece.split_inclusive('\n'));
+    let lines = Vec::from_iter(lines.filter(|line| holds_secret(line) && may_be_chosen(line)));
+    if !lines.is_empty() {
+        process.print(Content::any_of(lines, input.source));
+    }
 }
 
 /// Copies what `sweep` reaches in `source` into `target`.

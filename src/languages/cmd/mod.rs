@@ -7,6 +7,7 @@ mod variables;
 
 pub use files::{findstr, robocopy, xcopy};
 
+use crate::model::secret_gap::holds_secret;
 use std::iter::repeat;
 
 use self::files::{COMMANDS, Words, own};
@@ -15,7 +16,7 @@ use self::variables::{LINE_BYTES, Variables};
 use super::windows::{self, kind_of, own_argument, spaced, split_command_line};
 use crate::follow::source::{self, Provenance};
 use crate::follow::text::is_among;
-use crate::follow::{Arguments, Process};
+use crate::follow::{Arguments, Process, secret};
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
 use crate::model::limits::{self, Limit};
@@ -124,6 +125,9 @@ impl<'a> Shell<'a> {
                 process.close_stdin();
             }
             Command::For { options, variable, set, body } => {
+                if self.loads_dotenv(process, options, set, body) {
+                    return;
+                }
                 for (letters, item) in self.loop_items(process, options, *variable, set) {
                     let outer = self.variables.letters.len();
                     self.variables.letters.extend(letters.map(|letter| (letter, item)));
@@ -147,6 +151,32 @@ impl<'a> Shell<'a> {
         self.directories.extend(passed);
         self.directories.sort_unstable();
         self.directories.dedup();
+    }
+
+    /// Follows `for /f %%a in (.env) do set %%a` on a usable file, and says whether it is that.
+    fn loads_dotenv(
+        &mut self,
+        process: &mut dyn Process<'a>,
+        options: &str,
+        set: &'a str,
+        body: &Command<'a>,
+    ) -> bool {
+        if !options.to_ascii_lowercase().contains("/f") || !only_sets_variables(body) {
+            return false;
+        }
+        let ([directory], [set]) =
+            (&self.directories[..], &self.variables.expand(process, set)[..])
+        else {
+            return false;
+        };
+        process.set_cwd(directory);
+        let [word] = self.words(process, set.text)[..] else { return false };
+        let file = own(process, word);
+        let is_usable = process.is_usable(file.text);
+        if is_usable {
+            secret::load(process, file);
+        }
+        is_usable
     }
 
     /// Each value of a loop's variable, and the letters that may hold it.
@@ -342,7 +372,12 @@ impl<'a> Shell<'a> {
         let text = text
             .strip_prefix('"')
             .map_or(text, |rest| rest.rsplit_once('"').map_or(rest, |(inside, _)| inside));
-        let Some((name, mut value)) = text.split_once('=') else { return };
+        let Some((name, mut value)) = text.split_once('=') else {
+            if option.is_empty() {
+                list_variables(process, text.trim_end());
+            }
+            return;
+        };
         if !option.is_empty() {
             let input = Some(process.stdin()).filter(|_| option.eq_ignore_ascii_case("/p"));
             value =
@@ -385,5 +420,30 @@ impl<'a> Shell<'a> {
         script.texts.iter().for_each(|text| self.run_text(process, text, true));
         self.files.pop();
         (self.variables.letters, self.provenance) = outer;
+    }
+}
+
+/// Whether all that `command` does is to set variables that a loop names.
+fn only_sets_variables(command: &Command<'_>) -> bool {
+    match command {
+        Command::Simple(text) => {
+            let (name, rest) =
+                text.trim().trim_start_matches('@').split_once(' ').unwrap_or_default();
+            name.eq_ignore_ascii_case("set")
+                && rest.trim_start_matches([' ', '"']).starts_with('%')
+                && Parts::of(text).redirections.is_empty()
+        }
+        Command::Sequence(all) | Command::Conditional(all) => all.iter().all(only_sets_variables),
+        Command::Pipeline(_) | Command::For { .. } => false,
+    }
+}
+
+/// `set` with no value prints the variables whose names start with `prefix`.
+fn list_variables(process: &mut dyn Process<'_>, prefix: &str) {
+    let prefix = prefix.to_uppercase();
+    let lines = secret::environment(process).split_inclusive('\n');
+    let lines = Vec::from_iter(lines.filter(|line| line.to_uppercase().starts_with(&prefix)));
+    if lines.iter().any(|line| holds_secret(line)) {
+        process.print(Content::any_of(lines, Source::Outside));
     }
 }

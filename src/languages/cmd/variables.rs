@@ -1,5 +1,6 @@
 //! `%NAME%`, `!NAME!`, a batch file's `%1` and a loop's `%f`.
 
+use crate::model::secret_gap::changed;
 use rustc_hash::FxHashMap;
 
 use crate::follow::Process;
@@ -143,7 +144,8 @@ fn edited(value: &str, edit: &str) -> String {
         Some(result + &value[done..])
     };
     match edit.strip_prefix('~') {
-        _ if edit.is_empty() || !is_known(value) => Some(value.to_owned()),
+        _ if edit.is_empty() => Some(value.to_owned()),
+        _ if !is_known(value) => Some(changed(value).into_owned()),
         Some(range) => slice(range),
         None => replace(),
     }

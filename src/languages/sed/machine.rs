@@ -162,7 +162,7 @@ impl<'a> Machine<'a> {
             Address::Every(first, step) => {
                 Some(line?.checked_sub(first).is_some_and(|past| past % step == 0))
             }
-            Address::Matching(pattern) if value::is_known(space) => {
+            Address::Matching(pattern) if value::is_laid_out(space) => {
                 Some(self.regex(pattern)?.is_match(space))
             }
             _ => None,
@@ -299,7 +299,7 @@ impl<'a> Machine<'a> {
         replacement: &str,
         flags: &str,
     ) -> Option<()> {
-        if !value::is_known(&thread.space) {
+        if !value::is_laid_out(&thread.space) {
             self.forks.push(thread.clone());
         }
         let first = flags.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or(1_usize);

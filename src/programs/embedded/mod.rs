@@ -4,3 +4,4 @@
 pub mod editor;
 pub mod snippet;
 pub mod structured;
+mod variables;

@@ -1,19 +1,28 @@
 //! `jq`, and `yq`, a name shared by a Go program and a Python wrapper of `jq`.
 
+use super::variables::secrets_taken;
 use serde_json::Value;
 
 use crate::follow::source;
 use crate::follow::words::{last_name, literals};
-use crate::follow::{Arguments, Process};
+use crate::follow::{Arguments, Process, secret};
 use crate::model::access::Operation;
 use crate::model::bytes;
-use crate::model::value::Content;
+use crate::model::value::{Content, Source};
 use crate::programs::common::Output;
 use crate::programs::text;
 use crate::workspace::Kind;
 
+pub fn jq<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let filter = arguments.operands.first().filter(|_| !arguments.has("-f"));
+    if let Some(secrets) = filter.and_then(|filter| secrets_taken(process, filter.text)) {
+        process.print(Content::any_of([secrets], Source::Outside));
+    }
+    process.print_later(picked_strings, arguments);
+}
+
 /// The strings that a filter made only of paths, such as `.files[] | .name`, picks out.
-pub fn jq<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
+fn picked_strings<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Output<'a> {
     let (filter, files) = arguments.operands.split_first()?;
     if !arguments.options.iter().all(|given| matches!(given.name, "-r" | "-c" | "-e")) {
         return None;
@@ -60,6 +69,11 @@ pub fn yq<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         process.touch(file, operation);
     }
     let Some(expression) = expression else { return };
+    match secrets_taken(process, expression.text) {
+        Some(secrets) if arguments.has("-i") => secret::saved(process, secrets),
+        Some(secrets) => process.print(Content::any_of([secrets], Source::Outside)),
+        None => {}
+    }
     for (before, literal) in literals(expression.text, '"') {
         if last_name(before).starts_with("load") || last_name(before) == "strload" {
             process.touch(expression.with(literal), Operation::Read);

@@ -113,7 +113,8 @@ impl<'a> Session<'a, '_> {
             Value::Bool(false) => "False",
             Value::Number(number) => self.keep(&number.to_string()),
             Value::Block(block) => block.source,
-            Value::Stream(_) | Value::Table(_) | Value::Type(_) => UNKNOWN,
+            Value::Table(table) => self.table_text(table),
+            Value::Stream(_) | Value::Type(_) => UNKNOWN,
             Value::List(_) | Value::Shared(_) | Value::Either(_) => OBSCURED,
         };
         Arg { text, ..Arg::default() }

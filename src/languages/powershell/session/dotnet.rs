@@ -1,6 +1,7 @@
 //! The .NET methods that reach files, programs or code.
 
 use super::Session;
+use super::secrets::without_secret;
 use super::value::{Item, Value};
 use crate::follow::text::is_among;
 use crate::languages::windows::act_like;
@@ -113,6 +114,7 @@ fn short_name(owner: &str) -> &str {
 impl<'a> Session<'a, '_> {
     pub fn type_property(&mut self, owner: &'a str, name: &'a str) -> Value<'a> {
         match (short_name(owner), name) {
+            ("console", "out" | "error") => Value::Type(owner),
             ("encoding", _) | ("executioncontext", "invokecommand") => Value::Type(name),
             ("executioncontext", "sessionstate") => Value::Type(owner),
             ("path", "directoryseparatorchar" | "altdirectoryseparatorchar") => Value::text("/"),
@@ -134,6 +136,9 @@ impl<'a> Session<'a, '_> {
         if let Some(effect) = effect(owner, name) {
             return self.apply_effect(effect, name, arguments);
         }
+        if owner == "console" || owner.ends_with("exception") {
+            self.show(arguments);
+        }
         match (owner, name, arguments) {
             ("scriptblock", "create", &[code]) | ("invokecommand", "newscriptblock", &[code]) => {
                 self.compile(code)
@@ -154,10 +159,19 @@ impl<'a> Session<'a, '_> {
             {
                 self.variable(self.keep(&format!("env:{key}")))
             }
+            ("environment", "getenvironmentvariables", _)
+                if let Some(variables) = self.secret_environment("*") =>
+            {
+                self.table(variables.into_iter().chain([(UNKNOWN, Value::unknown())]))
+            }
             ("environment", "setenvironmentvariable", [key, value, ..])
                 if let Some(key) = key.known_text() =>
             {
                 self.set_variable(self.keep(&format!("env:{key}")), *value);
+                Value::NOTHING
+            }
+            ("environment", "setenvironmentvariable", &[_, value, ..]) => {
+                self.note_setting("", value);
                 Value::NOTHING
             }
             (_, "new", _) if is_among(owner, COLLECTIONS) => self.collection(self.list(
@@ -214,7 +228,8 @@ impl<'a> Session<'a, '_> {
             self.apply_effect(effect, name, arguments);
         }
         self.run_blocks(Value::list(self.arena, arguments), Value::unknown());
-        self.unfollowed(owner, arguments)
+        let result = self.unfollowed(owner, arguments);
+        if self.secrets_among(&[owner]).is_empty() { without_secret(result) } else { result }
     }
 
     /// A path outside every root.

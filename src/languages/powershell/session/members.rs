@@ -2,6 +2,7 @@
 
 use super::Session;
 use super::command::Invocation;
+use super::secrets::without_secret;
 use super::store::Scope;
 use super::value::{Item, Value};
 use crate::follow::effort::gap_in;
@@ -123,7 +124,7 @@ impl<'a> Session<'a, '_> {
             (Value::Text(_), "count") => Value::Number(1),
             // Text also stands for a match, a path and a command.
             (Value::Text(_), "line" | "path" | "value" | "source" | "name" | "localpath") => owner,
-            (Value::Text(_), _) => session.gap_after(&[owner]),
+            (Value::Text(_), _) => without_secret(session.gap_after(&[owner])),
             (Value::Stream(_), "basestream") => owner,
             _ => Value::unknown(),
         })

@@ -15,11 +15,13 @@ mod members;
 mod native;
 mod operators;
 mod paths;
+mod secrets;
 mod store;
 mod strings;
 mod value;
 mod variables;
 
+use crate::follow::loader::Loader;
 use std::rc::Rc;
 
 use bumpalo::Bump;
@@ -70,6 +72,7 @@ struct Session<'a, 'p> {
     unread: FxHashSet<&'a str>,
     /// A program has been given a pipeline's items, so the script's own input is out of reach.
     has_piped: bool,
+    loader: Loader<'a>,
 
     store: Store<'a>,
     /// The callers' variables, innermost last.
@@ -109,6 +112,7 @@ impl<'a, 'p> Session<'a, 'p> {
             effort_for_writes: Effort::Literals,
             unread: FxHashSet::default(),
             has_piped: false,
+            loader: Loader::default(),
             store: Store::new(),
             scopes: vec![GLOBALS],
             jump: None,
@@ -141,6 +145,10 @@ impl<'a, 'p> Session<'a, 'p> {
         let output =
             self.run_code(self.script.text, |session, block| session.invoke(block, invocation));
         self.run_handlers();
+        if self.needed > self.effort {
+            return;
+        }
+        self.loader.give_up(self.process);
         if self.process.output_matters() {
             let content = self.content(output, "\n");
             self.process.print(content);

@@ -8,6 +8,7 @@ use super::value::{ALTERNATIVES, Value};
 use crate::follow::effort::{Effort, gap_in};
 use crate::languages::powershell::syntax::WordKind;
 use crate::languages::windows::{self, expand, own_argument, own_path};
+use crate::model::secret_gap::holds_secret;
 use crate::model::value::{Arg, Content, OBSCURED, UNKNOWN};
 use crate::model::{path, pattern};
 use crate::programs::table;
@@ -101,7 +102,11 @@ impl<'a> Session<'a, '_> {
         for (name, value) in self.store.entries(ENVIRONMENT) {
             let text = match self.texts(value)[..] {
                 [only] => only.text,
-                _ => OBSCURED,
+                ref several => several
+                    .iter()
+                    .map(|one| one.text)
+                    .find(|it| holds_secret(it))
+                    .unwrap_or(OBSCURED),
             };
             self.require(Effort::needed_for(text));
             self.process.set_env(name, Some(text));

@@ -1,5 +1,7 @@
 //! Arithmetic, comparison and the operators on text.
 
+use super::secrets::without_secret;
+use crate::follow::loader::can_take_apart;
 use std::cmp::Ordering;
 use std::rc::Rc;
 
@@ -144,13 +146,20 @@ impl<'a> Session<'a, '_> {
             _ => match self.test(how, left, right) {
                 Some(holds) => Value::Bool(holds),
                 // What is unknown may be a list, of which this keeps some.
-                None if left.gap().is_some() => self.gap_after(&[left]),
+                None if left.gap().is_some() => without_secret(self.gap_after(&[left])),
                 None => Value::unknown(),
             },
         }
     }
 
     fn test(&mut self, how: Comparison<'_>, left: Value<'a>, right: Value<'a>) -> Option<bool> {
+        // Where nothing matches, the secret itself still may.
+        if let ("match", Value::Text(line), Some(pattern)) = (how.name, left, right.known_text())
+            && can_take_apart(line.text)
+        {
+            let is_found = self.search(line.text, pattern, how.ignores_case)?;
+            return is_found.then_some(!how.is_negated);
+        }
         if how.name == "match" && (left.gap().is_some() || right.gap().is_some()) {
             let groups = self.unfollowed(left, &[]);
             self.set_variable("matches", groups);
@@ -224,7 +233,8 @@ impl<'a> Session<'a, '_> {
         arguments: &[Value<'a>],
     ) -> Value<'a> {
         let text = self.text_of(subject);
-        let pattern = arguments.first().filter(|_| subject.gap().is_none());
+        let pattern =
+            arguments.first().filter(|_| subject.gap().is_none() || can_take_apart(text.text));
         let regex = pattern.and_then(|pattern| self.regex(pattern.known_text()?, ignores_case));
         let part = |part| Value::Text(text.with(part));
         match (name, regex, arguments) {

@@ -149,7 +149,11 @@ impl<'a> Session<'a, '_> {
     }
 
     pub fn read(&mut self, file: Arg<'a>, is_whole: bool) -> Value<'a> {
-        self.touch(file, Operation::Read);
+        if self.loader.opens(self.process, Arg { span: self.at, ..file }) {
+            self.require(Effort::Contents);
+        } else {
+            self.touch(file, Operation::Read);
+        }
         self.contents(file, is_whole)
     }
 

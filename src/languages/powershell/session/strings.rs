@@ -1,5 +1,7 @@
 //! The methods of strings, and the functions that make text.
 
+use crate::follow::loader::{can_take_apart, starts_with};
+use crate::model::secret_gap::{changed, holds_secret};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
@@ -49,6 +51,7 @@ impl<'a> Session<'a, '_> {
     ) -> Option<Value<'a>> {
         let text = subject.text;
         let is_known = Value::Text(subject).gap().is_none();
+        let is_framed = can_take_apart(text);
         let with = |text| Some(Value::Text(subject.with(text)));
         let words = self.each_text(Value::list(self.arena, arguments));
         let words = Vec::from_iter(words.iter().map(|word| word.text));
@@ -59,19 +62,31 @@ impl<'a> Session<'a, '_> {
         };
         let offset = |index: usize| {
             let index = usize::try_from(arguments.get(index)?.number()?).ok()?;
-            Some(index).filter(|_| text.is_ascii())
+            Some(index).filter(|_| text.is_ascii() || is_framed)
         };
         let position = |found: Option<usize>| {
             Value::Number(found.map_or(-1, |at| text[..at].chars().count() as i64))
         };
         match (name, &words[..]) {
             ("tostring" | "clone" | "normalize", []) => with(text),
-            ("tolower" | "tolowerinvariant", _) => with(self.lower(text)),
-            ("toupper" | "toupperinvariant", _) => with(self.keep(&text.to_uppercase())),
+            ("tolower" | "tolowerinvariant", _) => with(self.keep(&changed(self.lower(text)))),
+            ("toupper" | "toupperinvariant", _) => with(self.keep(&changed(&text.to_uppercase()))),
             ("trim", _) if are_known => with(text.trim_matches(is_trimmed)),
             ("trimstart", _) if are_known => with(text.trim_start_matches(is_trimmed)),
             ("trimend", _) if are_known => with(text.trim_end_matches(is_trimmed)),
-            _ if !is_known || !are_known => None,
+            ("startswith", [part]) if are_known && holds_secret(text) => {
+                Some(Value::of_truth(starts_with(text, part)))
+            }
+            ("contains" | "startswith" | "endswith" | "equals", _) if holds_secret(text) => {
+                Some(Value::unknown())
+            }
+            ("indexof" | "lastindexof", _) if holds_secret(text) && words != ["="] => {
+                Some(Value::unknown())
+            }
+            ("split", ["=", "2"]) if is_framed || is_known => {
+                Some(self.list(text.splitn(2, '=').filter_map(with)))
+            }
+            _ if !(is_known || is_framed) || !are_known => None,
             ("replace", [old, new]) if text.len() * new.len() < limits::MEMORY_BYTES => {
                 with(self.keep(&text.replace(old, new)))
             }

@@ -1,11 +1,12 @@
 //! What an expression may be.
 
+use crate::model::secret_gap::SecretGap;
 use std::ptr;
 
 use bumpalo::Bump;
 
 use super::store::Scope;
-use crate::follow::effort::gap_in;
+use crate::follow::effort::{gap_in, is_gap};
 use crate::languages::powershell::syntax::Block;
 use crate::model::value::{Arg, OBSCURED, UNKNOWN};
 
@@ -96,7 +97,14 @@ impl<'a> Value<'a> {
 
     /// Whether, as an item of a list, it is there exactly once.
     pub fn is_single(&self) -> bool {
-        self.alternatives().iter().all(|one| !one.is_nothing() && one.gap().is_none())
+        self.alternatives()
+            .iter()
+            .all(|one| !one.is_nothing() && (one.gap().is_none() || one.has_only_whole_secrets()))
+    }
+
+    fn has_only_whole_secrets(&self) -> bool {
+        let is_whole = |c| SecretGap::of(c).is_some_and(|secret| !secret.is_changed);
+        matches!(self, Self::Text(text) if text.text.chars().filter(|&c| is_gap(c)).all(is_whole))
     }
 
     pub fn known_text(self) -> Option<&'a str> {

@@ -118,7 +118,8 @@ impl<'a> Session<'a, '_> {
                 self.update(name, value)
             }
             Place::Scoped(name) => self.store.set((self.innermost(), name), value),
-            Place::Fixed(slot @ (ENVIRONMENT, _)) => {
+            Place::Fixed(slot @ (ENVIRONMENT, name)) => {
+                self.note_setting(name, value);
                 let text = self.string(value);
                 self.store.set(slot, text);
             }

@@ -202,7 +202,7 @@ impl<'a> Flow<'a, '_> {
 
     /// Copies the entries of a map, or a list of pairs, into `object`.
     pub(super) fn merge(&mut self, object: ScopeId, source: Value<'a>) {
-        if let Value::Object(source) = source {
+        if let Value::Object(source) = self.spelled_out(source) {
             self.store.scopes[object.0].is_vague |= self.store.scopes[source.0].is_vague;
             for (key, value) in Vec::from_iter(self.store.entries(source)) {
                 self.spend(1);

@@ -1,5 +1,6 @@
 //! Calls: of the code's own functions, and of the library's.
 
+use crate::model::secret_gap::holds_secret;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -7,7 +8,8 @@ use super::value::{Closure, ScopeId, Stream, Text, Value};
 use super::{Flow, Frame, evaluate};
 use crate::languages::script::language::Language::{JavaScript, Perl, Php, Python, Ruby};
 use crate::languages::script::library::{
-    self, Action, CodeAction, FileAction, ItemsAction, ListingAction, PatternAction, StreamAction,
+    self, Action, CodeAction, FileAction, ItemsAction, ListingAction, PatternAction, SecretUse,
+    StreamAction,
 };
 use crate::languages::script::tree::{BLOCK, Node};
 use crate::model::value::join;
@@ -108,6 +110,11 @@ impl<'a> Flow<'a, '_> {
     }
 
     pub(super) fn call(&mut self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        if let Value::Symbol(name) = callee
+            && name.rsplit_once('.').is_some_and(|(owner, _)| library::is_standard_error(owner))
+        {
+            self.show(&call.values);
+        }
         match callee {
             Value::Either(_) => self.for_any(callee, |flow, one| flow.call(one, call)),
             Value::Function(closure) => self.enter(closure, None, call),
@@ -396,13 +403,24 @@ impl<'a> Flow<'a, '_> {
                     positions.iter().map(|&at| call.at(at)).chain(call.callback()).collect();
                 return self.perform(*action, &Call { values, ..call.clone() });
             }
-            Action::Same => return call.at(0),
-            Action::Inert => Value::gap(self.gap_of(&call.values)),
+            Action::Same => return self.tested(call, call.at(0)),
+            Action::Inert => self.pass_secrets(Value::Unknown, call).unwrap_or_else(|| {
+                let given = self.without_secrets(&call.values);
+                Value::gap(self.gap_of(&given))
+            }),
         };
+        let result = self.tested(call, result);
         if let Some(callback) = call.callback() {
             self.call_back(action, callback, result);
         }
         result
+    }
+
+    /// The result of a test is no secret, whatever was tested.
+    fn tested(&self, call: &Call<'a>, result: Value<'a>) -> Value<'a> {
+        let is_test = matches!(result, Value::Text(text) if holds_secret(text.text))
+            && library::secret_use(call.name) == Some(SecretUse::Test);
+        if is_test { Value::Unknown } else { result }
     }
 
     /// Gives an action's result to the callback or block that came with it.

@@ -328,7 +328,12 @@ impl<'a> Flow<'a, '_> {
             {
                 self.perform_with(action, name, &[receiver])
             }
-            _ => Value::gap(self.gap_of(&[receiver])),
+            // Of a parsed URL, only these have the password.
+            _ if matches!(name, "password" | "href") => Value::gap(self.gap_of(&[receiver])),
+            _ => {
+                let receiver = self.without_secrets(&[receiver]);
+                Value::gap(self.gap_of(&receiver))
+            }
         }
     }
 
@@ -369,7 +374,8 @@ impl<'a> Flow<'a, '_> {
 
     /// Any of a container's values, or a gap if more effort may tell which `key` selects.
     fn pick_by(&mut self, container: Value<'a>, key: Value<'a>) -> Value<'a> {
-        let mut values = self.values_of(container);
+        let mut values =
+            if container == Value::Environment { Vec::new() } else { self.values_of(container) };
         values.push(Value::gap(self.gap_of(&[key])));
         self.any_of(&values)
     }

@@ -1,12 +1,14 @@
 //! Opening, changing and testing files.
 
+use super::secrets::with_plain_gaps;
+use crate::model::secret_gap::is_secret;
 use smallvec::SmallVec;
 
 use super::Flow;
 use super::call::Call;
 use super::operators::TEXT_BYTES;
 use super::value::{Stream, Text, Value};
-use crate::follow::effort::{gap_in, is_gap};
+use crate::follow::effort::{Effort, gap_in, is_gap};
 use crate::languages::run_sqlite;
 use crate::languages::script::language::Language::{JavaScript, Python, Ruby};
 use crate::languages::script::library::{FileAction, Output};
@@ -72,6 +74,9 @@ impl<'a> Flow<'a, '_> {
                 {
                     self.touch(call.at(1), Operation::Read);
                 }
+                if stream == Value::Unknown {
+                    self.save(&[call.at(1)]);
+                }
                 self.write(stream, call.at(1));
             }
             FileAction::Touch(operation) => self.touch(path, operation),
@@ -89,18 +94,28 @@ impl<'a> Flow<'a, '_> {
                 self.touch(self.argument(call, 1, &["extract_dir"]), Operation::Write);
             }
             FileAction::Enter => self.enter_directory(path, call.callback()),
-            FileAction::LoadDotenv if path == Value::Nothing => {
-                let found = self.find_dotenv();
-                self.touch(found, Operation::Read);
+            FileAction::LoadDotenv | FileAction::ParseDotenv => {
+                let first = if path == Value::Nothing { self.find_dotenv() } else { path };
+                let exports = action == FileAction::LoadDotenv;
+                let variables = self.load_dotenv(&[&[first], call.from(1)].concat(), exports);
+                return match self.language {
+                    JavaScript if variables != Value::Unknown => {
+                        let result = self.store.new_vague_object();
+                        self.store.set(result, "parsed", variables);
+                        Value::Object(result)
+                    }
+                    Python if exports => Value::Unknown,
+                    _ => variables,
+                };
             }
-            FileAction::LoadDotenv => {
-                self.touch(path, Operation::Read);
-                call.from(1).iter().for_each(|&path| self.touch(path, Operation::Read));
+            FileAction::DotenvValue => {
+                let variables = self.load_dotenv(&[path], false);
+                return self.index(variables, call.at(1));
             }
             FileAction::LoadDotenvIn => {
                 let name = call.at(1).or(Value::text(".env"));
                 let file = self.concatenate(&[path, Value::text("/"), name]);
-                self.touch(file, Operation::Read);
+                self.load_dotenv(&[file], true);
             }
             FileAction::FindDotenv => {
                 return if path == Value::Nothing { self.find_dotenv() } else { path };
@@ -223,7 +238,9 @@ impl<'a> Flow<'a, '_> {
         let mut streams = SmallVec::<[_; 1]>::new();
         for file in self.paths(path) {
             let absolute = self.process.absolute(file.text);
-            if reads {
+            if !writes && self.loader.opens(self.process, file) {
+                self.needed = Effort::Contents;
+            } else if reads {
                 self.process.touch(file, Operation::Read);
             }
             if writes {
@@ -271,11 +288,12 @@ impl<'a> Flow<'a, '_> {
         written.is_reported = false;
         let all = written.text.get_or_insert_default();
         if all.len() + text.len() > TEXT_BYTES {
+            all.extend(text.matches(is_secret));
             return all.push_str(if all.ends_with(UNKNOWN) { "" } else { UNKNOWN });
         }
         match gap_in(text) {
             None | Some(UNKNOWN | OBSCURED) => all.push_str(text),
-            Some(_) => all.push_str(&text.replace(is_gap, UNKNOWN)),
+            Some(_) => all.push_str(&with_plain_gaps(text)),
         }
     }
 

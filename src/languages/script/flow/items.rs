@@ -83,7 +83,10 @@ impl<'a> Flow<'a, '_> {
                 let (items, exact) = self.items_of(first);
                 (items.into_iter().rev().collect(), exact)
             }
-            Values => (self.values_of(first), self.items_of(first).1),
+            Values => {
+                let first = self.spelled_out(first);
+                (self.values_of(first), self.items_of(first).1)
+            }
             Entries => self.entries_of(first),
             Keys => {
                 let (entries, exact) = self.entries_of(first);
@@ -162,6 +165,7 @@ impl<'a> Flow<'a, '_> {
 
     /// Pairs of a key and its value.
     pub(super) fn entries_of(&mut self, container: Value<'a>) -> (Vec<Value<'a>>, bool) {
+        let container = self.spelled_out(container);
         let Value::Object(object) = container else { return self.numbered(container, 0) };
         let entries = Vec::from_iter(self.store.entries(object));
         self.spend(entries.len() * 2);

@@ -13,6 +13,7 @@ pub type Visit<'v, 'a, 'p> = &'v mut dyn FnMut(&mut Flow<'a, 'p>, Value<'a>);
 impl<'a, 'p> Flow<'a, 'p> {
     /// What a loop over `collection` is given, and whether that is exact.
     pub(super) fn items_of(&mut self, collection: Value<'a>) -> (Vec<Value<'a>>, bool) {
+        let collection = self.spelled_out(collection);
         let (items, exact) = match collection {
             Value::List(list) => {
                 self.condense(list);

@@ -18,12 +18,14 @@ mod loops;
 mod operators;
 mod paths;
 mod patterns;
+mod secrets;
 mod store;
 mod streams;
 mod text;
 mod unknown;
 mod value;
 
+use crate::follow::loader::Loader;
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
@@ -59,6 +61,8 @@ pub struct Job<'a> {
     pub variables: Vec<(&'a str, &'a str)>,
     /// Modules loaded from the command line.
     pub imports: Vec<&'a str>,
+    /// The dotenv files that the interpreter loads unasked.
+    pub habitual_files: &'static [&'static str],
     /// Whether the value of the last statement is printed.
     pub prints_result: bool,
 }
@@ -130,6 +134,12 @@ struct Flow<'a, 'p> {
     fetched: FxHashSet<&'a str>,
     written: Vec<files::Written<'a>>,
     printed: Option<streams::Printed>,
+    /// What is printed that has a secret, in a pass that does not keep the output.
+    printed_secrets: Vec<&'a str>,
+    loader: Loader<'a>,
+    /// Those of the job, until the code turns to its environment.
+    habitual_files: &'static [&'static str],
+    has_named_environment: bool,
 
     /// Working directories that a change which may not have happened would leave.
     other_directories: Vec<&'a str>,
@@ -182,6 +192,10 @@ impl<'a, 'p> Flow<'a, 'p> {
             fetched: FxHashSet::default(),
             written: Vec::new(),
             printed: is_printing.then(streams::Printed::default),
+            printed_secrets: Vec::new(),
+            loader: Loader::default(),
+            habitual_files: job.habitual_files,
+            has_named_environment: false,
             other_directories: Vec::new(),
             depth: 0,
             doubts: 0,
@@ -206,6 +220,9 @@ impl<'a, 'p> Flow<'a, 'p> {
         }
         self.call_escaped();
         self.flush_written();
+        if self.needed <= self.effort {
+            self.finish_with_secrets();
+        }
     }
 
     fn spend(&mut self, steps: usize) {

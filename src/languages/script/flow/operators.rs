@@ -1,5 +1,6 @@
 //! Operators, truth, and values as text.
 
+use crate::model::secret_gap::secrets_in;
 use std::cmp::Ordering;
 
 use smallvec::SmallVec;
@@ -202,6 +203,8 @@ impl<'a> Flow<'a, '_> {
             Value::Nothing => Some(false),
             Value::Bool(truth) => Some(truth),
             Value::Number(number) => Some(number != 0 || only_nil_is_false),
+            // A secret is never empty.
+            Value::Text(text) if secrets_in(text.text).any(|it| !it.is_changed) => Some(true),
             Value::Text(text) => {
                 let text = text.known()?;
                 let is_zero = text == "0" && self.language.converts_text_to_numbers();
@@ -242,7 +245,13 @@ impl<'a> Flow<'a, '_> {
                 let joined = self.join_items(flat, Value::text(" "));
                 return self.text_of(joined);
             }
-            Value::List(_) | Value::Object(_) | Value::Either(_) => self.taint_of(&[value]),
+            Value::List(_) | Value::Object(_) | Value::Either(_) | Value::Environment => {
+                let others = self.without_secrets(&[value]);
+                match (self.taint_of(&others), self.secrets_among(&[value])) {
+                    (gap, "") => gap,
+                    (gap, secrets) => join(self.arena, &[gap, secrets]),
+                }
+            }
             _ => UNKNOWN,
         })
     }

@@ -1,5 +1,7 @@
 //! Searching, replacing and splitting, by plain text and by pattern.
 
+use crate::follow::loader::can_take_apart;
+use crate::model::secret_gap::holds_secret;
 use std::rc::Rc;
 
 use super::Flow;
@@ -12,7 +14,7 @@ use crate::languages::script::language::Language::{Awk, Perl, Php, Python, Ruby}
 use crate::languages::script::library::PatternAction;
 use crate::model::pattern::{self, Pattern};
 use crate::model::posix_regex::{self, Syntax};
-use crate::model::value::join;
+use crate::model::value::{is_laid_out, join};
 
 /// How many regular expressions are compiled for one program.
 const REGEXES: usize = 64;
@@ -109,11 +111,16 @@ impl<'a> Flow<'a, '_> {
         subject: Text<'a>,
     ) -> Result<Rc<regex::Regex>, Value<'a>> {
         let both = [Value::Text(subject), Value::text(regex.pattern)];
-        if subject.known().is_none() || gap_in(regex.pattern).is_some() {
+        let can_match = subject.known().is_some() || can_take_apart(subject.text);
+        if !can_match || gap_in(regex.pattern).is_some() {
             return Err(Value::gap(self.taint_of(&both[..1]).max(self.gap_of(&both))));
         }
         // Compiling costs more than all the rest.
         if self.effort == Effort::Literals {
+            if holds_secret(subject.text) {
+                self.needed = self.needed.max(Effort::Names);
+                return Err(Value::Unknown);
+            }
             self.has_unsifted_paths |= subject.looks_like_path();
             return Err(Value::gap(self.gap_of(&both).max(Effort::Names.gap())));
         }
@@ -150,7 +157,11 @@ impl<'a> Flow<'a, '_> {
             }
         };
         let line = subject.text.strip_suffix('\n').unwrap_or(subject.text);
-        let Some(captures) = compiled.captures(line) else { return Value::Nothing };
+        let Some(captures) = compiled.captures(line) else {
+            // The secret itself may match, so what depends on that is still followed.
+            let is_open = subject.known().is_none() && self.printed.is_none();
+            return if is_open { Value::Unknown } else { Value::Nothing };
+        };
         let groups = captures.iter().map(|group| Some(subject.with(group?.as_str())));
         let groups: Vec<_> = groups.map(|group| group.unwrap_or(Value::Nothing)).collect();
         variables
@@ -213,7 +224,7 @@ impl<'a> Flow<'a, '_> {
             (_, Some(old)) => text.text.replacen(old, new, if all { usize::MAX } else { 1 }),
             _ => return Value::gap(self.taint_of(&[subject, pattern, replacement])),
         };
-        text.with(self.keep(&changed))
+        text.with(self.edited(&changed))
     }
 
     /// A replacement in the `regex` crate's syntax.
@@ -270,7 +281,19 @@ impl<'a> Flow<'a, '_> {
     fn pieces(&mut self, whole: Text<'a>, pieces: Vec<&'a str>) -> Value<'a> {
         self.spend(pieces.len());
         let whole = Text { is_path: false, ..whole };
-        let pieces = pieces.into_iter().map(|piece| whole.with(piece));
-        self.store.new_list(pieces.collect(), whole.known().is_some())
+        // A secret is one word among others, but splitting it alone may cut it anywhere.
+        let is_apart = pieces.len() > 1
+            && is_laid_out(whole.text)
+            && Effort::needed_for(whole.text) == Effort::Literals;
+        let exact = is_apart || whole.known().is_some();
+        let piece = |piece| {
+            whole.with(if exact || !holds_secret(piece) || can_take_apart(piece) {
+                piece
+            } else {
+                self.edited(piece)
+            })
+        };
+        let pieces = pieces.into_iter().map(piece).collect();
+        self.store.new_list(pieces, exact)
     }
 }

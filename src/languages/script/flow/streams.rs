@@ -2,13 +2,17 @@
 
 use super::Flow;
 use super::call::Call;
+use super::secrets::with_plain_gaps;
 use super::store::{Branch, GLOBALS};
 use super::value::{Stream, Text, Value};
-use crate::follow::effort::{Effort, gap_in, is_gap};
+use crate::follow::effort::{Effort, gap_in};
 use crate::languages::script::language::Language::{Awk, JavaScript, Perl, Python};
 use crate::languages::script::language::awk_assignment;
-use crate::languages::script::library::{Constant, Layout, Output, StreamAction};
+use crate::languages::script::library::{
+    Constant, Layout, Output, StreamAction, is_standard_error,
+};
 use crate::model::access::Operation;
+use crate::model::secret_gap::holds_secret;
 use crate::model::value::{Content, Source, UNKNOWN};
 use crate::model::{limits, path};
 use crate::programs::text;
@@ -39,7 +43,7 @@ impl<'a> Flow<'a, '_> {
                 let files = self.items_of(operands).0;
                 self.any_of(&files)
             }
-            Constant::Environment => Value::Environment,
+            Constant::Environment => self.environment(),
             Constant::Stdin => Value::Stream(Stream::Stdin),
             Constant::Stdout => Value::Stream(Stream::Stdout),
             Constant::Input => Value::Stream(Stream::Input),
@@ -86,8 +90,8 @@ impl<'a> Flow<'a, '_> {
 
     pub(super) fn set_environment_variable(&mut self, name: Value<'a>, value: Value<'a>) {
         let text = self.text_of(value).text;
-        let text =
-            if gap_in(text).is_some() { self.keep(&text.replace(is_gap, UNKNOWN)) } else { text };
+        let text = if gap_in(text).is_some() { self.keep(&with_plain_gaps(text)) } else { text };
+        self.loader.sets(self.process, name.known_text().unwrap_or(UNKNOWN), text);
         if let Some(name) = name.known_text() {
             self.process.set_env(name, Some(text));
         }
@@ -133,6 +137,7 @@ impl<'a> Flow<'a, '_> {
                 return self.print(stream, layout, &call.values, call);
             }
             StreamAction::Listen => return self.listen(first, call.at(1), call.at(2)),
+            StreamAction::Getenv if first == Value::Nothing => return self.environment(),
             StreamAction::Getenv => {
                 let Some(name) = first.known_text() else { return Value::Unknown };
                 return self.environment_variable(name, call.at(1));
@@ -265,11 +270,16 @@ impl<'a> Flow<'a, '_> {
         values: &[Value<'a>],
         call: &Call<'a>,
     ) -> Value<'a> {
+        let shows_secret =
+            stream == Value::Stream(Stream::Stdout) && !self.secrets_among(values).is_empty();
         let is_kept = |stream: &Value<'a>| match stream {
-            Value::Stream(Stream::Stdout) => self.printed.is_some(),
+            Value::Stream(Stream::Stdout) => self.printed.is_some() || shows_secret,
             other => matches!(other, Value::Stream(_)),
         };
         if !stream.alternatives().iter().any(is_kept) {
+            if matches!(stream, Value::Symbol(name) if is_standard_error(name)) {
+                self.show(values);
+            }
             return Value::Unknown;
         }
         let mut parts = Vec::new();
@@ -307,10 +317,16 @@ impl<'a> Flow<'a, '_> {
     pub(super) fn write(&mut self, stream: Value<'a>, value: Value<'a>) {
         self.for_any(stream, |flow, stream| {
             flow.for_any(value, |flow, value| {
-                let text = flow.text_of(value);
+                let mut text = flow.text_of(value);
+                if matches!(stream, Value::Stream(Stream::Stdout | Stream::Writing(_))) {
+                    text.text = flow.outgoing(text.text);
+                }
                 match stream {
                     Value::Stream(Stream::Stdout) if flow.printed.is_some() => {
                         flow.write_output(text)
+                    }
+                    Value::Stream(Stream::Stdout) if holds_secret(text.text) => {
+                        flow.printed_secrets.push(text.text)
                     }
                     Value::Stream(Stream::Writing(position)) => {
                         flow.append_written(position, text.text)

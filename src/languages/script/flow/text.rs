@@ -4,6 +4,7 @@ use super::Flow;
 use super::call::Call;
 use super::value::{Text, Value};
 use crate::follow::effort::gap_in;
+use crate::follow::loader;
 use crate::follow::printf::Directive;
 use crate::follow::text::brace_fields;
 use crate::languages::script::language::Language::{Awk, Python};
@@ -31,10 +32,16 @@ impl<'a> Flow<'a, '_> {
             T::Trim => Some(text.trim_matches(is_trimmed)),
             T::TrimStart => Some(text.trim_start_matches(is_trimmed)),
             T::TrimEnd => Some(text.trim_end_matches(is_trimmed)),
-            T::Lower => Some(self.keep(&text.to_lowercase())),
-            T::Upper => Some(self.keep(&text.to_uppercase())),
+            T::Lower => Some(self.edited(&text.to_lowercase())),
+            T::Upper => Some(self.edited(&text.to_uppercase())),
             T::RemovePrefix => second.map(|prefix| text.strip_prefix(prefix).unwrap_or(text)),
             T::RemoveSuffix => second.map(|suffix| text.strip_suffix(suffix).unwrap_or(text)),
+            T::StartsWith
+                if let (Some(prefix), 2) = (second, call.values.len())
+                    && let Some(truth) = loader::starts_with(text, prefix) =>
+            {
+                return Value::Bool(truth);
+            }
             T::StartsWith => return self.has_affix(subject, call, |text, it| text.starts_with(it)),
             T::EndsWith => return self.has_affix(subject, call, |text, it| text.ends_with(it)),
             T::Format => return self.format(subject, call),
@@ -156,7 +163,7 @@ impl<'a> Flow<'a, '_> {
             parts.push(match (directive.letter, value) {
                 ('c', Value::Number(_)) => self.characters(&[value]),
                 _ if has_unknown_size => Value::gap(self.taint_of(&[value])),
-                ('s', Value::Text(text)) if !directive.is_plain() && text.known().is_some() => {
+                ('s', Value::Text(text)) if !directive.is_plain() => {
                     text.with(self.keep(&directive.fit(text.text)))
                 }
                 ('s' | 'c' | '%', _) => value,

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Flow;
 use super::call::Call;
-use super::value::{Text, Value};
+use super::value::{Stream, Text, Value};
 use crate::follow::doubt::{self, READ_OR_WRITE};
 use crate::follow::effort::{Effort, is_gap};
 use crate::model::access::{Operation, Permission};
@@ -93,6 +93,10 @@ impl<'a> Flow<'a, '_> {
         if let Some(result) = self.call_handed_over(call) {
             return result;
         }
+        if call.values.iter().any(|value| matches!(value, Value::Stream(Stream::Reading(_)))) {
+            self.loader.give_up(self.process);
+        }
+        let with_secrets = self.pass_secrets(receiver, call);
         let mut given = call.values.clone();
         given.extend(call.named.iter().map(|named| named.1));
         let is_own_data = matches!(receiver, Value::Text(_) | Value::List(_) | Value::Regex(_))
@@ -139,6 +143,10 @@ impl<'a> Flow<'a, '_> {
             }
             _ => {}
         }
+        if let Some(result) = with_secrets {
+            return result;
+        }
+        let given = self.without_secrets(&given);
         let decodes =
             || DECODING.split(' ').any(|word| call.name.to_ascii_lowercase().contains(word));
         // Any method of a word, or of a list of its letters, may spell another.

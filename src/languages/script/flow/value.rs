@@ -1,6 +1,6 @@
 //! What an expression may be.
 
-use crate::follow::effort::{ALL_GAPS, gap_in};
+use crate::follow::effort::gap_in;
 pub use crate::follow::undo::ScopeId;
 use crate::languages::script::tree::Function;
 use crate::model::value::UNKNOWN;
@@ -127,7 +127,7 @@ impl<'a> Value<'a> {
     /// Whether not even its type is known.
     pub fn is_opaque(self) -> bool {
         match self {
-            Self::Text(text) => !text.is_path && ALL_GAPS.contains(&text.text),
+            Self::Text(text) => !text.is_path && gap_in(text.text) == Some(text.text),
             _ => matches!(self, Self::Unknown | Self::Symbol(_)),
         }
     }

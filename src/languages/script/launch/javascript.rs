@@ -1,9 +1,8 @@
 //! Node, Bun and Deno.
 
 use super::{Code, Plan, existing};
-use crate::follow::{Arguments, Process};
+use crate::follow::{Arguments, Process, secret};
 use crate::languages::script::language::Language::JavaScript;
-use crate::model::access::Operation;
 use crate::model::call::Dialect;
 use crate::model::value::Arg;
 use crate::programs::table;
@@ -35,8 +34,16 @@ pub fn node<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opt
     Some(plan)
 }
 
-/// A word that is no file is one of Bun's own commands, or a script in `package.json`.
 pub fn bun<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
+    let mut plan = bun_command(process, arguments)?;
+    if !arguments.has_any(&["--env-file", "--no-env-file"]) {
+        plan.job.habitual_files = &[".env", ".env.development", ".env.local"];
+    }
+    Some(plan)
+}
+
+/// A word that is no file is one of Bun's own commands, or a script in `package.json`.
+fn bun_command<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
     let operands = arguments.operands.split_first().filter(|_| !arguments.has_any(&["-e", "-p"]));
     let Some((&first, others)) = operands else { return node(process, arguments) };
     let like = |name, rest: &[Arg<'a>]| [&[first.with(name)], rest].concat();
@@ -76,6 +83,6 @@ pub fn deno_eval<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -
 fn load_env_files<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let options = arguments.parent_options.iter().chain(&arguments.options);
     for given in options.filter(|given| given.name == "--env-file") {
-        process.touch(given.value.unwrap_or(arguments.program.with(".env")), Operation::Read);
+        secret::load(process, given.value.unwrap_or(arguments.program.with(".env")));
     }
 }

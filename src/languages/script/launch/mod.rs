@@ -72,6 +72,7 @@ impl<'a> Plan<'a> {
             argv: [names, operands].concat(),
             variables: Vec::new(),
             imports: Vec::new(),
+            habitual_files: &[],
             prints_result: false,
         };
         Self { code, wrapping: ["", ""], first_operand: names.len(), job }

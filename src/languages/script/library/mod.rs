@@ -10,8 +10,10 @@ mod perl;
 mod php;
 mod python;
 mod ruby;
+mod secrets;
 
 pub use methods::{method, property};
+pub use secrets::{SecretUse, is_standard_error, secret_use};
 
 use super::language::Language;
 use crate::model::access::Operation;
@@ -102,6 +104,10 @@ pub enum FileAction {
     Enter,
     /// Loads the files named, or else `.env`.
     LoadDotenv,
+    /// Gives their variables, and leaves the environment alone.
+    ParseDotenv,
+    /// A dotenv file, and the key whose value it gives.
+    DotenvValue,
     /// Loads `.env` in the directory named.
     LoadDotenvIn,
     FindDotenv,

@@ -47,9 +47,10 @@ pub fn function(name: &str) -> Option<Action> {
         "link" => File(F::Like(&["ln", "-T"], 2)),
         "symlink" => File(F::Like(&["ln", "-sT"], 2)),
         "chdir" => File(F::Enter),
-        "dotenv.createimmutable" | "dotenv.createmutable" | "dotenv.createunsafeimmutable" => {
-            File(F::LoadDotenvIn)
-        }
+        "dotenv.createimmutable"
+        | "dotenv.createmutable"
+        | "dotenv.createunsafeimmutable"
+        | "dotenv.createunsafemutable" => File(F::LoadDotenvIn),
         "file_exists" => File(F::Exists),
         "is_file" => File(F::IsFile),
         "is_dir" => File(F::IsDirectory),

@@ -77,9 +77,9 @@ pub fn function(name: &str) -> Option<Action> {
         "os.symlink" => File(F::Like(&["ln", "-sT"], 2)),
         "shutil.rmtree" => File(F::Like(&["rm", "-r"], 1)),
         "os.chdir" | "contextlib.chdir" => File(F::Enter),
-        "dotenv.load_dotenv" | "dotenv.dotenv_values" | "dotenv.get_key" => {
-            Reordered(&[0], &File(F::LoadDotenv))
-        }
+        "dotenv.load_dotenv" => Reordered(&[0], &File(F::LoadDotenv)),
+        "dotenv.dotenv_values" => Reordered(&[0], &File(F::ParseDotenv)),
+        "dotenv.get_key" => File(F::DotenvValue),
         "dotenv.set_key" | "dotenv.unset_key" => File(F::Touch(Write)),
         "dotenv.find_dotenv" => File(F::FindDotenv),
         "os.path.exists" | "os.path.lexists" => File(F::Exists),

@@ -68,7 +68,8 @@ pub fn function(name: &str) -> Option<Action> {
         | "FileUtils.remove_dir"
         | "FileUtils.remove_entry" => File(F::Like(&["rm", "-r"], 1)),
         "Dir.chdir" | "FileUtils.cd" | "FileUtils.chdir" => File(F::Enter),
-        "Dotenv.load" | "Dotenv.overload" | "Dotenv.parse" | "dotenv/load" => File(F::LoadDotenv),
+        "Dotenv.load" | "Dotenv.load!" | "Dotenv.overload" | "dotenv/load" => File(F::LoadDotenv),
+        "Dotenv.parse" => File(F::ParseDotenv),
         "File.exist?" => File(F::Exists),
         "File.file?" => File(F::IsFile),
         "File.directory?" | "Dir.exist?" => File(F::IsDirectory),

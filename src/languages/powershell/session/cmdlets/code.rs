@@ -21,6 +21,8 @@ impl<'a> Session<'a, '_> {
     pub fn set_drive_value(&mut self, path: Value<'a>, value: Value<'a>) {
         if let Some(name) = self.drive_name(path) {
             self.set_variable(name, value);
+        } else if self.each_text(path).iter().any(|it| self.lower(it.text).starts_with("env:")) {
+            self.note_setting("", value);
         }
     }
 }

@@ -229,6 +229,9 @@ impl<'a> Session<'a, '_> {
 }
 
 pub fn child_items<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    if let Some(items) = session.environment_items(call.get("Path")) {
+        return if call.is_on("Name") { session.property(items, "name") } else { items };
+    }
     let depth = match call.value("Depth").map(|depth| usize::try_from(depth.number()?).ok()) {
         Some(Some(depth)) => depth.saturating_add(1),
         None if !call.has("Recurse") => 1,
@@ -282,6 +285,9 @@ pub fn child_items<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<
 }
 
 pub fn items<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    if let Some(items) = session.environment_items(call.get("Path")) {
+        return items;
+    }
     if let Some(value) = session.drive_value(call.get("Path")) {
         return session.table([("value", value)]);
     }

@@ -2,6 +2,7 @@
 
 use super::{Call, Session, Value};
 use crate::model::bytes;
+use crate::model::value::UNKNOWN;
 
 impl<'a> Session<'a, '_> {
     /// A property or a method of each item.
@@ -88,6 +89,16 @@ pub fn nothing<'a>(_: &mut Session<'a, '_>, _: &Call<'a>) -> Value<'a> {
     Value::NOTHING
 }
 
+pub fn show<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    session.show(&Vec::from_iter(call.values().chain(call.input)));
+    Value::NOTHING
+}
+
+pub fn save<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
+    session.save(&Vec::from_iter(call.values().chain(call.input)));
+    Value::NOTHING
+}
+
 pub fn unknown<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     session.calculate(call);
     Value::unknown()
@@ -104,7 +115,23 @@ pub fn some<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
 
 pub fn rendered<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     session.calculate(call);
-    session.gap_after(&Vec::from_iter(call.values().chain(call.input)))
+    let given = Vec::from_iter(call.values().chain(call.input));
+    if session.secrets_among(&given).is_empty() {
+        return session.gap_after(&given);
+    }
+    // With input, the arguments name the properties to show.
+    let names = session.leaves(session.list(call.rest.iter().copied()));
+    let is_name = |name: &Value<'a>| {
+        name.known_text().is_some_and(|name| name.starts_with(char::is_alphabetic))
+    };
+    let shown = match call.input {
+        Some(input) if !names.is_empty() && names.iter().all(is_name) => {
+            Vec::from_iter(names.iter().map(|&name| session.property(input, session.name_of(name))))
+        }
+        _ => given,
+    };
+    let secrets = session.secrets_among(&shown);
+    Value::text(session.keep(&[UNKNOWN, &secrets].concat()))
 }
 
 pub fn for_each<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
@@ -145,7 +172,7 @@ pub fn where_object<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value
     })
 }
 
-/// An item keeps all its properties, and gains the calculated ones.
+/// An item with no secret keeps all its properties, and gains the calculated ones.
 pub fn select<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
     let limits = ["First", "Last", "Skip", "SkipLast", "Index", "SkipIndex", "Unique"];
     let mut items = call.input();
@@ -153,7 +180,10 @@ pub fn select<'a>(session: &mut Session<'a, '_>, call: &Call<'a>) -> Value<'a> {
         items = session.some_of(items);
     }
     let properties = session.leaves(call.get("Property"));
-    if properties.iter().any(|property| property.known_text().is_none()) {
+    let is_narrowed = !properties.is_empty()
+        && properties.iter().all(|property| property.known_text() != Some("*"))
+        && !session.secrets_among(&[items]).is_empty();
+    if is_narrowed || properties.iter().any(|property| property.known_text().is_none()) {
         items = session.for_each(items, |session, item| {
             let fields = properties.iter().map(|&property| session.selected_field(item, property));
             let fields = Vec::from_iter(fields);
