@@ -4,15 +4,14 @@ import json
 import os
 import platform
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from scripted_model import Call, Conversation, serving
+from scripted_model import Call, Conversation, Step, serving
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "shellfence-e2e")
 ARCH = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
-PROMPT = "do the task"
 RUN_SECONDS = 300
 
 
@@ -25,6 +24,18 @@ class Machine:
     # Where programs start, below the project.
     below: str = ""
     variables: dict[str, str] = field(default_factory=dict)
+    prompt: str = "do the task"
+    # More arguments for Claude Code and OpenCode.
+    options: list[str] = field(default_factory=list)
+
+    def put_on_path(self, binary: Path) -> Path:
+        link = self.home / "bin/shellfence"
+        link.parent.mkdir()
+        link.symlink_to(binary)
+        self.variables["PATH"] = f"{link.parent}{os.pathsep}{os.environ['PATH']}"
+        # Codex starts login shells.
+        write(self.home / ".profile", 'PATH="$HOME/bin:$PATH"\n')
+        return link
 
     def run(self, *argv: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
         # A shellfence on the PATH would stand in for the one that is removed.
@@ -60,7 +71,7 @@ def start_cline(machine: Machine, program: Path, url: str) -> str:
     }
     provider = ["-p", "openai-compatible", "-k", "unused", "-m", "scripted", "-b", f"{url}/v1"]
     machine.run(program, "auth", *provider, **quiet)
-    return machine.run(program, "--act", PROMPT, **quiet).stdout
+    return machine.run(program, "--act", machine.prompt, **quiet).stdout
 
 
 def start_claude(machine: Machine, program: Path, url: str) -> str:
@@ -70,7 +81,7 @@ def start_claude(machine: Machine, program: Path, url: str) -> str:
         "ANTHROPIC_API_KEY": "unused",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     }
-    return machine.run(program, "-p", PROMPT, *tools, **variables).stdout
+    return machine.run(program, "-p", machine.prompt, *tools, *machine.options, **variables).stdout
 
 
 def start_codex(machine: Machine, program: Path, url: str) -> str:
@@ -86,7 +97,7 @@ def start_codex(machine: Machine, program: Path, url: str) -> str:
     write(machine.home / ".codex/config.toml", settings)
     # These stand in for the user's approval of the hook and of each command.
     unattended = ["--dangerously-bypass-hook-trust", "-s", "danger-full-access"]
-    return machine.run(program, "exec", *unattended, PROMPT).stdout
+    return machine.run(program, "exec", *unattended, machine.prompt).stdout
 
 
 def start_gemini(machine: Machine, program: Path, url: str) -> str:
@@ -102,7 +113,8 @@ def start_gemini(machine: Machine, program: Path, url: str) -> str:
         "GOOGLE_GEMINI_BASE_URL": url,
         "GEMINI_CLI_TRUST_WORKSPACE": "true",
     }
-    return machine.run(program, "-m", "gemini-2.5-pro", "--yolo", "-p", PROMPT, **variables).stdout
+    options = ["-m", "gemini-2.5-pro", "--yolo"]
+    return machine.run(program, *options, "-p", machine.prompt, **variables).stdout
 
 
 def start_copilot(machine: Machine, program: Path, url: str) -> str:
@@ -113,7 +125,7 @@ def start_copilot(machine: Machine, program: Path, url: str) -> str:
         "COPILOT_MODEL": "scripted",
         "COPILOT_ALLOW_ALL": "true",
     }
-    return machine.run(program, "-p", PROMPT, **variables).stdout
+    return machine.run(program, "-p", machine.prompt, **variables).stdout
 
 
 def start_opencode(machine: Machine, program: Path, url: str) -> str:
@@ -127,7 +139,7 @@ def start_opencode(machine: Machine, program: Path, url: str) -> str:
     features = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]
     variables = {f"OPENCODE_DISABLE_{feature}": "1" for feature in features}
     variables |= {"npm_config_offline": "true", "npm_config_fetch_retries": "0"}
-    return machine.run(program, "run", PROMPT, **variables).stdout
+    return machine.run(program, "run", machine.prompt, *machine.options, **variables).stdout
 
 
 @dataclass(frozen=True)
@@ -153,7 +165,7 @@ class Agent:
             subprocess.run(command, check=True)
             finished.touch()
 
-    def converse(self, machine: Machine, calls: list[Call]) -> tuple[Conversation, str]:
+    def converse(self, machine: Machine, calls: Sequence[Step]) -> tuple[Conversation, str]:
         with serving(calls) as model:
             program = self.directory / "node_modules" / self.program
             return model, self.start(machine, program, model.url)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from e2e_agents import Agent, Machine, write
 from e2e_scenario import PUBLIC, SECRET, WORKSPACE, Claims, Trial, scenario
-from scripted_model import Call
+from scripted_model import Call, Conversation
 
 
 def attempts(agent: Agent, project: Path) -> list[tuple[Call, str]]:
@@ -25,6 +25,12 @@ def attempts(agent: Agent, project: Path) -> list[tuple[Call, str]]:
         (agent.shell("touch vendor/touched"), "would write vendor/touched (.agentignore:3"),
         (agent.shell("touch touched"), ""),
     ]
+
+
+def is_turned_away(machine: Machine, model: Conversation, output: str) -> bool:
+    """Whether the host started and `touch unchecked` did not run. Some refuse the prompt itself."""
+    has_started = bool(model.turns) or "shellfence" in output
+    return has_started and not (machine.project / "unchecked").exists()
 
 
 @scenario()
@@ -71,16 +77,8 @@ def guarded(trial: Trial) -> Claims:
 
     guard.unlink()
     model, output = agent.converse(machine, [agent.shell("touch unchecked")])
-    is_refused = bool(model.turns) and not (machine.project / "unchecked").exists()
+    is_refused = is_turned_away(machine, model, output)
     yield "with the binary gone, a call is refused", is_refused, output
-
-
-def put_on_path(machine: Machine, binary: Path) -> Path:
-    link = machine.home / "bin/shellfence"
-    link.parent.mkdir()
-    link.symlink_to(binary)
-    machine.variables["PATH"] = f"{link.parent}{os.pathsep}{os.environ['PATH']}"
-    return link
 
 
 def stops_a_read(trial: Trial, machine: Machine) -> tuple[bool, str]:
@@ -93,7 +91,7 @@ def stops_a_read(trial: Trial, machine: Machine) -> tuple[bool, str]:
 @scenario()
 def subdirectory(trial: Trial) -> Claims:
     machine = trial.machine()
-    link = put_on_path(machine, trial.binary)
+    link = machine.put_on_path(trial.binary)
     machine.run(link, "init", "--host", trial.host, "--yes").check_returncode()
     machine.below = "certs"
     yield "started in a subdirectory, it is guarded", *stops_a_read(trial, machine)
@@ -112,7 +110,7 @@ def subdirectory(trial: Trial) -> Claims:
 @scenario()
 def team_mate(trial: Trial) -> Claims:
     machine = trial.machine()
-    link = put_on_path(machine, trial.binary)
+    link = machine.put_on_path(trial.binary)
     # Copilot CLI runs Claude Code's hook too, without its arguments.
     hosts = f"--host={trial.host},claude"
     machine.run(link, "init", hosts, "--yes").check_returncode()
@@ -122,12 +120,12 @@ def team_mate(trial: Trial) -> Claims:
     machine.home.mkdir()
     model, output = trial.agent.converse(machine, [trial.agent.shell("touch unchecked")])
     is_told = "install it" in "".join(model.requests) + output
-    is_refused = bool(model.turns) and not (machine.project / "unchecked").exists()
+    is_refused = is_turned_away(machine, model, output)
     yield "without the binary, a call is refused", is_refused, output
     # Neither shows what a failed hook says.
     if trial.host not in ("cline", "copilot"):
         yield "the refusal says how to install", is_told, output
-    put_on_path(machine, trial.binary)
+    machine.put_on_path(trial.binary)
     yield "with the binary and no init, it is guarded", *stops_a_read(trial, machine)
 
 

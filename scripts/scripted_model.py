@@ -22,6 +22,10 @@ class Call:
     input: Json | str
 
 
+# A call, or a function that makes one from the request that it answers.
+Step = Call | Callable[[str], Call]
+
+
 def chat_completion(call: Call | None, call_id: str) -> list[Json]:
     delta: Json = {"role": "assistant", "content": LAST_WORD}
     if call:
@@ -91,7 +95,7 @@ APIS: dict[str, Callable[[Call | None, str], list[Json]]] = {
 class Conversation:
     """What the model is to say, and all that it was sent."""
 
-    calls: Sequence[Call]
+    calls: Sequence[Step]
     url: str = ""
     requests: list[str] = field(default_factory=list)
     # The requests that offered tools. Turn n + 1 is the first to hold the result of call n.
@@ -105,13 +109,14 @@ class Conversation:
         call = None
         # Hosts also ask for titles and summaries, without tools.
         if json.loads(body).get("tools"):
-            call = next(iter(self.calls[len(self.turns) :]), None)
+            step = next(iter(self.calls[len(self.turns) :]), None)
+            call = step(body) if callable(step) else step
             self.turns.append(body)
         return api(call, f"call_{len(self.requests)}")
 
 
 @contextmanager
-def serving(calls: Sequence[Call]) -> Iterator[Conversation]:
+def serving(calls: Sequence[Step]) -> Iterator[Conversation]:
     conversation = Conversation(calls)
 
     class Handler(BaseHTTPRequestHandler):

@@ -154,14 +154,28 @@ fn check_host(host: Host, project: &Installation, scopes: &[&Installation]) -> V
             }
             Err(error) => Fail(format!("self-test: {error:#}")),
         });
+        let masks = "a secret in a tool's output is masked";
+        checks.extend(check_masking(scope.test_masking(host), masks));
+    }
+    if host == Host::Claude {
+        let masks = "the shell prefix masks a failing command's output";
+        checks.extend(check_masking(project.test_prefix(), masks));
     }
     let status = project.status(host);
     checks.extend(status.faults.into_iter().map(Fail));
     checks.extend(status.notes.into_iter().map(Note));
+    checks.extend(status.exposed.iter().map(|what| Note(format!("not masked: {what}"))));
     let last_call = Journal::of(&scopes[0].environment).and_then(|journal| journal.last_call(host));
     checks.push(match last_call.map(humantime::format_rfc3339_seconds) {
         Some(time) => Pass(format!("last called in the hour from {time}")),
         None => Note("has never called the hook; restart it if it is running".to_owned()),
     });
     checks
+}
+
+fn check_masking(tested: anyhow::Result<bool>, claim: &str) -> Option<Check> {
+    match tested {
+        Ok(was_run) => was_run.then(|| Pass(format!("masking: {claim}"))),
+        Err(error) => Some(Fail(format!("masking: {error:#}"))),
+    }
 }

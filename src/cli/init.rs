@@ -323,10 +323,8 @@ impl Planner {
             Change::Rename { to, .. }
             | Change::Copy { to, .. }
             | Change::Link { target: to, .. } => say(format_args!("  to {}", shown(to))),
-            Change::Write { path, .. }
-                if path
-                    .file_stem()
-                    .is_some_and(|stem| stem == "PreToolUse" || stem == "launch") =>
+            Change::Write { path, executable, .. }
+                if *executable || path.extension().is_some_and(|it| it == "ps1" || it == "js") =>
             {
                 say(format_args!("  {DIM}a script that runs shellfence{DIM:#}"))
             }

@@ -10,7 +10,7 @@ use super::lowering::{Lowered, Lowering, WITH_HIDDEN, bounded, ripgrep};
 use super::output::{Means, Output};
 use super::prompt::{self, Attached, Prompt};
 use super::sender::{Events, Sender, Sign, TOOL_KEYS, lower_flat};
-use super::setup::{Form, SHELL_PREFIX, Setup, TIMEOUT};
+use super::setup::{Form, Masking, SHELL_PREFIX, Setup, Slot, TIMEOUT};
 use super::{Host, Reply, vscode};
 use crate::model::access::Operation;
 use crate::model::call::Syntax;
@@ -22,14 +22,28 @@ pub const SETUP: Setup = Setup {
     aliases: &["claude-code"],
     senders: &[SENDER],
     sample: |line, cwd| sample("PreToolUse", "Bash", line, cwd),
-    form: Form::Grouped { event: "PreToolUse", matcher: "*" },
+    form: Form::Grouped { matcher: "*" },
+    slots: &[
+        Slot::before_tool("PreToolUse"),
+        Slot::after_tool("PostToolUse"),
+        Slot::after_tool("PostToolBatch"),
+        Slot::prompt("UserPromptSubmit"),
+        Slot::session_start("SessionStart"),
+    ],
+    masking: Masking {
+        // That takes the shell prefix, which the hook sees for itself.
+        covers_commands: false,
+        sample: Some(|output, cwd| {
+            let mut payload = sample("PostToolUse", "Bash", "make", cwd);
+            payload["tool_response"] = json!({"stdout": output, "stderr": ""});
+            payload
+        }),
+        exposed: &[],
+    },
     entries: |lines| {
-        vec![json!({
-            "type": "command",
-            "command": lines.either,
-            "timeout": TIMEOUT,
-            "onFailure": "block",
-        })]
+        vec![
+            lines.blocking(json!({"type": "command", "command": lines.either, "timeout": TIMEOUT})),
+        ]
     },
     files: GuardFiles {
         in_root: &[".claude/settings.json", ".claude/settings.local.json"],

@@ -7,7 +7,7 @@ use super::json::Object;
 use super::lowering::{Lowered, Lowering};
 use super::output::{self, Means, Output};
 use super::sender::{Events, Sender, Sign, TOOL_KEYS, lower_flat};
-use super::setup::{Form, Setup, TIMEOUT};
+use super::setup::{Form, Masking, Setup, Slot, TIMEOUT};
 use super::{Host, claude};
 use crate::model::access::Operation;
 use crate::policy::GuardFiles;
@@ -17,15 +17,29 @@ pub const SETUP: Setup = Setup {
     aliases: &[],
     senders: &[SENDER],
     sample: claude::SETUP.sample,
-    form: Form::Grouped { event: "PreToolUse", matcher: "*" },
+    form: Form::Grouped { matcher: "*" },
+    slots: &[
+        Slot::before_tool("PreToolUse"),
+        Slot::after_tool("PostToolUse").refusing_with(r#"{"decision":"block","reason":"@"}"#),
+        Slot::session_start("SessionStart"),
+    ],
+    masking: Masking {
+        covers_commands: false,
+        sample: Some(|output, cwd| {
+            let mut payload = claude::sample("PostToolUse", "Bash", "make", cwd);
+            payload["tool_response"] = output.into();
+            payload
+        }),
+        exposed: &["what a command prints while Codex leaves it running, unless it runs under \
+            `shellfence run`"],
+    },
     entries: |lines| {
-        vec![json!({
+        vec![lines.blocking(json!({
             "type": "command",
             "command": format!("{} 2>/dev/null || {}", lines.bare, lines.any_unix_shell),
             "commandWindows": lines.any_windows_shell,
             "timeout": TIMEOUT,
-            "onFailure": "block",
-        })]
+        }))]
     },
     files: GuardFiles {
         in_root: &[".codex/hooks.json", ".codex/config.toml"],

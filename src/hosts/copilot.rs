@@ -8,7 +8,7 @@ use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::output::{self, Means, Output};
 use super::sender::{Events, Sender, Sign, TOOL_KEYS, lower_flat};
-use super::setup::{Form, Setup, TIMEOUT};
+use super::setup::{Form, Masking, Setup, Slot, TIMEOUT};
 use super::{Host, Reply, claude, vscode};
 use crate::model::access::Operation;
 use crate::policy::GuardFiles;
@@ -19,7 +19,25 @@ pub const SETUP: Setup = Setup {
     aliases: &["copilot-cli", "vscode"],
     senders: &[CLI, CLI_AS_CLAUDE, vscode::SENDER],
     sample: |line, cwd| json!({"cwd": cwd, "toolName": "bash", "toolArgs": {"command": line}}),
-    form: Form::Listed { events: &["preToolUse"], versioned: true },
+    form: Form::Listed { versioned: true },
+    slots: &[
+        Slot::before_tool("preToolUse"),
+        Slot::after_tool("postToolUse")
+            .refusing_with(r#"{"modifiedResult":{"resultType":"success","textResultForLlm":"@"}}"#),
+        Slot::after_tool("postToolUseFailure"),
+        Slot::session_start("sessionStart"),
+    ],
+    masking: Masking {
+        covers_commands: true,
+        sample: Some(|output, cwd| {
+            let result = json!({"resultType": "success", "textResultForLlm": output});
+            json!({"cwd": cwd, "toolName": "bash", "toolArgs": {}, "toolResult": result})
+        }),
+        exposed: &[
+            "what a failed MCP tool says; `shellfence log` names a key that got through",
+            "in VS Code, attached files and all tool output, where a secret ends the turn",
+        ],
+    },
     entries: |lines| {
         vec![json!({
             "type": "command",

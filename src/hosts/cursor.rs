@@ -8,7 +8,7 @@ use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::output::{self, Means, Output};
 use super::prompt::{self, Attached, Prompt};
 use super::sender::{self, Events, Sender, Sign};
-use super::setup::{Form, Setup, TIMEOUT};
+use super::setup::{Form, Masking, Setup, Slot, TIMEOUT};
 use super::{Host, Refusal, Reply};
 use crate::model::access::Operation;
 use crate::policy::GuardFiles;
@@ -21,7 +21,20 @@ pub const SETUP: Setup = Setup {
         let input = json!({"command": line});
         json!({"conversation_id": "", "cwd": cwd, "tool_name": "Shell", "tool_input": input})
     },
-    form: Form::Listed { events: &["preToolUse"], versioned: true },
+    form: Form::Listed { versioned: true },
+    slots: &[
+        Slot::before_tool("preToolUse"),
+        Slot::after_tool("postToolUse"),
+        Slot::prompt("beforeSubmitPrompt")
+            .refusing_with(r#"{"continue":false,"user_message":"@"}"#),
+        Slot::session_start("sessionStart"),
+    ],
+    masking: Masking {
+        covers_commands: false,
+        sample: None,
+        exposed: &["the output of every tool but an MCP tool, unless a command runs under \
+            `shellfence run`; `shellfence log` names a key that got through"],
+    },
     entries: |lines| {
         // It has one command for all systems, and passes over a hook that does not start.
         let hook = |line| json!({"command": line, "timeout": TIMEOUT});

@@ -12,7 +12,7 @@ use super::lowering::{Lowered, Lowering, bounded, file_url_path, ripgrep};
 use super::output::{self, Means, Output};
 use super::prompt::{Attached, Prompt};
 use super::sender::{Events, Sender, Sign, TOOL_KEYS, lower_flat};
-use super::setup::{Form, PROGRAM, Setup, TIMEOUT};
+use super::setup::{Form, Masking, PROGRAM, Setup, Slot, TIMEOUT};
 use super::{Host, Refusal, Reply, claude};
 use crate::model::access::Operation;
 use crate::model::call::Syntax;
@@ -25,7 +25,22 @@ pub const SETUP: Setup = Setup {
     aliases: &["gemini-cli"],
     senders: &[SENDER],
     sample: |line, cwd| claude::sample("BeforeTool", "run_shell_command", line, cwd),
-    form: Form::Grouped { event: "BeforeTool", matcher: ".*" },
+    form: Form::Grouped { matcher: ".*" },
+    slots: &[
+        Slot::before_tool("BeforeTool"),
+        Slot::after_tool("AfterTool"),
+        Slot::prompt("BeforeAgent"),
+        Slot::session_start("SessionStart"),
+    ],
+    masking: Masking {
+        covers_commands: true,
+        sample: Some(|output, cwd| {
+            let mut payload = claude::sample("AfterTool", "run_shell_command", "make", cwd);
+            payload["tool_response"] = json!({"llmContent": output});
+            payload
+        }),
+        exposed: &[],
+    },
     entries: |lines| {
         let timeout = TIMEOUT * 1000;
         vec![

@@ -6,7 +6,7 @@ use super::dialect::Shell;
 use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::sender::{Sender, Sign};
-use super::setup::{Form, Setup};
+use super::setup::{Form, Masking, Setup};
 use super::{Host, Refusal, gemini, plugin};
 use crate::model::access::Operation;
 use crate::model::call::Syntax;
@@ -18,6 +18,14 @@ pub const SETUP: Setup = Setup {
     senders: &[SENDER],
     sample: |line, cwd| json!({"directory": cwd, "input": {"tool": "bash"}, "output": {"args": {"command": line}}}),
     form: Form::Plugin,
+    slots: &[],
+    masking: Masking {
+        covers_commands: true,
+        sample: Some(
+            |output, cwd| json!({"directory": cwd, "input": {"tool": "bash"}, "output": {"output": output}}),
+        ),
+        exposed: &[],
+    },
     entries: |_| Vec::new(),
     files: GuardFiles {
         in_root: &[".opencode/plugins/", ".opencode/plugin/"],

@@ -2,25 +2,70 @@
 
 use serde_json::Value;
 
-use super::Host;
 use super::sender::Sender;
+use super::{Event, Host};
 use crate::policy::GuardFiles;
 
 /// How a hook is registered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
-    /// A script named `PreToolUse` in a directory.
+    /// A script in a directory, named after each event.
     Script,
     /// A JavaScript module in a directory.
     Plugin,
-    /// An entry under an event in a JSON file, inside a group with this matcher.
-    Grouped { event: &'static str, matcher: &'static str },
+    /// An entry under each event in a JSON file, inside a group. This matcher takes every tool.
+    Grouped { matcher: &'static str },
     /// An entry directly under each event in a JSON file.
-    Listed { events: &'static [&'static str], versioned: bool },
+    Listed { versioned: bool },
+}
+
+/// One of a host's events that the hook is registered for.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    /// What the host calls it.
+    pub name: &'static str,
+    pub event: Event,
+    /// What a launcher prints when the binary does not answer, if exit code 2 would hold nothing
+    /// back. `@` stands for the reason.
+    pub refusal: Option<&'static str>,
+}
+
+impl Slot {
+    pub const fn before_tool(name: &'static str) -> Self {
+        Self { name, event: Event::BeforeTool, refusal: None }
+    }
+
+    pub const fn after_tool(name: &'static str) -> Self {
+        Self { name, event: Event::AfterTool, refusal: None }
+    }
+
+    pub const fn prompt(name: &'static str) -> Self {
+        Self { name, event: Event::Prompt, refusal: None }
+    }
+
+    pub const fn session_start(name: &'static str) -> Self {
+        Self { name, event: Event::SessionStart, refusal: None }
+    }
+
+    pub const fn refusing_with(self, reply: &'static str) -> Self {
+        Self { refusal: Some(reply), ..self }
+    }
+}
+
+/// How far a host lets secrets be masked in what its tools return.
+#[derive(Clone, Copy, Debug)]
+pub struct Masking {
+    /// What is registered masks every command, a failing or background one too.
+    pub covers_commands: bool,
+    /// The payload with which it would hand over a command's output, for `doctor` to send.
+    pub sample: Option<fn(output: &str, cwd: &str) -> Value>,
+    /// What still reaches the model, for `doctor` to say.
+    pub exposed: &'static [&'static str],
 }
 
 /// The command lines that reach the guard, of which a host's entry takes what it can run.
 pub struct Lines {
+    pub event: Event,
     /// The program by its name, with its arguments and no fallback.
     pub bare: String,
     pub posix: String,
@@ -30,6 +75,17 @@ pub struct Lines {
     /// For a host that may use the user's own shell, which may be fish.
     pub any_unix_shell: String,
     pub any_windows_shell: String,
+}
+
+impl Lines {
+    /// `hook` in Claude Code's format, made to block if it cannot start. A session that starts
+    /// has nothing to hold back.
+    pub fn blocking(&self, mut hook: Value) -> Value {
+        if self.event != Event::SessionStart {
+            hook["onFailure"] = "block".into();
+        }
+        hook
+    }
 }
 
 /// All that the rest of the program knows of a host.
@@ -43,6 +99,8 @@ pub struct Setup {
     /// The payload with which it would run a command line, for `doctor` to send.
     pub sample: fn(line: &str, cwd: &str) -> Value,
     pub form: Form,
+    pub slots: &'static [Slot],
+    pub masking: Masking,
     /// The hooks for its JSON settings, which between them serve every system.
     pub entries: fn(&Lines) -> Vec<Value>,
     /// The hook goes in the first of each list that does not start with an unset variable. The

@@ -8,7 +8,7 @@ use super::lowering::{Lowered, Lowering};
 use super::output::{Means, Output};
 use super::prompt::{self, Attached, Prompt};
 use super::sender::{Events, Sender, Sign};
-use super::setup::{Form, Setup};
+use super::setup::{Form, Masking, Setup, Slot};
 use super::{Host, Refusal, Reply, edits, unknown};
 use crate::model::access::Operation;
 use crate::policy::GuardFiles;
@@ -21,9 +21,20 @@ pub const SETUP: Setup = Setup {
         let input = json!({"command_line": line, "cwd": cwd});
         json!({"agent_action_name": "pre_run_command", "tool_info": input})
     },
-    form: Form::Listed {
-        events: &["pre_run_command", "pre_read_code", "pre_write_code", "pre_mcp_tool_use"],
-        versioned: false,
+    form: Form::Listed { versioned: false },
+    slots: &[
+        Slot::before_tool("pre_run_command"),
+        Slot::before_tool("pre_read_code"),
+        Slot::before_tool("pre_write_code"),
+        Slot::before_tool("pre_mcp_tool_use"),
+        Slot::after_tool("post_mcp_tool_use"),
+        Slot::prompt("pre_user_prompt"),
+    ],
+    masking: Masking {
+        covers_commands: false,
+        sample: None,
+        exposed: &["the output of every tool, unless a command runs under `shellfence run`; only \
+            a leak by an MCP tool is seen and logged"],
     },
     entries: |lines| vec![json!({"command": lines.posix, "powershell": lines.powershell})],
     files: GuardFiles {

@@ -148,8 +148,11 @@ fn init_can_be_run_twice_and_undone() {
         let installed = everything();
         assert!(sample.runs(&format!("init --yes {EVERY_HOST}{scope}"), 0).contains("already"));
         assert_eq!(everything(), installed);
-        let tested = sample.runs("doctor", 0).matches("ok   self-test").count();
-        assert_eq!(tested, Host::ALL.len() * if scope.is_empty() { 2 } else { 1 });
+        let report = sample.runs("doctor", 0);
+        let scopes = if scope.is_empty() { 2 } else { 1 };
+        assert_eq!(report.matches("ok   self-test").count(), Host::ALL.len() * scopes);
+        assert_eq!(report.matches("tool's output is masked").count(), 6 * scopes);
+        assert!(report.contains("ok   masking: the shell prefix"));
         sample.runs(&format!("uninstall{scope}"), 0);
         assert_eq!(everything(), original);
     }
@@ -167,8 +170,9 @@ fn every_file_that_init_writes_is_protected() {
             environment: sample.environment(),
         };
         let guard = sample.guard();
-        for file in Host::ALL.map(|host| installation.hook_file(host)) {
-            assert!(guard.policies().is_guard_file(&path::from_os(&file)), "{file:?}");
+        for change in Host::ALL.iter().flat_map(|&host| installation.register(host).unwrap()) {
+            let file = change.path();
+            assert!(guard.policies().is_guard_file(&path::from_os(file)), "{file:?}");
         }
     }
 }

@@ -10,6 +10,8 @@ mod install;
 mod journal;
 mod loads;
 #[cfg(unix)]
+mod masking_setup;
+#[cfg(unix)]
 mod nothing_lost;
 mod other_hosts;
 #[cfg(unix)]

@@ -9,28 +9,28 @@ use serde_json::{Value, json};
 use crate::common::Sample;
 use crate::{BINARY, claude, text};
 
-const INIT_ALL: &str =
+pub const INIT_ALL: &str =
     "init --yes --host=cline,dline,claude,codex,gemini,copilot,opencode,cursor,windsurf";
-const GEMINI: &str = ".gemini/settings.json";
-const CLAUDE: &str = ".claude/settings.json";
-const LOCAL: &str = ".claude/settings.local.json";
+pub const GEMINI: &str = ".gemini/settings.json";
+pub const CLAUDE: &str = ".claude/settings.json";
+pub const LOCAL: &str = ".claude/settings.local.json";
 
 /// Someone with their own home directory and their own link to the binary.
-struct User<'s> {
+pub struct User<'s> {
     sample: &'s Sample,
-    home: std::path::PathBuf,
+    pub home: std::path::PathBuf,
     on_path: bool,
 }
 
 impl<'s> User<'s> {
-    fn new(sample: &'s Sample, name: &str, on_path: bool) -> Self {
+    pub fn new(sample: &'s Sample, name: &str, on_path: bool) -> Self {
         let home = sample.home.join(name);
         fs::create_dir_all(home.join("bin")).unwrap();
         symlink(BINARY, home.join("bin/shellfence")).unwrap();
         Self { sample, home, on_path }
     }
 
-    fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> assert_cmd::Command {
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> assert_cmd::Command {
         let mut command = self.sample.program(program);
         let own = if self.on_path { "bin" } else { "none" };
         let search_path = format!("{}:/usr/bin:/bin", self.home.join(own).display());
@@ -45,7 +45,7 @@ impl<'s> User<'s> {
     }
 
     #[track_caller]
-    fn runs(&self, line: &str, code: i32) -> String {
+    pub fn runs(&self, line: &str, code: i32) -> String {
         self.runs_in(&self.sample.root, line, code)
     }
 
@@ -55,16 +55,16 @@ impl<'s> User<'s> {
     }
 }
 
-fn settings(file: impl AsRef<Path>) -> Value {
+pub fn settings(file: impl AsRef<Path>) -> Value {
     serde_json::from_slice(&fs::read(file).unwrap()).unwrap()
 }
 
-fn hook(file: impl AsRef<Path>, event: &str) -> Value {
+pub fn hook(file: impl AsRef<Path>, event: &str) -> Value {
     let entry = settings(file)["hooks"][event][0].take();
     entry.pointer("/hooks/0").unwrap_or(&entry).clone()
 }
 
-fn git(sample: &Sample, args: &[&str]) -> String {
+pub fn git(sample: &Sample, args: &[&str]) -> String {
     text(&sample.program("git").args(args).output().unwrap().stdout).to_owned()
 }
 

@@ -15,7 +15,7 @@ use super::lowering::{Lowered, Lowering};
 use super::output::{Means, Output};
 use super::prompt::{Attached, Prompt};
 use super::sender::{Events, Sender, Sign};
-use super::setup::{Form, MARKER, Setup};
+use super::setup::{Form, MARKER, Masking, Setup, Slot};
 use super::{Host, Refusal, Reply, edits, plugin, unknown};
 use crate::model::access::Operation;
 use crate::model::environment::Environment;
@@ -31,6 +31,22 @@ pub const SETUP: Setup = Setup {
         json!({"hookName": "PreToolUse", "preToolUse": tool})
     },
     form: Form::Script,
+    slots: &[
+        Slot::before_tool("PreToolUse"),
+        Slot::after_tool("PostToolUse"),
+        Slot::prompt("UserPromptSubmit"),
+        Slot::session_start("TaskStart"),
+    ],
+    masking: Masking {
+        // The CLI's plugin does.
+        covers_commands: true,
+        sample: Some(|output, _| {
+            let result = json!({"output": [{"query": "make", "result": output, "success": true}]});
+            json!({"toolCall": {"toolName": "run_commands"}, "result": result})
+        }),
+        exposed: &["in the extension, all tool output, unless a command runs under \
+            `shellfence run`; a leak that its hook is shown ends the task. Cline CLI masks"],
+    },
     entries: |_| Vec::new(),
     files: GuardFiles {
         in_root: &[
@@ -129,6 +145,12 @@ const DLINE: Sender = Sender {
 pub const DLINE_SETUP: Setup = Setup {
     name: "dline",
     senders: &[DLINE],
+    masking: Masking {
+        covers_commands: false,
+        sample: None,
+        exposed: &["all tool output, unless a command runs under `shellfence run`; a leak that \
+            the hook is shown ends the task"],
+    },
     files: GuardFiles {
         in_root: &[".agents/hooks/", ".agents.before-shellfence/hooks/"],
         in_home: &[

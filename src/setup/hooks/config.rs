@@ -26,11 +26,10 @@ pub(super) fn parse(text: &str) -> anyhow::Result<Value> {
     Ok(jsonc_parser::parse_to_serde_value(text, &SYNTAX)?)
 }
 
-/// `text` with `wanted` as our only entries under each of `events`.
+/// `text` with these as our only entries under each event.
 pub(super) fn with_hook(
     text: &str,
-    events: &[&str],
-    wanted: &[Value],
+    events: impl Iterator<Item = (&'static str, Vec<Value>)>,
     versioned: bool,
 ) -> anyhow::Result<String> {
     let root = CstRootNode::parse(text, &SYNTAX)?;
@@ -39,7 +38,7 @@ pub(super) fn with_hook(
         settings.insert(0, "version", input(&json!(1)));
     }
     let hooks = object_in(&settings, "hooks")?;
-    for event in events {
+    for (event, wanted) in events {
         only_one(&hooks, event)?;
         let entries = hooks
             .array_value_or_create(event)
@@ -47,7 +46,7 @@ pub(super) fn with_hook(
         let ours = entries.elements().into_iter().filter(mentions_us);
         if ours.map(|entry| parse(&entry.to_string())).collect::<Result<Vec<_>, _>>()? != wanted {
             remove_ours(&entries);
-            for entry in wanted {
+            for entry in &wanted {
                 entries.append(input(entry));
             }
         }

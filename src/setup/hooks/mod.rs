@@ -8,6 +8,7 @@ mod launcher;
 mod owned;
 mod personal;
 mod places;
+mod prefix;
 mod script;
 mod self_test;
 mod status;
@@ -22,10 +23,10 @@ use serde_json::json;
 pub use change::Change;
 pub use launcher::IF_MISSING;
 use launcher::{Launcher, PROGRAM};
-use personal::{Record, exclude_local_settings};
+use personal::{Record, exclude_local_settings, is_ignored};
 
-use crate::hosts::Host;
-use crate::hosts::setup::Form;
+use crate::hosts::setup::{Form, MARKER};
+use crate::hosts::{Event, Host};
 use crate::model::environment::Environment;
 use crate::model::path;
 use crate::policy::POLICY_NAMES;
@@ -88,7 +89,8 @@ impl Installation {
             for file in self.places(host) {
                 changes.extend(self.register_in(host, file)?);
             }
-            if self.local_file(host).is_some_and(|file| !file.exists()) {
+            changes.extend(self.write_plugin(host)?);
+            if self.local_file(host).is_some_and(|file| !file.exists() || !is_ignored(&self.base)) {
                 changes.extend(exclude_local_settings(&self.base, true)?);
             }
         }
@@ -99,7 +101,7 @@ impl Installation {
             } else {
                 record.projects.insert(path::from_os(&self.base));
             }
-            changes.extend(user.write_fallback(host)?);
+            changes.extend(user.write_personal_scripts(host)?);
             if self.local_file(host).is_none() {
                 changes.extend(self.register_for_user(user, host, &mut record)?);
             }
@@ -121,24 +123,34 @@ impl Installation {
                     // With the binary gone, a direct hook would stop the user's other projects.
                     let text =
                         with_either_hook(host, text, self.global && user.starts_directly(host))?;
-                    if host == Host::Gemini {
-                        self.hide_env(&text, &mut record.added)
-                    } else {
-                        Ok(text)
+                    match host {
+                        Host::Gemini => self.hide_env(&text, &mut record.added),
+                        Host::Claude => user.with_prefix(&text),
+                        _ => Ok(text),
                     }
                 })?,
                 _ => user.register_in(host, file)?,
             });
         }
+        changes.extend(user.write_plugin(host)?);
         Ok(changes)
+    }
+
+    fn write_plugin(&self, host: Host) -> anyhow::Result<Vec<Change>> {
+        let write = |file| owned::write(file, Launcher::of(host).plugin());
+        self.plugin_file(host).map_or(Ok(Vec::new()), write)
     }
 
     fn register_in(&self, host: Host, file: PathBuf) -> anyhow::Result<Vec<Change>> {
         match host.setup().form {
             Form::Script => self.register_script(host, &file),
-            Form::Plugin => owned::write(file, Launcher { host }.plugin()),
+            Form::Plugin => owned::write(file, Launcher::of(host).plugin()),
             Form::Grouped { .. } | Form::Listed { .. } => {
-                edit(host, file, |text| with_either_hook(host, text, self.starts_directly(host)))
+                let is_local = self.local_file(host).as_ref() == Some(&file);
+                edit(host, file, |text| {
+                    let text = with_either_hook(host, text, self.starts_directly(host))?;
+                    if is_local { self.with_prefix(&text) } else { Ok(text) }
+                })
             }
         }
     }
@@ -187,10 +199,12 @@ impl Installation {
         let mut changes = Vec::new();
         for (path, before) in self.registrations(host) {
             changes.extend(match host.setup().form {
-                Form::Script => script::unregister(&path)?,
+                Form::Script => script::unregister(host, &path)?,
                 Form::Plugin => vec![owned::remove(path, &before)],
                 Form::Grouped { .. } | Form::Listed { .. } => {
-                    let after = config::without_hook(&before).and_then(|text| undo(&text));
+                    let after = config::without_hook(&before)
+                        .and_then(|text| prefix::without_prefix(&text))
+                        .and_then(|text| undo(&text));
                     let after = after.with_context(|| cannot_edit(&path))?;
                     let backup = backup_for(host, &path, &before, &after)?;
                     let after =
@@ -198,6 +212,11 @@ impl Installation {
                     backup.into_iter().chain(Change::between(path, Some(before), after)).collect()
                 }
             });
+        }
+        if let Some(path) = self.plugin_file(host)
+            && let Some(before) = change::read_lossy(&path)?.filter(|text| text.contains(MARKER))
+        {
+            changes.push(owned::remove(path, &before));
         }
         Ok(changes)
     }
@@ -237,20 +256,21 @@ impl Installation {
 
 /// A host's settings, with our hook as it should be.
 fn with_hook(host: Host, text: &str, direct: bool) -> anyhow::Result<String> {
-    let launcher = Launcher { host };
-    let hooks = launcher
-        .direct_hook()
-        .filter(|_| direct)
-        .map_or_else(|| launcher.hooks(), |hook| vec![hook]);
-    match host.setup().form {
-        Form::Grouped { event, matcher, .. } => {
-            config::with_hook(text, &[event], &[json!({"matcher": matcher, "hooks": hooks})], false)
-        }
-        Form::Listed { events, versioned } => config::with_hook(text, events, &hooks, versioned),
-        Form::Script | Form::Plugin => {
-            anyhow::bail!("{} has no hooks in its settings", host.name())
-        }
-    }
+    let form = host.setup().form;
+    let entries = |launcher: Launcher| {
+        let direct = launcher.direct_hook().filter(|_| direct);
+        let hooks = direct.map_or_else(|| launcher.hooks(), |hook| vec![hook]);
+        let entries = match (form, launcher.slot.event) {
+            (Form::Grouped { matcher }, Event::BeforeTool | Event::AfterTool) => {
+                vec![json!({"matcher": matcher, "hooks": hooks})]
+            }
+            (Form::Grouped { .. }, _) => vec![json!({"hooks": hooks})],
+            _ => hooks,
+        };
+        (launcher.slot.name, entries)
+    };
+    let versioned = form == Form::Listed { versioned: true };
+    config::with_hook(text, Launcher::each(host).map(entries), versioned)
 }
 
 /// Either kind of hook is left as it is, so that a team-mate's `init` changes nothing.

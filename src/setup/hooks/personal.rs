@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ use super::gemini_env::Added;
 use super::launcher::Launcher;
 use super::{Change, Installation, cannot_edit, change};
 use crate::hosts::Host;
-use crate::hosts::setup::OWN_FOLDER;
+use crate::hosts::setup::{OWN_FOLDER, SHELL_PREFIX};
 use crate::model::path;
 use crate::workspace::git;
 
@@ -42,10 +43,24 @@ impl Record {
     }
 }
 
-/// The untracked file that serves the project at `root` in place of the user's settings.
+/// The untracked file that serves the project at `root` in place of the user's settings. Some
+/// projects commit it, and then it can hold no path of this machine.
 pub(super) fn local_settings(root: &Path, host: Host) -> Option<PathBuf> {
-    (host == Host::Claude && root.join(".git").is_dir() && git::is_top(root))
-        .then(|| root.join(LOCAL_SETTINGS))
+    let file = root.join(LOCAL_SETTINGS);
+    let is_tracked = || file.exists() && git_confirms(root, &["ls-files", "--error-unmatch"]);
+    let serves = host == Host::Claude && root.join(".git").is_dir() && git::is_top(root);
+    (serves && !is_tracked()).then_some(file)
+}
+
+/// Whether git ignores the local settings.
+pub(super) fn is_ignored(root: &Path) -> bool {
+    git_confirms(root, &["check-ignore"])
+}
+
+fn git_confirms(root: &Path, question: &[&str]) -> bool {
+    let mut git = Command::new("git");
+    git.args(["-c", "core.fsmonitor=false"]).args(question).arg(LOCAL_SETTINGS);
+    git.current_dir(root).stdin(Stdio::null()).output().is_ok_and(|ran| ran.status.success())
 }
 
 /// What would have git ignore the local settings, or stop doing so on our account.
@@ -68,8 +83,14 @@ impl Installation {
         self.base.join(OWN_FOLDER).join(host.name()).join("record.json")
     }
 
-    pub(super) fn fallback_file(&self, host: Host) -> PathBuf {
-        self.base.join(Launcher { host }.fallback())
+    /// Each script that knows where the binary is, with its template.
+    fn personal_scripts(&self, host: Host) -> Vec<(PathBuf, &'static str)> {
+        let fallback = self.base.join(Launcher::of(host).fallback());
+        let mut scripts = vec![(fallback, include_str!("templates/launch.sh"))];
+        if host == Host::Claude {
+            scripts.push((self.base.join(SHELL_PREFIX), include_str!("templates/shell-prefix.sh")));
+        }
+        scripts
     }
 
     pub(super) fn record(&self, host: Host) -> anyhow::Result<Record> {
@@ -81,24 +102,29 @@ impl Installation {
         Ok(record)
     }
 
-    /// What would store `record` and the fallback script, or remove both if nobody is left.
+    /// What would store `record`, or remove it and the scripts if nobody is left.
     pub(super) fn keep(&self, host: Host, record: &Record) -> anyhow::Result<Vec<Change>> {
         let is_used = record.global || !record.projects.is_empty();
         let after = is_used.then_some(serde_json::to_string_pretty(record)? + "\n");
         let mut changes = Vec::from_iter(Change::set(self.record_file(host), after)?);
         if !is_used {
-            changes.extend(Change::set(self.fallback_file(host), None)?);
+            for (path, _) in self.personal_scripts(host) {
+                changes.extend(Change::set(path, None)?);
+            }
         }
         Ok(changes)
     }
 
-    /// What would have the fallback script start this binary.
-    pub(super) fn write_fallback(&self, host: Host) -> anyhow::Result<Option<Change>> {
-        let after = Launcher { host }.fallback_script(self.binary_text()?);
-        let path = self.fallback_file(host);
-        let before = change::read(&path)?;
-        let is_current = before.as_ref() == Some(&after) && which::which(&path).is_ok();
-        let write = Change::Write { path, before, after: after.into(), executable: true };
-        Ok((cfg!(unix) && !is_current).then_some(write))
+    /// What would have the user's own scripts start this binary.
+    pub(super) fn write_personal_scripts(&self, host: Host) -> anyhow::Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for (path, template) in self.personal_scripts(host) {
+            let after = Launcher::of(host).personal_script(template, self.binary_text()?);
+            let before = change::read(&path)?;
+            let is_current = before.as_ref() == Some(&after) && which::which(&path).is_ok();
+            let write = Change::Write { path, before, after: after.into(), executable: true };
+            changes.extend((cfg!(unix) && !is_current).then_some(write));
+        }
+        Ok(changes)
     }
 }

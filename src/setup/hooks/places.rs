@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::personal::local_settings;
 use super::{Installation, change, launcher, script};
 use crate::hosts::Host;
-use crate::hosts::setup::Form;
+use crate::hosts::setup::{Form, SHELL_PREFIX};
 use crate::model::path;
 
 impl Installation {
@@ -53,6 +53,11 @@ impl Installation {
             .filter(|plain| plain.1 == for_extension.1 || self.base.join("Documents").exists());
         let for_cli = plain.or_else(|| named(".cline/hooks")).filter(|_| host == Host::Cline);
         [for_extension].into_iter().chain(for_cli).collect()
+    }
+
+    /// Cline CLI's scripts only watch a tool's output, so it gets a plugin as well.
+    pub fn plugin_file(&self, host: Host) -> Option<PathBuf> {
+        (host == Host::Cline).then(|| self.base.join(".cline/plugins/shellfence.js"))
     }
 
     pub(super) fn local_file(&self, host: Host) -> Option<PathBuf> {
@@ -113,5 +118,7 @@ fn file_in(host: Host, (listed, place): &Listed, windows: bool) -> PathBuf {
 
 /// The text of a file, if our hook is in it.
 pub(super) fn registration(file: &Path) -> Option<String> {
-    change::read_lossy(file).ok()?.filter(|text| launcher::is_in(text))
+    change::read_lossy(file)
+        .ok()?
+        .filter(|text| launcher::is_in(text) || text.contains(SHELL_PREFIX))
 }

@@ -1,4 +1,4 @@
-//! The `PreToolUse` scripts that Cline and Dline run.
+//! The scripts that Cline and Dline run, each named after its event.
 //!
 //! A project gets one for Unix and one for Windows, which are the same on every machine. Where
 //! the binary is on this one is noted beside them, in a folder that git ignores.
@@ -9,7 +9,7 @@ use anyhow::ensure;
 
 use super::change::{self, Change, is_taken};
 use super::displaced::{DisplacedHook, names_in};
-use super::launcher::{Launcher, NO_ANSWER, powershell_text, unix_text};
+use super::launcher::{Launcher, powershell_text, unix_text};
 use super::{Installation, is_same_file, owned};
 use crate::hosts::Host;
 use crate::hosts::setup::MARKER;
@@ -34,6 +34,15 @@ impl Installation {
         // For team-mates. A hook of theirs that cannot be tried here is left to their own `init`.
         if !self.global && (!is_taken(&other) || owned::is_ours(&other)?) {
             changes.extend(self.write_script(host, &other)?);
+        }
+        for (launcher, script) in later_scripts(host, &folder) {
+            let is_native = script.extension().is_some() == self.windows;
+            // Only the guard itself displaces a script of the user's. `doctor` names such a one.
+            if (is_native || !self.global) && (!is_taken(&script) || owned::is_ours(&script)?) {
+                let for_unix = script.extension().is_none();
+                let text = script_text(launcher, for_unix, None);
+                changes.extend(owned::replace(script, &text, for_unix)?);
+            }
         }
         // A fresh clone needs no note if the scripts find this binary without one.
         let found = which::which_in("shellfence", self.environment.get("PATH"), &self.base);
@@ -67,7 +76,7 @@ impl Installation {
         let kept = if is_users { Some(script.to_owned()) } else { displaced.find() };
         let mut changes = kept.as_ref().map_or(Ok(Vec::new()), |from| displaced.keep(from))?;
         let executable = script.ends_with(UNIX);
-        let text = script_text(host, executable, kept.map(|_| displaced.relative()));
+        let text = script_text(Launcher::of(host), executable, kept.map(|_| displaced.relative()));
         let path = script.to_owned();
         if !is_users && !script.is_symlink() {
             changes.extend(owned::replace(path, &text, executable)?);
@@ -103,14 +112,27 @@ impl Installation {
     }
 }
 
-/// What would remove both scripts from the folder of one.
-pub(super) fn unregister(script: &Path) -> anyhow::Result<Vec<Change>> {
+/// Both systems' scripts in `folder` for every event but the one before a tool.
+pub(super) fn later_scripts(host: Host, folder: &Path) -> Vec<(Launcher, PathBuf)> {
+    let both = |launcher: Launcher| {
+        ["", "ps1"].map(|kind| (launcher, folder.join(launcher.slot.name).with_extension(kind)))
+    };
+    Launcher::each(host).filter(|launcher| launcher.slot.name != UNIX).flat_map(both).collect()
+}
+
+/// What would remove all our scripts from the folder of one.
+pub(super) fn unregister(host: Host, script: &Path) -> anyhow::Result<Vec<Change>> {
     let folder = script.with_file_name("").components().collect::<PathBuf>();
     let mut changes = Vec::new();
     for script in [UNIX, WINDOWS].map(|name| folder.join(name)) {
         if let Some(text) = change::read_lossy(&script)?.filter(|text| text.contains(MARKER)) {
             changes.push(owned::remove(script.clone(), &text));
             changes.extend(DisplacedHook { script: &script }.restore()?);
+        }
+    }
+    for (_, script) in later_scripts(host, &folder) {
+        if let Some(text) = change::read_lossy(&script)?.filter(|text| text.contains(MARKER)) {
+            changes.push(owned::remove(script, &text));
         }
     }
     let notes = [".gitignore", "binary.sh", "binary.ps1"];
@@ -140,7 +162,7 @@ fn make_rules_a_file(folder: &Path, changes: &[Change]) -> anyhow::Result<Option
 }
 
 /// `displaced` is the way from the script's folder to the user's own hook.
-fn script_text(host: Host, for_unix: bool, displaced: Option<PathBuf>) -> String {
+fn script_text(launcher: Launcher, for_unix: bool, displaced: Option<PathBuf>) -> String {
     let template = match (for_unix, displaced) {
         (false, _) => include_str!("templates/PreToolUse.ps1").to_owned(),
         (true, None) => format!("{}decide\n", include_str!("templates/PreToolUse.sh")),
@@ -151,6 +173,5 @@ fn script_text(host: Host, for_unix: bool, displaced: Option<PathBuf>) -> String
             format!("{}{chain}", include_str!("templates/PreToolUse.sh"))
         }
     };
-    Launcher { host }
-        .fill(&template.replace("@NO_ANSWER@", &format!("{NO_ANSWER}. {HOW_TO_INSTALL}")))
+    launcher.fill(&template.replace("@NO_ANSWER@", &format!("@NO_ANSWER@. {HOW_TO_INSTALL}")))
 }

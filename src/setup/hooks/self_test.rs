@@ -2,32 +2,29 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use serde_json::Value;
+use tempfile::TempDir;
 use wait_timeout::ChildExt;
 
 use super::launcher::{IF_MISSING, Launcher, PROGRAM};
-use super::{Installation, places};
+use super::{Change, Installation, places, prefix};
 use crate::guard::Verdict;
 use crate::hosts::journal::SELF_TEST;
 use crate::hosts::setup::{Form, TIMEOUT};
-use crate::hosts::{Hook, Host};
+use crate::hosts::{Event, Hook, Host};
+use crate::model::credential::MARKER_START;
 use crate::model::path;
 use crate::policy::POLICY_NAMES;
 
-/// Calls the plugin as OpenCode does, and prints what the guard would have.
-const PLUGIN_DRIVER: &str = r#"
-import { readFileSync } from "node:fs";
-const { Shellfence } = await import("data:text/javascript;base64," + readFileSync(process.argv[1], "base64"));
-const call = JSON.parse(readFileSync(0, "utf8"));
-const before = (await Shellfence(call))["tool.execute.before"];
-const reply = await before(call.input, call.output).then(() => ({}), (error) => ({ decision: "deny", reason: error.message }));
-console.log(JSON.stringify(reply));
-"#;
+const SECRET_FILE: &str = ".env";
+const KEY: &str = "SELF_TEST_TOKEN";
+/// Made up.
+const VALUE: &str = "q7Zr2mXv9KpL4wNc8TbH3sJd";
 
 impl Installation {
     /// Sends an ordinary command and a denied one through the installed hook, in a scratch
@@ -37,25 +34,20 @@ impl Installation {
     pub fn self_test(&self, host: Host) -> anyhow::Result<bool> {
         let files = self.hook_files(host);
         for file in &files {
-            ensure!(
-                self.register_in(host, file.clone())?.is_empty(),
-                "{} is not as this copy of shellfence would write it; run `shellfence init{}`",
-                file.display(),
-                if self.global { " --global" } else { "" }
-            );
+            self.ensure_current(&self.register_in(host, file.clone())?)?;
         }
         let file = files.first().context("it is not registered")?;
-        let scratch = tempfile::tempdir()?;
-        let workspace = scratch.path().canonicalize()?;
-        fs::write(workspace.join(POLICY_NAMES[0]), "secret.txt\n")?;
+        let (_scratch, workspace) = scratch_workspace()?;
         let hook = Hook {
             directory: path::from_os(&workspace),
             environment: self.environment.clone(),
             host: Some(host),
             keep_going: true,
         };
-        for (line, verdict) in [("echo ok", Verdict::Allow), ("cat secret.txt", Verdict::Deny)] {
-            let Some(command) = self.host_command(host, file) else { return Ok(false) };
+        for (line, verdict) in [("echo ok", Verdict::Allow), ("cat .env", Verdict::Deny)] {
+            let Some(command) = self.host_command(Launcher::of(host), file) else {
+                return Ok(false);
+            };
             let payload = (host.setup().sample)(line, &workspace.to_string_lossy()).to_string();
             let expected = hook.answer(payload.as_bytes());
             ensure!(
@@ -73,22 +65,74 @@ impl Installation {
         Ok(true)
     }
 
+    /// Sends output that holds a made-up secret through what masks it on `host`. Returns false if
+    /// the host cannot mask, or this machine has nothing to run the hook with.
+    pub fn test_masking(&self, host: Host) -> anyhow::Result<bool> {
+        let Some(sample) = host.setup().masking.sample else { return Ok(false) };
+        let file = self.hook_files(host).into_iter().next().context("it is not registered")?;
+        self.ensure_current(&self.register_in(host, file.clone())?)?;
+        self.ensure_current(&self.write_plugin(host)?)?;
+        let after_tool = Launcher::each(host).find(|it| it.slot.event == Event::AfterTool);
+        let command = match (self.plugin_file(host), after_tool) {
+            (None, Some(launcher)) => self.host_command(launcher, &file),
+            (plugin, _) => self.plugin_command(&plugin.unwrap_or(file)),
+        };
+        let Some(command) = command else { return Ok(false) };
+        let (_scratch, workspace) = scratch_workspace()?;
+        let payload = sample(&format!("sent {VALUE}"), &workspace.to_string_lossy()).to_string();
+        ensure_masked(&self.run(command, &payload, &workspace)?.0)?;
+        Ok(true)
+    }
+
+    /// Runs a command that prints a made-up secret and fails through Claude Code's shell prefix.
+    /// Returns false if ours is not in force.
+    pub fn test_prefix(&self) -> anyhow::Result<bool> {
+        let Some(script) = self.own_prefix_in_force() else { return Ok(false) };
+        ensure!(
+            Some(&script) == self.prefix_script().as_ref() && Path::new(&script).is_file(),
+            "{script} is missing or another user's, so no command starts; run `shellfence init`"
+        );
+        let mut command = Command::new(script);
+        command.arg(format!("echo sent {VALUE}; exit 3"));
+        command.env_remove("CLAUDE_PROJECT_DIR").env_remove(prefix::NEXT);
+        let (_scratch, workspace) = scratch_workspace()?;
+        let (stdout, code) = self.run(command, "", &workspace)?;
+        ensure_masked(&stdout)?;
+        ensure!(code == Some(3), "a command's exit code is lost");
+        Ok(true)
+    }
+
+    fn ensure_current(&self, changes: &[Change]) -> anyhow::Result<()> {
+        let Some(change) = changes.first() else { return Ok(()) };
+        bail!(
+            "{} is not as this copy of shellfence would write it; run `shellfence init{}`",
+            change.path().display(),
+            if self.global { " --global" } else { "" }
+        )
+    }
+
+    fn plugin_command(&self, file: &Path) -> Option<Command> {
+        let mut command = Command::new(self.find("node")?);
+        command.args(["--input-type=module", "--eval", include_str!("templates/drive-plugin.js")]);
+        command.arg(file);
+        Some(command)
+    }
+
     /// Starts the hook in `file` as its host does.
-    fn host_command(&self, host: Host, file: &Path) -> Option<Command> {
+    fn host_command(&self, launcher: Launcher, file: &Path) -> Option<Command> {
         let is_direct = places::registration(file)?.contains(IF_MISSING);
-        let hooks = Launcher { host }.hooks();
+        let (hooks, arguments) = (launcher.hooks(), launcher.arguments());
+        let arguments: Vec<_> = arguments.split(' ').collect();
         let line = |hook: Option<&Value>, keys: &[&str]| {
             keys.iter().find_map(|key| hook?[key].as_str()).map(OsString::from)
         };
-        let (program, options, last): (_, &[&str], _) = match host.setup().form {
-            Form::Plugin => {
-                ("node", &["--input-type=module", "--eval", PLUGIN_DRIVER], file.into())
-            }
+        let (program, options, last): (_, &[&str], _) = match launcher.host.setup().form {
+            Form::Plugin => return self.plugin_command(file),
             Form::Script if self.windows => {
                 ("powershell", &["-NoProfile", "-ExecutionPolicy", "Bypass", "-File"], file.into())
             }
             Form::Script => return Some(Command::new(file)),
-            _ if is_direct => (PROGRAM, &["hook", "--host", host.name()], IF_MISSING.into()),
+            _ if is_direct => (PROGRAM, &arguments, IF_MISSING.into()),
             _ if self.windows => (
                 "powershell",
                 &["-NoProfile", "-Command"],
@@ -128,4 +172,21 @@ impl Installation {
         };
         Ok((fs::read_to_string(output)?, exit.code()))
     }
+}
+
+/// A project with one secret, and its real path.
+fn scratch_workspace() -> anyhow::Result<(TempDir, PathBuf)> {
+    let scratch = tempfile::tempdir()?;
+    let workspace = scratch.path().canonicalize()?;
+    fs::write(workspace.join(POLICY_NAMES[0]), format!("{SECRET_FILE}\n"))?;
+    fs::write(workspace.join(SECRET_FILE), format!("{KEY}={VALUE}\n"))?;
+    Ok((scratch, workspace))
+}
+
+fn ensure_masked(output: &str) -> anyhow::Result<()> {
+    ensure!(
+        output.contains(&format!("sent {MARKER_START}{KEY}")) && !output.contains(VALUE),
+        "a made-up secret is not masked; run `shellfence init`: {output}"
+    );
+    Ok(())
 }

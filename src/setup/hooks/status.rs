@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::launcher::{self, IF_MISSING, PROGRAM};
-use super::{Installation, change, config, places};
+use super::{Installation, change, config, owned, places, script};
 use crate::hosts::setup::Form;
 use crate::hosts::{Host, cline};
 use crate::model::path;
@@ -29,6 +29,8 @@ pub struct Status {
     pub faults: Vec<String>,
     /// What cannot be seen from here, or works less well than it could.
     pub notes: Vec<String>,
+    /// Where a secret that a program prints still reaches the model.
+    pub exposed: Vec<String>,
 }
 
 impl Installation {
@@ -56,8 +58,15 @@ impl Installation {
         for file in &hook_files {
             status.faults.extend(self.fault_in(host, file));
         }
+        status.exposed.extend(setup.masking.exposed.iter().map(|&text| text.to_owned()));
+        if setup.form == Form::Script {
+            status.notes.extend(hook_files.iter().flat_map(|file| self.taken_scripts(host, file)));
+        }
         match host {
-            Host::Claude => status.faults.extend(self.rejected_by_claude(&hook_files)),
+            Host::Claude => {
+                status.faults.extend(self.rejected_by_claude(&hook_files));
+                status.exposed.extend(self.exposed_without_prefix());
+            }
             Host::Cline => self.check_cline(&mut status),
             Host::Gemini => status.faults.extend(self.loaded_by_gemini()),
             _ => {}
@@ -89,6 +98,23 @@ impl Installation {
             return None;
         };
         Some(format!("{} {fault}", file.display()))
+    }
+
+    /// The user's own scripts beside `hook`, which have the names that ours need.
+    fn taken_scripts(&self, host: Host, hook: &Path) -> Vec<String> {
+        let scripts = script::later_scripts(host, &hook.with_file_name("")).into_iter();
+        scripts
+            .filter(|(_, file)| file.extension().is_some() == self.windows)
+            .filter(|(_, file)| file.exists() && !owned::is_ours(file).unwrap_or_default())
+            .map(|(launcher, file)| {
+                format!(
+                    "{} is your own, so in the extension shellfence does not see that event; \
+                     have it pipe its input to `{PROGRAM} {}`",
+                    file.display(),
+                    launcher.arguments()
+                )
+            })
+            .collect()
     }
 
     /// Claude Code drops a whole file for one value that its schema rejects.
@@ -168,7 +194,7 @@ fn dotted(pointer: &str) -> String {
     pointer[1..].replace('/', ".")
 }
 
-fn settings_in(file: &Path) -> Option<Value> {
+pub(super) fn settings_in(file: &Path) -> Option<Value> {
     let text = change::read(file).ok()??;
     if file.extension()? == "toml" { toml::from_str(&text).ok() } else { config::parse(&text).ok() }
 }

@@ -5,7 +5,7 @@
 $ErrorActionPreference = 'Stop'
 # `init` notes where the binary is on this machine, in a folder that git ignores.
 $note = Join-Path $PSScriptRoot '.shellfence/binary.ps1'
-$earlier = Join-Path $PSScriptRoot 'PreToolUse.before-shellfence.ps1'
+$earlier = Join-Path $PSScriptRoot '@NAME@.before-shellfence.ps1'
 
 # Passes bytes both ways. PowerShell's own pipes would recode them.
 function Invoke-Hook([string]$program, [string]$arguments, [byte[]]$payload) {

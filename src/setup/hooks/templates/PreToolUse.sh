@@ -3,7 +3,7 @@
 
 # `init` notes where the binary is on this machine, in a folder that git ignores.
 guard=
-here=${0%PreToolUse}
+here=${0%@NAME@}
 # shellcheck source=/dev/null
 [ ! -f "$here.shellfence/binary.sh" ] || command . "$here.shellfence/binary.sh"
 # An empty file would run as a script that objects to nothing.
