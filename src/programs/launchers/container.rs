@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::follow::{Arguments, Process};
-use crate::model::access::Operation;
+use crate::model::access::{Operation, SecretSource};
+use crate::model::secret_gap::secrets_in;
 use crate::model::value::{Arg, is_gap};
 use crate::programs::table;
 
@@ -43,7 +44,28 @@ fn start<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, mounts: &
     }
     // The image may have an entry point, which takes the first word as an argument.
     table::mention_all(process, &argv[..argv.len().min(1)]);
-    process.spawn(&argv);
+    spawn_inside(process, arguments, &argv);
+}
+
+fn spawn_inside<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, argv: &[Arg<'a>]) {
+    // Most commands cannot print a variable, and are spared the scan.
+    if argv.iter().any(|word| word.text.contains("env") || word.text.contains('$')) {
+        leave_secrets_behind(process, arguments);
+    }
+    process.spawn(argv);
+}
+
+/// A container inherits only the variables that `-e` names.
+fn leave_secrets_behind<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    for name in process.env_names() {
+        let is_passed =
+            arguments.values("-e").any(|given| given.text.split('=').next() == Some(name));
+        let gap = process.env(name).and_then(|value| secrets_in(value).next());
+        let origin = gap.and_then(|gap| process.secrets().origin(gap));
+        if origin == Some((name, SecretSource::Inherited)) && !is_passed {
+            process.set_env(name, None);
+        }
+    }
 }
 
 fn mounts<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Mounts<'a> {

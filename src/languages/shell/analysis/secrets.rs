@@ -108,9 +108,10 @@ impl<'a> Interpreter<'a> {
     /// Adds the secrets that a program whose output is not understood may print.
     pub fn add_secrets_given(&mut self, program: &str, args: &[Arg<'a>], output: &mut Content<'a>) {
         let mut given = Vec::new();
+        let is_encoder = program == "openssl" && args.first().is_some_and(|it| it.text == "base64");
         if is_among(program, REPEATERS) {
             given.extend(args.iter().map(|arg| arg.text));
-        } else if is_among(program, FILTERS) || is_among(program, VERBATIM) {
+        } else if is_encoder || is_among(program, FILTERS) || is_among(program, VERBATIM) {
             given.extend(self.stdin().pieces);
             for &arg in args {
                 if self.file_may_hold_secret(self.absolute(arg.text)) {

@@ -11,6 +11,7 @@ use super::interpreter::Interpreter;
 use super::state::Outcome;
 use super::stream::Stream;
 use super::variable::{Attributes, Value, Variable};
+use crate::follow::Process;
 use crate::model::span::Span;
 use crate::model::value::{Arg, Source, UNKNOWN};
 use crate::programs::text::{self, format};
@@ -178,6 +179,11 @@ impl<'a> Interpreter<'a> {
     fn compgen(&mut self, args: &'a [Arg<'a>]) {
         let switches = Switches::parse(args, "oAGWFCXPS");
         let prefix = switches.operands.first().map_or("", |prefix| prefix.text);
+        if switches.has('e') || switches.has('v') {
+            let names = self.env_names().into_iter().filter(|name| name.starts_with(prefix));
+            let lines = self.keep(String::from_iter(names.flat_map(|name| [name, "\n"])));
+            self.emit(Stream::of_text(lines, Source::Outside, self.arena));
+        }
         let files = (switches.has('f') || switches.has('d'))
             .then(|| format!("shopt -s dotglob; printf '%s\\n' {}*", shell_words::quote(prefix)));
         let values = |letters: &'a str| letters.chars().filter_map(|letter| switches.value(letter));

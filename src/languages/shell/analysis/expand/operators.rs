@@ -2,6 +2,7 @@
 
 use super::parameter::{Found, Spread};
 use super::{EXTGLOB, Interpreter, Quoting};
+use crate::follow::Process;
 use crate::follow::text::window;
 use crate::languages::shell::analysis::variable::{Attributes, Value, Variable};
 use crate::languages::shell::syntax::ast::{Operator, Parameter, Part, ReplaceScope, Word};
@@ -87,7 +88,7 @@ impl<'a> Interpreter<'a> {
                 Variable::of_texts(arena, indices, false)
             }
             Operator::Names => {
-                let mut names = self.state.variables.keys();
+                let mut names = self.env_names();
                 names.retain(|name| name.starts_with(parameter.name));
                 names.sort_unstable();
                 let variable = Variable::of_texts(arena, names, false);

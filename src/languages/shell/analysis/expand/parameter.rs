@@ -1,6 +1,7 @@
 //! `$name` and `${…}`: finding the parameter, and choosing between it and a fallback.
 
 use super::{Interpreter, Piece, Quoting, Reading, Readings, array_readings};
+use crate::follow::secret;
 use crate::languages::shell::analysis::state::Options;
 use crate::languages::shell::analysis::variable::{Attributes, Value, Variable};
 use crate::languages::shell::analysis::variables::split_subscript;
@@ -206,7 +207,11 @@ impl<'a> Interpreter<'a> {
                 let value = if may_have { present.value(arena).join(value, arena) } else { value };
                 self.assign_value(name, value);
             }
-            if kind != Fallback::Error {
+            if kind == Fallback::Error {
+                for piece in fallback.all.iter().flatten() {
+                    secret::shown(self, piece.text);
+                }
+            } else {
                 *listed |= fallback.listed;
                 choices.extend(fallback.all);
             }
