@@ -32,6 +32,10 @@ pub fn compose_run<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>)
     start(process, arguments, &mounts);
 }
 
+pub fn exec<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    spawn_inside(process, arguments, arguments.operands.get(1..).unwrap_or_default());
+}
+
 fn start<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, mounts: &Mounts<'a>) {
     let on_host = |word: Arg<'a>| word.with(process.arena().alloc_str(&on_host(word.text, mounts)));
     let command = arguments.operands.iter().skip(1).copied();
