@@ -16,6 +16,8 @@ mod nothing_lost;
 mod other_hosts;
 #[cfg(unix)]
 mod overruns;
+#[cfg(unix)]
+mod plugins;
 mod prompts;
 #[cfg(unix)]
 mod registration;

@@ -38,7 +38,7 @@ async function dropProtected(guard, parts) {
 
 export const Shellfence = async ({ directory, worktree }) => {
   const guard = guardAt(directory);
-  const checkedParts = new Set();
+  const harmless = new Set();
   let briefing;
   return {
     "tool.execute.before": async (input, output) => {
@@ -57,16 +57,25 @@ export const Shellfence = async ({ directory, worktree }) => {
       await dropProtected(guard, parts);
       await guard.mask(parts.filter((part) => part.synthetic));
     },
-    // A tool that throws or is interrupted skips the hook above, and the model still gets its text.
+    // The model also gets text that skips `tool.execute.after`: that of a tool which throws or is
+    // interrupted, and of a command that the user runs.
     "experimental.chat.messages.transform": async (_, { messages }) => {
-      const failed = messages
-        .flatMap((message) => message.parts)
-        .filter((part) => part.state?.status === "error" && !checkedParts.has(part.id));
-      const texts = failed.map(({ state }) => ({ error: state.error, output: state.metadata?.output }));
-      if (!(await guard.mask(texts))) return failed.forEach((part) => checkedParts.add(part.id));
-      failed.forEach(({ state }, index) => {
-        state.error = texts[index].error;
-        if (texts[index].output) state.metadata.output = texts[index].output;
+      const parts = messages.flatMap((message) => message.parts);
+      const unchecked = parts.filter((part) => part.type === "tool" && !harmless.has(part.id));
+      const texts = unchecked.map(({ state }) => ({
+        output: state.output,
+        error: state.error,
+        soFar: state.status === "error" ? state.metadata?.output : undefined,
+      }));
+      const before = texts.map((text) => JSON.stringify(text));
+      await guard.mask(texts);
+      unchecked.forEach(({ id, state }, index) => {
+        const { output, error, soFar } = texts[index];
+        const hasEnded = state.status === "completed" || state.status === "error";
+        if (hasEnded && JSON.stringify(texts[index]) === before[index]) harmless.add(id);
+        if (output) state.output = output;
+        if (error) state.error = error;
+        if (soFar) state.metadata.output = soFar;
       });
     },
     "experimental.chat.system.transform": async (_, { system }) => {
