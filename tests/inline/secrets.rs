@@ -184,6 +184,8 @@ fn every_way_to_load_defines_the_secret() {
         node -r dotenv/config -e 'CODE'
         node --input-type=module -e 'import "dotenv/config"; CODE'
         node -e 'process.loadEnvFile(); CODE'
+        node --env-file=.env -e 'CODE'
+        bun --env-file=.env -e 'CODE'
         deno eval --env-file 'CODE'
         node -e 'for (const l of fs.readFileSync(".env", "utf8").split("\n")) { const [k, v] = l.split("="); process.env[k] = v }; CODE'"#;
     for load in loads.trim().lines() {
