@@ -4,4 +4,5 @@
 mod common;
 mod env_command;
 mod env_file;
+mod usable;
 mod values;
