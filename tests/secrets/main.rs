@@ -4,5 +4,6 @@
 mod common;
 mod env_command;
 mod env_file;
+mod shell;
 mod usable;
 mod values;
