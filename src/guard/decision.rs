@@ -44,6 +44,9 @@ pub struct Finding {
     /// The file that the call writes, if it is the host that needs the pair, on loading that file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loaded_by: Option<String>,
+    /// The package script, recipe or module that needs the pair, if the call does not name it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub behind: Option<String>,
     /// The rule that decided, if one matched.
     pub rule: Option<Rule>,
     /// An `allow` pattern lifts the rule for this command.
@@ -110,6 +113,9 @@ pub enum Stop {
         file: Option<String>,
         /// How it would get out.
         how: Exposed,
+        /// The package script, recipe or module that lets it out, if the call does not name it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        behind: Option<String>,
         /// Which of the call's steps `span` lies in.
         step: usize,
         /// The text that lets it out.

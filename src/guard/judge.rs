@@ -195,9 +195,10 @@ impl<'g> Judge<'g> {
             !is_denied
         });
         match outcome {
+            Err(Failure::Limit(_)) if root.origin.behind.is_some() => {}
             Err(Failure::Limit(limit)) => self.exceed(limit),
             Err(Failure::Policy(error)) => self.fail(error),
-            Ok(()) if is_denied => {
+            Ok(()) if is_denied && root.origin.behind.is_none() => {
                 let text = self.command_text(root.origin);
                 if let Some(command) =
                     text.and_then(|text| narrow::command(text, root.origin, &search))
@@ -275,6 +276,7 @@ impl<'g> Judge<'g> {
             step: self.step,
             span: origin.span,
             loaded_by: self.loaded_by.clone(),
+            behind: origin.behind.map(|label| Partial(label).shown()),
             exempt: is_liftable && self.is_exempt(query.path, origin),
             usage,
             rule,
@@ -399,6 +401,7 @@ impl Observer for Judge<'_> {
                 key: Partial(key).shown(),
                 file: file.map(|file| self.shown(&path::normalize(file))),
                 how,
+                behind: origin.behind.map(|label| Partial(label).shown()),
                 step: self.step,
                 span: origin.span,
                 suggestion: None,

@@ -36,7 +36,7 @@ impl Decision {
 fn describe(stop: &Stop, tool: &str) -> String {
     let (cause, next_step): (String, Cow<'_, str>) = match stop {
         Stop::Denied { finding, suggestion } => (
-            describe_denial(finding),
+            placed(finding.behind.as_deref(), describe_denial(finding)),
             match suggestion {
                 Some(command) => offer(command).into(),
                 None if finding.loaded_by.is_some() => {
@@ -45,8 +45,8 @@ fn describe(stop: &Stop, tool: &str) -> String {
                 None => advice(finding).into(),
             },
         ),
-        Stop::Exposes { key, file, how, suggestion, .. } => (
-            describe_exposure(key, file.as_deref(), *how),
+        Stop::Exposes { key, file, how, behind, suggestion, .. } => (
+            placed(behind.as_deref(), describe_exposure(key, file.as_deref(), *how)),
             suggestion.as_deref().map_or(WITHOUT_SHOWING.into(), |command| offer(command).into()),
         ),
         Stop::Marker { key, file } => (
@@ -66,6 +66,11 @@ fn describe(stop: &Stop, tool: &str) -> String {
         }
     };
     format!("Blocked {}: {}. Nothing was run.\n{next_step}", printable(tool), printable(&cause))
+}
+
+/// `cause`, with the script, recipe or module that it lies behind.
+fn placed(behind: Option<&str>, cause: String) -> String {
+    behind.map(|label| format!("in {label}, {cause}")).unwrap_or(cause)
 }
 
 fn offer(command: &str) -> String {

@@ -75,6 +75,8 @@ pub struct Origin<'a> {
     /// The words of the simple command that leads to it, in the call's own text.
     /// `None` for a redirection, which no `allow` pattern exempts.
     pub command: Option<Span>,
+    /// The package script, recipe or module that it lies in, if the call does not name that.
+    pub behind: Option<&'a str>,
 }
 
 /// A secret value that a call would visibly let out. The value itself is never held.

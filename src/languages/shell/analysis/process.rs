@@ -217,7 +217,10 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn is_usable(&mut self, path: &'a str) -> bool {
-        self.observer.is_usable(self.join_cwd(path))
+        match self.provenance.counts(Operation::Load) {
+            true => self.observer.is_usable(self.join_cwd(path)),
+            false => self.is_denied(path, Permission::Read),
+        }
     }
 
     fn is_guard_file(&mut self, path: &str) -> bool {
@@ -344,7 +347,7 @@ impl<'a> Reporter<'a> for Interpreter<'a> {
             Span::locate(at.text, self.text).filter(|_| is_inside_word && !at.text.is_empty());
         let span =
             exact.filter(|exact| at.span.range().contains(&exact.range().start)).unwrap_or(at.span);
-        Origin { program: self.program, span, command: self.command }
+        Origin { program: self.program, span, command: self.command, behind: self.behind }
     }
 
     fn files_open_at(&self, descriptor: u32) -> &'a [&'a str] {
