@@ -6,6 +6,7 @@ mod common;
 mod examples;
 mod listed_pairs;
 mod mistakes;
+mod packages;
 mod patch;
 mod table;
 

@@ -1,15 +1,24 @@
 //! Node, Bun and Deno.
 
 use super::{Code, Plan, existing};
+use crate::follow::text::is_among;
 use crate::follow::{Arguments, Process, secret};
 use crate::languages::script::language::Language::JavaScript;
 use crate::model::call::Dialect;
 use crate::model::value::Arg;
-use crate::programs::table;
+use crate::programs::{packages, table};
 
 const ENDINGS: &[&str] = &["", ".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts"];
+/// These are not scripts, unless they follow `run`.
+const BUN_COMMANDS: &str =
+    "test build x exec repl init create upgrade outdated audit info why patch";
 
 pub fn node<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Option<Plan<'a>> {
+    if let Some(name) = arguments.value("--run")
+        && packages::run_script(process, arguments, name, &arguments.operands)
+    {
+        return None;
+    }
     if arguments.has_any(&["--test", "--run", "--check"]) {
         table::mention_all(process, &arguments.operands);
         return None;
@@ -47,14 +56,16 @@ fn bun_command<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> 
     let operands = arguments.operands.split_first().filter(|_| !arguments.has_any(&["-e", "-p"]));
     let Some((&first, others)) = operands else { return node(process, arguments) };
     let like = |name, rest: &[Arg<'a>]| [&[first.with(name)], rest].concat();
+    let is_own = arguments.program.text != "run" && is_among(first.text, BUN_COMMANDS);
+    let is_file =
+        first.text.contains('/') || ENDINGS[1..].iter().any(|it| first.text.ends_with(it));
+    let may_be_script = !is_file && !is_own || arguments.has("-F");
     match first.text {
+        _ if may_be_script && packages::run_script(process, arguments, first, others) => {}
         "x" => process.spawn(&like("npx", others)),
-        "install" | "i" | "add" | "remove" | "update" => {
-            process.spawn(&like("npm", &arguments.operands))
-        }
-        "run" | "--" if !others.is_empty() => process.spawn(&like("bun", others)),
         "exec" if !others.is_empty() => process.shell(others[0], Dialect::Bash, &[]),
         name if name == "-" || name.contains(['.', '/']) => return node(process, arguments),
+        _ if !is_own => process.spawn(&arguments.operands),
         _ => table::mention_all(process, others),
     }
     None
