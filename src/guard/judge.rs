@@ -372,7 +372,7 @@ impl Observer for Judge<'_> {
     fn begin_loads(&mut self, file: &str) {
         self.loaded_by = Some(self.shown(file));
         // The host runs these commands itself, later, and masks none of them.
-        self.usages.is_masked = false;
+        self.usages.host_masks = false;
     }
 
     fn access(&mut self, access: &Access<'_>) {
@@ -392,7 +392,11 @@ impl Observer for Judge<'_> {
     fn exposes(&mut self, Exposure { key, from, how }: Exposure<'_>, origin: Origin<'_>) {
         let file = match from {
             SecretSource::Loaded(file) => Some(file),
-            SecretSource::Inherited if how == Exposed::Printed && self.usages.is_masked => return,
+            SecretSource::Inherited
+                if how == Exposed::Printed && self.usages.masks_environment() =>
+            {
+                return;
+            }
             SecretSource::Inherited => None,
         };
         let root = self.policies.roots().next().unwrap_or("/");
@@ -410,7 +414,7 @@ impl Observer for Judge<'_> {
     }
 
     fn set_masked(&mut self, masked: bool) -> bool {
-        std::mem::replace(&mut self.usages.is_masked, masked)
+        std::mem::replace(&mut self.usages.run_masks, masked)
     }
 
     fn unresolved(&mut self, reason: &str, origin: Origin<'_>) {

@@ -105,7 +105,8 @@ impl Offers<'_> {
     fn rewritten(&self, script: &str, dialect: Dialect, binary: &str) -> Option<String> {
         let mut script = Some(script.to_owned()).filter(|script| script.len() <= LONGEST_OFFER)?;
         for _ in 0..MOST_REWRITES {
-            let finding = match (self.check)(&script, dialect, true) {
+            let stop = (self.check)(&script, dialect, true);
+            let finding = match stop.filter(|stop| !wants_masking(stop)) {
                 Some(Stop::Denied { finding, .. }) => finding,
                 Some(_) => return None,
                 None => {

@@ -21,15 +21,25 @@ pub(super) struct Act<'a> {
 pub(super) struct Usages<'g> {
     policies: &'g Policies,
     workspace: &'g Workspace,
-    pub(super) is_masked: bool,
+    /// The host masks the output, but knows only the secrets of the call's own projects.
+    pub(super) host_masks: bool,
+    /// The command is inside `shellfence run`, which also knows the projects that it names.
+    pub(super) run_masks: bool,
     /// An edit reads its file, which a copy may fill with secrets. So a call may do only one.
     has_copied: bool,
     has_edited: bool,
 }
 
 impl<'g> Usages<'g> {
-    pub(super) fn new(policies: &'g Policies, workspace: &'g Workspace, is_masked: bool) -> Self {
-        Self { policies, workspace, is_masked, has_copied: false, has_edited: false }
+    pub(super) fn new(policies: &'g Policies, workspace: &'g Workspace, host_masks: bool) -> Self {
+        Self {
+            policies,
+            workspace,
+            host_masks,
+            run_masks: false,
+            has_copied: false,
+            has_edited: false,
+        }
     }
 
     /// `None` unless the path of `query`, which a rule denies, is a usable file.
@@ -46,7 +56,7 @@ impl<'g> Usages<'g> {
             return Ok(Some(Usage::Other));
         }
         Ok(Some(match (act.operation, act.landing) {
-            (Operation::Load, _) if self.is_masked => Usage::MaskedLoad,
+            (Operation::Load, _) if self.masks_values_of(query.path) => Usage::MaskedLoad,
             (Operation::Load, _) => Usage::UnmaskedLoad,
             (Operation::Outline | Operation::Amend, _) => Usage::EnvCommand,
             (Operation::Write, _) if self.was_vacant(query.path) => Usage::Creation,
@@ -65,6 +75,15 @@ impl<'g> Usages<'g> {
             (Operation::Write | Operation::Edit, _) => Usage::Change,
             _ => Usage::Other,
         }))
+    }
+
+    fn masks_values_of(&self, file: &str) -> bool {
+        let holds_it = |tree| path::relative_to(file, tree).is_some();
+        self.run_masks || self.host_masks && self.policies.trees().any(holds_it)
+    }
+
+    pub(super) fn masks_environment(&self) -> bool {
+        self.run_masks || self.host_masks
     }
 
     /// Whether nothing was at `path` before the call. A path with a gap may be any file.

@@ -4,6 +4,8 @@
 mod common;
 mod env_command;
 mod env_file;
+mod masker;
+mod run;
 mod shell;
 mod usable;
 mod values;

@@ -285,3 +285,15 @@ fn a_marker_is_not_written_over_its_value() {
     }
     project.expect(Verdict::Allow, false, &["echo '<masked:OTHER>' >> src/config.js"]);
 }
+
+#[test]
+fn a_host_does_not_mask_the_values_of_another_project() {
+    let project = Project::new();
+    project.sample.write("../other/.agentignore", ".env\n!usable .env\n");
+    project.sample.write("../other/.env", "OTHER_KEY=wv3canary8Hq2ZnB6cJt5Xy\n");
+    let load = ". ../other/.env && npm test";
+    project.expect(Verdict::Allow, true, &[". ./.env && npm test"]);
+    project.expect(Verdict::Deny, true, &[load]);
+    let offer = project.offer(&ToolCall { masked: true, ..project.call(load) }).unwrap();
+    assert!(offer.starts_with("shellfence run "), "{offer}");
+}
