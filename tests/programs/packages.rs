@@ -122,6 +122,8 @@ fn only_what_is_definite_stops_a_script() {
         "cat \"$DIR/.env\"",
         "eval \"$(echo Y2F0 | rev)\"",
         "npm run x",
+        "test -f .env || cp .env.example .env",
+        "if [ ! -e .env ]; then cp .env.example .env; fi",
         &endless,
     ];
     for script in passes {

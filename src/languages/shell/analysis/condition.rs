@@ -1,12 +1,14 @@
 //! `test`, `[ ]` and `[[ ]]`. `None` is a result that could go either way.
 //!
-//! Deciding a test lets a loop step round a protected file. Tests on a named file are never
-//! decided, because an earlier program may have changed it.
+//! Deciding a test lets a loop step round a protected file. Tests on a named file are not
+//! decided, because an earlier program may have changed it. In a project's own code, a file that
+//! is there is taken to stay, so that `[ -f .env ] || cp .env.example .env` changes nothing.
 
 use super::expand::EXTGLOB;
 use super::interpreter::Interpreter;
 use super::state::{Options, Outcome};
 use super::variable::{Attributes, Value, Variable};
+use crate::follow::source::Provenance;
 use crate::languages::shell::syntax::ast::{Condition, Part, Word};
 use crate::model::path;
 use crate::model::pattern::Pattern;
@@ -141,6 +143,7 @@ impl<'a> Interpreter<'a> {
 
     fn unary(&mut self, operator: &str, operand: Arg<'a>) -> Option<bool> {
         let text = operand.text;
+        let is_trusted = self.provenance == Provenance::Project;
         let wanted = match operator {
             "-n" | "-z" => {
                 let is_decided = text.is_empty() || !Partial(text).may_be_empty();
@@ -153,6 +156,7 @@ impl<'a> Interpreter<'a> {
             "-f" | "-d" | "-e" | "-s" | "-r" | "-w" | "-x" if text.is_empty() => {
                 return Some(false);
             }
+            "-e" | "-r" if is_trusted => return self.unary("-f", operand).filter(|&is| is),
             "-f" => Kind::File,
             "-d" => Kind::Directory,
             "-L" | "-h" => Kind::Link,
@@ -163,7 +167,9 @@ impl<'a> Interpreter<'a> {
             let Resolved { path, kind } = self.workspace.resolve(&file, wanted != Kind::Link);
             // An unmatched glob is not a file, and ends a walk that recurses over `"$1"/*`.
             let is_unmatched = kind.is_none() && text.ends_with('*');
-            let is_decided = operand.listed && kind.is_some() && !self.workspace.may_be_gone(&path);
+            let is_decided = (operand.listed || is_trusted)
+                && kind.is_some()
+                && !self.workspace.may_be_gone(&path);
             (is_decided || is_unmatched && is_known(&file)).then_some(kind == Some(wanted))
         }))
     }
