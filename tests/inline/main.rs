@@ -3,6 +3,7 @@
 mod awk;
 #[path = "../common/mod.rs"]
 mod common;
+mod imports;
 mod javascript;
 mod perl;
 mod php;

@@ -168,7 +168,7 @@ impl<'a> Flow<'a, '_> {
         Value::Object(object)
     }
 
-    fn call_method(&mut self, receiver: Value<'a>, call: &Call<'a>) -> Value<'a> {
+    pub(super) fn call_method(&mut self, receiver: Value<'a>, call: &Call<'a>) -> Value<'a> {
         let name = call.name;
         if let (Ruby, "send" | "public_send", Some(name)) =
             (self.language, name, call.at(0).known_text())
@@ -253,8 +253,13 @@ impl<'a> Flow<'a, '_> {
         let outer = std::mem::replace(&mut self.frame, Frame { scope, returned: None, yielded });
         let (branch, doubts) = (self.store.branch, self.doubts);
         self.active.push(identity);
-        self.bind_parameters(closure.function.parameters, receiver, call);
-        self.evaluate(&closure.function.body);
+        self.in_module(self.module_of(closure.scope), |flow| {
+            flow.bind_parameters(closure.function.parameters, receiver, call);
+            flow.evaluate(&closure.function.body);
+            if flow.is_halted {
+                flow.frame.returned = Some(Value::Unknown);
+            }
+        });
         self.active.pop();
         (self.store.branch, self.doubts) = (branch, doubts);
         let has_returned = self.jump.take() == Some(super::Jump::Return);
@@ -322,9 +327,11 @@ impl<'a> Flow<'a, '_> {
         }
     }
 
-    /// Notes that something unseen may call `closure` with `argument`.
+    /// Notes that something unseen may call `closure` with `argument`. That does not count for an
+    /// imported function, such as a route's handler, which nothing is sure to call.
     pub(super) fn escape(&mut self, closure: Closure<'a>, argument: Value<'a>) {
-        if argument != Value::Unknown || !self.entered.contains(&closure.identity()) {
+        let is_new = argument != Value::Unknown || !self.entered.contains(&closure.identity());
+        if is_new && !self.is_imported_scope(closure.scope) {
             self.spend(2);
             self.escaped.push((closure, argument));
         }
@@ -430,6 +437,7 @@ impl<'a> Flow<'a, '_> {
             | Action::Listing(ListingAction::Visit)
             | Action::Stream(StreamAction::Listen)
             | Action::Code(CodeAction::Call | CodeAction::Bind | CodeAction::Then)
+            | Action::Code(CodeAction::Export | CodeAction::DefaultExport)
             | Action::File(FileAction::Enter) => {}
             Action::Items(_) | Action::Pattern(_) | Action::Inert => {
                 self.escape_all(callback, Value::Unknown)
@@ -443,7 +451,7 @@ impl<'a> Flow<'a, '_> {
     }
 }
 
-fn parameter_name<'a>(parameter: &Node<'a>) -> Option<&'a str> {
+pub fn parameter_name<'a>(parameter: &Node<'a>) -> Option<&'a str> {
     match parameter {
         Node::Name(name)
         | Node::Assign([Node::Name(name), _])

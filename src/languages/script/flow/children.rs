@@ -86,7 +86,7 @@ impl<'a> Flow<'a, '_> {
             self.option(call, &["cwd", "chdir"]).filter(|&directory| directory != Value::Nothing)
         {
             let Some(directory) = self.settle_value(directory) else { return Value::Unknown };
-            self.process.chdir(directory);
+            self.report(|process| process.chdir(directory));
         }
         if let Some(Value::Object(variables)) = self.option(call, &["env"]) {
             for (name, value) in Vec::from_iter(self.store.entries(variables)) {
@@ -106,7 +106,7 @@ impl<'a> Flow<'a, '_> {
             } else {
                 self.keep(&shell_words::join(words.iter().map(|word| word.text)))
             };
-            self.process.shell(words[0].with(line), Dialect::Bash, &[]);
+            self.report(|process| process.shell(words[0].with(line), Dialect::Bash, &[]));
             return Value::Stream(Stream::Into(line));
         }
         let mut run = |process: &mut dyn Process<'a>| match uses_shell {
@@ -116,10 +116,11 @@ impl<'a> Flow<'a, '_> {
         // Capturing works the output out, which is spared while nothing could see it.
         let output =
             if is_captured && (self.effort > Effort::Literals || self.process.output_matters()) {
-                let output = self.process.capture(&mut run);
+                let output = self.report(|process| process.capture(&mut run));
+                let output = output.unwrap_or_else(Content::unknown);
                 self.value_of_content(&output)
             } else {
-                run(self.process);
+                self.report(run);
                 Value::gap(if is_captured { Effort::Names } else { Effort::Literals }.gap())
             };
         if let Some(input) = own_input {

@@ -8,13 +8,13 @@ use crate::follow::source;
 use crate::languages::script::language::Language::{JavaScript, Python};
 use crate::languages::script::library::{self, Action, CodeAction, FileAction};
 use crate::languages::script::read::read;
+use crate::languages::script::resolve::MODULE_PATH;
 use crate::model::access::Operation;
 use crate::model::value::{OBSCURED, UNKNOWN};
 use crate::model::{limits, path};
 
 /// The variable that holds what `argparse` would give.
 const OPTIONS: &str = "<options>";
-const MODULE_PATH: &str = "PYTHONPATH";
 
 impl<'a> Flow<'a, '_> {
     pub(super) fn act_on_code(&mut self, action: CodeAction, call: &Call<'a>) -> Value<'a> {
@@ -28,9 +28,14 @@ impl<'a> Flow<'a, '_> {
                 self.touch(first, Operation::Run);
                 self.load_file(first);
             }
-            CodeAction::Import => return self.import(first),
+            CodeAction::Import => return self.import_from(first, self.script_directory()),
+            CodeAction::Export => self.export(call),
+            CodeAction::DefaultExport => {
+                let Value::Object(exports) = first else { return first };
+                return self.store.get(exports, "default").unwrap_or(first);
+            }
             CodeAction::ImportAll => {
-                self.wildcards.extend(first.known_text().filter(|_| self.wildcards.len() < 16))
+                first.known_text().into_iter().for_each(|name| self.import_all(name))
             }
             CodeAction::AddModulePath => {
                 let earlier = Value::text(self.process.env(MODULE_PATH).unwrap_or(""));
@@ -57,7 +62,7 @@ impl<'a> Flow<'a, '_> {
         Value::Unknown
     }
 
-    fn evaluate_text(&mut self, code: Value<'a>) -> Value<'a> {
+    pub(super) fn evaluate_text(&mut self, code: Value<'a>) -> Value<'a> {
         let Some(code) = self.settle_value(code) else { return Value::Unknown };
         // Code that evaluates itself would go on for ever.
         let identity = code.text.as_ptr().addr();
@@ -101,43 +106,32 @@ impl<'a> Flow<'a, '_> {
         }
     }
 
-    /// Follows a module that the call itself has written.
+    /// Follows a Ruby, Perl or PHP library that the call itself has written.
     fn load_if_written(&mut self, module: &'a str) {
         let workspace = self.process.workspace();
-        let endings: &[_] = match self.language {
-            _ if workspace.made_count() == 0 => return,
-            Python => &[".py"],
-            JavaScript => &["", ".js", ".ts"],
-            _ => &["", ".rb"],
-        };
-        let directory = self.job.script.map_or(self.process.cwd(), path::parent);
-        let name =
-            if self.language == Python { module.replace('.', "/") } else { module.to_owned() };
-        let added = self.process.env(MODULE_PATH).filter(|_| self.language == Python);
-        let added = added.into_iter().flat_map(|added| added.split(':'));
-        let directories = [directory].into_iter().chain(added.map(|it| self.process.absolute(it)));
-        let starts: Vec<_> = directories.map(|directory| path::join(directory, &name)).collect();
-        let mut files = starts.iter().flat_map(|start| {
-            endings.iter().map(move |ending| [&path::normalize(start), *ending].concat())
-        });
-        let Some(file) = files.find(|file| !file.ends_with(".json") && workspace.is_new(file))
-        else {
+        if workspace.made_count() == 0 || matches!(self.language, Python | JavaScript) {
             return;
-        };
-        let scope = self.store.new_scope(None);
-        self.store.set(scope, "__name__", Value::text(module));
-        let file = Value::text(self.keep(&file));
-        self.in_scope(scope, |flow| flow.load_file(file));
+        }
+        let start = path::join(self.script_directory(), module);
+        let files = ["", ".rb"].map(|ending| [&path::normalize(&start), ending].concat());
+        if let Some(file) = files.iter().find(|file| workspace.is_new(file)) {
+            let (scope, file) = (self.store.new_scope(None), Value::text(self.keep(file)));
+            self.in_scope(scope, |flow| flow.load_file(file));
+        }
     }
 
-    /// What any other module does is out of sight, but a file named as one is read.
-    pub(super) fn import(&mut self, module: Value<'a>) -> Value<'a> {
+    /// What a dependency does is out of sight, but a file named as a module is read.
+    pub(super) fn import_from(&mut self, module: Value<'a>, directory: &'a str) -> Value<'a> {
         let name = self.text_of(module);
         self.load_if_written(name.text);
         let is_file = name.text.starts_with(['.', '/']) || name.text.starts_with("file:");
-        if self.language != Python && (is_file || name.known().is_none()) {
-            self.touch(module, Operation::Read);
-            return Value::Unknown;
+        let is_path = self.language != Python && (is_file || name.known().is_none());
+        if is_path {
+            self.paths(module).into_iter().for_each(|file| self.read_unless_loaded(file));
+        }
+        let local = name.known().and_then(|name| self.local_module(name, directory));
+        if local.is_some() || is_path {
+            return local.unwrap_or(Value::Unknown);
         }
         let Some(name) = name.known() else { return Value::Unknown };
         let name =

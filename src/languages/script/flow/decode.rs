@@ -2,10 +2,11 @@
 
 use super::Flow;
 use super::value::{Text, Value};
+use crate::follow::source::Provenance;
 use crate::follow::text::from_base64;
 use crate::model::bytes;
 use crate::model::path;
-use crate::model::value::OBSCURED;
+use crate::model::secret_gap::holds_secret;
 
 /// `tr`, with ranges.
 pub fn translate(text: &str, from: &str, to: &str) -> String {
@@ -57,7 +58,7 @@ impl<'a> Flow<'a, '_> {
         match codes.iter().map(character).collect::<Option<String>>() {
             Some(text) => Value::text(self.keep(&bytes::escape(text))),
             // Code points that are worked out are text in disguise.
-            None => Value::text(self.gap_of(codes).max(OBSCURED)),
+            None => Value::text(self.gap_of(codes).max(self.obscured_gap())),
         }
     }
 
@@ -90,6 +91,14 @@ impl<'a> Flow<'a, '_> {
         match source.known_text().and_then(|text| serde_json::from_str(&bytes::restore(text)).ok())
         {
             Some(json) => self.value_of_json(&json),
+            // Which members of a project's settings are secret cannot be told, but the whole is.
+            None if self.provenance == Provenance::Project
+                && holds_secret(self.gap_of(&[source])) =>
+            {
+                let settings = self.store.new_vague_object();
+                self.store.set(settings, "<whole>", source);
+                Value::Object(settings)
+            }
             None => Value::gap(self.gap_of(&[source])),
         }
     }

@@ -315,7 +315,8 @@ impl<'a> Flow<'a, '_> {
             }
             Value::Environment => self.environment_variable(name, Value::Nothing),
             Value::Object(object) => {
-                let found = self.store.member(object, name);
+                let found =
+                    self.store.member(object, name).or_else(|| self.submodule(object, name));
                 match (found, self.store.get(object, UNKNOWN)) {
                     (Some(found), Some(unplaced)) => self.either(found, unplaced),
                     (None, Some(unplaced)) => self.either(Value::Unknown, unplaced),

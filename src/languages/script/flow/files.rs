@@ -6,9 +6,11 @@ use smallvec::SmallVec;
 
 use super::Flow;
 use super::call::Call;
+use super::modules::{Module, report_from};
 use super::operators::TEXT_BYTES;
 use super::value::{Stream, Text, Value};
 use crate::follow::effort::{Effort, gap_in, is_gap};
+use crate::follow::source::Provenance;
 use crate::languages::run_sqlite;
 use crate::languages::script::language::Language::{JavaScript, Python, Ruby};
 use crate::languages::script::library::{FileAction, Output};
@@ -29,6 +31,7 @@ pub struct Written<'a> {
     text: Option<String>,
     appends: bool,
     is_reported: bool,
+    by: Option<Module<'a>>,
 }
 
 impl<'a> Flow<'a, '_> {
@@ -51,7 +54,7 @@ impl<'a> Flow<'a, '_> {
             }
             FileAction::OpenDatabase => {
                 let databases = self.paths(path).into_iter().map(|database| {
-                    run_sqlite(self.process, database, "");
+                    self.report(|process| run_sqlite(process, database, ""));
                     Value::Stream(Stream::Database(database.text))
                 });
                 let databases: Vec<_> = databases.collect();
@@ -78,6 +81,9 @@ impl<'a> Flow<'a, '_> {
                     self.save(&[call.at(1)]);
                 }
                 self.write(stream, call.at(1));
+            }
+            FileAction::ReadSettings => {
+                self.paths(path).into_iter().for_each(|file| self.read_unless_loaded(file))
             }
             FileAction::Touch(operation) => self.touch(path, operation),
             FileAction::TouchEach(first, operation) => {
@@ -157,7 +163,8 @@ impl<'a> Flow<'a, '_> {
     pub(super) fn query(&mut self, database: &'a str, call: &Call<'a>) -> Value<'a> {
         for statement in call.at(0).alternatives().iter().filter_map(|one| one.as_text()) {
             let statement = self.keep(&statement.text.replace(is_gap, UNKNOWN));
-            run_sqlite(self.process, self.job.code.with(database), statement);
+            let database = self.job.code.with(database);
+            self.report(|process| run_sqlite(process, database, statement));
         }
         match call.name {
             "cursor" => Value::Stream(Stream::Database(database)),
@@ -195,9 +202,9 @@ impl<'a> Flow<'a, '_> {
     pub(super) fn touch(&mut self, value: Value<'a>, operation: Operation) {
         for path in self.paths(value) {
             if operation != Operation::MakeDirectory {
-                self.process.touch(path, operation);
+                self.report(|process| process.touch(path, operation));
             } else if !self.process.workspace().can_enter(self.process.absolute(path.text)) {
-                self.process.touch(path, operation);
+                self.report(|process| process.touch(path, operation));
                 self.process.leave(path, NewEntry::Directory);
             }
         }
@@ -238,17 +245,25 @@ impl<'a> Flow<'a, '_> {
         let mut streams = SmallVec::<[_; 1]>::new();
         for file in self.paths(path) {
             let absolute = self.process.absolute(file.text);
-            if !writes && self.loader.opens(self.process, file) {
+            if !writes && self.only_loads(file.text) {
+                self.open_settings(file);
+            } else if !writes && self.loader.opens(self.process, file) {
                 self.needed = Effort::Contents;
             } else if reads {
-                self.process.touch(file, Operation::Read);
+                self.report(|process| process.touch(file, Operation::Read));
             }
             if writes {
-                self.process.touch(file, Operation::Write);
+                self.report(|process| process.touch(file, Operation::Write));
                 self.process.leave(file, NewEntry::File);
                 let appends = reads || mode.contains('a');
                 let file = file.with(absolute);
-                self.written.push(Written { file, text: None, appends, is_reported: false });
+                self.written.push(Written {
+                    file,
+                    text: None,
+                    appends,
+                    is_reported: false,
+                    by: self.modules.current,
+                });
             }
             streams.push(Value::Stream(if writes {
                 Stream::Writing(self.written.len() - 1)
@@ -305,7 +320,9 @@ impl<'a> Flow<'a, '_> {
                 Some(text) => Content::exact(self.arena.alloc_str(&text), Source::Call),
                 None => Content::unknown(),
             };
-            self.process.write_file(written.file, content, written.appends);
+            report_from(self.process, written.by, |it| {
+                it.write_file(written.file, content, written.appends)
+            });
             (written.appends, written.is_reported) = (true, true);
         }
     }
@@ -326,7 +343,8 @@ impl<'a> Flow<'a, '_> {
         for &source in &operands[0] {
             for &target in &targets {
                 let options = words.iter().chain(&["--"]).map(|word| code.with(word));
-                self.process.spawn(&[&Vec::from_iter(options.chain([source])), target].concat());
+                let words = [&Vec::from_iter(options.chain([source])), target].concat();
+                self.report(|process| process.spawn(&words));
             }
         }
     }
@@ -353,7 +371,7 @@ impl<'a> Flow<'a, '_> {
         for (turn, directory) in choices.into_iter().enumerate() {
             self.other_directories.extend((1..4).contains(&turn).then_some(self.process.cwd()));
             self.process.set_cwd(before);
-            self.process.chdir(directory);
+            self.report(|process| process.chdir(directory));
         }
         if let Some(block) = block {
             self.call_with(block, &[directory]);
@@ -364,7 +382,7 @@ impl<'a> Flow<'a, '_> {
     /// The `.env` that a loader finds by itself. Python's looks upwards from the script.
     fn find_dotenv(&mut self) -> Value<'a> {
         let searches = self.language == Python;
-        let script = self.job.script.filter(|_| searches).map(path::parent);
+        let script = self.script().filter(|_| searches).map(path::parent);
         let start = path::normalize(script.unwrap_or(self.process.cwd()));
         let candidates = path::ancestors(&start).take(if searches { usize::MAX } else { 1 });
         let mut files = candidates.map(|directory| path::join(directory, ".env"));
@@ -375,7 +393,9 @@ impl<'a> Flow<'a, '_> {
     /// A path that is spelled out counts whether or not it exists, so its absence decides nothing.
     fn test_file(&mut self, test: FileAction, path: Value<'a>) -> Option<bool> {
         let text = path.as_text()?;
-        let name = text.known().filter(|_| text.listed || test != FileAction::Exists)?;
+        // A project's code often makes a file only if it is missing.
+        let is_decided = text.listed || self.provenance == Provenance::Project;
+        let name = text.known().filter(|_| is_decided || test != FileAction::Exists)?;
         let kind = self.process.workspace().kind(self.process.absolute(name));
         match test {
             _ if kind.is_none() => text.listed.then_some(false),

@@ -15,12 +15,15 @@ mod indirect;
 mod items;
 mod listing;
 mod loops;
+mod modules;
 mod operators;
 mod paths;
 mod patterns;
 mod secrets;
+mod settings;
 mod store;
 mod streams;
+mod suite;
 mod text;
 mod unknown;
 mod value;
@@ -30,6 +33,7 @@ use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
 use self::store::{GLOBALS, Store};
+pub use self::suite::Selection;
 use self::value::{Closure, ScopeId, Text, Value};
 use super::language::Language;
 use super::read::read;
@@ -39,7 +43,7 @@ use crate::follow::effort::Effort;
 use crate::follow::regexes::Regexes;
 use crate::follow::source::Provenance;
 use crate::model::limits::{self, Limit};
-use crate::model::value::{Arg, Content};
+use crate::model::value::{Arg, Content, OBSCURED, UNKNOWN};
 
 /// Steps allowed before loops and calls are followed only once each.
 const STEPS: usize = 20_000;
@@ -61,6 +65,12 @@ pub struct Job<'a> {
     pub variables: Vec<(&'a str, &'a str)>,
     /// Modules loaded from the command line.
     pub imports: Vec<&'a str>,
+    /// The directories in which Python looks for modules first.
+    pub roots: Vec<&'a str>,
+    /// Whether modules on disk are followed.
+    pub follows_imports: bool,
+    /// The tests to run, if the code is a test file.
+    pub tests: Option<Selection<'a>>,
     /// The dotenv files that the interpreter loads unasked.
     pub habitual_files: &'static [&'static str],
     /// Whether the value of the last statement is printed.
@@ -130,6 +140,10 @@ struct Flow<'a, 'p> {
     globals: FxHashSet<&'a str>,
     /// The modules of `from module import *`.
     wildcards: Vec<&'a str>,
+    modules: modules::Modules<'a>,
+    /// Those that the command line has loaded.
+    preloaded: Vec<ScopeId>,
+    opened: Vec<settings::Opened<'a>>,
     regexes: Regexes<'a>,
     fetched: FxHashSet<&'a str>,
     written: Vec<files::Written<'a>>,
@@ -188,6 +202,9 @@ impl<'a, 'p> Flow<'a, 'p> {
             escaped: Vec::new(),
             globals: FxHashSet::default(),
             wildcards: Vec::new(),
+            modules: modules::Modules::default(),
+            preloaded: Vec::new(),
+            opened: Vec::new(),
             regexes: Regexes::default(),
             fetched: FxHashSet::default(),
             written: Vec::new(),
@@ -211,12 +228,21 @@ impl<'a, 'p> Flow<'a, 'p> {
 
     fn run_program(&mut self, program: &Node<'a>) {
         for module in &self.job.imports {
-            self.import(Value::text(module));
+            if let Value::Object(scope) = self.import_from(Value::text(module), self.process.cwd())
+            {
+                self.preloaded.push(scope);
+            }
+        }
+        if self.job.tests.is_some() && self.language == Language::Python {
+            self.store.set(GLOBALS, "__name__", Value::text("test"));
         }
         let result = self.evaluate(program);
         self.jump = None;
         if self.job.prints_result {
             self.print_line(result);
+        }
+        if let Some(selection) = &self.job.tests {
+            self.run_tests(selection);
         }
         self.call_escaped();
         self.flush_written();
@@ -237,19 +263,24 @@ impl<'a, 'p> Flow<'a, 'p> {
             if let Err(limit) = self.process.workspace().deadline().check() {
                 self.exceed(limit);
             }
-            self.is_halted |= self.process.is_finished();
+            self.is_halted |= self.process.is_finished() || self.is_over_import_allowance();
         }
     }
 
     fn exceed(&mut self, limit: Limit) {
-        self.process.exceed(limit);
+        if !self.is_imported() {
+            self.process.exceed(limit);
+        }
         self.is_halted = true;
     }
 
     /// Whether the allowance is used up.
     fn is_over_allowance(&self) -> bool {
-        self.steps
-            > STEPS + self.job.code.text.len() * STEPS_PER_BYTE + self.records * STEPS_PER_RECORD
+        !self.is_imported()
+            && self.steps
+                > STEPS
+                    + self.job.code.text.len() * STEPS_PER_BYTE
+                    + self.records * STEPS_PER_RECORD
             || self.provenance.has_small_budget() && self.bytes > DETAILED_BYTES
     }
 
@@ -273,6 +304,11 @@ impl<'a, 'p> Flow<'a, 'p> {
     fn settle_value(&mut self, value: Value<'a>) -> Option<Arg<'a>> {
         let text = self.text_of(value);
         self.settle(text)
+    }
+
+    /// The gap for text that is made in a way that is not followed. A project's code hides nothing.
+    fn obscured_gap(&self) -> &'static str {
+        if self.provenance == Provenance::Project { UNKNOWN } else { OBSCURED }
     }
 
     fn unresolved(&mut self, at: &'a str, reason: &str) {

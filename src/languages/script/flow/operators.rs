@@ -12,7 +12,7 @@ use crate::languages::script::language::Language::{Awk, JavaScript, Perl, Php, P
 use crate::languages::script::library::{Action, ItemsAction, PathAction};
 use crate::languages::script::tree::{Node, Operator};
 use crate::model::limits;
-use crate::model::value::{OBSCURED, UNKNOWN, join};
+use crate::model::value::{UNKNOWN, join};
 
 /// Longer text than this is not built. No path is so long, and few commands are.
 pub const TEXT_BYTES: usize = 32 << 10;
@@ -279,7 +279,7 @@ impl<'a> Flow<'a, '_> {
         self.spend(length.min(TEXT_BYTES) / 64);
         if length > self.text_limit() {
             let strongest = texts.iter().filter_map(|text| gap_in(text)).max();
-            return Value::text(strongest.unwrap_or(OBSCURED));
+            return Value::text(strongest.unwrap_or(self.obscured_gap()));
         }
         Value::Text(Text { text: join(self.arena, &texts), listed, is_path: false })
     }

@@ -26,9 +26,9 @@ impl<'a> Flow<'a, '_> {
         let mut variables = Vec::new();
         for file in Vec::from_iter(paths.iter().flat_map(|&path| self.paths(path))) {
             if exports {
-                secret::load(self.process, file);
+                self.report(|process| secret::load(process, file));
             } else {
-                self.process.touch(file, Operation::Load);
+                self.report(|process| process.touch(file, Operation::Load));
             }
             variables.extend(secret::variables(self.process, file));
         }
@@ -144,13 +144,13 @@ impl<'a> Flow<'a, '_> {
     pub(super) fn show(&mut self, values: &[Value<'a>]) {
         let secrets = self.secrets_among(values);
         let secrets = self.outgoing(secrets);
-        secret::shown(self.process, secrets);
+        self.report(|process| secret::shown(process, secrets));
     }
 
     pub(super) fn save(&mut self, values: &[Value<'a>]) {
         let secrets = self.secrets_among(values);
         let secrets = self.outgoing(secrets);
-        secret::saved(self.process, secrets);
+        self.report(|process| secret::saved(process, secrets));
     }
 
     /// `text` after an edit of its characters.

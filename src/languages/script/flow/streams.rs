@@ -12,9 +12,9 @@ use crate::languages::script::library::{
     Constant, Layout, Output, StreamAction, is_standard_error,
 };
 use crate::model::access::Operation;
+use crate::model::limits;
 use crate::model::secret_gap::holds_secret;
 use crate::model::value::{Content, Source, UNKNOWN};
-use crate::model::{limits, path};
 use crate::programs::text;
 
 /// The variable that holds the program's arguments, and the one that holds those after its name.
@@ -48,11 +48,9 @@ impl<'a> Flow<'a, '_> {
             Constant::Stdout => Value::Stream(Stream::Stdout),
             Constant::Input => Value::Stream(Stream::Input),
             Constant::Script => {
-                Value::text(self.job.script.unwrap_or_else(|| self.process.absolute("-")))
+                Value::text(self.script().unwrap_or_else(|| self.process.absolute("-")))
             }
-            Constant::ScriptDirectory => {
-                Value::text(self.job.script.map_or(self.process.cwd(), path::parent))
-            }
+            Constant::ScriptDirectory => Value::text(self.script_directory()),
             Constant::FieldCount => {
                 let fields = self.fields();
                 self.length(fields)
@@ -86,6 +84,22 @@ impl<'a> Flow<'a, '_> {
             None if default == Value::Nothing => Value::Unknown,
             None => self.either(Value::Unknown, default),
         }
+    }
+
+    /// Python's `expandvars`, which leaves a variable that is not set as it is written.
+    pub(super) fn expand_variables(&mut self, value: Value<'a>) -> Value<'a> {
+        let Value::Text(text) = value else { return value };
+        let mut pieces = text.text.split('$');
+        let mut parts = Vec::from_iter(pieces.next().map(Value::text));
+        for piece in pieces {
+            let end = piece.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(piece.len());
+            let braced = piece.strip_prefix('{').and_then(|rest| rest.split_once('}'));
+            let (name, rest) = braced.unwrap_or(piece.split_at(end));
+            parts.extend(
+                self.process.env(name).map_or(["$", piece], |it| [it, rest]).map(Value::text),
+            );
+        }
+        if parts.len() > 1 { self.concatenate(&parts) } else { value }
     }
 
     pub(super) fn set_environment_variable(&mut self, name: Value<'a>, value: Value<'a>) {
@@ -184,7 +198,7 @@ impl<'a> Flow<'a, '_> {
                 files.retain(|file| !file.text.is_empty());
                 files.retain(|file| self.language != Awk || awk_assignment(file.text).is_none());
                 for &file in files.iter().filter(|file| file.text != "-") {
-                    self.process.touch(file, Operation::Read);
+                    self.report(|process| process.touch(file, Operation::Read));
                 }
                 files
             }
@@ -270,8 +284,8 @@ impl<'a> Flow<'a, '_> {
         values: &[Value<'a>],
         call: &Call<'a>,
     ) -> Value<'a> {
-        let shows_secret =
-            stream == Value::Stream(Stream::Stdout) && !self.secrets_among(values).is_empty();
+        let shows_secret = stream == Value::Stream(Stream::Stdout)
+            && !(self.opened.is_empty() && self.secrets_among(values).is_empty());
         let is_kept = |stream: &Value<'a>| match stream {
             Value::Stream(Stream::Stdout) => self.printed.is_some() || shows_secret,
             other => matches!(other, Value::Stream(_)),
@@ -319,6 +333,7 @@ impl<'a> Flow<'a, '_> {
             flow.for_any(value, |flow, value| {
                 let mut text = flow.text_of(value);
                 if matches!(stream, Value::Stream(Stream::Stdout | Stream::Writing(_))) {
+                    flow.report_shown_files(text.text);
                     text.text = flow.outgoing(text.text);
                 }
                 match stream {

@@ -17,6 +17,7 @@ impl<'a> Flow<'a, '_> {
             T::Characters => return self.characters(&call.values),
             T::Decode => return self.decode(call.at(0), second.unwrap_or("")),
             T::DecodeAs(encoding) => return self.decode(call.at(0), encoding),
+            T::ExpandVariables => return self.expand_variables(call.at(0)),
             T::Json => return self.parse_json(call.at(0)),
             T::Position if call.at(0).is_list() => {
                 let is_absent = self.contains(call.at(0), call.at(1)) == Some(false);

@@ -12,7 +12,7 @@ use super::value::{Stream, Text, Value};
 use crate::follow::doubt::{self, READ_OR_WRITE};
 use crate::follow::effort::{Effort, is_gap};
 use crate::model::access::{Operation, Permission};
-use crate::model::value::{OBSCURED, UNKNOWN};
+use crate::model::value::UNKNOWN;
 use crate::workspace::Kind;
 
 /// Words for testing, reporting, working on a name, and keeping it in a collection.
@@ -125,6 +125,7 @@ impl<'a> Flow<'a, '_> {
             }
         }
         given.push(receiver);
+        self.report_piped_files(&given);
         if has_function {
             self.escape_among(&given);
         }
@@ -160,7 +161,7 @@ impl<'a> Flow<'a, '_> {
             _ => false,
         };
         if matches!(receiver, Value::Number(_)) && decodes() {
-            return Value::text(OBSCURED);
+            return Value::gap(self.obscured_gap());
         }
         if is_string_method || (self.effort > Effort::Literals && decodes()) {
             return self.obscured(&given);
@@ -222,7 +223,7 @@ impl<'a> Flow<'a, '_> {
         let is_at_stake = self.process.is_denied(file.text, Permission::Read)
             && self.process.workspace().kind(self.process.absolute(file.text)) == Some(Kind::File);
         if is_at_stake && loads {
-            self.process.touch(file, Operation::Read);
+            self.read_unless_loaded(file);
         } else if is_at_stake {
             let function = if function.is_empty() { "a function" } else { function };
             let reason = format!("it hands {} to {function}, which may open it", file.text);
@@ -265,7 +266,9 @@ impl<'a> Flow<'a, '_> {
                     Value::Text(_) if self.effort == Effort::Literals => {
                         return Effort::Names.gap();
                     }
-                    Value::Text(text) if self.is_refused(text, permissions) => return OBSCURED,
+                    Value::Text(text) if self.is_refused(text, permissions) => {
+                        return self.obscured_gap();
+                    }
                     _ => {}
                 }
             }
@@ -280,6 +283,6 @@ impl<'a> Flow<'a, '_> {
         // Once files are read, their text cannot be told from the code's own.
         let has_literal = self.effort < Effort::Contents
             && values.iter().any(|&value| self.parts(value).iter().any(is_literal));
-        Value::gap(if has_literal { gap.max(OBSCURED) } else { gap })
+        Value::gap(if has_literal { gap.max(self.obscured_gap()) } else { gap })
     }
 }

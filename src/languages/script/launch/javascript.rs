@@ -1,6 +1,6 @@
 //! Node, Bun and Deno.
 
-use super::{Code, Plan, existing};
+use super::{Code, Plan, existing, runners};
 use crate::follow::text::is_among;
 use crate::follow::{Arguments, Process, secret};
 use crate::languages::script::language::Language::JavaScript;
@@ -19,7 +19,11 @@ pub fn node<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opt
     {
         return None;
     }
-    if arguments.has_any(&["--test", "--run", "--check"]) {
+    if arguments.has("--test") {
+        runners::javascript_tests(process, arguments);
+        return None;
+    }
+    if arguments.has_any(&["--run", "--check"]) {
         table::mention_all(process, &arguments.operands);
         return None;
     }
@@ -63,6 +67,7 @@ fn bun_command<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> 
     match first.text {
         _ if may_be_script && packages::run_script(process, arguments, first, others) => {}
         "x" => process.spawn(&like("npx", others)),
+        "test" if is_own => runners::javascript_tests(process, arguments),
         "exec" if !others.is_empty() => process.shell(others[0], Dialect::Bash, &[]),
         name if name == "-" || name.contains(['.', '/']) => return node(process, arguments),
         _ if !is_own => process.spawn(&arguments.operands),

@@ -4,11 +4,13 @@ mod filters;
 mod javascript;
 mod php;
 mod python;
+pub mod runners;
 
 use super::flow::{self, Job};
 use super::language::Language;
 use crate::follow::source;
 use crate::follow::{Arguments, Process};
+use crate::model::path;
 use crate::model::value::{Arg, Content, join};
 use crate::programs::table;
 use crate::workspace::Kind;
@@ -72,6 +74,9 @@ impl<'a> Plan<'a> {
             argv: [names, operands].concat(),
             variables: Vec::new(),
             imports: Vec::new(),
+            roots: Vec::new(),
+            follows_imports: true,
+            tests: None,
             habitual_files: &[],
             prints_result: false,
         };
@@ -115,6 +120,9 @@ impl<'a> Plan<'a> {
             }
             Code::Stdin => (self.job.code, None, process.stdin().pieces.into_vec()),
         };
+        if self.job.language == Language::Python && self.job.roots.is_empty() {
+            self.job.roots.push(self.job.script.map_or(process.cwd(), path::parent));
+        }
         if texts.is_empty() {
             texts.push("");
         }

@@ -1,6 +1,6 @@
 //! Python, and the modules that `-m` runs as programs.
 
-use super::{Code, Plan, existing};
+use super::{Code, Plan, existing, runners};
 use crate::follow::{Arguments, Process};
 use crate::languages::script::language::Language::Python;
 use crate::model::access::Operation;
@@ -73,11 +73,20 @@ fn run_module<'a>(
             touch_value(process, &words[..at], &["-o", "--outfile"], Operation::Write);
             return Some(Plan::new(Python, program, Code::File(words[at]), &words[at + 1..]));
         }
+        ("unittest", _) => runners::unittest(process, words),
         (name, _) if table::knows(name) => like(&[name], words),
         (name, _) => {
             let start = module.with(process.arena().alloc_str(&name.replace('.', "/")));
             if let Some(script) = existing(process, start, &[".py", "/__main__.py"]) {
-                return Some(Plan::new(Python, program, Code::File(script), words));
+                let mut plan = Plan::new(Python, program, Code::File(script), words);
+                let is_package = script.text.ends_with("/__main__.py");
+                plan.job.imports.extend(if is_package {
+                    Some(name)
+                } else {
+                    name.rsplit_once('.').map(|it| it.0)
+                });
+                plan.job.roots.push(process.cwd());
+                return Some(plan);
             }
             table::mention_all(process, words);
         }

@@ -42,7 +42,8 @@ pub fn function(name: &str) -> Option<Action> {
         "fs.writeFile" | "fs.outputFile" | "Deno.writeFile" | "Deno.writeTextFile"
         | "Bun.write" => File(F::WriteAll),
         "fs.appendFile" => File(F::AppendAll),
-        "fs.readJson" | "fs.readJSON" | "fs.openAsBlob" => File(F::Touch(Read)),
+        "fs.readJson" | "fs.readJSON" => File(F::ReadSettings),
+        "fs.openAsBlob" => File(F::Touch(Read)),
         "better-sqlite3" | "sqlite.Database" | "sqlite3.Database" | "bun:sqlite.Database" => {
             File(F::OpenDatabase)
         }
@@ -128,6 +129,8 @@ pub fn function(name: &str) -> Option<Action> {
         | "module.require"
         | "process.mainModule.require"
         | "process.getBuiltinModule" => Code(C::Import),
+        "<export>" => Code(C::Export),
+        "<default>" => Code(C::DefaultExport),
         "module.createRequire" => Reordered(&[], &Constant(Alias("require"))),
 
         "util.promisify" | "path.normalize" | "url.fileURLToPath" | "url.pathToFileURL"

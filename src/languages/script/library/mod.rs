@@ -85,6 +85,8 @@ pub enum FileAction {
     OpenTemporary,
     OpenDatabase,
     ReadAll,
+    /// Reads a file into a value that is not followed.
+    ReadSettings,
     ReadLines,
     /// A path and its contents.
     WriteAll,
@@ -222,6 +224,8 @@ pub enum TextAction {
     DecodeAs(&'static str),
     Json,
     Quote,
+    /// Replaces `$NAME` and `${NAME}` from the environment.
+    ExpandVariables,
     ShellWords,
     Translate,
 }
@@ -314,6 +318,10 @@ pub enum CodeAction {
     /// Gives a module, which may be a file.
     Import,
     ImportAll,
+    /// A name and its value, or a module whose names are passed on.
+    Export,
+    /// What `import name from` makes of a module.
+    DefaultExport,
     /// A directory that Python then looks in for modules.
     AddModulePath,
     /// An object and a member's name.

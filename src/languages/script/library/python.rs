@@ -55,7 +55,7 @@ pub fn function(name: &str) -> Option<Action> {
         "linecache.getline" | "linecache.getlines" => File(F::ReadLines),
         "sqlite3.connect" | "aiosqlite.connect" => File(F::OpenDatabase),
         "shelve.open" => File(F::Touch(Edit)),
-        "dbm.open" | "py_compile.compile" | "netrc.netrc" => File(F::Touch(Read)),
+        "dbm.open" | "py_compile.compile" | "netrc.netrc" => File(F::ReadSettings),
         "logging.FileHandler" | "logging.basicConfig" | "logging.handlers.RotatingFileHandler" => {
             File(F::Touch(Write))
         }
@@ -150,6 +150,7 @@ pub fn function(name: &str) -> Option<Action> {
         | "base64.b16decode" => Text(T::DecodeAs("hex")),
         "urllib.parse.unquote" | "urllib.parse.unquote_plus" => Text(T::DecodeAs("percent")),
         "json.loads" | "json.load" => Text(T::Json),
+        "os.path.expandvars" => Text(T::ExpandVariables),
         "shlex.quote" => Text(T::Quote),
         "shlex.split" => Text(T::ShellWords),
 
@@ -200,8 +201,8 @@ pub fn function(name: &str) -> Option<Action> {
         "getattr" => Code(C::Member),
 
         "compile" | "os.fspath" | "os.fsdecode" | "os.fsencode" | "os.fdopen"
-        | "os.path.normpath" | "os.path.normcase" | "os.path.expandvars" | "io.TextIOWrapper"
-        | "io.StringIO" | "io.BytesIO" | "textwrap.dedent" | "contextlib.closing" | "copy.copy"
+        | "os.path.normpath" | "os.path.normcase" | "io.TextIOWrapper" | "io.StringIO"
+        | "io.BytesIO" | "textwrap.dedent" | "contextlib.closing" | "copy.copy"
         | "copy.deepcopy" | "tqdm.tqdm" | "asyncio.run" => Same,
 
         "repr"

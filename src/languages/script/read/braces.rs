@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
         body
     }
 
-    fn statement(&mut self) -> Node<'a> {
+    pub(super) fn statement(&mut self) -> Node<'a> {
         self.nested(|reader| {
             if reader.peek() == b'{' {
                 return reader.braced();
@@ -285,5 +285,9 @@ impl<'a> Reader<'a> {
 }
 
 fn is_definition(node: &Node<'_>) -> bool {
+    let node = match node {
+        Node::Block([definition, Node::Call(Node::Library("<export>"), _)]) => definition,
+        _ => node,
+    };
     matches!(node, Node::Assign([Node::Local(Node::Name(name)), Node::Function(_)]) if !name.starts_with('$'))
 }

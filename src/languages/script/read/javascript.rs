@@ -2,7 +2,7 @@
 
 use super::operator::level;
 use super::string::Escapes;
-use super::{Reader, is_word_byte};
+use super::{MODULE, Reader, is_word_byte};
 use crate::languages::script::tree::Node;
 
 /// How far ahead `<` is searched for a `>(` that makes it type arguments.
@@ -14,9 +14,10 @@ impl<'a> Reader<'a> {
         let next = self.peek();
         Some(match word {
             "const" | "let" | "var" => self.javascript_declarations(),
-            "import" if !matches!(next, b'(' | b'.') => self.javascript_import(),
-            "export" if matches!(next, b'{' | b'*') => self.javascript_import(),
-            "export" | "default" | "declare" | "abstract" | "throw" if !b"=.(".contains(&next) => {
+            "import" if !matches!(next, b'(' | b'.') => self.javascript_import(false),
+            "export" if matches!(next, b'{' | b'*') => self.javascript_import(true),
+            "export" if is_word_byte(next) => self.javascript_export(),
+            "default" | "declare" | "abstract" | "throw" if !b"=.(".contains(&next) => {
                 Node::Nothing
             }
             "type" | "interface" | "enum" if is_word_byte(next) => {
@@ -42,49 +43,91 @@ impl<'a> Reader<'a> {
         Node::Block(self.gather(read_all))
     }
 
-    /// `import a, * as b, { c as d } from "e"`, as assignments from `require("e")`.
-    fn javascript_import(&mut self) -> Node<'a> {
-        let module = Node::Name("<module>");
-        let read_names = |reader: &mut Self| {
-            let mut in_braces = false;
-            loop {
-                match reader.peek() {
-                    b'{' | b'}' => in_braces = reader.ahead(0) == b'{',
-                    b',' | b'*' => {}
-                    _ => {
-                        let name = reader.word();
-                        if name.is_empty() || (name == "from" && !in_braces) {
-                            break;
-                        }
-                        let alias = if reader.eat_word("as") { reader.word() } else { name };
-                        let is_part = in_braces && name != "default";
-                        let value = if is_part {
-                            Node::Member(reader.make.keep(module), name)
-                        } else {
-                            module
-                        };
-                        reader.pending.push(reader.make.declare(Node::Name(alias), value));
-                        continue;
-                    }
-                }
-                reader.at += 1;
-                if !in_braces
-                    && reader.source[..reader.at].ends_with('}')
-                    && reader.peek_word() != "from"
-                {
+    /// A declaration or a default value, after `export`.
+    fn javascript_export(&mut self) -> Node<'a> {
+        let make = self.make;
+        let export = |name, value| make.call("<export>", &[Node::Text(name), value]);
+        let declared = |node: &Node<'a>| match *node {
+            Node::Assign([Node::Local(Node::Name(name)), _]) => Some(*name),
+            _ => None,
+        };
+        if self.eat_word("default") {
+            let is_declaration = matches!(self.peek_word(), "abstract" | "interface");
+            let value = if is_declaration { Node::Unknown } else { self.expression() };
+            return match declared(&value) {
+                Some(name) => make.block([value, export("default", Node::Name(name))]),
+                None => export("default", value),
+            };
+        }
+        let statement = self.statement();
+        let all = if let Node::Block(all) = statement { all } else { &[statement][..] };
+        let exports = all.iter().filter_map(declared).map(|name| export(name, Node::Name(name)));
+        Node::Block(
+            self.gather(|reader| reader.pending.extend([statement].into_iter().chain(exports))),
+        )
+    }
+
+    /// `import a, * as b, { c as d } from "e"`, as assignments from `require("e")`, or the same
+    /// after `export`.
+    fn javascript_import(&mut self, exports: bool) -> Node<'a> {
+        let make = self.make;
+        // Each name, with what it takes: a member, or with `None` the whole module.
+        let mut names = Vec::new();
+        let (mut in_braces, mut is_type) = (false, false);
+        loop {
+            match self.peek() {
+                b'{' => in_braces = true,
+                b'}' => {
+                    self.at += 1;
+                    self.eat_word("from");
                     break;
                 }
+                b',' => {}
+                b'*' => {
+                    self.at += 1;
+                    names.push((if self.eat_word("as") { self.word() } else { "" }, None));
+                    continue;
+                }
+                _ => {
+                    let name = self.word();
+                    if name.is_empty() || (name == "from" && !in_braces) {
+                        break;
+                    }
+                    is_type |= name == "type"
+                        && !in_braces
+                        && self.peek() != b','
+                        && self.peek_word() != "from";
+                    let alias = if self.eat_word("as") { self.word() } else { name };
+                    names.push((alias, Some(if in_braces { name } else { "default" })));
+                    continue;
+                }
             }
+            self.at += 1;
+        }
+        let has_source = !in_braces || self.source[..self.at].trim_end().ends_with("from");
+        let module = match self.peek() {
+            b'=' if self.eat("=") => Some(self.expression()),
+            b'\'' | b'"' if has_source => {
+                Some(make.call("require", &[self.quoted(Escapes::All, false)]))
+            }
+            _ => None,
         };
-        let names = Node::Block(self.gather(read_names));
-        if self.eat("=") {
-            return self.make.block([self.make.declare(module, self.expression()), names]);
-        }
-        if !matches!(self.peek(), b'\'' | b'"') {
-            return Node::Nothing;
-        }
-        let source = self.quoted(Escapes::All, false);
-        self.make.block([self.make.declare(module, self.make.call("require", &[source])), names])
+        let bindings = names.into_iter().map(|(alias, member)| {
+            let value = match member {
+                Some(name) if module.is_none() => Node::Name(name),
+                Some("default") => make.call("<default>", &[MODULE]),
+                Some(name) => Node::Member(&MODULE, name),
+                None => MODULE,
+            };
+            match (exports, alias) {
+                (true, "") => make.call("<export>", &[value]),
+                (true, _) => make.call("<export>", &[Node::Text(alias), value]),
+                (false, _) => make.declare(Node::Name(alias), value),
+            }
+        });
+        let loading = module.map(|module| make.declare(MODULE, module));
+        let all = self.gather(|reader| reader.pending.extend(loading.into_iter().chain(bindings)));
+        if is_type { Node::Nothing } else { Node::Block(all) }
     }
 
     pub(super) fn javascript_item(&mut self) -> Node<'a> {

@@ -23,6 +23,9 @@ use crate::model::limits::{self, Limit};
 /// One level of nesting is up to three of the reader's: a statement, a call and a function.
 const DEPTH: usize = limits::NESTING * 3;
 
+/// Holds a module while names are taken from it.
+const MODULE: Node<'_> = Node::Name("<module>");
+
 pub fn read<'a>(source: &'a str, language: Language, arena: &'a Bump) -> Result<Node<'a>, Limit> {
     let mut reader = Reader {
         source: with_line_feeds(source.trim_start_matches('\u{FEFF}'), language, arena),

@@ -2,9 +2,8 @@
 
 use super::operator::{Infix, level};
 use super::string::{Escapes, Quoting};
-use super::{Context, Reader, is_word_byte};
+use super::{Context, MODULE, Reader, is_word_byte};
 use crate::languages::script::tree::Node;
-use crate::model::value::join;
 
 impl<'a> Reader<'a> {
     /// Moves to the next statement, and says whether there is one.
@@ -96,9 +95,11 @@ impl<'a> Reader<'a> {
             "import" => self.python_imports(None),
             "from" => {
                 let module = self.dotted_name();
+                // `from .import name` needs no space.
+                let module =
+                    module.strip_suffix("import").filter(|it| it.ends_with('.')).unwrap_or(module);
                 self.eat_word("import");
-                let names = self.python_imports(Some(module));
-                self.make.block([self.make.call("__import__", &[Node::Text(module)]), names])
+                self.python_imports(Some(module))
             }
             "match" | "case" if self.follows_keyword() => {
                 let subject = self.binary(level::OR);
@@ -145,23 +146,26 @@ impl<'a> Reader<'a> {
             return self.make.call("import *", &[Node::Text(module)]);
         }
         let context = if self.eat("(") { Context::brackets() } else { self.context };
+        let make = self.make;
+        let import = |name| make.call("__import__", &[Node::Text(name)]);
         let read_all = |reader: &mut Self| loop {
             let name = reader.dotted_name();
-            let alias = if reader.eat_word("as") { reader.word() } else { name };
-            if module.is_none() {
-                reader.pending.push(reader.make.call("__import__", &[Node::Text(name)]));
-            }
-            // A name that is no variable is taken for a module anyway.
-            if module.is_some() || alias != name {
-                let full = module.map_or(name, |module| join(reader.arena, &[module, ".", name]));
-                reader.pending.push(reader.make.assign(Node::Name(alias), Node::Library(full)));
-            }
+            let alias = reader.eat_word("as").then(|| reader.word());
+            let (bound, value) = match (module, alias, name.split_once('.')) {
+                (Some(_), ..) => (name, Node::Member(&MODULE, name)),
+                (None, None, Some((package, _))) => {
+                    (package, make.block([import(name), import(package)]))
+                }
+                _ => (name, import(name)),
+            };
+            reader.pending.push(make.assign(Node::Name(alias.unwrap_or(bound)), value));
             if !reader.eat(",") {
                 reader.eat(")");
                 break;
             }
         };
-        Node::Block(self.gather_within(context, read_all))
+        let names = Node::Block(self.gather_within(context, read_all));
+        module.map_or(names, |module| make.block([make.assign(MODULE, import(module)), names]))
     }
 
     fn python_assignment(&mut self) -> Node<'a> {
