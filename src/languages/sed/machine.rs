@@ -12,12 +12,15 @@ use super::script::{Address, Command, Commands, Pattern, Verb};
 use crate::follow::regexes::Regexes;
 use crate::model::limits::{self, Deadline};
 use crate::model::posix_regex::{self, Syntax};
+use crate::model::secret_gap::{self, holds_secret, is_secret};
 use crate::model::value::{self, Content, UNKNOWN};
 
 /// How many ways one record may go before the script counts as not understood.
 const FORKS: usize = 64;
 /// How many commands one record may pass through, beyond one for each record of input.
 const STEPS: usize = 10_000;
+/// How long a secret is taken to be.
+const SECRET_LENGTH: usize = 32;
 
 #[derive(Clone, Copy)]
 pub struct Settings {
@@ -306,6 +309,15 @@ impl<'a> Machine<'a> {
         let count = if flags.contains('g') { usize::MAX } else { 1 };
         let (mut changed, mut copied) = (String::new(), None);
         let regex = self.regex(pattern)?;
+        // A secret is one character here, and a pattern may count on its length.
+        if holds_secret(&thread.space) && !regex.is_match(&thread.space) {
+            let width = |c| if is_secret(c) { SECRET_LENGTH } else { 1 };
+            let widened = thread.space.chars().flat_map(|c| std::iter::repeat_n(c, width(c)));
+            let widened = secret_gap::changed(&String::from_iter(widened)).into_owned();
+            if regex.is_match(&widened) {
+                thread.space = widened;
+            }
+        }
         let matches = regex.captures_iter(&thread.space);
         for captures in matches.skip(first.saturating_sub(1)).take(count) {
             let whole = captures.get_match();
