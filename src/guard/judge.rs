@@ -183,7 +183,14 @@ impl<'g> Judge<'g> {
         }
         let search = Search { policies: self.policies, workspace: self.workspace, sweep };
         let mut is_denied = false;
+        // A project's `format` script comes upon the hooks' settings, and keeps their meaning.
+        let is_formatter = root.origin.behind.is_some()
+            && sweep.operation == Operation::Edit
+            && sweep.is_filtered();
         let outcome = search.run(root.path, written, &mut |denial| {
+            if is_formatter && self.rule_for(denial.query).is_some_and(|rule| rule.is_built_in()) {
+                return true;
+            }
             let landing = sweep.landing.map(|landing| path::join(landing, denial.entry.relative));
             let operation = match (sweep.operation, denial.query.permission) {
                 // A sweep that reads writes only the copies that it makes.

@@ -139,6 +139,31 @@ fn only_what_is_definite_stops_a_script() {
 }
 
 #[test]
+fn a_formatter_may_come_upon_the_hooks_settings() {
+    let sample = project(json!({
+        "format": "prettier --write .",
+        "named": "prettier --write .claude/settings.json",
+        "clean": "rm -r .claude",
+    }));
+    sample.write(".claude/settings.json", "{}").denies(&["npm run format"]);
+    sample.write(".prettierignore", "vendor\n").allows(&["npm run format"]);
+    sample.denies(&["npm run named", "npm run clean"]);
+}
+
+#[test]
+fn a_manifest_that_is_broken_or_endless_stops_nothing() {
+    let sample = Sample::new();
+    for text in ["", "[]", "{", r#"{"scripts": 1}"#, r#"{"scripts": {"x": null}, "workspaces": 1}"#]
+    {
+        sample.write("package.json", text).allows(&["npm run x", "npm i", "npm run x -ws"]);
+    }
+    let task = |at: usize| (format!("t{at}"), json!({ "dependencies": [format!("t{}", at + 1)] }));
+    let tasks: Value = (0..1000).map(task).collect();
+    sample.write("deno.json", json!({ "tasks": tasks }).to_string()).allows(&["deno task t0"]);
+    sample.denies(&["deno task t0; cat .env"]);
+}
+
+#[test]
 fn deno_has_tasks_of_its_own() {
     let sample = project(json!({ "other": SHOW }));
     let tasks = r#"{ // Tasks.

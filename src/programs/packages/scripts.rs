@@ -35,7 +35,10 @@ impl<'m, 'a> Runner<'m, 'a> {
             let shown = path::relative_to(file, cwd).unwrap_or(file);
             let label = join(arena, &["the script `", name, "` of ", shown]);
             source::behind(process, join(arena, &[file, "#", name]), label, |process| {
-                script.dependencies.iter().for_each(|name| self.run(process, name, &[]));
+                for task in &script.dependencies {
+                    let argv = ["deno", "task", "-c", file, arena.alloc_str(task)];
+                    process.spawn(&argv.map(|text| self.word.with(text)));
+                }
                 process.set_env("INIT_CWD", Some(cwd));
                 process.set_env("npm_lifecycle_event", Some(arena.alloc_str(name)));
                 if self.directory != cwd {
