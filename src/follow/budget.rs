@@ -8,6 +8,8 @@
 //! Code behind a package script, recipe or import is a detour. It has a part of the budget too, and
 //! is left unfinished if that runs out.
 
+use std::time::{Duration, Instant};
+
 use bumpalo::Bump;
 
 use super::source::Provenance;
@@ -24,7 +26,9 @@ const TRIAL_BYTES: usize = limits::MEMORY_BYTES / 4;
 /// The steps that it may take, which leaves time for a second attempt. A command takes about ten.
 const TRIAL_STEPS: usize = 50_000;
 /// The steps that one detour may take.
-const DETOUR_STEPS: usize = 500_000;
+const DETOUR_STEPS: usize = 200_000;
+/// Steps differ in cost, so it also ends after this share of the time that the call has left.
+const DETOUR_TIME_SHARE: u32 = 4;
 /// Detours end when this much memory is in use, which leaves some for the call's own text.
 const DETOUR_BYTES: usize = limits::MEMORY_BYTES / 2;
 
@@ -42,6 +46,7 @@ struct Trial<'a> {
 struct Detour {
     commands_before: usize,
     steps: usize,
+    end: Instant,
 }
 
 pub struct Budget<'a> {
@@ -91,7 +96,8 @@ impl<'a> Budget<'a> {
     pub fn count_step(&mut self) {
         if let Some(detour) = &mut self.detour {
             detour.steps += 1;
-            self.is_spent |= detour.steps > DETOUR_STEPS;
+            self.is_spent |= detour.steps > DETOUR_STEPS
+                || detour.steps.is_multiple_of(64) && Instant::now() > detour.end;
         } else if let Some(trial) = self.trial.as_mut().filter(|_| !self.is_spent) {
             trial.steps += 1;
             trial.is_given_up |= trial.steps > TRIAL_STEPS;
@@ -120,10 +126,11 @@ impl<'a> Budget<'a> {
     }
 
     /// Returns whether one has begun. It does not within another, or once the budget is spent.
-    pub fn begin_detour(&mut self) -> bool {
+    pub fn begin_detour(&mut self, time_left: Duration) -> bool {
         let begins = self.detour.is_none() && !self.is_spent;
         if begins {
-            self.detour = Some(Detour { commands_before: self.commands, steps: 0 });
+            let end = Instant::now() + time_left / DETOUR_TIME_SHARE;
+            self.detour = Some(Detour { commands_before: self.commands, steps: 0, end });
         }
         begins
     }

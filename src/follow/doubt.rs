@@ -6,6 +6,7 @@
 
 use crate::follow::Process;
 use crate::follow::effort::gap_in;
+use crate::follow::source::Provenance;
 use crate::model::access::{Operation, Permission};
 use crate::model::secret_gap::secrets_in;
 use crate::model::value::{OBSCURED, UNKNOWN};
@@ -30,6 +31,10 @@ pub fn mentions_refused<'a>(
     text: &'a str,
     permissions: &[Permission],
 ) -> bool {
+    // Nothing is unresolved there, and `text` may be every file that a build script reads.
+    if process.provenance() == Provenance::Project {
+        return false;
+    }
     text.split(|c: char| !c.is_alphanumeric() && !"._-/".contains(c))
         .filter(|word| word.contains(['.', '/']))
         // A sentence may end in a name, and Windows drops final dots.

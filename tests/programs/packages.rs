@@ -157,8 +157,9 @@ fn a_manifest_that_is_broken_or_endless_stops_nothing() {
     {
         sample.write("package.json", text).allows(&["npm run x", "npm i", "npm run x -ws"]);
     }
-    let task = |at: usize| (format!("t{at}"), json!({ "dependencies": [format!("t{}", at + 1)] }));
-    let tasks: Value = (0..1000).map(task).collect();
+    let task =
+        |at: usize| (format!("t{at}"), json!({ "dependencies": [format!("t{}", (at + 1) % 20)] }));
+    let tasks: Value = (0..20).map(task).collect();
     sample.write("deno.json", json!({ "tasks": tasks }).to_string()).allows(&["deno task t0"]);
     sample.denies(&["deno task t0; cat .env"]);
 }

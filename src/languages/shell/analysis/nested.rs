@@ -70,7 +70,8 @@ impl<'a> Interpreter<'a> {
     ) -> T {
         let Some(Script { file, provenance, label, .. }) = script else { return body(self) };
         self.active.push(file);
-        let is_detour = provenance == Provenance::Project && self.budget.begin_detour();
+        let is_detour = provenance == Provenance::Project
+            && self.budget.begin_detour(self.workspace.deadline().remaining());
         let outer = self.behind;
         self.behind = label.or(outer);
         let result = self.with_provenance(provenance.run_by(self.provenance), |shell| {
