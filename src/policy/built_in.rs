@@ -15,6 +15,7 @@ use super::{GuardFiles, POLICY_NAMES, Query, SETTINGS_NAME, user_policy};
 use crate::model::environment::Environment;
 use crate::model::limits::{self, Deadline};
 use crate::model::path;
+use crate::model::value::is_known;
 use crate::workspace::{Kind, Workspace};
 
 /// Linux gives up after as many.
@@ -30,6 +31,29 @@ const GUARD: Reason = "the guard itself is read-only";
 /// Names that only git may write, anywhere in a workspace.
 pub static GIT_ONLY: LazyLock<PatternList<Reason>> =
     LazyLock::new(|| [(".git", "only git changes .git")].into_iter().collect());
+
+/// What git, its extensions and the guard keep at the top of `.git`.
+const GITS_OWN: &str = "\
+    *head *.lock annex auto_merge bisect_* branches common commondir config* description \
+    fsmonitor* gc.* git-crypt gitdir hooks index* info lfs logs merge_* modules notes_merge* \
+    objects packed-refs rebase-* refs reftable remotes rr-cache sequencer shallow sharedindex.* \
+    shellfence* svn worktrees";
+/// How the names of loose files end that git never reads there.
+const NOTES: [&str; 6] = [".md", ".txt", ".json", ".log", ".patch", ".diff"];
+
+/// Whether a folded relative path is one that another tool keeps in `.git`, and git never reads.
+pub fn is_guest_of_git(relative: &str, query: &Query<'_>) -> bool {
+    static OWN: LazyLock<PatternList<()>> =
+        LazyLock::new(|| GITS_OWN.split(' ').map(|name| (name, ())).collect());
+    let is_git = |name: &str| name.eq_ignore_ascii_case(".git");
+    let mut inside = relative.split('/').skip_while(|name| !is_git(name)).skip(1).peekable();
+    let Some(top) = inside.next() else { return false };
+    let is_folder = query.is_directory || inside.peek().is_some();
+    is_known(top)
+        && (is_folder || NOTES.iter().any(|ending| top.ends_with(ending)))
+        && OWN.of_name(top).is_none()
+        && !inside.any(is_git)
+}
 
 /// A view of the disk from a directory that has no link in its path.
 pub fn disk(anchor: &str) -> Workspace {

@@ -34,6 +34,19 @@ const GENERATED: &str = "\
     pdm.lock pipfile.lock gemfile.lock composer.lock podfile.lock pubspec.lock mix.lock flake.lock \
     packages.lock.json gradle.lockfile package.resolved .terraform.lock.hcl";
 
+/// Editors' folders, scratch space and version control. A line for one only saves tokens, but a
+/// search for secrets still looks inside, so they are not [`GENERATED`].
+const CLUTTER: &str = "\
+    .git .hg .svn .idea .vscode .vs .fleet .zed .history .settings .project .classpath xcuserdata \
+    *.iml *.suo *.sublime-* *.code-workspace *.swp *.swo *~ tmp temp .tmp .temp *.tmp *.temp \
+    desktop.ini __snapshots__ *.snap";
+
+const IMAGES_AND_FONTS: &str =
+    "png jpg jpeg gif svg ico icns webp avif bmp tif tiff psd woff woff2 ttf otf eot";
+/// Where a program keeps its own pictures. Those in any other named folder may be someone's data.
+const ASSET_FOLDERS: &str = "assets static public docs images img icons fonts screenshots";
+const PICTURE_FOLDERS: &str = "images img icons fonts";
+
 /// A line that holds one of these is meant to guard something, wherever it points.
 const SENSITIVE: [&str; 9] = [
     "secret",
@@ -66,7 +79,20 @@ pub fn of_pattern(pattern: Pattern<'_>, root: &str) -> Option<Bulk> {
     // `env/` is a virtual environment in one project and holds the secrets of the next.
     let is_environment =
         !lower.ends_with(".env") && is_virtual_environment(&path::join(root, named));
-    if is_environment { Some(Bulk::Dependencies) } else { of_path(&lower) }
+    if is_environment {
+        return Some(Bulk::Dependencies);
+    }
+    of_path(&lower).or_else(|| is_clutter(&lower).then_some(Bulk::Generated))
+}
+
+fn is_clutter(pattern: &str) -> bool {
+    let is_among = |list: &str, name: &str| list.split(' ').any(|known| known == name);
+    let (folders, name) = pattern.rsplit_once('/').unwrap_or(("", pattern));
+    let mut folders = folders.split('/').filter(|folder| !matches!(*folder, "" | "*" | "**"));
+    let is_picture = is_among(PICTURE_FOLDERS, name)
+        || name.strip_prefix("*.").is_some_and(|ending| is_among(IMAGES_AND_FONTS, ending));
+    is_among(CLUTTER, name)
+        || is_picture && folders.next_back().is_none_or(|folder| is_among(ASSET_FOLDERS, folder))
 }
 
 pub fn is_virtual_environment(directory: &str) -> bool {

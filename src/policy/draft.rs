@@ -9,6 +9,9 @@ use super::{POLICY_NAMES, PolicyError};
 use crate::model::access::Permission;
 use crate::model::path;
 
+/// The endings of env files that are committed to show which keys there are.
+const TEMPLATE_ENDINGS: [&str; 4] = ["example", "sample", "template", "dist"];
+
 pub struct Draft(pub(super) Rules);
 
 impl Draft {
@@ -27,6 +30,21 @@ impl Draft {
 
     pub fn denies_reading(&self, relative: &str, is_directory: bool) -> bool {
         self.0.denial(&fold(relative), Permission::Read, is_directory).is_some()
+    }
+
+    /// The `!` lines for the env templates that a wildcard such as `.env*` takes in by the way.
+    pub fn template_lifts(&self) -> Vec<String> {
+        let is_taken_in = |pattern: &String| {
+            let denial = self.0.denial(&pattern.replace('*', "local"), Permission::Read, false);
+            denial.map(|entry| self.0.pattern(entry).body).is_some_and(|body| {
+                body.contains("env") && !TEMPLATE_ENDINGS.iter().any(|end| body.ends_with(end))
+            })
+        };
+        (TEMPLATE_ENDINGS.iter())
+            .flat_map(|ending| [format!(".env.{ending}"), format!(".env.*.{ending}")])
+            .filter(is_taken_in)
+            .map(|pattern| format!("!{pattern}"))
+            .collect()
     }
 
     /// Whether it has a `!usable` line.

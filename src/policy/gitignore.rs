@@ -6,11 +6,11 @@ use super::fold::{self, fold};
 use super::line::{Line, Permissions};
 use super::pattern::Pattern;
 use super::rules::{Entry, Rules};
-use super::{Draft, POLICY_NAMES, Policies, glob};
+use super::{Draft, POLICY_NAMES, Policies, bulk, glob};
 use crate::model::path;
 
 impl Policies {
-    /// What may not be read or scanned in `root`, as the lines of an ignore file there.
+    /// What is hidden, or may not be read or scanned, in `root`, as the lines of an ignore file there.
     ///
     /// Two last-match-wins lists as one. The read list comes last, so that no `!` line for scan
     /// uncovers a file that may not be read.
@@ -28,8 +28,10 @@ impl Policies {
         let mut lines = Vec::new();
         for permission in [Permissions::SCAN, Permissions::READ] {
             for (rules, inside) in &lists {
-                let entries = rules.entries.iter();
-                let entries = entries.filter(|entry| entry.permissions.contains(permission));
+                let entries = rules.entries.iter().filter(|entry| {
+                    entry.permissions.contains(permission)
+                        || entry.only_hides && permission == Permissions::SCAN
+                });
                 lines.extend(entries.filter_map(|entry| line(rules, entry, inside)));
             }
         }
@@ -43,7 +45,9 @@ impl Policies {
 
 /// An entry as seen from the directory `inside` its root, if it applies there.
 fn line(rules: &Rules, entry: &Entry, inside: &str) -> Option<String> {
-    let Pattern { body, shape } = as_written(rules, entry);
+    let written = as_written(rules, entry);
+    let tree = hidden_tree(rules, entry, written);
+    let Pattern { body, shape } = tree.as_deref().map_or(written, Pattern::new);
     let (anchor, body) = match shape.anchored {
         false if body.starts_with(['#', '!']) => ("\\", body),
         false => ("", body),
@@ -53,6 +57,19 @@ fn line(rules: &Rules, entry: &Entry, inside: &str) -> Option<String> {
     let negation = if entry.denies { "" } else { "!" };
     let slash = if shape.directory_only { "/" } else { "" };
     Some([negation, anchor, &glob::respell(body)?, slash].concat())
+}
+
+/// `/dist/` for a relaxed `dist/**`, which would hide the files even from a search of `dist`.
+/// `None` if a `!` line brings back something in it.
+fn hidden_tree(rules: &Rules, entry: &Entry, written: Pattern<'_>) -> Option<String> {
+    let tree = bulk::named_part(written);
+    let brings_back = |other: &Entry| {
+        !other.denies
+            && !other.permissions.is_empty()
+            && fold::relative_to(rules.pattern(other).body, &fold(tree)).is_some()
+    };
+    (entry.only_hides && tree != written.body && !rules.entries.iter().any(brings_back))
+        .then(|| format!("/{tree}/"))
 }
 
 /// ripgrep minds letter case, which folding has dropped from a pattern that is not ASCII.

@@ -51,7 +51,7 @@ pub enum Line<'t> {
     Deny(&'t str, Permissions),
     Lift(&'t str, Permissions),
     Include(&'t str),
-    /// Narrows the earlier deny lines with just this pattern to scan.
+    /// The earlier deny lines with just this pattern stop nothing, and only hide from searches.
     Relax(&'t str),
     Mark(Mark, &'t str),
 }

@@ -171,7 +171,9 @@ impl Loader<'_> {
             if let Line::Deny(pattern, _) = line
                 && relaxed.get(pattern).is_some_and(|&before| at < before)
             {
-                self.rules.entries[at].permissions &= Permissions::SCAN;
+                let entry = &mut self.rules.entries[at];
+                entry.only_hides = entry.permissions.contains(Permissions::SCAN);
+                entry.permissions = Permissions::empty();
             }
         }
     }

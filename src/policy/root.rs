@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::built_in::{Files, GIT_ONLY, Reason};
+use super::built_in::{Files, GIT_ONLY, Reason, is_guest_of_git};
 use super::fold::{self, fold};
 use super::rules::{Extent, Rules};
 use super::{GuardFiles, Query, Rule};
@@ -99,5 +99,5 @@ impl Root {
 fn may_change_git(relative: &str, query: &Query<'_>, extent: Extent) -> bool {
     let is_stale_lock = query.removal && !query.is_directory && fold::ends_with(relative, ".lock");
     let goes_with_its_tree = query.removal && extent == Extent::LastName && relative.contains('/');
-    query.by_git || is_stale_lock || goes_with_its_tree
+    query.by_git || is_stale_lock || goes_with_its_tree || is_guest_of_git(relative, query)
 }

@@ -42,6 +42,8 @@ pub struct Entry {
     pub shape: Shape,
     pub permissions: Permissions,
     pub denies: bool,
+    /// `!relax` has left it no permission, but searches that start above it still skip it.
+    pub only_hides: bool,
 }
 
 /// How much of a path is still to be judged.
@@ -85,7 +87,16 @@ impl Rules {
             Span::new(self.respelled.len() - body.len(), self.respelled.len())
         });
         let respelled = in_source.is_none();
-        self.entries.push(Entry { position, body, respelled, shape, permissions, denies });
+        let only_hides = false;
+        self.entries.push(Entry {
+            position,
+            body,
+            respelled,
+            shape,
+            permissions,
+            denies,
+            only_hides,
+        });
         Some(self.entries.len() - 1)
     }
 

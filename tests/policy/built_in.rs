@@ -48,6 +48,10 @@ fn only_git_changes_dot_git() {
     let loaded = load(&with_policy(""));
     loaded.expect(&[(".git", "w"), (".GIT/config", "w"), ("a/.git/b", "w"), (".github/a", "")]);
     loaded.expect(&[(".git/index.lock", "w")]);
+    let guests = [".git/tool/a", ".git/tool/", "a/.git/tool/b/c", ".git/PR_BODY.md"];
+    loaded.expect(&guests.map(|name| (name, "")));
+    let own = [".git/Hooks/a.md", ".git/info/", ".git/commondir/", ".git/new", ".git/a/.git/b/c"];
+    loaded.expect(&own.map(|name| (name, "w")));
     assert!(!loaded.denies(".git/index", Write, |query| query.by_git = true));
     assert!(loaded.may_remove(".git/index.lock"));
     assert!(!loaded.may_remove("a/.git/"));

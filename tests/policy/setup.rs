@@ -36,7 +36,7 @@ fn relaxing_frees_the_toolchain() {
     let loaded = relaxed(&Sample::empty(), lines);
     let freed =
         [".venv/bin/activate", "a/node_modules/x", "dist/a.js", "a.log", "package-lock.json"];
-    loaded.expect(&freed.map(|name| (name, "s")));
+    loaded.expect(&freed.map(|name| (name, "")));
     assert!(loaded.may_sweep_away(CERTIFI) && loaded.may_sweep_away("node_modules/a/test.pem"));
     assert_eq!(lint(&loaded.policies).len(), 1, "only the comment after *.log");
 }
@@ -63,7 +63,43 @@ fn only_bulk_is_worth_relaxing() {
         relaxed_policy(&sample.write(".clineignore", "env/\nlog*\nvendor/ -w").cwd()),
         Ok(None)
     );
-    relaxed(sample.write("env/pyvenv.cfg", ""), "env/").expect(&[("env/bin/python", "s")]);
+    relaxed(sample.write("env/pyvenv.cfg", ""), "env/").expect(&[("env/bin/python", "")]);
+}
+
+#[test]
+fn a_relaxed_line_stops_nothing() {
+    let sample = Sample::empty();
+    for name in ["dist/a.js", "logs/a.log", "node_modules/a/index.js", ".git/HEAD", "a.png", "b/c"]
+    {
+        sample.write(name, "");
+    }
+    relaxed(&sample, "dist/\nlogs/**\n*.log\nnode_modules/\n.git/\n*.png\n.idea/\ntmp/");
+    sample.allows(&[
+        "ls dist",
+        "rm -rf dist/*",
+        "grep ERROR logs/*.log",
+        "rg x node_modules/a",
+        "grep -r x .",
+        "cp a.png tmp/b.png",
+        "cat .idea/workspace.xml",
+    ]);
+    sample.denies(&["echo x > .git/config"]);
+    sample.write(".agentignore", "dist/\n!relax dist/\ndist/ -s").denies(&["ls dist"]);
+}
+
+#[test]
+fn what_may_be_private_is_not_relaxed() {
+    let lines =
+        "*.csv\ndata/\n*.sqlite\n*.pdf\nuploads/*.jpg\npatients/images/\n*.zip\n.env.example";
+    assert_eq!(relaxed_policy(&Sample::empty().write(".clineignore", lines).cwd()), Ok(None));
+}
+
+#[test]
+fn env_templates_are_lifted_from_a_wildcard() {
+    let loaded = relaxed(&Sample::empty(), ".env*\nsecrets/");
+    loaded.expect(&[("api/.env.example", ""), (".env.test.sample", ""), (".env.local", "rwxs")]);
+    loaded.expect(&[("secrets/.env.example", "rwxs")]);
+    assert_eq!(lint(&loaded.policies), []);
 }
 
 fn mirrored_lines(loaded: &Loaded, root: &str) -> Vec<String> {
@@ -76,6 +112,8 @@ fn the_rgignore_block_holds_what_may_not_be_read_or_scanned() {
     for (policy, expected) in [
         (POLICY, "coverage/ .env .env.* !.env.example secrets/ *.pem private/"),
         ("*.md\n!a.md -s", "!a.md *.md"),
+        ("*.log\ndist/**\na -w\n!relax *.log\n!relax dist/**\n!relax a", "*.log /dist/"),
+        ("dist/*\n!dist/a\n!relax dist/*", "/dist/* !/dist/a"),
         ("./Keys/\n{a,b}\n**/#x\nÜber", r"/./Keys/ /Keys/ \{a,b\} \#x Über"),
     ] {
         let loaded = load(&with_policy(policy));

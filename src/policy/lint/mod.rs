@@ -214,11 +214,12 @@ impl<'r> Linter<'r> {
         let message = if entry.permissions != Permissions::all() {
             return None;
         } else if bulk::named_part(pattern) == ".git" {
-            "stops every `grep -r` in the root, and `.git` is read-only anyway; add ` -s`"
+            "stops every `grep -r` in the root, and `.git` is read-only anyway; add a `!relax` \
+             line for it, or run `shellfence init`"
         } else {
             bulk::of_pattern(pattern, &self.root.path)?;
-            "stops the commands that build, run or remove these files; add ` -s` to hide them \
-             from scans only, or run `shellfence init`"
+            "stops the commands that build, run or remove these files; add a `!relax` line to \
+             only hide them from searches, or run `shellfence init`"
         };
         Some((RemarkKind::BlocksToolchain, message.to_owned()))
     }

@@ -52,8 +52,8 @@ pub fn starter_policy(root: &str) -> String {
     text
 }
 
-/// An `.agentignore` that includes `root`'s `.clineignore` and narrows the lines that only save
-/// tokens to scan. `None` if it has no such line.
+/// An `.agentignore` that includes `root`'s `.clineignore` and relaxes the lines that only save
+/// tokens, and frees env templates. `None` if there is neither to do.
 pub fn relaxed_policy(root: &str) -> Result<Option<String>, PolicyError> {
     let [.., original_name] = POLICY_NAMES;
     let original = Draft::read(original_name, root)?;
@@ -63,14 +63,17 @@ pub fn relaxed_policy(root: &str) -> Result<Option<String>, PolicyError> {
         relaxed.insert(format!("!relax {pattern}"));
         disposable.extend(trees.iter().map(|tree| format!("!disposable {tree}")));
     }
-    if relaxed.is_empty() {
+    let templates = original.template_lifts();
+    if relaxed.is_empty() && templates.is_empty() {
         return Ok(None);
     }
     let survey = Survey::of(root);
     disposable.extend(survey.disposable_lines());
     let mut text = including(original_name);
-    let heading = "These lines only save tokens, so they hide from scans and stop nothing else.";
+    let heading =
+        "These lines only save tokens, so they hide files from searches and stop nothing.";
     add_section(&mut text, heading, relaxed);
+    add_section(&mut text, "Templates, which hold no real values.", templates);
     add_section(&mut text, DISPOSABLE_HEADING, disposable);
 
     let draft = Draft::parse(&text, root, None)?;
