@@ -22,14 +22,13 @@ pub use crate::model::access::Exposed;
 
 use self::judge::{Judge, Mode, Report};
 use self::markers::KeysIn;
-use self::offer::Offers;
+use self::offer::{Offers, Stopped};
 use crate::languages::{self, shell::outline};
 use crate::model::bytes;
 use crate::model::call::{Action, Dialect, LoadedFile, ToolCall};
 use crate::model::environment::Environment;
 use crate::model::limits::Deadline;
 use crate::policy::Policies;
-use crate::programs::{Obstacle, Retry, narrow_feeder, shellfence};
 use crate::workspace::Workspace;
 
 /// The most memory that is kept from one call for the next.
@@ -125,29 +124,16 @@ impl Guard {
                 unhooked_input: call.unhooked_input,
                 ..ToolCall::shell(bytes::restore(script), dialect, &call.steps[step].cwd)
             };
-            self.follow(&retry, Mode::Decide, &deadline).decision.stop
+            let Report { decision, offer, .. } = self.follow(&retry, Mode::Decide, &deadline);
+            decision.stop.map(|stop| Stopped { stop, narrower: offer })
         };
         if let Some(stop) = &mut decision.stop
             && let Some(step) = offer::step_of(stop)
         {
             let root = self.policies.roots().next().unwrap_or("/");
-            let binary = shellfence::own_binary(&self.environment);
             let check = &|script: &str, dialect, masked| check(step, script, dialect, masked);
-            Offers { call, step, root, binary, check }.complete(stop);
-        }
-        if let Some(Stop::Denied { finding, suggestion: suggestion @ None }) = &mut decision.stop
-            && finding.loaded_by.is_none()
-            && let Action::Shell { script, dialect } = &call.steps[finding.step].action
-        {
-            let retry = |script: &str| match check(finding.step, script, *dialect, call.masked) {
-                None => Retry::Passes,
-                Some(Stop::Denied { finding, .. }) => Retry::Meets(obstacle(&finding)),
-                Some(_) => Retry::Fails,
-            };
-            let pipeline = || outline::pipeline_at(script, finding.span);
-            *suggestion = offer
-                .filter(|script| matches!(retry(script), Retry::Passes))
-                .or_else(|| narrow_feeder(script, pipeline, &obstacle(finding), &retry));
+            Offers { call, step, root, environment: &self.environment, check }
+                .complete(stop, offer);
         }
         (decision, judging)
     }
@@ -169,11 +155,4 @@ impl Guard {
         }
         judge.report()
     }
-}
-
-fn obstacle(finding: &Finding) -> Obstacle {
-    let written = finding.rule.as_ref().filter(|rule| rule.file.is_some());
-    // Of the built-in rules, only the one for `.git` covers many paths.
-    let pattern = written.and_then(|rule| rule.text.split_whitespace().next()).unwrap_or(".git");
-    Obstacle { path: finding.path.clone(), pattern: pattern.to_owned() }
 }

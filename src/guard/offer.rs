@@ -1,15 +1,16 @@
-//! A checked command for a stop near a usable file or a secret.
+//! A checked command that does the job of a stopped one.
 
 use super::decision::{Finding, Stop, Usage};
-use crate::languages::shell::rewrite;
+use crate::languages::shell::{outline, rewrite};
 use crate::model::access::Exposed;
 use crate::model::call::{Action, Dialect, ToolCall};
+use crate::model::environment::Environment;
 use crate::model::path;
 use crate::programs::patch::envelope;
-use crate::programs::shellfence;
+use crate::programs::{Obstacle, Retry, narrow_feeder, shellfence};
 
-/// How many commands of one script are replaced.
-const MOST_REWRITES: usize = 12;
+/// How many times one script is changed. Each costs another decision of the whole call.
+const MOST_REWRITES: usize = 24;
 /// A longer offer would be cut short in the reply.
 const LONGEST_OFFER: usize = 3000;
 /// How the names of credential files end that have no `KEY=value` lines.
@@ -21,10 +22,16 @@ pub(super) struct Offers<'o> {
     pub(super) step: usize,
     /// The root that findings' paths start from.
     pub(super) root: &'o str,
-    /// This binary's absolute path.
-    pub(super) binary: Option<String>,
+    pub(super) environment: &'o Environment,
     /// What stops a script in the step's directory, given whether its output is masked.
-    pub(super) check: &'o dyn Fn(&str, Dialect, bool) -> Option<Stop>,
+    pub(super) check: &'o dyn Fn(&str, Dialect, bool) -> Option<Stopped>,
+}
+
+/// Why a script does not pass.
+pub(super) struct Stopped {
+    pub(super) stop: Stop,
+    /// The script with the stopped sweep narrowed, still to be checked.
+    pub(super) narrower: Option<String>,
 }
 
 /// Whether masking the output would lift `stop`.
@@ -39,19 +46,29 @@ fn wants_masking(stop: &Stop) -> bool {
 /// The step that `stop` is about, if it is one that offers are made for.
 pub(super) fn step_of(stop: &Stop) -> Option<usize> {
     match stop {
-        Stop::Denied {
-            finding: Finding { loaded_by: None, usage: Some(usage), step, .. }, ..
-        } => Some(*step).filter(|_| *usage != Usage::Other),
+        Stop::Denied { finding: Finding { loaded_by: None, step, .. }, .. } => Some(*step),
         Stop::Exposes { step, .. } => Some(*step),
         _ => None,
     }
 }
 
 impl Offers<'_> {
-    /// Gives `stop` its suggestion.
-    pub(super) fn complete(&self, stop: &mut Stop) {
-        let script = self.script();
+    /// Gives `stop` its suggestion. `narrower` is as in [`Stopped`].
+    pub(super) fn complete(&self, stop: &mut Stop, narrower: Option<String>) {
+        let mut script = self.script();
         let dialect = script.as_ref().map_or(Dialect::Bash, |(_, dialect)| *dialect);
+        if let Stop::Denied { finding, .. } = stop
+            && matches!(finding.usage, None | Some(Usage::Other))
+        {
+            // Only narrowing helps, and most such stops are no sweep, so they cost no second look.
+            let Action::Shell { script: text, .. } = &self.call.steps[self.step].action else {
+                return;
+            };
+            let Some(narrower) = narrower.or_else(|| self.fed_less(text, dialect, finding)) else {
+                return;
+            };
+            script = Some((narrower, dialect));
+        }
         let spellings = self.spellings(dialect);
         let mut offer = script.as_ref().and_then(|(script, _)| {
             spellings.iter().find_map(|binary| self.rewritten(script, dialect, binary))
@@ -59,7 +76,7 @@ impl Offers<'_> {
         if offer.is_none() {
             // The model should hear of what masking would not cure.
             if let Some((script, _)) = script.filter(|_| wants_masking(stop))
-                && let Some(mut cause) = (self.check)(&script, dialect, true)
+                && let Some(Stopped { stop: mut cause, .. }) = (self.check)(&script, dialect, true)
                 && let Stop::Exposes { step, .. }
                 | Stop::Denied { finding: Finding { step, .. }, .. } = &mut cause
             {
@@ -94,38 +111,59 @@ impl Offers<'_> {
     /// The bare name passes the check only if it would start this binary.
     fn spellings(&self, dialect: Dialect) -> Vec<String> {
         let call_operator = if dialect == Dialect::PowerShell { "& " } else { "" };
-        let absolute = |binary| [call_operator, &rewrite::quote(binary, dialect)].concat();
+        let absolute = |binary: &str| [call_operator, &rewrite::quote(binary, dialect)].concat();
         [shellfence::NAME.to_owned()]
             .into_iter()
-            .chain(self.binary.as_deref().map(absolute))
+            .chain(shellfence::own_binary(self.environment).as_deref().map(absolute))
             .collect()
     }
 
-    /// The whole script, with each read or change of a usable file replaced, and masked if need be.
+    /// The whole script, with each sweep narrowed and each read or change of a usable file replaced,
+    /// and masked if need be.
     fn rewritten(&self, script: &str, dialect: Dialect, binary: &str) -> Option<String> {
-        let mut script = Some(script.to_owned()).filter(|script| script.len() <= LONGEST_OFFER)?;
+        let (mut script, mut last) = (script.to_owned(), None);
         for _ in 0..MOST_REWRITES {
-            let stop = (self.check)(&script, dialect, true);
-            let finding = match stop.filter(|stop| !wants_masking(stop)) {
-                Some(Stop::Denied { finding, .. }) => finding,
-                Some(_) => return None,
-                None => {
-                    let masked = rewrite::masked(&script, dialect, binary);
-                    return [script].into_iter().chain(masked).find(|it| self.passes(it, dialect));
-                }
+            if script.len() > LONGEST_OFFER {
+                break;
+            }
+            // Masking is tried only when it is wanted, which spares a narrowed sweep another walk.
+            let Some(mut stopped) = (self.check)(&script, dialect, self.call.masked) else {
+                return Some(script);
             };
-            script =
-                match finding.usage.filter(|_| matches!(dialect, Dialect::Bash | Dialect::Zsh))? {
-                    Usage::Reading if is_env_file(&finding.path) => {
-                        rewrite::shown(&script, finding.span, binary)?
-                    }
-                    Usage::Change if is_env_file(&finding.path) => {
-                        rewrite::set(&script, finding.span, binary)?
-                    }
-                    _ => return None,
+            if wants_masking(&stopped.stop) {
+                let rest = (self.check)(&script, dialect, true);
+                let Some(rest) = rest.filter(|rest| !wants_masking(&rest.stop)) else {
+                    let mut masked = rewrite::masked(&script, dialect, binary).into_iter();
+                    return masked.find(|it| self.passes(it, dialect));
                 };
+                stopped = rest;
+            }
+            let Stop::Denied { finding, .. } = stopped.stop else { break };
+            if stopped.narrower.is_some() && last.as_ref() == Some(&finding) {
+                break;
+            }
+            script = (stopped.narrower)
+                .or_else(|| through_binary(&script, dialect, &finding, binary))
+                .or_else(|| self.fed_less(&script, dialect, &finding))?;
+            last = Some(finding);
         }
         None
+    }
+
+    /// `script` with tests added to the `find` that feeds the command of `finding`.
+    fn fed_less(&self, script: &str, dialect: Dialect, finding: &Finding) -> Option<String> {
+        let pipeline =
+            script.contains("find").then(|| outline::pipeline_at(script, finding.span))?;
+        let rest = script.len() - pipeline.last()?.last()?.range().end;
+        let retry = |changed: &str| match (self.check)(changed, dialect, true) {
+            None => Retry::Passes,
+            Some(Stopped { stop: Stop::Denied { finding, .. }, .. }) => {
+                let is_later = finding.span.range().start > changed.len() - rest;
+                if is_later { Retry::Passes } else { Retry::Meets(obstacle(&finding)) }
+            }
+            Some(_) => Retry::Fails,
+        };
+        narrow_feeder(script, &pipeline, &obstacle(finding), &retry)
     }
 
     /// `env show` or `env set` by itself.
@@ -184,6 +222,30 @@ impl Offers<'_> {
             _ => Vec::new(),
         }
     }
+}
+
+/// `script` with `env show` or `env set` for the use of a usable file that `finding` is about.
+fn through_binary(
+    script: &str,
+    dialect: Dialect,
+    finding: &Finding,
+    binary: &str,
+) -> Option<String> {
+    if !matches!(dialect, Dialect::Bash | Dialect::Zsh) || !is_env_file(&finding.path) {
+        return None;
+    }
+    match finding.usage? {
+        Usage::Reading => rewrite::shown(script, finding.span, binary),
+        Usage::Change => rewrite::set(script, finding.span, binary),
+        _ => None,
+    }
+}
+
+fn obstacle(finding: &Finding) -> Obstacle {
+    let written = finding.rule.as_ref().filter(|rule| rule.file.is_some());
+    // Of the built-in rules, only the one for `.git` covers many paths.
+    let pattern = written.and_then(|rule| rule.text.split_whitespace().next()).unwrap_or(".git");
+    Obstacle { path: finding.path.clone(), pattern: pattern.to_owned() }
 }
 
 pub(super) fn is_env_file(file: &str) -> bool {

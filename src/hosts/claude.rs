@@ -220,6 +220,7 @@ fn grep(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
         word.split(move |c| c == ',' && !has_braces)
     });
     let globs: Vec<_> = globs.filter(|glob| !glob.is_empty()).collect();
+    to.ask_for(input, &globs, &["-l"]);
     let mut command = ripgrep(WITH_HIDDEN, &globs);
     command.extend(input.text("type").map(|name| format!("--type={name}")));
     to.search(&command, &input.required("pattern")?, &input.texts(&["path", "paths"])?)

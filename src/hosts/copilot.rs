@@ -168,7 +168,9 @@ fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lowere
 }
 
 fn grep(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
-    let mut command = ripgrep(WITH_HIDDEN, &input.texts(&["glob"])?);
+    let globs = input.texts(&["glob"])?;
+    to.ask_for(input, &globs, &["-l"]);
+    let mut command = ripgrep(WITH_HIDDEN, &globs);
     command.extend(input.text("type").map(|name| format!("--type={name}")));
     to.search(&command, &input.required("pattern")?, &input.texts(&["paths", "path"])?)
 }

@@ -146,6 +146,8 @@ fn lower_tool(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<L
 }
 
 fn grep(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
-    let command = ripgrep(WITH_HIDDEN, &input.texts(&["glob"])?);
+    let globs = input.texts(&["glob"])?;
+    to.ask_for(input, &globs, &[]);
+    let command = ripgrep(WITH_HIDDEN, &globs);
     to.search(&command, &input.text("pattern").unwrap_or_default(), &input.texts(FILE)?)
 }

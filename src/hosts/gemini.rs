@@ -249,6 +249,7 @@ fn run_shell_command(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
 fn grep_search(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     let pattern = input.required("pattern")?;
     let mut globs = input.texts(&["include_pattern", "include"])?;
+    to.ask_for(input, &globs, &["-i"]);
     let paths = directories(input)?;
     let is_trusted =
         |rg: PathBuf| TRUSTED_PROGRAMS.iter().any(|directory| rg.starts_with(directory));

@@ -159,6 +159,11 @@ impl<'a> Object<'a> {
         Some(self.texts(keys)?).filter(|texts| !texts.is_empty()).ok_or(Refusal::Missing(keys[0]))
     }
 
+    /// A field's whole number, which may be written as a string.
+    pub fn count(&self, key: &str) -> Option<u32> {
+        self.get(key).0.trim_matches('"').parse().ok()
+    }
+
     /// Whether a field is `true`, or that word as a string.
     pub fn is_set(&self, key: &str) -> bool {
         matches!(self.get(key).0, "true" | "\"true\"")

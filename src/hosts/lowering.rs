@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::Refusal;
 use super::dialect::Shell;
 use super::json::{ENTRIES, Object};
+use super::search_request::SearchRequest;
 use crate::model::access::Operation;
 use crate::model::bytes;
 use crate::model::call::{Action, Step, Syntax, ToolCall};
@@ -33,6 +34,7 @@ pub struct Lowering<'e> {
     pub site: Site,
     /// Where relative paths may start. Never empty. Each action gives a step for each.
     pub bases: Vec<String>,
+    pub search: SearchRequest,
     spent: usize,
 }
 
@@ -45,6 +47,7 @@ impl<'e> Lowering<'e> {
             call: ToolCall::default(),
             site: Site { roots: Vec::new(), directories: vec![own_directory.to_owned()] },
             bases: vec![own_directory.to_owned()],
+            search: SearchRequest::default(),
             spent: 0,
         }
     }
@@ -198,6 +201,11 @@ impl<'e> Lowering<'e> {
             self.file_or_home(&listed, Operation::List)?;
         }
         Ok(())
+    }
+
+    /// Notes what else a search asks for, as in [`SearchRequest::new`].
+    pub fn ask_for(&mut self, input: &Object<'_>, globs: &[impl AsRef<str>], habits: &[&str]) {
+        self.search = SearchRequest::new(input, globs, habits);
     }
 
     /// A search of `paths`, or of the base if there is none. `command` is the `rg`, `grep` or

@@ -22,6 +22,7 @@ mod plugin;
 mod prompt;
 mod refusal;
 mod reply;
+mod search_request;
 mod sender;
 pub(crate) mod setup;
 mod unknown;

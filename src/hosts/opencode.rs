@@ -82,6 +82,8 @@ fn lower_tool(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<L
 }
 
 fn grep(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
-    let command = ripgrep(WITH_HIDDEN, &input.texts(&["include"])?);
+    let globs = input.texts(&["include"])?;
+    to.ask_for(input, &globs, &[]);
+    let command = ripgrep(WITH_HIDDEN, &globs);
     to.search(&command, &input.required("pattern")?, &input.texts(&["path"])?)
 }

@@ -399,3 +399,26 @@ fn a_denial_offers_the_same_command_without_the_file() {
         );
     }
 }
+
+#[test]
+fn a_history_with_many_protected_files_is_offered_with_all_its_commits() {
+    let sample = repository();
+    for number in 0..30 {
+        let names = [format!("a{number}/{number}.pem"), format!("secrets/{number}")];
+        sample.write(&names[number % 2], "TOKEN=hidden\n").git(&["add", "-f", &names[number % 2]]);
+        sample.git(&["commit", "-qm", "Add a key"]);
+    }
+    let run = |command: &str| {
+        let output = sample.command("bash").args(["-c", command]).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+    for command in ["git log -p", "git log -p --all | cat", "git grep ''", "git log -p -3"] {
+        let message = sample.decide(command).message("it").unwrap();
+        let (_, narrower) = message.split_once("This passes: ").expect(&message);
+        let (whole, shown) = (run(command), run(narrower));
+        assert!(!shown.contains("TOKEN=hidden"), "{narrower}");
+        for kept in ["Add a key", "console.log"] {
+            assert_eq!(shown.matches(kept).count(), whole.matches(kept).count(), "{narrower}");
+        }
+    }
+}

@@ -21,6 +21,8 @@ mod plugins;
 mod prompts;
 #[cfg(unix)]
 mod registration;
+#[cfg(unix)]
+mod searches;
 mod unknown_tools;
 
 use std::ffi::OsStr;

@@ -58,6 +58,28 @@ fn find_is_told_what_to_pass_over() {
 }
 
 #[test]
+fn an_offer_covers_every_sweep() {
+    suggests(
+        &Sample::committed(),
+        &[
+            (
+                "grep -ri a services | head; grep -rl b certs",
+                "grep -ri a services --exclude=.env | head; grep -rl b certs --exclude=server.pem",
+            ),
+            (
+                "find certs | xargs cat; find services | xargs cat; rg x",
+                "find certs ! -name '*.pem' | xargs cat; find services ! -name .env | xargs cat; \
+                 rg x -g '!server.pem'",
+            ),
+            (
+                "git grep x && grep -r x services",
+                "git grep x ':(top,exclude)certs/server.pem' && grep -r x services --exclude=.env",
+            ),
+        ],
+    );
+}
+
+#[test]
 fn many_files_give_few_options() {
     let sample = Sample::empty();
     sample.write(".agentignore", "*.pem\nkeys/\n/app/config.json\n").write("app/config.json", "");

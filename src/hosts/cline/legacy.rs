@@ -64,6 +64,7 @@ fn list_definitions(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
 fn search_files(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     // The host always passes a glob, and one that matches overrides ripgrep's ignore files.
     let glob = input.text("file_pattern").unwrap_or("*".into());
+    to.ask_for(input, &input.texts(&["file_pattern"])?, &[]);
     let paths = paths(input, to)?;
     to.search(&ripgrep(&[], &[glob]), &input.text("regex").unwrap_or_default(), &paths)
 }

@@ -31,6 +31,7 @@ pub(super) fn lower(input: Json<'_>, to: &mut Lowering<'_>) -> Lowered {
         })?;
     }
     let query = query.ok_or(Refusal::Missing("queries"))?;
+    to.search.options.push("-i".to_owned());
     let commands = if to.find_program("rg").is_some() {
         vec![with_ripgrep()]
     } else {

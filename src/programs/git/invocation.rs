@@ -4,20 +4,17 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashSet;
 
-use super::overrides;
+use super::{exclusions, overrides};
 use crate::follow::{Arguments, Process};
 use crate::model::access::{Operation, Permission};
 use crate::model::call::Dialect;
 use crate::model::path;
 use crate::model::value::{Arg, Content, is_known};
 use crate::workspace::git::{
-    Client, Failure, File, Files, Magic, Pathspecs, PendingChanges, Repository, Selection, settings,
+    Client, Failure, File, Files, Pathspecs, PendingChanges, Repository, Selection, settings,
 };
 use crate::workspace::sweep::Sweep;
 use crate::workspace::{Kind, Workspace};
-
-/// The most files that a suggested command leaves out by name.
-const MAX_EXCLUSIONS: usize = 8;
 
 /// What a command does to the files that it selects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -173,8 +170,13 @@ impl<'p, 'a> Invocation<'p, 'a> {
         for path in &protected {
             self.report(self.arguments.program.with(path).as_listed(), usage);
         }
-        if (1..=MAX_EXCLUSIONS).contains(&protected.len()) {
-            self.suggest_without(&protected);
+        if !protected.is_empty() {
+            let top = self.top();
+            let is_refused = |process: &mut dyn Process<'a>, name: &str| {
+                usage.is_refused(process, &path::join(top, name))
+            };
+            let names = protected.iter().filter_map(|file| path::relative_to(file, top));
+            exclusions::suggest(self.process, self.arguments, &Vec::from_iter(names), &is_refused);
         }
         // What is about to arrive may change any protected file that is tracked.
         if usage == Use::Read
@@ -186,29 +188,6 @@ impl<'p, 'a> Invocation<'p, 'a> {
             self.process.unresolved(self.arguments.program, reason);
         }
         found
-    }
-
-    /// Offers the same command with words that leave `files` out.
-    fn suggest_without(&mut self, files: &[&str]) {
-        let separator = match self.arguments.program.text {
-            "stash" if self.arguments.separator.is_none() => Some("--".to_owned()),
-            "add" | "archive" | "clean" | "diff" | "grep" | "log" | "restore" | "rm" | "show"
-            | "stash" => None,
-            _ => return,
-        };
-        let top = self.top();
-        let names = files.iter().filter_map(|file| path::relative_to(file, top));
-        // A pathspec would not keep `clean` from removing the directory that holds the file.
-        if self.arguments.program.text == "clean" {
-            let sign = if self.arguments.has("-X") { "!" } else { "" };
-            let options = names.flat_map(|name| ["-e".to_owned(), format!("{sign}/{name}")]);
-            return self.process.suggest(&shell_words::join(options));
-        }
-        let exclusions = names.map(|name| {
-            let literal = if Magic::default().finds_wildcard(name) { ",literal" } else { "" };
-            format!(":(top,exclude{literal}){name}")
-        });
-        self.process.suggest(&shell_words::join(separator.into_iter().chain(exclusions)));
     }
 
     /// The absolute paths of those members that may not be so used.

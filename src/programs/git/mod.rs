@@ -8,6 +8,7 @@
 pub mod checkout;
 pub mod config;
 pub mod diff;
+mod exclusions;
 pub mod history;
 mod invocation;
 pub mod listings;

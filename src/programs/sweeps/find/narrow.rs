@@ -14,7 +14,7 @@ pub struct Obstacle {
     pub pattern: String,
 }
 
-/// What the guard makes of a changed script.
+/// What the guard makes of a changed pipeline.
 pub enum Retry {
     Passes,
     Meets(Obstacle),
@@ -25,12 +25,11 @@ pub enum Retry {
 /// `pipeline` gives the words of each command in the one that meets `obstacle`.
 pub fn narrow_feeder(
     script: &str,
-    pipeline: impl FnOnce() -> Vec<Vec<Span>>,
+    pipeline: &[Vec<Span>],
     obstacle: &Obstacle,
     retry: &dyn Fn(&str) -> Retry,
 ) -> Option<String> {
     let is_find = |word: &Span| script.get(word.range()) == Some("find");
-    let pipeline = script.contains("find").then(pipeline)?;
     let words = pipeline.iter().rfind(|words| words.first().is_some_and(is_find))?;
     let text = |word: &Span| script[word.range()].trim_matches(['\\', '\'', '"']);
     let starts_expression = |word: &Span| match text(word) {
