@@ -9,6 +9,7 @@ pub mod loader;
 mod observer;
 pub mod printf;
 mod process;
+pub mod recipe;
 pub mod regexes;
 pub mod report;
 pub mod secret;

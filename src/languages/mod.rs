@@ -4,6 +4,7 @@
 mod call;
 pub mod cmd;
 mod handlers;
+pub mod just;
 mod loads;
 pub mod make;
 pub mod powershell;

@@ -8,6 +8,7 @@ mod listed_pairs;
 mod mistakes;
 mod packages;
 mod patch;
+mod recipes;
 mod table;
 
 // The table's compiler, whose modules expect one another at the top of their crate.

@@ -236,7 +236,6 @@ fn the_guard_cannot_be_set_up_or_removed() {
 #[test]
 fn a_makefile_is_followed_if_the_call_supplies_it() {
     let sample = Sample::new();
-    sample.write("Makefile", "all:\n\tcat .env\n");
     let rules = "cat > Makefile <<'END'\nF := .e\nall: one\none:\n\t@ls\ntwo: three\nthree: $(F)nv\n\t-cat $<\nEND\n";
     sample.denies(&[
         r"printf 'all:\n\tcat .env\n' | make -f -",
