@@ -94,7 +94,9 @@ impl Allowance {
 pub fn shell_dialect(words: &[&str]) -> Option<Dialect> {
     words.iter().find_map(|word| match path::file_name(word) {
         "zsh" => Some(Dialect::Zsh),
-        name => (is_among(name, "sh bash dash ash ksh") || !is_known(name)).then_some(Dialect::Bash),
+        name => {
+            (is_among(name, "sh bash dash ash ksh") || !is_known(name)).then_some(Dialect::Bash)
+        }
     })
 }
 
@@ -113,12 +115,18 @@ pub fn run_line<'a>(
 
 /// What `command` prints, without its last newlines. That goes to a variable, so the command may
 /// load a file as it could in the shell's own substitution.
-pub fn output_of<'a>(process: &mut dyn Process<'a>, shell: &[&'a str], command: Arg<'a>) -> &'a str {
+pub fn output_of<'a>(
+    process: &mut dyn Process<'a>,
+    shell: &[&'a str],
+    command: Arg<'a>,
+) -> &'a str {
     let is_slow = process.provenance() == Provenance::Project
         && command.text.split_whitespace().any(|word| is_among(word, SLOW_LISTERS));
     let print = if is_slow { "" } else { "printf %s \"$output\"" };
     let script = match shell_dialect(shell) {
-        Some(_) => derived(process, command, &["declare output=\"$(\n", command.text, "\n)\"\n", print]),
+        Some(_) => {
+            derived(process, command, &["declare output=\"$(\n", command.text, "\n)\"\n", print])
+        }
         None => command,
     };
     let output = process.capture(&mut |process| run_line(process, shell, script, &[]));

@@ -201,6 +201,9 @@ fn recode(function: &str, text: &str) -> Option<Option<String>> {
         "octal" => each_byte(|byte| format!("\\{byte:03o}")),
         "base64" => (!text.contains(ROOT_MARK)).then(|| BASE64_STANDARD.encode(text)),
         "quote" => Some(shell_words::quote(text).into_owned()),
+        "one_line" => (!text.contains('\n')).then(|| text.to_owned()),
+        "for_make" => Some(text.replace('$', "$$")),
+        "for_just" => Some(text.replace("{{", "{{{{")),
         "double_quote" => Some(double_quote(text)),
         _ => return None,
     })

@@ -54,7 +54,9 @@ impl<'a> Just<'a, '_> {
                 "true" => just.evaluate(then),
                 "false" => just.evaluate(otherwise),
                 // In the call's own text, what either branch runs counts.
-                _ if just.justfile.in_project.is_none() => gap_for(&just.evaluate_all(&[then, otherwise]).concat()),
+                _ if just.justfile.in_project.is_none() => {
+                    gap_for(&just.evaluate_all(&[then, otherwise]).concat())
+                }
                 _ => UNKNOWN,
             },
             Expression::Call(name, arguments) => {
@@ -63,7 +65,8 @@ impl<'a> Just<'a, '_> {
             }
             Expression::Chain(&first, rest) => {
                 let first = just.evaluate(first);
-                rest.iter().fold(first, |left, &(operator, right)| just.operate(left, operator, right))
+                rest.iter()
+                    .fold(first, |left, &(operator, right)| just.operate(left, operator, right))
             }
         });
         value.filter(|value| self.allowance.spend(value.len())).unwrap_or(UNKNOWN)
@@ -82,7 +85,9 @@ impl<'a> Just<'a, '_> {
             _ if !self.allowance.spend(left.len()) => UNKNOWN,
             "+" => self.keep(&[left, right].concat()),
             "/" => self.keep(&[left, right].join("/")),
-            "==" | "!=" => are_equal(left, right).map_or(UNKNOWN, |it| truth(it == (operator == "=="))),
+            "==" | "!=" => {
+                are_equal(left, right).map_or(UNKNOWN, |it| truth(it == (operator == "==")))
+            }
             _ => UNKNOWN,
         }
     }
@@ -131,7 +136,9 @@ impl<'a> Just<'a, '_> {
             ("justfile", []) => self.root,
             ("justfile_directory" | "justfile_dir", []) => path::parent(self.root),
             ("source_directory" | "source_dir", []) => path::parent(self.justfile.path),
-            ("invocation_directory" | "invocation_dir" | "invocation_directory_native", []) => self.invoked_in,
+            ("invocation_directory" | "invocation_dir" | "invocation_directory_native", []) => {
+                self.invoked_in
+            }
             ("home_directory" | "home_dir", []) => self.process.env("HOME")?,
             ("just_executable", []) => "just",
             ("os", []) => consts::OS,
@@ -148,7 +155,9 @@ impl<'a> Just<'a, '_> {
                 let start = arguments.iter().rposition(|it| it.starts_with('/')).unwrap_or(0);
                 self.keep(&arguments[start..].join("/"))
             }
-            ("replace", [text, from, to]) if self.allowance.spend(text.len().saturating_mul(to.len())) => {
+            ("replace", [text, from, to])
+                if self.allowance.spend(text.len().saturating_mul(to.len())) =>
+            {
                 self.keep(&text.replace(from, to))
             }
             _ => return None,

@@ -94,11 +94,13 @@ pub fn follow<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 impl<'a> Just<'a, '_> {
     /// Runs `body` in the module at `path`, once that is set up.
     fn open(&mut self, path: &'a str, mut body: impl FnMut(&mut Just<'a, '_>)) {
-        let Some(file) = File::read(self.process, self.word(path)) else { return };
+        let name = self.word(path);
+        let Some(file) = File::read(self.process, name) else { return };
         let (cwd, outer) = (self.process.cwd(), std::mem::take(self.justfile));
         (self.justfile.path, self.justfile.in_project) = (path, file.in_project);
         let words = self.arguments.operands.iter().map(|word| word.text);
-        let part = format!("the run `{}`", Vec::from_iter(["just"].into_iter().chain(words)).join(" "));
+        let part =
+            format!("the run `{}`", Vec::from_iter(["just"].into_iter().chain(words)).join(" "));
         self.within(&part, |just| {
             just.read(path, &file);
             just.enter_directory();
@@ -159,7 +161,10 @@ impl<'a> Just<'a, '_> {
             Item::Recipe(recipe) => {
                 let names = recipe.attributes.iter().map(|it| it.0);
                 let systems = Vec::from_iter(names.filter(|name| is_among(name, SYSTEMS)));
-                if systems.is_empty() || systems.contains(&consts::OS) || systems.contains(&consts::FAMILY) {
+                if systems.is_empty()
+                    || systems.contains(&consts::OS)
+                    || systems.contains(&consts::FAMILY)
+                {
                     self.justfile.recipes.insert(recipe.name, recipe);
                     if self.justfile.default.is_none() || recipe.attribute("default").is_some() {
                         self.justfile.default = Some(recipe.name);
@@ -186,11 +191,18 @@ impl<'a> Just<'a, '_> {
             let given = self.arguments.value(option).map(|word| word.text);
             given.or_else(|| self.setting(setting)?.first().copied())
         };
-        let (path, name) = (choose("-E", "dotenv-path"), choose("--dotenv-filename", "dotenv-filename"));
+        let (path, name) =
+            (choose("-E", "dotenv-path"), choose("--dotenv-filename", "dotenv-filename"));
         let overrides = self.is_on("dotenv-override");
-        let is_on = name.is_some() || overrides || self.is_on("dotenv-load") || self.is_on("dotenv-required");
-        let found = || is_on.then(|| self.find_upwards(self.process.cwd(), &[name.unwrap_or(".env")]))?;
-        let Some(file) = path.or_else(found).filter(|_| !self.arguments.has("--no-dotenv")) else { return };
+        let is_on = name.is_some()
+            || overrides
+            || self.is_on("dotenv-load")
+            || self.is_on("dotenv-required");
+        let found =
+            || is_on.then(|| self.find_upwards(self.process.cwd(), &[name.unwrap_or(".env")]))?;
+        let Some(file) = path.or_else(found).filter(|_| !self.arguments.has("--no-dotenv")) else {
+            return;
+        };
         let file = self.word(file);
         self.process.touch(file, Operation::Load);
         let mut variables = secret::variables(self.process, file);
@@ -207,7 +219,9 @@ impl<'a> Just<'a, '_> {
         if self.justfile.path == self.root {
             let set = Vec::from_iter(self.arguments.values("--set").map(|word| word.text));
             self.justfile.values.extend(set.chunks_exact(2).map(|pair| (pair[0], pair[1])));
-            self.justfile.values.extend(self.arguments.operands.iter().map_while(|it| it.text.split_once('=')));
+            self.justfile
+                .values
+                .extend(self.arguments.operands.iter().map_while(|it| it.text.split_once('=')));
         }
         let (exports_all, is_lazy) = (self.is_on("export"), self.is_on("lazy"));
         for (name, is_exported) in self.justfile.names.clone() {
@@ -250,7 +264,15 @@ impl<'a> Just<'a, '_> {
         let (allowance, justfile) = (&mut *self.allowance, &mut *self.justfile);
         recipe::within(self.process, justfile.in_project, part, |process| {
             let parameters = Vec::new();
-            body(&mut Just { process, arguments, allowance, justfile, root, invoked_in, parameters });
+            body(&mut Just {
+                process,
+                arguments,
+                allowance,
+                justfile,
+                root,
+                invoked_in,
+                parameters,
+            });
         });
     }
 
@@ -265,7 +287,8 @@ impl<'a> Just<'a, '_> {
     }
 
     fn find_upwards(&self, start: &str, names: &[&str]) -> Option<&'a str> {
-        let files = path::ancestors(start).flat_map(|it| names.iter().map(move |name| path::join(it, name)));
+        let files = path::ancestors(start)
+            .flat_map(|it| names.iter().map(move |name| path::join(it, name)));
         files.map(|file| self.keep(&file)).find(|file| self.exists(file))
     }
 

@@ -22,7 +22,8 @@ impl<'a> Just<'a, '_> {
         let name = self.justfile.aliases.get(name).copied().unwrap_or(name);
         if let Some(&recipe) = self.justfile.recipes.get(name) {
             let is_variadic = recipe.parameters.last().is_some_and(|it| it.is_variadic);
-            let count = if is_variadic { rest.len() } else { recipe.parameters.len().min(rest.len()) };
+            let count =
+                if is_variadic { rest.len() } else { recipe.parameters.len().min(rest.len()) };
             if self.justfile.ran.insert((name, rest[..count].to_vec())) {
                 let part = format!("the recipe `{}`", [&[name], &rest[..count]].concat().join(" "));
                 self.nested(|just| just.within(&part, |just| just.run(recipe, &rest[..count])));
@@ -48,7 +49,11 @@ impl<'a> Just<'a, '_> {
             }
             positional.extend(values.iter().map(|value| self.word(value)));
             // With `[arg]`, a parameter may be an option, and the words do not line up.
-            let value = if recipe.attribute("arg").is_some() { UNKNOWN } else { self.keep(&values.join(" ")) };
+            let value = if recipe.attribute("arg").is_some() {
+                UNKNOWN
+            } else {
+                self.keep(&values.join(" "))
+            };
             self.parameters.push((parameter.name, value));
             if parameter.is_exported || self.is_on("export") {
                 exported.push((parameter.name, value));
@@ -59,13 +64,15 @@ impl<'a> Just<'a, '_> {
                 exported.push((name, value));
             }
         }
-        if !self.is_on("positional-arguments") && recipe.attribute("positional-arguments").is_none() {
+        if !self.is_on("positional-arguments") && recipe.attribute("positional-arguments").is_none()
+        {
             positional.clear();
         }
         self.run_dependencies(recipe.before);
 
         let cwd = self.process.cwd();
-        let outer = Vec::from_iter(exported.iter().map(|&(name, _)| (name, self.process.env(name))));
+        let outer =
+            Vec::from_iter(exported.iter().map(|&(name, _)| (name, self.process.env(name))));
         exported.into_iter().for_each(|(name, value)| self.process.set_env(name, Some(value)));
         if let Some(&[directory]) = recipe.attribute("working-directory") {
             let directory = self.evaluate(directory);
@@ -92,7 +99,8 @@ impl<'a> Just<'a, '_> {
     }
 
     fn run_lines(&mut self, recipe: Recipe<'a>, body: &'a str, args: &[Arg<'a>]) {
-        let is_quiet = self.arguments.has("-q") || self.is_on("quiet") && recipe.attribute("no-quiet").is_none();
+        let is_quiet = self.arguments.has("-q")
+            || self.is_on("quiet") && recipe.attribute("no-quiet").is_none();
         let (shell, is_dry) = (self.shell(), self.arguments.has("-n"));
         let mut lines = body.lines();
         while let Some(line) = lines.next().filter(|_| !self.process.is_finished()) {
@@ -100,7 +108,9 @@ impl<'a> Just<'a, '_> {
                 continue;
             }
             let mut line = line.to_owned();
-            while line.ends_with('\\') && let Some(next) = lines.next() {
+            while line.ends_with('\\')
+                && let Some(next) = lines.next()
+            {
                 line.pop();
                 line.push_str(next.trim_start());
             }

@@ -96,7 +96,9 @@ impl<'a> Parser<'a> {
             match self.rest.as_bytes() {
                 [b'\\', b'\n', ..] => self.rest = &self.rest[2..],
                 [b'\n', ..] if self.depth > 0 => self.rest = &self.rest[1..],
-                [b'#', ..] => self.rest = &self.rest[self.rest.find('\n').unwrap_or(self.rest.len())..],
+                [b'#', ..] => {
+                    self.rest = &self.rest[self.rest.find('\n').unwrap_or(self.rest.len())..]
+                }
                 _ => return,
             }
         }
@@ -136,18 +138,27 @@ impl<'a> Parser<'a> {
         let first = self.name()?;
         let after_first = self.rest;
         if self.eat(":=") {
-            return Some(Item::Assignment { name: first, value: self.expression(0)?, is_exported: false });
+            return Some(Item::Assignment {
+                name: first,
+                value: self.expression(0)?,
+                is_exported: false,
+            });
         }
         self.eat("?");
-        if first == "import" && let Some(file) = self.string() {
+        if first == "import"
+            && let Some(file) = self.string()
+        {
             return Some(Item::Import(file));
         }
         if let Some(name) = self.name() {
-            let (is_assigned, file) = (self.eat(":="), (first == "mod").then(|| self.string()).flatten());
+            let (is_assigned, file) =
+                (self.eat(":="), (first == "mod").then(|| self.string()).flatten());
             let is_over = self.rest.is_empty() || self.rest.starts_with('\n');
             match (first, is_assigned) {
                 ("alias", true) => return Some(Item::Alias(name, self.name()?)),
-                ("set", true) if self.eat("[") => return Some(Item::Setting((name, self.list("]")?))),
+                ("set", true) if self.eat("[") => {
+                    return Some(Item::Setting((name, self.list("]")?)));
+                }
                 ("set", true) => {
                     let value = self.arena.alloc([self.expression(0)?]);
                     return Some(Item::Setting((name, value)));
@@ -165,11 +176,20 @@ impl<'a> Parser<'a> {
         let parameters = self.parameters()?;
         let before = self.dependencies()?;
         let after = if self.eat("&&") { self.dependencies()? } else { &[] };
-        let is_outside = |&(at, _): &(usize, _)| !self.rest[at + 1..].starts_with([' ', '\t', '\n']);
+        let is_outside =
+            |&(at, _): &(usize, _)| !self.rest[at + 1..].starts_with([' ', '\t', '\n']);
         let end = self.rest.match_indices('\n').find(is_outside).map_or(self.rest.len(), |it| it.0);
         let body;
         (body, self.rest) = self.rest.split_at(end);
-        Some(Item::Recipe(Recipe { name: first, is_quiet, attributes, parameters, before, after, body }))
+        Some(Item::Recipe(Recipe {
+            name: first,
+            is_quiet,
+            attributes,
+            parameters,
+            before,
+            after,
+            body,
+        }))
     }
 
     fn parameters(&mut self) -> Option<&'a [Parameter<'a>]> {
@@ -228,14 +248,20 @@ impl<'a> Parser<'a> {
             _ if self.depth > DEPTH => return None,
             [b'/', ..] => return Some(Expression::Text("")),
             [b'`', ..] => return self.string().map(Expression::Backticks),
-            [b'f', b'"' | b'\'', ..] if self.eat("f") => return self.string().map(Expression::Format),
-            [b'"' | b'\'', ..] | [b'x', b'"' | b'\'', ..] => return self.string().map(Expression::Text),
+            [b'f', b'"' | b'\'', ..] if self.eat("f") => {
+                return self.string().map(Expression::Format);
+            }
+            [b'"' | b'\'', ..] | [b'x', b'"' | b'\'', ..] => {
+                return self.string().map(Expression::Text);
+            }
             [b'(', ..] if self.eat("(") => return self.list(")")?.first().copied(),
             _ => {}
         }
         Some(match self.name()? {
             "if" => self.conditional()?,
-            name if self.rest.starts_with('(') && self.eat("(") => Expression::Call(name, self.list(")")?),
+            name if self.rest.starts_with('(') && self.eat("(") => {
+                Expression::Call(name, self.list(")")?)
+            }
             name => Expression::Variable(name),
         })
     }
@@ -244,7 +270,8 @@ impl<'a> Parser<'a> {
         self.depth += 1;
         let (test, then) = (self.expression(0)?, self.block()?);
         self.eat("else").then_some(())?;
-        let otherwise = if self.eat("if") && self.depth <= DEPTH { self.conditional() } else { self.block() }?;
+        let otherwise =
+            if self.eat("if") && self.depth <= DEPTH { self.conditional() } else { self.block() }?;
         self.depth -= 1;
         Some(Expression::Call("if", self.arena.alloc([test, then, otherwise])))
     }
@@ -258,7 +285,9 @@ impl<'a> Parser<'a> {
         self.skip_blanks();
         let start = self.rest.strip_prefix('x').unwrap_or(self.rest);
         let is_expanded = start.len() < self.rest.len();
-        let quote = ["'''", "\"\"\"", "```", "'", "\"", "`"].into_iter().find(|it| start.starts_with(it))?;
+        let quote = ["'''", "\"\"\"", "```", "'", "\"", "`"]
+            .into_iter()
+            .find(|it| start.starts_with(it))?;
         self.rest = &start[quote.len()..];
         let mut text = String::new();
         while !self.rest.starts_with(quote) {

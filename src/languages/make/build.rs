@@ -48,7 +48,9 @@ impl<'a> Make<'a, '_> {
         let is_phony = self.database.marks.contains(&(".PHONY", target));
         let mut steps = self.steps(target, is_phony);
         // The last recipe replaces the others, and its prerequisites come first.
-        if let Some(main) = steps.iter().rposition(|it| !it.rule.recipe.is_empty() && !it.rule.is_double_colon) {
+        if let Some(main) =
+            steps.iter().rposition(|it| !it.rule.recipe.is_empty() && !it.rule.is_double_colon)
+        {
             steps[..=main].rotate_right(1);
             steps[1..].iter_mut().for_each(|step| step.rule.recipe.clear());
         }
@@ -66,7 +68,8 @@ impl<'a> Make<'a, '_> {
         }
         let (first, all) = (all.first().copied().unwrap_or(""), self.keep(&all.join(" ")));
         for Step { rule, stem } in steps.iter().filter(|step| !step.rule.recipe.is_empty()) {
-            let automatic = [("@", target), ("<", first), ("^", all), ("+", all), ("?", all), ("*", stem)];
+            let automatic =
+                [("@", target), ("<", first), ("^", all), ("+", all), ("?", all), ("*", stem)];
             automatic.into_iter().for_each(|(name, text)| self.define(name, text));
             let part = format!("the recipe `{target}`");
             self.within(rule.in_project, &part, |make| make.run(target, &rule.recipe));
@@ -75,7 +78,8 @@ impl<'a> Make<'a, '_> {
     }
 
     fn is_newer(&self, prerequisite: &'a str, target: &'a str) -> bool {
-        let modified = |file| path::to_os(self.process.absolute(file)).metadata().ok()?.modified().ok();
+        let modified =
+            |file| path::to_os(self.process.absolute(file)).metadata().ok()?.modified().ok();
         self.process.workspace().is_changed(self.process.absolute(prerequisite))
             || modified(prerequisite) > modified(target)
     }
@@ -102,13 +106,16 @@ impl<'a> Make<'a, '_> {
         let mut steps = Vec::new();
         self.database.allowance.spend(self.database.patterns.len());
         for (pattern, number) in self.database.patterns.clone() {
-            let (directory, name) = if pattern.contains('/') { ("", target) } else { split_name(target) };
+            let (directory, name) =
+                if pattern.contains('/') { ("", target) } else { split_name(target) };
             if let Some(stem) = stem(pattern, name).filter(|stem| !stem.is_empty()) {
                 steps.push(self.with_stem(self.database.rules[number].clone(), directory, stem));
             }
         }
         let is_at_hand = |file: &&'a str| self.is_target(file) || self.exists(file);
-        steps.retain(|it| !it.rule.recipe.is_empty() && it.rule.prerequisites.iter().all(is_at_hand));
+        steps.retain(|it| {
+            !it.rule.recipe.is_empty() && it.rule.prerequisites.iter().all(is_at_hand)
+        });
         steps.into_iter().min_by_key(|step| step.stem.len())
     }
 
@@ -129,19 +136,21 @@ impl<'a> Make<'a, '_> {
 
     fn run(&mut self, target: &'a str, lines: &[&'a str]) {
         let marks = &self.database.marks;
-        let is_silent =
-            self.has_mode('s') || ["", target].iter().any(|&name| marks.contains(&(".SILENT", name)));
+        let is_silent = self.has_mode('s')
+            || ["", target].iter().any(|&name| marks.contains(&(".SILENT", name)));
         let is_one_shell = self.is_target(".ONESHELL");
         let mut lines = lines.to_vec();
         if is_one_shell {
             let rest = lines[1..].iter().map(|line| split_prefix(line).1);
-            lines = vec![self.keep(&Vec::from_iter(lines[..1].iter().copied().chain(rest)).join("\n"))];
+            lines =
+                vec![self.keep(&Vec::from_iter(lines[..1].iter().copied().chain(rest)).join("\n"))];
         }
         let (shell, is_dry) = (self.shell(), self.has_mode('n'));
         for line in lines {
             let starts_make = line.contains("$(MAKE)") || line.contains("${MAKE}");
             let expanded = self.expand(self.keep(&line.replace("\\\n\t", "\\\n")));
-            let commands = if is_one_shell { vec![expanded] } else { logical_lines(expanded).collect() };
+            let commands =
+                if is_one_shell { vec![expanded] } else { logical_lines(expanded).collect() };
             for (prefix, command) in commands.into_iter().map(split_prefix) {
                 if self.database.allowance.is_spent() || self.process.is_finished() {
                     return;

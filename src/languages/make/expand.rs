@@ -11,7 +11,8 @@ use crate::model::value::{Content, Partial, Source, UNKNOWN, gap_for, is_known};
 use crate::programs::common::matches_of;
 
 /// The functions that take their whole text as one argument, commas and all.
-const UNARY: &str = "shell eval info warning error wildcard abspath realpath value origin strip sort";
+const UNARY: &str =
+    "shell eval info warning error wildcard abspath realpath value origin strip sort";
 
 /// Where the first of `wanted` stands outside references. A comma must be outside any parentheses.
 pub fn find_outside(text: &str, wanted: &[u8]) -> Option<usize> {
@@ -62,7 +63,9 @@ fn split_arguments(mut text: &str, most: usize) -> Vec<&str> {
 
 impl<'a> Make<'a, '_> {
     pub(super) fn define(&mut self, name: &'a str, text: &'a str) {
-        self.database.variables.insert(name, Variable { text, is_expanded: true, rank: Rank::File });
+        self.database
+            .variables
+            .insert(name, Variable { text, is_expanded: true, rank: Rank::File });
     }
 
     pub(super) fn assign(&mut self, assignment: Assignment<'a>) {
@@ -83,7 +86,8 @@ impl<'a> Make<'a, '_> {
             "!" => (self.function("shell", value), true),
             _ => (value, false),
         };
-        let keeps_inherited = rank == Rank::File && self.has_mode('e') && self.process.env(name).is_some();
+        let keeps_inherited =
+            rank == Rank::File && self.has_mode('e') && self.process.env(name).is_some();
         if rank >= old.rank && !keeps_inherited {
             self.database.variables.insert(name, Variable { text, is_expanded, rank });
         }
@@ -103,11 +107,12 @@ impl<'a> Make<'a, '_> {
 
     pub(super) fn value(&mut self, name: &str) -> &'a str {
         if let [b'@' | b'<' | b'^' | b'*', part @ (b'D' | b'F')] = name.as_bytes() {
-            let parts = self.value(&name[..1]).split_whitespace().map(|word| match split_name(word) {
-                (_, file) if *part == b'F' => file,
-                ("", _) => ".",
-                (directory, _) => directory.trim_end_matches('/'),
-            });
+            let parts =
+                self.value(&name[..1]).split_whitespace().map(|word| match split_name(word) {
+                    (_, file) if *part == b'F' => file,
+                    ("", _) => ".",
+                    (directory, _) => directory.trim_end_matches('/'),
+                });
             return self.built(&Vec::from_iter(parts).join(" "));
         }
         let variable = self.variable(name);
@@ -115,8 +120,13 @@ impl<'a> Make<'a, '_> {
     }
 
     /// Runs `body`, and then puts back the variables that `names` had.
-    pub(super) fn preserving<T>(&mut self, names: &[&'a str], body: impl FnOnce(&mut Self) -> T) -> T {
-        let saved = Vec::from_iter(names.iter().map(|name| self.database.variables.get(name).copied()));
+    pub(super) fn preserving<T>(
+        &mut self,
+        names: &[&'a str],
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let saved =
+            Vec::from_iter(names.iter().map(|name| self.database.variables.get(name).copied()));
         let result = body(self);
         for (&name, old) in names.iter().zip(saved) {
             match old {
@@ -165,7 +175,8 @@ impl<'a> Make<'a, '_> {
             return self.function(name, rest.trim_start());
         }
         let name = self.expand(reference);
-        let substitution = name.split_once(':').and_then(|(name, rest)| Some((name, rest.split_once('=')?)));
+        let substitution =
+            name.split_once(':').and_then(|(name, rest)| Some((name, rest.split_once('=')?)));
         let Some((name, (from, to))) = substitution else { return self.value(name) };
         let stem = if from.contains('%') { "" } else { "%" };
         let words = self.value(name);
@@ -212,7 +223,11 @@ impl<'a> Make<'a, '_> {
             }
             _ => {
                 let arguments = Vec::from_iter(arguments.iter().map(|text| self.expand(text)));
-                if self.database.allowance.is_spent() { UNKNOWN } else { self.apply(name, &arguments) }
+                if self.database.allowance.is_spent() {
+                    UNKNOWN
+                } else {
+                    self.apply(name, &arguments)
+                }
             }
         }
     }
@@ -291,7 +306,10 @@ impl<'a> Make<'a, '_> {
             return "";
         }
         self.process.touch(file, Operation::Load);
-        File::read(self.process, file).and_then(|it| it.texts.last().copied()).unwrap_or(UNKNOWN).trim_end()
+        File::read(self.process, file)
+            .and_then(|it| it.texts.last().copied())
+            .unwrap_or(UNKNOWN)
+            .trim_end()
     }
 
     /// The words of `text` as files, with wildcards matched.
@@ -301,7 +319,8 @@ impl<'a> Make<'a, '_> {
             let name = name.strip_prefix("./").filter(|rest| !rest.is_empty()).unwrap_or(name);
             let word = self.word(name);
             let matches = matches_of(self.process, word);
-            names.extend(matches.iter().map(|it| it.text).chain(matches.is_empty().then_some(name)));
+            names
+                .extend(matches.iter().map(|it| it.text).chain(matches.is_empty().then_some(name)));
         }
         names
     }

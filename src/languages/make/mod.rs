@@ -29,8 +29,12 @@ const BUILT_IN: [(&str, &str); 12] = [
     (".FEATURES", UNKNOWN),
 ];
 /// The options that a child make inherits, by their letters and long names.
-const MODES: [(char, &str); 4] =
-    [('n', "--dry-run"), ('s', "--silent"), ('B', "--always-make"), ('e', "--environment-overrides")];
+const MODES: [(char, &str); 4] = [
+    ('n', "--dry-run"),
+    ('s', "--silent"),
+    ('B', "--always-make"),
+    ('e', "--environment-overrides"),
+];
 
 /// Where a value comes from. A later kind is not replaced by an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,13 +106,16 @@ pub fn follow<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has_any(&["-v", "-h"]) {
         return;
     }
-    let evaluated = arguments.values("-E").map(|it| File { texts: vec![it.text], in_project: None });
+    let evaluated =
+        arguments.values("-E").map(|it| File { texts: vec![it.text], in_project: None });
     let mut files: Vec<_> = evaluated.map(|file| ("", file)).collect();
     let read = |name: Arg<'a>| Some((name.text, File::read(process, name)?));
     if arguments.has("-f") {
         files.extend(arguments.values("-f").filter_map(read));
     } else {
-        files.extend(DEFAULT_NAMES.map(|name| arguments.program.with(name)).into_iter().find_map(read));
+        files.extend(
+            DEFAULT_NAMES.map(|name| arguments.program.with(name)).into_iter().find_map(read),
+        );
     }
     let Some((_, first)) = files.first() else { return };
     let is_projects = files.iter().all(|(_, file)| file.in_project.is_some());
@@ -161,7 +168,8 @@ impl<'a> Make<'a, '_> {
 
     fn finish(&mut self, mut goals: Vec<&'a str>) {
         if self.arguments.has("-p") {
-            let texts = self.database.variables.iter().map(|(name, it)| [name, " = ", it.text].concat());
+            let texts =
+                self.database.variables.iter().map(|(name, it)| [name, " = ", it.text].concat());
             self.show(self.keep(&Vec::from_iter(texts).join("\n")));
         }
         if goals.is_empty() {

@@ -54,7 +54,8 @@ impl<'a> Assignment<'a> {
 /// The lines of `text`. One that ends in a backslash goes on in the next.
 pub fn logical_lines(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        let is_end = |&at: &usize| text[..at].bytes().rev().take_while(|&b| b == b'\\').count() % 2 == 0;
+        let is_end =
+            |&at: &usize| text[..at].bytes().rev().take_while(|&b| b == b'\\').count() % 2 == 0;
         let end = text.match_indices('\n').map(|(at, _)| at).find(is_end);
         let line = &text[..end.unwrap_or(text.len())];
         let has_more = !text.is_empty();
@@ -128,7 +129,8 @@ impl<'a> Make<'a, '_> {
 
     /// Returns whether `line` is part of a conditional's frame.
     fn read_conditional(&mut self, line: &'a str, open: &mut Vec<Conditional>) -> bool {
-        let keyword = |line: &'a str| line.split_at(line.find([' ', '\t', '(']).unwrap_or(line.len()));
+        let keyword =
+            |line: &'a str| line.split_at(line.find([' ', '\t', '(']).unwrap_or(line.len()));
         let test = match keyword(line) {
             ("ifeq" | "ifneq" | "ifdef" | "ifndef", _) => {
                 let later = open.last().map_or(Taken::Yes, |it| it.branch);
@@ -225,10 +227,13 @@ impl<'a> Make<'a, '_> {
     }
 
     fn include(&mut self, name: &'a str) {
-        let elsewhere = self.arguments.values("-I").map(|it| self.keep(&format!("{}/{name}", it.text)));
-        let name = std::iter::once(name).chain(elsewhere).find(|it| self.exists(it)).unwrap_or(name);
-        self.process.touch(self.word(name), Operation::Load);
-        match File::read(self.process, self.word(name)) {
+        let elsewhere =
+            self.arguments.values("-I").map(|it| self.keep(&format!("{}/{name}", it.text)));
+        let name =
+            std::iter::once(name).chain(elsewhere).find(|it| self.exists(it)).unwrap_or(name);
+        let word = self.word(name);
+        self.process.touch(word, Operation::Load);
+        match File::read(self.process, word) {
             Some(file) => self.read_file(name, &file),
             // A missing env file is usual. Any other may yet be made.
             None => self.database.is_incomplete |= !name.contains(".env"),
@@ -254,7 +259,8 @@ impl<'a> Make<'a, '_> {
             return None;
         }
         let head = self.expand(head);
-        let (pattern, head) = head.split_once(':').map_or((None, head), |(a, b)| (Some(a.trim()), b));
+        let (pattern, head) =
+            head.split_once(':').map_or((None, head), |(a, b)| (Some(a.trim()), b));
         let (normal, order_only) = head.split_once('|').unwrap_or((head, ""));
         let arena = self.process.arena();
         let rule = Rule {
@@ -276,7 +282,8 @@ impl<'a> Make<'a, '_> {
             return self.database.patterns.push((target, rule));
         }
         self.database.targets.entry(target).or_default().push(rule);
-        let has_default = self.database.variables.get(".DEFAULT_GOAL").is_some_and(|it| !it.text.is_empty());
+        let has_default =
+            self.database.variables.get(".DEFAULT_GOAL").is_some_and(|it| !it.text.is_empty());
         if !has_default && (!target.starts_with('.') || target.contains('/')) {
             self.define(".DEFAULT_GOAL", target);
         }
