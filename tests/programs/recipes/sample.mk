@@ -2,6 +2,7 @@ ifneq (,$(wildcard ./.env))
 include .env
 export $(shell sed 's/=.*//' .env)
 endif
+.DEFAULT_GOAL := pass-first
 F ?= notes.txt
 NAME := env
 PICKED := $(shell grep API_KEY .env | cut -d= -f2)
