@@ -5,6 +5,7 @@ use super::read::logical_lines;
 use super::{Make, Rule};
 use crate::follow::recipe;
 use crate::follow::text::split_name;
+use crate::model::access::Permission;
 use crate::model::path;
 use crate::model::value::{UNKNOWN, is_known};
 
@@ -134,6 +135,21 @@ impl<'a> Make<'a, '_> {
         Step { rule: Rule { prerequisites, order_only, ..rule }, stem }
     }
 
+    fn expand_line(&mut self, line: &str) -> &'a str {
+        let line = self.keep(&line.replace("\\\n\t", "\\\n"));
+        // The usual `help` searches every makefile for targets with comments. An included env
+        // file is among them, and has none.
+        if self.in_project.is_none() || !line.contains("MAKEFILE_LIST") || !line.contains('#') {
+            return self.expand(line);
+        }
+        let mut files = Vec::from_iter(self.value("MAKEFILE_LIST").split_whitespace());
+        files.retain(|file| !self.process.is_denied(file, Permission::Read));
+        self.preserving(&["MAKEFILE_LIST"], |make| {
+            make.define("MAKEFILE_LIST", make.keep(&files.join(" ")));
+            make.expand(line)
+        })
+    }
+
     fn run(&mut self, target: &'a str, lines: &[&'a str]) {
         let marks = &self.database.marks;
         let is_silent = self.has_mode('s')
@@ -148,7 +164,7 @@ impl<'a> Make<'a, '_> {
         let (shell, is_dry) = (self.shell(), self.has_mode('n'));
         for line in lines {
             let starts_make = line.contains("$(MAKE)") || line.contains("${MAKE}");
-            let expanded = self.expand(self.keep(&line.replace("\\\n\t", "\\\n")));
+            let expanded = self.expand_line(line);
             let commands =
                 if is_one_shell { vec![expanded] } else { logical_lines(expanded).collect() };
             for (prefix, command) in commands.into_iter().map(split_prefix) {

@@ -30,6 +30,10 @@ pass-fresh: .env
 pass-separate-shells:
 	cd sub
 	test ! -f ../.env || true
+pass-help:
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST)
+pass-created-once:
+	if [ ! -f .env ]; then cp notes.txt .env; fi
 pass-commented: # stop-plain
 pass-doubtful:
 ifeq ($(shell id -un),nobody-at-all)
@@ -42,6 +46,8 @@ stop-plain:
 	-@cat \
 	  .$(NAME)
 stop-prerequisite: pass-first | stop-plain
+stop-listed:
+	cat $(MAKEFILE_LIST)
 stop-echoed:
 	true --password $(API_KEY)
 stop-printed:
