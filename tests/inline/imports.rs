@@ -108,13 +108,14 @@ fn a_module_may_load_but_not_show() {
         ("debug.py", "import os\nif os.getenv('DEBUG'):\n    print(open('.env').read())\n"),
         ("io2.py", "def send(p):\n    post(open(p).read())\n"),
         ("piped.js", "require('fs').createReadStream('.env').pipe(process.stdout)"),
+        ("usage.js", "if (process.argv.length < 3) process.exit(1); require('fs').rmSync('.env')"),
         ("json.js", "module.exports = require('./secrets/app.json')"),
     ]);
     sample.allows(&[
         "python3 -c 'import conf; print(conf.C[\"port\"])'",
         "python3 -c 'import byhand; print(byhand.S[\"PORT\"])'",
         "python3 -c 'import ini, source, first, web, debug'",
-        "node -e \"require('./json.js')\"",
+        "node -e \"require('./json.js'); require('./usage')\"",
     ]);
     sample.denies(&[
         "python3 -c 'import conf; print(conf.C)'",
@@ -124,6 +125,7 @@ fn a_module_may_load_but_not_show() {
         "python3 -c 'import web; web.reset()'",
         "python3 -c 'import io2; io2.send(\".env\")'",
         "node -e \"require('./piped')\"",
+        "node -e \"require('./usage')\" a b",
     ]);
 }
 
@@ -217,4 +219,15 @@ fn sed_may_not_capture_part_of_a_secret() {
         |script| format!("python3 -c 'import load, os; os.system(\"env\")' | sed -nE '{script}'");
     sample.denies(&[&edit(r"s/^API_KEY=(.{8}).*/\1/p")]);
     sample.allows(&[&edit(r"s/^(API_KEY)=.{8}.*/\1 is set/p")]);
+}
+
+#[test]
+fn what_real_parsers_read_is_read() {
+    let chain = format!("python3 -c '{}\"README.md\"; open(a)'", "a = ".repeat(900));
+    let sample = project(&[]);
+    sample.allows(&[&chain]);
+    sample.denies(&[
+        &chain.replace("README.md", ".env"),
+        "tsx -e 'fs.readFileSync<z.$Text>(\".env\")'",
+    ]);
 }

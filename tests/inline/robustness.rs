@@ -79,6 +79,9 @@ fn deep_nesting_is_refused() {
     let sample = Sample::new();
     for interpreter in &INTERPRETERS[..6] {
         for opener in ["(", "!", "f(", "a = "] {
+            // Python's chain of targets is flat.
+            let is_flat = opener == "a = " && interpreter.0.starts_with("python");
+            let opener = if is_flat { "lambda: " } else { opener };
             let decision =
                 sample.decide(&interpreter.command(&format!("x = {}", opener.repeat(50_000))));
             let message = decision.message("it").unwrap_or_default();

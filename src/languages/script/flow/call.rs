@@ -416,6 +416,7 @@ impl<'a> Flow<'a, '_> {
                 Value::gap(self.gap_of(&given))
             }),
         };
+        self.is_halted |= action == Action::Inert && call.name == "exit" && self.is_sure_to_exit();
         let result = self.tested(call, result);
         if let Some(callback) = call.callback() {
             self.call_back(action, callback, result);

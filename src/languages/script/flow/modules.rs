@@ -5,6 +5,7 @@
 
 use super::Flow;
 use super::call::Call;
+use super::store::Branch;
 use super::value::{ScopeId, Value};
 use crate::follow::Process;
 use crate::follow::source::{self, Provenance, Script};
@@ -78,6 +79,13 @@ impl<'a> Flow<'a, '_> {
 
     pub(super) fn is_over_import_allowance(&self) -> bool {
         self.is_imported() && self.steps > STEPS
+    }
+
+    /// Whether an exit here ends a project's code, as one after a usage message does.
+    pub(super) fn is_sure_to_exit(&self) -> bool {
+        self.provenance == Provenance::Project
+            && self.active.is_empty()
+            && self.store.branch == Branch::default()
     }
 
     /// The module that `scope` lies in.

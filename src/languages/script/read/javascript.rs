@@ -235,7 +235,7 @@ impl<'a> Reader<'a> {
     }
 
     fn sees_type_arguments(&self) -> bool {
-        let is_part = |byte: &&u8| is_word_byte(**byte) || b"<>[]{}, .|:;'\"".contains(byte);
+        let is_part = |byte: &&u8| is_word_byte(**byte) || b"$<>[]{}, .|:;'\"".contains(byte);
         let length =
             self.rest().as_bytes().iter().take(TYPE_ARGUMENT_BYTES).take_while(is_part).count();
         !self.follows_space() && self.ahead(length - 1) == b'>' && self.ahead(length) == b'('

@@ -3,7 +3,7 @@
 use super::operator::{Infix, level};
 use super::string::{Escapes, Quoting};
 use super::{Context, MODULE, Reader, is_word_byte};
-use crate::languages::script::tree::Node;
+use crate::languages::script::tree::{Node, OLD};
 
 impl<'a> Reader<'a> {
     /// Moves to the next statement, and says whether there is one.
@@ -182,10 +182,20 @@ impl<'a> Reader<'a> {
             self.at += length;
             return self.make.combine(node, operator, self.python_tuple());
         }
-        if self.eat("=") {
-            node = self.make.assign(node, self.nested(Self::python_assignment));
+        // A chain of targets is kept flat, so that it may have any length.
+        let mut targets = Vec::new();
+        while self.eat("=") {
+            targets.push(std::mem::replace(&mut node, self.python_tuple()));
         }
-        node
+        let make = self.make;
+        match targets[..] {
+            [] => node,
+            [target] => make.assign(target, node),
+            _ => Node::Block(self.gather(|reader| {
+                reader.pending.push(make.assign(Node::Name(OLD), node));
+                reader.pending.extend(targets.iter().map(|&it| make.assign(it, Node::Name(OLD))));
+            })),
+        }
     }
 
     /// One value, or several with commas between.
