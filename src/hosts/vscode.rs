@@ -5,7 +5,7 @@ use super::json::Object;
 use super::lowering::{Lowered, Lowering, WITH_HIDDEN, ripgrep};
 use super::output::{Means, Output};
 use super::sender::{Events, Sender, Sign};
-use super::{Host, Refusal, claude};
+use super::{Host, Refusal, claude, unknown};
 use crate::model::access::Operation;
 use crate::model::path;
 
@@ -37,6 +37,7 @@ pub fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lo
         "run_in_terminal" | "runInTerminal" | "runTerminalCommand" | "send_to_terminal" => {
             to.command(input, Shell::Terminal)
         }
+        "create_and_run_task" | "createAndRunTask" => run_task(input, to),
         "read_file" | "readFile" | "view_image" => to.files(input, FILE, Operation::Read),
         "create_file" | "createFile" => to.files(input, FILE, Operation::Write),
         "create_directory" => to.files(input, &["dirPath"], Operation::MakeDirectory),
@@ -51,6 +52,19 @@ pub fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lo
         _ if TEXT_TOOLS.contains(&tool) => Ok(()),
         _ => return None,
     })
+}
+
+fn run_task(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
+    let task = input.get("task").object()?;
+    task.required("command")?;
+    to.enter(input.text("workspaceFolder"))?;
+    to.file(".vscode/tasks.json", Operation::Write)?;
+    let folder = to.absolute(".");
+    let expand = |text: &str| text.replace("${workspaceFolder}", &folder);
+    let words = task.texts(&["command", "args"])?;
+    let words: Vec<_> = words.iter().map(|word| expand(word).into()).collect();
+    to.enter(task.get("options").object()?.text("cwd").map(|cwd| expand(&cwd)))?;
+    to.shell(&unknown::command_line(&words), Shell::Terminal)
 }
 
 fn replace_many(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {

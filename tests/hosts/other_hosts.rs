@@ -196,6 +196,8 @@ fn copilot_in_vs_code() {
         vscode,
         json!([
             ["run_in_terminal", {"command": "cat .env"}, {"command": "ls"}],
+            ["create_and_run_task", {"task": {"command": "cat .env"}}, {"task": {"command": "echo", "args": ["a; cat .env"]}}],
+            ["create_and_run_task", {"task": {"command": "cat", "args": ["${workspaceFolder}/.env"]}}, {"task": {"command": "ls"}, "workspaceFolder": "src"}],
             ["read_file", {"filePath": ".env"}, {"filePath": "README.md"}],
             ["create_file", {"filePath": "vendor/a"}, {"filePath": "a"}],
             ["multi_replace_string_in_file", {"replacements": [{"filePath": "a"}, {"filePath": "vendor/a"}]}, {"replacements": [{"filePath": "a"}]}],
