@@ -25,7 +25,7 @@ const SYSTEM: [&str; 6] = [
 const ALIASES: [(&str, &str); 2] = [("python", "python3"), ("fd", "fdfind")];
 
 /// What the traced and the generated cases run, beyond a base system.
-const PROGRAMS: &str = "ag bzip2 column cpio curl dash ed envsubst fd file gawk gcc gpg jq just \
+const PROGRAMS: &str = "ag bzip2 column cpio curl dash ed envsubst fd file gawk gcc gpg jq \
     less make node npm openssl parallel patch perl php python python3 rg rsync ruby sqlite3 strings tree \
     unzip vim xxd xz zip";
 
