@@ -152,9 +152,10 @@ impl Offers<'_> {
 
     /// `script` with tests added to the `find` that feeds the command of `finding`.
     fn fed_less(&self, script: &str, dialect: Dialect, finding: &Finding) -> Option<String> {
-        let pipeline =
-            script.contains("find").then(|| outline::pipeline_at(script, finding.span))?;
-        let rest = script.len() - pipeline.last()?.last()?.range().end;
+        let commands =
+            script.contains("find").then(|| outline::commands_up_to(script, finding.span))?;
+        let ends = commands.iter().flatten().chain([&finding.span]).map(|word| word.range().end);
+        let rest = script.len().checked_sub(ends.max()?)?;
         let retry = |changed: &str| match (self.check)(changed, dialect, true) {
             None => Retry::Passes,
             Some(Stopped { stop: Stop::Denied { finding, .. }, .. }) => {
@@ -163,7 +164,7 @@ impl Offers<'_> {
             }
             Some(_) => Retry::Fails,
         };
-        narrow_feeder(script, &pipeline, &obstacle(finding), &retry)
+        narrow_feeder(script, &commands, &obstacle(finding), &retry)
     }
 
     /// `env show` or `env set` by itself.

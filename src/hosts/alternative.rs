@@ -4,7 +4,8 @@ use ignore::types::TypesBuilder;
 
 use super::lowering::Lowering;
 use crate::guard::{Decision, Guard, Stop, Verdict};
-use crate::model::call::{Action, Dialect, ToolCall};
+use crate::model::access::Operation;
+use crate::model::call::{Action, Dialect, Step, ToolCall};
 use crate::model::{bytes, path};
 
 /// If `decision` stops a search, suggests a shell command that asks the same and passes.
@@ -12,7 +13,14 @@ pub fn suggest(decision: &mut Decision, guard: Guard, lowered: &Lowering<'_>) {
     let Some(Stop::Denied { finding, suggestion: suggestion @ None }) = &mut decision.stop else {
         return;
     };
-    let Some(step) = lowered.call.steps.get(finding.step) else { return };
+    // The paths that a search names are judged in steps of their own, just before it.
+    let names_a_path =
+        |step: &&Step| matches!(step.action, Action::File { operation: Operation::Search, .. });
+    let mut steps = lowered.call.steps.iter().skip(finding.step);
+    let cwd = steps.clone().next().map(|stopped| &stopped.cwd);
+    let Some(step) = steps.find(|step| !names_a_path(step) && Some(&step.cwd) == cwd) else {
+        return;
+    };
     let Action::Search(argv) = &step.action else { return };
     let (before, operands) = argv.split_at(argv.iter().position(|it| it == "-e").unwrap_or(0));
     let asked = &lowered.search;

@@ -31,3 +31,17 @@ fn an_offer_keeps_the_meaning_of_the_search() {
         }
     }
 }
+
+#[test]
+fn a_search_of_a_usable_file_is_offered_its_outline() {
+    let sample = Sample::empty();
+    sample.write(".agentignore", ".env\n!usable .env").write(".env", "PORT=80\nTOKEN=hidden\n");
+    let input = json!({"pattern": "port", "path": ".env", "-i": true, "output_mode": "content"});
+    let payload = claude(&sample.cwd(), "Grep", input).to_string();
+    let answer = sample.shellfence(&["hook"], payload);
+    let reply: serde_json::Value = serde_json::from_slice(&answer.stdout).unwrap();
+    let reason = reply["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap();
+    let (_, command) = reason.split_once("This passes: ").expect(reason);
+    let output = sample.command("bash").args(["-c", command]).output().unwrap();
+    assert_eq!(crate::text(&output.stdout), "1:PORT=80\n", "{command}");
+}

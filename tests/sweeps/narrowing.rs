@@ -48,13 +48,21 @@ fn find_is_told_what_to_pass_over() {
                 "find certs ! -name '*.pem' -type f -exec cat {} +",
             ),
             ("find services | xargs cat", "find services ! -name .env | xargs cat"),
+            ("cat $(find services -type f)", "cat $(find services ! -name .env -type f)"),
+            ("(cd services; find . | xargs cat)", "(cd services; find . ! -name .env | xargs cat)"),
+            (
+                "for f in $(find certs); do cat $f; done",
+                "for f in $(find certs ! -name '*.pem'); do cat $f; done",
+            ),
             (
                 "find . -maxdepth 3 -name '*.js' -o -name '*.ts' | xargs rm",
                 r"find . -maxdepth 3 ! -path '*/vendor/*' \( -name '*.js' -o -name '*.ts' \) | xargs rm",
             ),
         ],
     );
-    assert_eq!(suggestion(&Sample::new(), "find src; cat .env"), None);
+    for command in ["find src; cat .env", "find services -name '.env*' | xargs cat"] {
+        assert_eq!(suggestion(&Sample::new(), command), None, "{command}");
+    }
 }
 
 #[test]

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use bumpalo::Bump;
 
+use super::outline;
 use super::syntax::ast::{Command, CommandKind, List, Part, RedirectionKind, Word};
 use super::syntax::{self, Grammar};
 use crate::model::call::Dialect;
@@ -252,33 +253,13 @@ fn splice(script: &str, range: Range<usize>, text: &str) -> String {
 /// then uses what it reads and does not just show it.
 fn pipeline_at<'a>(mut list: List<'a>, at: Span) -> Option<&'a [Command<'a>]> {
     let find = |list: List<'a>| {
-        (list.iter())
-            .flat_map(|statement| {
-                statement.rest.iter().map(|(_, rest)| rest).chain([&statement.first])
-            })
-            .find_map(|pipeline| {
-                let command = pipeline.commands.iter().find(|command| holds(command.span, at))?;
-                Some((pipeline.commands, command))
-            })
+        outline::pipelines(list).find_map(|pipeline| {
+            Some((pipeline, pipeline.iter().find(|command| holds(command.span, at))?))
+        })
     };
     loop {
         let (pipeline, command) = find(list)?;
-        let inner = match command.kind {
-            CommandKind::Subshell(body)
-            | CommandKind::Group(body)
-            | CommandKind::For { body, .. } => vec![body],
-            CommandKind::While { condition, body, .. } => vec![condition, body],
-            CommandKind::If { branches, otherwise } => {
-                branches.iter().flat_map(|&(test, body)| [test, body]).chain([otherwise]).collect()
-            }
-            CommandKind::Simple { words, .. } => (words.iter().flat_map(|word| word.parts))
-                .filter_map(
-                    |part| if let Part::ProcessInput(body) = *part { Some(body) } else { None },
-                )
-                .collect(),
-            _ => Vec::new(),
-        };
-        match inner.into_iter().find(|&list| find(list).is_some()) {
+        match outline::nested(command, false).into_iter().find(|&list| find(list).is_some()) {
             Some(holding) => list = holding,
             None => return Some(pipeline),
         }

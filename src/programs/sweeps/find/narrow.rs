@@ -21,17 +21,25 @@ pub enum Retry {
     Fails,
 }
 
-/// `script` with one test after another added to the last `find` of `pipeline`, until it passes.
-/// `pipeline` gives the words of each command in the one that meets `obstacle`.
+/// `script` with one test after another added to the last `find` of `commands`, until it passes.
+/// `commands` are the words of those that lead up to `obstacle`.
 pub fn narrow_feeder(
     script: &str,
-    pipeline: &[Vec<Span>],
+    commands: &[Vec<Span>],
     obstacle: &Obstacle,
     retry: &dyn Fn(&str) -> Retry,
 ) -> Option<String> {
     let is_find = |word: &Span| script.get(word.range()) == Some("find");
-    let words = pipeline.iter().rfind(|words| words.first().is_some_and(is_find))?;
+    let words = commands.iter().rfind(|words| words.first().is_some_and(is_find))?;
     let text = |word: &Span| script[word.range()].trim_matches(['\\', '\'', '"']);
+    // A `find` that looks only for the denied files would be left with nothing to find.
+    let denied = path::file_name(&obstacle.pattern).trim_matches('*');
+    let names = words.windows(2).filter(|pair| matches!(text(&pair[0]), "-name" | "-iname"));
+    let mut names = names.map(|pair| text(&pair[1])).peekable();
+    let is_negated = words.iter().any(|word| matches!(text(word), "!" | "-not" | "-prune"));
+    if !is_negated && names.peek().is_some() && names.all(|name| name.contains(denied)) {
+        return None;
+    }
     let starts_expression = |word: &Span| match text(word) {
         "-H" | "-L" | "-P" | "-E" => false,
         text => text.starts_with(['-', '(', '!']),
