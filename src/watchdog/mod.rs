@@ -27,6 +27,7 @@ pub enum Overrun {
     Time,
     #[error("checking the call takes more than the memory limit of {} MiB", PROCESS_BYTES >> 20)]
     Memory,
+    #[cfg(unix)]
     #[error("shellfence had an internal error (it reached the stack limit, or crashed)")]
     Crash,
 }
