@@ -89,5 +89,6 @@ fn grep_search(input: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
             globs.push(include);
         }
     }
+    to.ask_for(input, &globs, &["-i", "-F"]);
     to.search(&ripgrep(&options, &globs), &input.required("query")?, &paths)
 }
