@@ -21,7 +21,7 @@ const NAMES: [&str; 4] = ["justfile", "Justfile", ".justfile", "JUSTFILE"];
 /// The attributes that keep a recipe to some systems.
 const SYSTEMS: &str = "linux macos windows unix openbsd freebsd netbsd dragonfly android";
 /// The options with which no recipe is run and no variable is evaluated.
-const INERT: [&str; 5] = ["-l", "-s", "-c", "-g", "--dump"];
+const INERT: [&str; 4] = ["-l", "-s", "-g", "--dump"];
 
 /// The items of one module, with those that it imports.
 #[derive(Default)]
@@ -55,12 +55,16 @@ struct Just<'a, 'r> {
 }
 
 pub fn follow<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    if arguments.has_any(&INERT) {
+    if arguments.has_any(&INERT) && !arguments.has("-c") {
         return;
     }
     let invoked_in = process.cwd();
-    let mut words = Vec::from_iter(arguments.operands.iter().map(|word| word.text));
-    words.drain(..words.iter().take_while(|word| word.contains('=')).count());
+    let overrides = arguments.operands.iter().take_while(|word| word.text.contains('=')).count();
+    let (operands, command) = match &arguments.operands[overrides..] {
+        command if arguments.has("-c") => (&[][..], command),
+        operands => (operands, &[][..]),
+    };
+    let mut words = Vec::from_iter(operands.iter().map(|word| word.text));
     // The first word may start with the directory to search from.
     let (directory, first) = split_name(words.first().unwrap_or(&""));
     words.splice(..words.len().min(1), Some(first).filter(|name| !name.is_empty()));
@@ -75,17 +79,20 @@ pub fn follow<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     };
     let named = arguments.value("-f").map(|file| just.process.absolute(file.text));
     let start = just.keep(&path::normalize(just.process.absolute(directory)));
-    let Some(root) = named.or_else(|| just.find_upwards(start, &NAMES)) else { return };
-    just.root = root;
-    just.open(root, |just| {
-        if arguments.has("--evaluate") {
-            return just.print_variables(words.first().copied());
-        }
-        let mut left = just.invoke(&words);
-        while !left.is_empty() && just.allowance.spend(left.len()) {
-            left = just.invoke(&left);
-        }
-    });
+    let mut working_directory = invoked_in;
+    if let Some(root) = named.or_else(|| just.find_upwards(start, &NAMES)) {
+        just.root = root;
+        just.open(root, |just| match command {
+            [_, ..] => working_directory = just.process.cwd(),
+            _ if arguments.has("--evaluate") => just.print_variables(words.first().copied()),
+            _ => just.invoke_all(&words),
+        });
+    }
+    // This is the call's own command, which only runs in the justfile's environment.
+    if !command.is_empty() {
+        just.process.set_cwd(working_directory);
+        just.process.spawn(command);
+    }
     if just.allowance.is_spent() {
         just.process.unresolved(arguments.program, "its justfile expands too far to be followed");
     }

@@ -13,8 +13,15 @@ impl<'a> Recipe<'a> {
 }
 
 impl<'a> Just<'a, '_> {
+    pub(super) fn invoke_all(&mut self, words: &[&'a str]) {
+        let mut left = self.invoke(words);
+        while !left.is_empty() && self.allowance.spend(left.len()) {
+            left = self.invoke(&left);
+        }
+    }
+
     /// Runs the recipe that `words` start with, and gives the words that it does not take.
-    pub(super) fn invoke(&mut self, words: &[&'a str]) -> Vec<&'a str> {
+    fn invoke(&mut self, words: &[&'a str]) -> Vec<&'a str> {
         let Some((&name, rest)) = words.split_first() else {
             self.justfile.default.into_iter().for_each(|name| _ = self.invoke(&[name]));
             return Vec::new();

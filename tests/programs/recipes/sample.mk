@@ -34,6 +34,8 @@ pass-help:
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST)
 pass-created-once:
 	if [ ! -f .env ]; then cp notes.txt .env; fi
+pass-checked:
+	@grep -q API_KEY .env || echo missing
 pass-commented: # stop-plain
 pass-doubtful:
 ifeq ($(shell id -un),nobody-at-all)

@@ -2,6 +2,7 @@
 
 use super::output::{Language, Query};
 use super::{Search, has_malformed_option, path_operands};
+use crate::follow::source::Provenance;
 use crate::follow::{Arguments, Process};
 use crate::model::access::Operation;
 use crate::model::path;
@@ -25,7 +26,10 @@ pub fn grep<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if arguments.has_any(&["--help", "-V"]) || has_malformed_option(arguments) {
         return;
     }
-    plan(process, arguments).report(process, arguments, Some(&EXCLUSION));
+    // A project's own check that a key is set, as `grep -q KEY .env`, shows nothing.
+    if !arguments.has("-q") || process.provenance() != Provenance::Project {
+        plan(process, arguments).report(process, arguments, Some(&EXCLUSION));
+    }
     process.print_later(print, arguments);
 }
 
