@@ -7,6 +7,7 @@ use crate::follow::source::{Provenance, Script};
 use crate::follow::{Arguments, Observer};
 use crate::model::access::{Exposure, Operation, Permission};
 use crate::model::call::Dialect;
+use crate::model::environment::Platform;
 use crate::model::limits::Limit;
 use crate::model::span::Span;
 use crate::model::value::{Arg, Content};
@@ -29,6 +30,8 @@ pub trait Process<'a> {
     fn arena(&self) -> &'a Bump;
 
     fn workspace(&self) -> &'a Workspace;
+
+    fn platform(&self) -> Platform;
 
     /// Absolute. It may have gaps.
     fn cwd(&self) -> &'a str;

@@ -14,7 +14,25 @@ pub enum Environment {
     Fixed(BTreeMap<String, String>),
 }
 
+/// The system whose programs a command starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Platform {
+    MacOs,
+    Other,
+}
+
 impl Environment {
+    /// This machine's platform, unless a fixed environment names another in `OSTYPE`, as bash does.
+    pub(crate) fn platform(&self) -> Platform {
+        let is_macos = match self {
+            Self::Fixed(variables) if let Some(system) = variables.get("OSTYPE") => {
+                system.starts_with("darwin")
+            }
+            _ => cfg!(target_os = "macos"),
+        };
+        if is_macos { Platform::MacOs } else { Platform::Other }
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<String> {
         match self {
             Self::Inherited => std::env::var_os(name).map(|value| path::decode(&value).into()),

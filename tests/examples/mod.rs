@@ -45,7 +45,19 @@ enum Files {
     WithContents(BTreeMap<String, String>),
 }
 
+const MACOS_TABLE: &str = "macos.toml";
+
+/// The examples that hold on every platform.
 pub fn all() -> Vec<Example> {
+    load().into_iter().filter(|example| example.table != MACOS_TABLE).collect()
+}
+
+#[allow(dead_code, reason = "they cannot be traced")]
+pub fn for_macos() -> Vec<Example> {
+    load().into_iter().filter(|example| example.table == MACOS_TABLE).collect()
+}
+
+fn load() -> Vec<Example> {
     let mut examples = Vec::new();
     let tables = Path::new(env!("CARGO_MANIFEST_DIR")).join("grammar/programs");
     for file in fs::read_dir(tables).unwrap().map(Result::unwrap) {

@@ -11,7 +11,9 @@ fn pairs(example: &Example) -> BTreeSet<String> {
     let sample = Sample::empty();
     sample.write(".agentignore", "protected\n");
     example.create_files(&sample.root);
-    let decision = sample.guard().explain(&sample.call(&example.command, Dialect::Bash));
+    let system = if example.program.starts_with("macos/") { "darwin24" } else { "linux-gnu" };
+    let decision = crate::table::macos::guard_on(&sample, system)
+        .explain(&sample.call(&example.command, Dialect::Bash));
     let home = path::from_os(&sample.home);
     let pairs = decision
         .findings
@@ -27,6 +29,7 @@ fn pairs(example: &Example) -> BTreeSet<String> {
 #[test]
 fn examples_give_their_pairs() {
     let mut examples = crate::examples::all();
+    examples.extend(crate::examples::for_macos());
     if let Ok(only) = std::env::var("ONLY") {
         examples.retain(|example| example.program == only || example.table == only);
     }

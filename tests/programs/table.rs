@@ -1,5 +1,8 @@
 //! How table entries and the rule for unknown programs decide calls.
 
+pub mod macos;
+mod options;
+
 use crate::common::Sample;
 
 #[test]

@@ -21,6 +21,9 @@ pub fn rm<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     }
 }
 
+/// Options that stand in for the mode. The short ones are macOS's, for access control lists.
+const WITHOUT_MODE: [&str; 5] = ["--reference", "-N", "-E", "-i", "-I"];
+
 pub fn chmod<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     // A mode such as `-x` looks like an option.
     let is_mode = |word: &Arg<'_>| {
@@ -28,7 +31,7 @@ pub fn chmod<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             .strip_prefix('-')
             .is_some_and(|rest| rest.starts_with(|c| "rwxXstugoa01234567".contains(c)))
     };
-    let mode_is_operand = !arguments.has("--reference") && !arguments.raw.iter().any(is_mode);
+    let mode_is_operand = !arguments.has_any(&WITHOUT_MODE) && !arguments.raw.iter().any(is_mode);
     change(process, arguments, mode_is_operand, Follow::Root);
 }
 

@@ -4,6 +4,7 @@ use super::tree_walk::{Next, each_entry};
 use super::{below, kind_of, last_of};
 use crate::follow::{Arguments, Process};
 use crate::model::access::{Operation, Permission};
+use crate::model::environment::Platform;
 use crate::model::path;
 use crate::model::value::{self, Arg};
 use crate::workspace::sweep::{Follow, Sweep};
@@ -165,8 +166,12 @@ fn back_up<'a>(process: &mut dyn Process<'a>, path: Arg<'a>, suffix: Option<Arg<
 }
 
 pub fn cp<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    let recursive = arguments.has_any(&["-r", "-a"]);
+    let recursive = arguments.has_any(&["-r", "-R", "-a"]);
+    let may_be_bsd =
+        process.platform() == Platform::MacOs && path::file_name(arguments.program.text) != "gcp";
     let follow = match last_of(arguments, &["-H", "-L", "-P", "-d", "-a"]) {
+        // There `-r` is `-RL`.
+        None if may_be_bsd && arguments.has("-r") => Follow::Always,
         Some("-L") => Follow::Always,
         Some("-H") => Follow::Root,
         None if !recursive => Follow::Root,
@@ -188,7 +193,16 @@ pub fn cp<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             Some("-u") => arguments.value("-u").is_some_and(|when| when.text.starts_with("none")),
             last => last == Some("-n"),
         };
-    for (source, landing) in pairs(process, arguments, true) {
+    let mut pairs = pairs(process, arguments, true);
+    if may_be_bsd && recursive && !arguments.has_any(&["-t", "--parents"]) {
+        // BSD's copies the contents of `directory/`, where GNU's copies the directory.
+        let spills = |&(source, landing): &(Arg<'a>, Arg<'a>)| {
+            let target = *arguments.operands.last()?;
+            (source.text.ends_with('/') && landing.text != target.text).then_some((source, target))
+        };
+        pairs.extend(pairs.iter().filter_map(spills).collect::<Vec<_>>());
+    }
+    for (source, landing) in pairs {
         if keeps_old && is_lasting_file(process, landing) {
             process.touch(source, Operation::Read);
         } else {

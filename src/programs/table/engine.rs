@@ -4,7 +4,7 @@ use super::act::{apply, mention, start};
 use super::compiled::Program;
 use super::invocation::Invocation;
 use super::schema::{Case, NONE, Role, Run, Style, Verb};
-use super::split::split;
+use super::split::{Split, split};
 use crate::follow::{Arguments, Given, Process};
 use crate::model::access::Operation;
 use crate::model::limits::{self, Limit};
@@ -44,6 +44,12 @@ fn run<'a>(
     let invocation = Invocation { program, case, split: &split, last_sweep: Default::default() };
 
     let mut has_started = apply_options(process, &invocation);
+    // An entry may be wrong that an option has a value, above all one that subcommands share.
+    if parent.is_some() || !program.is(Style::Complete) {
+        for &(role, value) in &split.swallowed {
+            apply(process, &invocation, role, value);
+        }
+    }
     if let Some((command, argv)) = split.subcommand {
         super::mention_all(process, &arguments.operands);
         let options =
@@ -53,6 +59,10 @@ fn run<'a>(
     // What a program loads is there for the command that it starts.
     let loads = |role: Role| role.has(Verb::Do(Operation::Load));
     apply_also(process, &invocation, loads);
+    if let Some(split) = &without_possible_values(process, &invocation) {
+        let other = Invocation { program, case, split, last_sweep: Default::default() };
+        apply_operands(process, &other);
+    }
     has_started |= apply_operands(process, &invocation);
     apply_also(process, &invocation, |role| !loads(role));
     if case.interactive && !has_started && !only_describes_itself(arguments) && !process.has_stdin()
@@ -173,6 +183,36 @@ fn apply_operands<'a>(process: &mut dyn Process<'a>, invocation: &Invocation<'_,
         apply(process, invocation, role, operand);
     }
     false
+}
+
+/// The arguments as they are if spare operands are really the values of unlisted options, which
+/// gives the others different roles.
+fn without_possible_values<'a>(
+    process: &dyn Process<'a>,
+    invocation: &Invocation<'_, 'a>,
+) -> Option<Split<'a>> {
+    let (roles, split) = (invocation.case.operands.roles(), invocation.split);
+    let operands = &split.arguments.operands;
+    let last = roles.last().filter(|_| !split.after_unlisted.is_empty())?;
+    if last.repeats || last.command().is_some() {
+        return None;
+    }
+    let is_place = |text: &'a str| {
+        text.ends_with('/')
+            || text.contains("://")
+            || process.workspace().kind(process.absolute(text)).is_some()
+    };
+    let values = split.after_unlisted.iter().rev().filter(|&&at| !is_place(operands[at].text));
+    let mut values: Vec<_> = values.take(operands.len().saturating_sub(roles.len())).collect();
+    if values.is_empty() {
+        return None;
+    }
+    values.reverse();
+    let kept = operands.iter().enumerate().filter(|(at, _)| values.binary_search(&at).is_err());
+    let mut other = split.clone();
+    other.arguments.operands = kept.map(|(_, &operand)| operand).collect();
+    other.doubtful.clear();
+    Some(other)
 }
 
 /// Roles before the repeated one are served first, then those after it, from the end.

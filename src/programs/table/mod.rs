@@ -5,6 +5,7 @@ mod compiled;
 mod engine;
 mod extract;
 mod invocation;
+mod macos;
 #[allow(
     dead_code,
     reason = "the tables need not use every role, and some styles only guide the build"
@@ -21,7 +22,14 @@ use crate::model::value::Arg;
 /// Models `argv` by the entry for `name`, a program's bare name. Returns false, having done
 /// nothing, if the table has no such entry.
 pub fn run<'a>(process: &mut dyn Process<'a>, name: &str, argv: &'a [Arg<'a>]) -> bool {
-    Program::named(name).map(|program| engine::run_all(process, program, argv)).is_some()
+    let Some(program) = Program::named(name) else { return false };
+    if let Some(bsd) = macos::other_reading(process, name, program, argv) {
+        let cwd = process.cwd();
+        engine::run_all(process, bsd, argv);
+        process.set_cwd(cwd);
+    }
+    engine::run_all(process, program, argv);
+    true
 }
 
 /// Whether the table has an entry for `name`, a program's bare name.

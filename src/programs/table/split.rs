@@ -4,12 +4,13 @@ use bumpalo::Bump;
 use smallvec::SmallVec;
 
 use super::compiled::Program;
-use super::schema::{NONE, Role, Spelling, Style, Takes};
+use super::schema::{NONE, Role, Spelling, Style, Takes, Verb};
 use crate::follow::{Arguments, Given};
 use crate::model::limits;
 use crate::model::value::Arg;
 
 /// An argument list, with what applying its roles needs to know besides.
+#[derive(Clone)]
 pub struct Split<'a> {
     pub arguments: Arguments<'a>,
     /// The role of each option's value.
@@ -18,6 +19,10 @@ pub struct Split<'a> {
     pub strays: SmallVec<[Arg<'a>; 2]>,
     /// The operands that follow such an option, and so may be its value, in order.
     pub doubtful: SmallVec<[usize; 2]>,
+    /// The same for every unlisted option, short ones and those of a `complete` entry included.
+    pub after_unlisted: SmallVec<[usize; 2]>,
+    /// Paths that are the values of options which were themselves taken for a value.
+    pub swallowed: Vec<(Role, Arg<'a>)>,
     /// An option's role, and the rest of the list that it takes as a command.
     pub command: Option<(Role, &'a [Arg<'a>])>,
     /// A listed subcommand, with its name and all that follows.
@@ -47,6 +52,8 @@ pub fn split<'a>(
         roles: SmallVec::new(),
         strays: SmallVec::new(),
         doubtful: SmallVec::new(),
+        after_unlisted: SmallVec::new(),
+        swallowed: Vec::new(),
         command: None,
         subcommand: None,
     };
@@ -59,6 +66,14 @@ pub fn split<'a>(
     splitter.rest = raw;
     splitter.run();
     splitter.split
+}
+
+/// What the word after an option may be, if the table does not list that option.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Awaits {
+    Nothing,
+    ShortValue,
+    LongValue,
 }
 
 struct Splitter<'a> {
@@ -79,25 +94,29 @@ impl<'a> Splitter<'a> {
             self.dashless();
         }
         let mut seeks_subcommand = entry.has_commands;
-        let mut follows_unlisted = false;
+        let mut awaits = Awaits::Nothing;
         loop {
             let from_here = self.rest;
             let Some(word) = self.next() else { return };
             let position = self.split.arguments.operands.len();
             if !self.options_ended && word.text == "--" {
                 self.split.arguments.separator = Some(position);
-                (self.options_ended, follows_unlisted) = (true, false);
+                (self.options_ended, awaits) = (true, Awaits::Nothing);
                 continue;
             }
             if !self.options_ended && self.is_option(word.text) {
-                follows_unlisted = !self.option(word) && !program.is(Style::Complete);
+                awaits = self.option(word);
                 continue;
             }
             if seeks_subcommand && let Some(command) = program.command(word.text) {
                 self.split.subcommand = Some((command, from_here));
                 return;
             }
-            let is_doubtful = std::mem::take(&mut follows_unlisted);
+            let awaited = std::mem::replace(&mut awaits, Awaits::Nothing);
+            if awaited != Awaits::Nothing {
+                self.split.after_unlisted.push(position);
+            }
+            let is_doubtful = awaited == Awaits::LongValue && !program.is(Style::Complete);
             if is_doubtful {
                 self.split.doubtful.push(position);
             }
@@ -122,12 +141,12 @@ impl<'a> Splitter<'a> {
             && (text.starts_with('-') || text.starts_with('+') && self.program.is(Style::Plus))
     }
 
-    /// Takes an option and its values. False if it is an unlisted one that may own the next word.
-    fn option(&mut self, word: Arg<'a>) -> bool {
+    /// Takes an option and its values.
+    fn option(&mut self, word: Arg<'a>) -> Awaits {
         let (program, text) = (self.program, word.text);
         if program.is(Style::Numbers) && text.as_bytes()[1].is_ascii_digit() {
             self.push("-NUM", Some(word.with(&text[1..])), None);
-            return true;
+            return Awaits::Nothing;
         }
         let (name, value) = match text.split_once('=') {
             Some((name, value)) => (name, Some(word.with(value))),
@@ -146,11 +165,17 @@ impl<'a> Splitter<'a> {
         } else if is_long {
             self.push(name, value, None);
             self.split.strays.extend(value);
-            return value.is_some();
+            if value.is_none() {
+                return Awaits::LongValue;
+            }
         } else {
             self.bundle(word);
+            let last = self.split.arguments.options.last();
+            if last.is_some_and(|last| program.option(last.name).is_none()) {
+                return Awaits::ShortValue;
+            }
         }
-        true
+        Awaits::Nothing
     }
 
     fn long_spelling(&self, name: &str) -> Option<&'static Spelling> {
@@ -232,6 +257,9 @@ impl<'a> Splitter<'a> {
             Takes::Nothing | Takes::Optional => self.push(name, attached, roles.first().copied()),
             Takes::Values => {
                 for &role in roles {
+                    if attached.is_none() && role.is_text() {
+                        self.split.swallowed.extend(self.next_path_option());
+                    }
                     let value = attached.take().or_else(|| self.next());
                     self.push(name, value, Some(role));
                 }
@@ -244,6 +272,19 @@ impl<'a> Splitter<'a> {
             }
         }
         self.options_ended |= spelling.ends_options;
+    }
+
+    /// The role and value of the next word, if that is a listed option which takes a path.
+    fn next_path_option(&self) -> Option<(Role, Arg<'a>)> {
+        let (word, rest) = self.rest.split_first().filter(|(word, _)| self.is_option(word.text))?;
+        let (name, value) = match word.text.split_once('=') {
+            Some((name, value)) => (name, word.with(value)),
+            None => (word.text, *rest.first()?),
+        };
+        let spelling = self.program.option(name).filter(|it| it.takes == Takes::Values)?;
+        let &[role] = spelling.roles.roles() else { return None };
+        let is_path = role.actions().iter().all(|action| matches!(action.verb, Verb::Do(_)));
+        (is_path && !role.is_text()).then_some((role, value))
     }
 
     fn push(&mut self, name: &'a str, value: Option<Arg<'a>>, role: Option<Role>) {

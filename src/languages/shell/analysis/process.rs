@@ -18,6 +18,7 @@ use crate::languages::shell::syntax::ast::{Part, Word};
 use crate::languages::{run_cmd, run_powershell};
 use crate::model::access::{Exposure, Operation, Origin, Permission};
 use crate::model::call::Dialect;
+use crate::model::environment::Platform;
 use crate::model::limits::Limit;
 use crate::model::span::Span;
 use crate::model::value::{Arg, Content};
@@ -32,6 +33,10 @@ impl<'a> Process<'a> for Interpreter<'a> {
 
     fn workspace(&self) -> &'a Workspace {
         self.workspace
+    }
+
+    fn platform(&self) -> Platform {
+        self.environment.platform()
     }
 
     fn cwd(&self) -> &'a str {

@@ -9,8 +9,8 @@ use crate::model::access::Operation;
 use crate::model::value::{Arg, Content};
 use crate::model::{path, pattern};
 use crate::programs::sweeps::tree_walk::Listing;
-use crate::programs::sweeps::wildcard::{Truth, Wildcard};
-use crate::programs::sweeps::{ignoring, list_file, narrowing, number, quote};
+use crate::programs::sweeps::wildcard::{Truth, Wildcard, wildcards};
+use crate::programs::sweeps::{ignoring, last_of, list_file, narrowing, number, quote};
 use crate::workspace::sweep::{Exclusion, Follow, IgnoreSources, Narrowing, Sweep};
 
 static EXCLUSION: Exclusion = Exclusion {
@@ -161,8 +161,21 @@ impl<'a> Names<'a> {
     }
 
     fn packed(&self, process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Vec<Packed<'a>> {
-        let follow = if arguments.has("-h") { Follow::Always } else { Follow::Never };
+        let follow = match last_of(arguments, &["-h", "-H"]) {
+            Some("-h") => Follow::Always,
+            // Only bsdtar has a `-H` by that name.
+            Some(_) => Follow::Root,
+            None => Follow::Never,
+        };
         let mut all = Sweep::everything(Operation::Read).following(follow);
+        let included = wildcards(arguments.values("--include"));
+        if !included.is_empty() {
+            all = all.filtered(move |entry| {
+                let is_included =
+                    |part| included.iter().any(|pattern| pattern.matches_tail(part) != Truth::No);
+                entry.is_directory() || leading_parts(&entry.spelled()).any(is_included)
+            });
+        }
         if arguments.has("--exclude-vcs-ignores") {
             // `tar` reads these as its own patterns, where a line with a slash matches next to nothing.
             let sources = IgnoreSources { names: vec![".gitignore"], ..IgnoreSources::default() };
