@@ -123,6 +123,7 @@ impl Tables {
             option: self.text(&option_names(entry, &case.option, &case.place)?.join(" ")),
             value: self.text(&case.value.join(" ")),
             without: self.text(&option_names(entry, &case.without, &case.place)?.join(" ")),
+            operand: self.text(&case.operand.join(" ")),
             count: case.count.unwrap_or(NONE),
             operands: self.roles(&operands),
             default: self.text(&case.default.unwrap_or_default()),

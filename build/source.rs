@@ -53,6 +53,7 @@ pub struct Case {
     pub option: Vec<String>,
     pub value: Vec<String>,
     pub without: Vec<String>,
+    pub operand: Vec<String>,
     pub count: Option<u16>,
     pub spellings: Vec<Spelling>,
     pub operands: Option<Vec<Role>>,
@@ -171,12 +172,16 @@ impl File<'_> {
                 "option" => case.option = self.words(value)?,
                 "value" => case.value = self.words(value)?,
                 "without" => case.without = self.words(value)?,
+                "operand" => case.operand = self.words(value)?,
                 "count" => case.count = Some(self.count(value)?),
                 key => self.behaviour(&mut case, key, value)?,
             }
         }
-        if case.option.is_empty() && case.without.is_empty() && case.count.is_none() {
-            return Err(case.place.mistake("a condition needs `option`, `without` or `count`"));
+        let lists = [&case.option, &case.without, &case.operand];
+        if lists.iter().all(|list| list.is_empty()) && case.count.is_none() {
+            return Err(case
+                .place
+                .mistake("a condition needs `option`, `without`, `operand` or `count`"));
         }
         Ok(case)
     }
@@ -192,7 +197,15 @@ impl File<'_> {
             }
             "also" => {
                 let also = self.text(value)?.split_whitespace().map(binding);
-                case.also = Some(also.collect::<Result<_, _>>().map_err(at)?);
+                let also = also.collect::<Result<Vec<_>, _>>().map_err(at)?;
+                case.also.get_or_insert_default().extend(also);
+            }
+            "shows" | "changes" => {
+                let role = if key == "shows" { "read[existing]" } else { "write[existing]" };
+                let role = role::role(role).map_err(at)?;
+                let places = self.text(value)?.split_whitespace();
+                let also = places.map(|place| (place.to_owned(), role.clone()));
+                case.also.get_or_insert_default().extend(also);
             }
             _ => {
                 let roles = if key == "flags" { Ok(Vec::new()) } else { role::sequence(key) };

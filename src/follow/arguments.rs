@@ -51,6 +51,12 @@ impl<'a> Arguments<'a> {
         self.values(name).last()
     }
 
+    /// The values of an option before the subcommand, and then after it.
+    pub fn values_anywhere(&self, name: &str) -> impl Iterator<Item = Arg<'a>> {
+        let options = self.parent_options.iter().chain(&self.options);
+        options.filter(move |given| given.name == name).filter_map(|given| given.value)
+    }
+
     pub fn values(&self, name: &str) -> impl Iterator<Item = Arg<'a>> {
         self.options.iter().filter(move |given| given.name == name).filter_map(|given| given.value)
     }

@@ -8,6 +8,7 @@ pub mod embedded;
 pub mod files;
 pub mod git;
 pub mod launchers;
+pub mod manifests;
 pub mod packages;
 pub mod patch;
 pub mod shellfence;

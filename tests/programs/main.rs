@@ -4,6 +4,7 @@
 mod common;
 #[path = "../examples/mod.rs"]
 mod examples;
+mod habits;
 mod listed_pairs;
 mod mistakes;
 mod packages;

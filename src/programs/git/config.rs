@@ -177,6 +177,28 @@ pub(super) fn aliases(git: &mut Invocation<'_, '_>, name: &str) -> Vec<String> {
     values
 }
 
+/// Parts of the keys whose values may hold a credential.
+const CREDENTIAL_KEYS: [&str; 8] =
+    ["url", "remote", "http", "token", "pass", "secret", "credential", "insteadof"];
+
+/// Reports the files whose settings are printed, in the scope that the options choose.
+fn show_settings<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
+    let home = git.process.env("HOME").unwrap_or("/");
+    for (file, _) in git.settings_files(home) {
+        let scope = match path::file_name(&file) {
+            "gitconfig" => "--system",
+            _ if file.contains(".git/") => "--local",
+            _ => "--global",
+        };
+        let is_chosen =
+            arguments.has(scope) || !arguments.has_any(&["--system", "--local", "--global"]);
+        if is_chosen && git.process.workspace().kind(&file).is_some() {
+            let file = arguments.program.with(git.keep(&file));
+            git.process.touch(file, Operation::Read);
+        }
+    }
+}
+
 /// `git config`, in its old form and with subcommands.
 pub fn config<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     let (verb, operands) = match arguments.operands.split_first() {
@@ -198,6 +220,14 @@ pub fn config<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     }
     if let Some(blob) = arguments.value("--blob") {
         git.read_object(blob);
+    } else if file.is_none() && !writes && !arguments.has("--name-only") {
+        let may_be_credential = |key: &Arg| {
+            let key = key.text.to_lowercase();
+            CREDENTIAL_KEYS.iter().any(|part| key.contains(part)) || key.contains('*') || key == "."
+        };
+        if verb == "list" || arguments.has("--list") || operands.iter().any(may_be_credential) {
+            show_settings(git, arguments);
+        }
     }
     if let (true, [key, value, ..]) = (sets, operands) {
         let key = key.text.to_lowercase();

@@ -82,7 +82,7 @@ impl Invocation<'_, '_> {
     }
 
     /// The files that git may read, weakest first, and whether it surely does.
-    fn settings_files(&mut self, home: &str) -> Vec<(String, bool)> {
+    pub(super) fn settings_files(&mut self, home: &str) -> Vec<(String, bool)> {
         let mut named = |name| {
             let file = self.process.env(name).filter(|file| !file.is_empty())?;
             Some(self.process.absolute(file).to_owned())

@@ -6,6 +6,7 @@ use crate::follow::{Arguments, Process};
 use crate::model::access::{Operation, SecretSource};
 use crate::model::secret_gap::secrets_in;
 use crate::model::value::{Arg, is_gap};
+use crate::programs::manifests::compose;
 use crate::programs::table;
 
 /// How many names deep a mount point is looked for.
@@ -29,7 +30,24 @@ pub fn run<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
 /// A service usually has the project mounted at its working directory already.
 pub fn compose_run<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let mounts = mounts(process, arguments);
+    enter_service(process, arguments);
     start(process, arguments, &mounts);
+}
+
+pub fn compose_exec<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    enter_service(process, arguments);
+    exec(process, arguments);
+}
+
+fn enter_service<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if may_print_a_variable(arguments.operands.get(1..).unwrap_or_default()) {
+        compose::enter_service(process, arguments);
+    }
+}
+
+/// Most commands cannot, and are spared the work of finding the variables.
+fn may_print_a_variable(argv: &[Arg<'_>]) -> bool {
+    argv.iter().any(|word| word.text.contains("env") || word.text.contains('$'))
 }
 
 pub fn exec<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
@@ -52,8 +70,7 @@ fn start<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, mounts: &
 }
 
 fn spawn_inside<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, argv: &[Arg<'a>]) {
-    // Most commands cannot print a variable, and are spared the scan.
-    if argv.iter().any(|word| word.text.contains("env") || word.text.contains('$')) {
+    if may_print_a_variable(argv) {
         leave_secrets_behind(process, arguments);
     }
     process.spawn(argv);

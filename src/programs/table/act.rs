@@ -22,7 +22,8 @@ pub fn apply<'a>(
         match action.list {
             List::Single => act(process, invocation, action, word),
             List::Existing => {
-                let kind = process.workspace().kind(process.absolute(word.text));
+                let file = extract(process.arena(), action.patterns.text(), word.text);
+                let kind = file.and_then(|file| process.workspace().kind(process.absolute(file)));
                 if kind.is_some_and(|kind| kind != Kind::Directory) {
                     act(process, invocation, action, word);
                 }

@@ -2,7 +2,9 @@
 
 use super::act::{apply, mention, start};
 use super::compiled::Program;
+use super::extract::matches;
 use super::invocation::Invocation;
+use super::places;
 use super::schema::{Case, NONE, Role, Run, Style, Verb};
 use super::split::{Split, split};
 use crate::follow::{Arguments, Given, Process};
@@ -85,11 +87,13 @@ fn apply_also<'a>(
         return;
     }
     for also in invocation.case.also.bindings().iter().filter(|also| is_due(also.role)) {
-        let word = match also.text.text().strip_prefix('$') {
-            Some(variable) => take_variable(process, variable),
-            None => Some(also.text.text()),
+        let text = also.text.text();
+        let runs = also.role.has(Verb::Shell) || also.role.command().is_some();
+        let words = match text.strip_prefix('$') {
+            Some(variable) if runs => Vec::from_iter(take_variable(process, variable)),
+            _ => places::resolve(process, arguments, text),
         };
-        if let Some(word) = word {
+        for word in words {
             apply(process, invocation, also.role, arguments.program.with(word));
         }
     }
@@ -119,9 +123,14 @@ fn holds(case: &Case, program: Program, arguments: &Arguments) -> bool {
         case.value.is_empty()
             || given.value.is_some_and(|value| case.value.words().any(|word| word == value.text))
     };
+    let is_wanted = |operand: &Arg| {
+        let operand = operand.text.to_ascii_lowercase();
+        case.operand.words().any(|pattern| matches(pattern, &operand))
+    };
     (case.option.is_empty()
         || options().any(|given| is_among(given, case.option) && has_wanted_value(given)))
         && (case.without.is_empty() || !options().any(|given| is_among(given, case.without)))
+        && (case.operand.is_empty() || arguments.operands.iter().any(is_wanted))
         && (case.count == NONE || usize::from(case.count) == arguments.operands.len())
 }
 

@@ -46,7 +46,8 @@ fn up_to<'t>(pattern: &str, text: &'t str) -> Option<&'t str> {
     matches(pattern, end).then_some(part)
 }
 
-fn matches(pattern: &str, text: &str) -> bool {
+/// Whether all of `text` matches `pattern`, in which `*` is any text.
+pub fn matches(pattern: &str, text: &str) -> bool {
     match pattern.rsplit_once('*') {
         Some((start, end)) => skip(start, text).is_some_and(|rest| rest.ends_with(end)),
         None => pattern == text,

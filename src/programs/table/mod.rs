@@ -6,6 +6,7 @@ mod engine;
 mod extract;
 mod invocation;
 mod macos;
+mod places;
 #[allow(
     dead_code,
     reason = "the tables need not use every role, and some styles only guide the build"
@@ -15,6 +16,7 @@ mod split;
 mod tree;
 
 use self::compiled::Program;
+pub use self::places::nearest;
 use crate::follow::Process;
 use crate::model::access::Operation;
 use crate::model::value::Arg;

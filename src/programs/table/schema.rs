@@ -103,6 +103,8 @@ pub struct Case {
     pub value: Run,
     /// Text: option names that must not be given.
     pub without: Run,
+    /// Text: patterns, of which an operand must match one unless there are none.
+    pub operand: Run,
     /// The number of operands required, or [`NONE`].
     pub count: u16,
     /// Of `Role`s.
