@@ -1,21 +1,22 @@
 //! `shellfence init` and `shellfence uninstall`.
 
-use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+mod policy;
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use similar::{ChangeTag, TextDiff};
 
-use super::style::{DIM, FAILED, HEADING, PASSED, WARNING};
+use self::policy::{PolicyFile, offer_personal};
+use super::planner::{Consent, Planner, say, shown};
+use super::style::{FAILED, WARNING};
 use crate::guard::printable;
 use crate::hosts::{HOOK_FILES, Host};
 use crate::model::path;
-use crate::policy::{Draft, POLICY_NAMES, Policies, PolicyError, Site};
-use crate::secrets::env_file::append;
+use crate::policy::{Policies, PolicyError, Site};
 use crate::setup::hooks::change::{Transaction, lossy_text, read_bytes};
 use crate::setup::hooks::{Change, Installation};
-use crate::setup::policy::{including, relaxed_policy, rgignore, starter_policy, usable_section};
+use crate::setup::policy::rgignore;
 use crate::workspace::git;
 
 pub(super) const RGIGNORE: &str = ".rgignore";
@@ -33,22 +34,6 @@ pub struct Args {
     yes: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Consent {
-    Given,
-    Ask,
-    /// There is no terminal to ask on, so changes are only shown.
-    Lacking,
-}
-
-/// Shows changes, and gathers those that the user accepts.
-struct Planner {
-    consent: Consent,
-    /// Whether anything has been shown.
-    had_changes: bool,
-    accepted: Vec<Change>,
-}
-
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let installation = Installation::here(args.global)?;
     let transaction = begin(&installation)?;
@@ -58,7 +43,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // Whatever cannot be read is refused before anything changes.
     let hooks =
         hosts.iter().map(|&host| installation.register(host)).collect::<Result<Vec<_>, _>>()?;
-    let policy = if args.global { None } else { policy_change(&installation)? };
+    let policy = match args.global {
+        true => None,
+        false => {
+            PolicyFile::open(&installation, policies_of(&installation)?.roots().next().is_some())?
+        }
+    };
 
     let mut planner = Planner::new(args.yes, Consent::Lacking);
     let question = format!("Register the hook with {}?", list(&hosts));
@@ -66,18 +56,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if !registered && planner.consent == Consent::Ask {
         return Ok(ExitCode::FAILURE);
     }
-    let mut draft = None;
-    if let Some((question, after)) = policy {
-        let path = installation.base.join(POLICY_NAMES[0]);
-        draft =
-            planner.offer(question, &[Change::write(path, None, after.clone())])?.then_some(after);
-    }
+    let draft = policy.map(|file| file.complete(&mut planner)).transpose()?.flatten();
     if !args.global {
-        let question = "Let programs load dotenv files, while their secrets stay masked?";
-        planner.offer(question, usable_change(&installation, draft.as_deref())?.as_slice())?;
         let question = "Have searches that are built on ripgrep skip protected files?";
         planner.offer(question, &write_mirror(&installation, draft.as_deref())?)?;
     }
+    offer_personal(&mut planner, &installation)?;
     if planner.consent == Consent::Lacking && planner.had_changes {
         say("Nothing was changed. Run again with --yes to accept.")?;
         return Ok(ExitCode::FAILURE);
@@ -145,46 +129,6 @@ fn chosen(args: &Args, by_default: impl Fn(Host) -> bool) -> Vec<Host> {
         if args.hosts.is_empty() { by_default(host) } else { args.hosts.contains(&host) }
     };
     Host::ALL.into_iter().filter(is_chosen).collect()
-}
-
-/// A starter policy where there is none, or a relaxed one over a `.clineignore`.
-fn policy_change(installation: &Installation) -> anyhow::Result<Option<(&'static str, String)>> {
-    let root = path::from_os(&installation.base);
-    let [_, _, clineignore] = POLICY_NAMES;
-    let is_governed = policies_of(installation)?.roots().next().is_some();
-    let (question, text) =
-        match POLICY_NAMES.into_iter().find(|name| installation.base.join(name).exists()) {
-            None if !is_governed => ("Write this starter policy?", Some(starter_policy(&root))),
-            Some(name) if name == clineignore => (
-                "Let builds and installs use what .clineignore lists only to save tokens?",
-                relaxed_policy(&root)?,
-            ),
-            _ => return Ok(None),
-        };
-    Ok(text.map(|text| (question, text)))
-}
-
-/// Makes dotenv files usable in the policy that is here, or in `draft` if that is about to be.
-fn usable_change(
-    installation: &Installation,
-    draft: Option<&str>,
-) -> anyhow::Result<Option<Change>> {
-    let (base, root) = (&installation.base, path::from_os(&installation.base));
-    let [agentignore, _, clineignore] = POLICY_NAMES;
-    let active = POLICY_NAMES.into_iter().find(|name| base.join(name).exists());
-    let (name, before, policy) = match (draft, active) {
-        (Some(text), _) => (agentignore, Some(text.into()), Draft::parse(text, &root, None)?),
-        (None, Some(name)) if name == clineignore => (agentignore, None, Draft::read(name, &root)?),
-        (None, Some(name)) => (name, read_bytes(&base.join(name))?, Draft::read(name, &root)?),
-        (None, None) => return Ok(None),
-    };
-    let (file, lines) = (base.join(name), usable_section(&policy, &root));
-    // A link may lead to a policy that other projects share.
-    if lines.is_empty() || file.is_symlink() {
-        return Ok(None);
-    }
-    let after = append(before.as_deref().unwrap_or(including(clineignore).as_bytes()), &lines)?;
-    Ok(Some(Change::write(file, before.as_deref().map(lossy_text), after)))
 }
 
 /// `draft` is the policy that is about to be written, if any.
@@ -265,94 +209,6 @@ fn report(
     Ok(ExitCode::from(u8::from(!is_on)))
 }
 
-impl Planner {
-    fn new(yes: bool, without_terminal: Consent) -> Self {
-        let consent = match yes {
-            true => Consent::Given,
-            false if io::stdin().is_terminal() && io::stderr().is_terminal() => Consent::Ask,
-            false => without_terminal,
-        };
-        Self { consent, had_changes: false, accepted: Vec::new() }
-    }
-
-    /// Returns whether things will be as `changes` would have them.
-    fn offer(&mut self, question: &str, changes: &[Change]) -> anyhow::Result<bool> {
-        if changes.is_empty() {
-            return Ok(true);
-        }
-        self.had_changes = true;
-        changes.iter().try_for_each(Self::show)?;
-        let accepted = match self.consent {
-            Consent::Ask => {
-                dialoguer::Confirm::new().with_prompt(question).default(true).interact()?
-            }
-            consent => consent == Consent::Given,
-        };
-        if accepted {
-            changes.iter().for_each(|change| self.accept(change.clone()));
-        }
-        Ok(accepted)
-    }
-
-    /// A second write to a file that is yet to be created takes the place of the first.
-    fn accept(&mut self, change: Change) {
-        let earlier = self.accepted.last_mut().filter(|earlier| earlier.path() == change.path());
-        match (earlier, change) {
-            (
-                Some(Change::Write { before: None, after, .. }),
-                Change::Write { after: last, .. },
-            ) => {
-                *after = last;
-            }
-            (_, change) => self.accepted.push(change),
-        }
-    }
-
-    fn show(change: &Change) -> io::Result<()> {
-        let verb = match change {
-            Change::Write { before: None, .. } => "Create",
-            Change::Write { .. } => "Change",
-            Change::Link { .. } => "Link",
-            Change::Remove { .. } => "Remove",
-            Change::Rename { .. } => "Move",
-            Change::Copy { .. } => "Copy",
-        };
-        say(format_args!("{HEADING}{verb} {}{HEADING:#}", shown(change.path())))?;
-        match change {
-            Change::Remove { .. } => Ok(()),
-            Change::Rename { to, .. }
-            | Change::Copy { to, .. }
-            | Change::Link { target: to, .. } => say(format_args!("  to {}", shown(to))),
-            Change::Write { path, executable, .. }
-                if *executable || path.extension().is_some_and(|it| it == "ps1" || it == "js") =>
-            {
-                say(format_args!("  {DIM}a script that runs shellfence{DIM:#}"))
-            }
-            Change::Write { before, after, .. } => {
-                show_lines(before.as_deref().unwrap_or_default(), &lossy_text(after))
-            }
-        }
-    }
-}
-
-/// Only the lines that change, since settings may hold tokens.
-fn show_lines(before: &str, after: &str) -> io::Result<()> {
-    let diff = TextDiff::from_lines(before, after);
-    diff.iter_all_changes().filter(|line| line.tag() != ChangeTag::Equal).try_for_each(|line| {
-        let style = if line.tag() == ChangeTag::Insert { PASSED } else { FAILED };
-        let text = line.value().trim_end().replace('\t', "  ");
-        say(format_args!("  {style}{} {}{style:#}", line.tag(), printable(&text)))
-    })
-}
-
 fn list(hosts: &[Host]) -> String {
     hosts.iter().map(|host| host.name()).collect::<Vec<_>>().join(", ")
-}
-
-fn shown(file: &Path) -> String {
-    printable(&file.to_string_lossy()).into_owned()
-}
-
-fn say(line: impl std::fmt::Display) -> io::Result<()> {
-    writeln!(anstream::stdout(), "{line}")
 }

@@ -9,6 +9,7 @@ mod init;
 mod lint;
 mod log;
 mod output;
+mod planner;
 mod run;
 mod style;
 

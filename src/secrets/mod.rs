@@ -11,6 +11,7 @@ mod spellings;
 use std::fmt;
 
 pub use self::collect::{CollectError, collect, holds_credential};
+pub use self::formats::suggests_secrets;
 pub use crate::model::credential::Strength;
 
 /// A credential. It lives in memory for one call, and is never stored or shown.

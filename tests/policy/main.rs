@@ -10,6 +10,7 @@ mod lint;
 mod repositories;
 mod roots;
 mod setup;
+mod starter;
 mod usable;
 
 use common::Sample;

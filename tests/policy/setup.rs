@@ -1,6 +1,6 @@
 use shellfence::Permission::Write;
 use shellfence::internals::policy::lint;
-use shellfence::internals::setup::policy::{relaxed_policy, rgignore, starter_policy};
+use shellfence::internals::setup::policy::{relaxed_policy, rgignore};
 
 use crate::common::{POLICY, Sample};
 use crate::{Loaded, load, try_load, with_policy};
@@ -10,24 +10,6 @@ const CERTIFI: &str = ".venv/lib/site-packages/certifi/cacert.pem";
 fn relaxed(sample: &Sample, clineignore: &str) -> Loaded {
     let text = relaxed_policy(&sample.write(".clineignore", clineignore).cwd()).unwrap().unwrap();
     load(sample.write(".agentignore", text))
-}
-
-#[test]
-fn the_starter_policy_covers_the_secrets_that_are_there() {
-    let sample = Sample::empty();
-    let secrets = ["a/.env", "tls/a.pem", "id_rsa", "a [b]/secrets/db.txt", "x\n!y*/secrets/k"];
-    let ordinary = [".env.example", "src/secrets/mod.py", "id_rsa.pub", "node_modules/a.key"];
-    for name in secrets.iter().chain(&ordinary).chain(&[CERTIFI]) {
-        sample.write(name, "");
-    }
-    sample.write(".npmrc", "//host/:_authToken=abc").write("a/.npmrc", "//host/:_authToken=${T}");
-    sample.write(".env/pyvenv.cfg", "");
-    let loaded = load(sample.write(".agentignore", starter_policy(&sample.cwd())));
-    loaded.expect(&secrets.map(|name| (name, "rwxs")));
-    loaded.expect(&ordinary.map(|name| (name, "")));
-    loaded.expect(&[(".npmrc", "rwxs"), ("a/.npmrc", ""), (".env/bin/python", "")]);
-    assert!(loaded.may_sweep_away(CERTIFI));
-    assert_eq!(lint(&loaded.policies), []);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Lines of a policy that do not do what they seem to.
 
+mod draft;
 mod nested;
+mod packaging;
 mod shadow;
 
 use std::fmt;
@@ -32,6 +34,8 @@ pub enum RemarkKind {
     Redundant,
     /// It will stop builds, installs or clean-ups.
     BlocksToolchain,
+    /// The file is `azd`'s list of what not to deploy.
+    PackagingList,
 }
 
 impl fmt::Display for RemarkKind {
@@ -64,7 +68,10 @@ pub fn lint(policies: &Policies) -> Vec<Remark> {
     let home = policies.environment.home();
     let mut remarks = Vec::new();
     for root in &policies.roots.of_site {
-        Linter::new(policies, root, home.as_deref()).run(&mut remarks);
+        match packaging::remark(root) {
+            Some(remark) => remarks.push(remark),
+            None => Linter::new(policies, root, home.as_deref()).run(&mut remarks),
+        }
         remarks.extend(inactive_policies(root));
         // The tree of an outer root may be a whole home directory.
         let is_inner =
@@ -109,7 +116,10 @@ impl<'r> Linter<'r> {
         for (index, source) in sources.filter(|(_, source)| done.insert(&source.path)) {
             for (text, line) in line::lines(&source.text).zip(1..) {
                 let entry = self.entries.get(&(index, line)).copied();
-                if let Some((kind, message)) = self.fault(Line::parse(text), entry) {
+                // An included file is another tool's too, where a spare line does no harm.
+                let matters = |(kind, _): &Fault| index == 0 || *kind != RemarkKind::Redundant;
+                if let Some((kind, message)) = self.fault(Line::parse(text), entry).filter(matters)
+                {
                     let (file, text) = (source.name.clone(), text.to_owned());
                     remarks.push(Remark { file, line, text, kind, message });
                 }

@@ -16,6 +16,9 @@ pub(super) fn unread_policies(root: &Root) -> Vec<Remark> {
     let in_force: FxHashSet<_> = sources.flat_map(|source| line::lines(&source.text)).collect();
     let remark = |file: String| {
         let text = read_text(&path::join(&root.path, &file)).ok()?;
+        if super::packaging::is_from_azd(&text) {
+            return None;
+        }
         let directory = path::parent(&file);
         // A linked work tree is a workspace of its own, and the policy there is this one.
         let git = path::join(&path::join(&root.path, directory), ".git");

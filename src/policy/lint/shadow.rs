@@ -43,11 +43,15 @@ impl<'r> Shadows<'r> {
         let pattern = rules.pattern(entry);
         let example = pattern.body.replace('*', UNKNOWN);
         let cite = |other: &Entry| rules.evidence(other);
-        let covered_by =
-            |other| (RemarkKind::Redundant, format!("already covered by {}", cite(other)));
+        // Each file may have readers of its own, so a line of another file is no stand-in.
+        let is_beside = |other: &Entry| other.position.source == entry.position.source;
+        let covered_by = |other| {
+            let message = format!("already covered by {}", cite(other));
+            is_beside(other).then_some((RemarkKind::Redundant, message))
+        };
         let directory = pattern.head().rsplit_once('/');
         match directory.and_then(|(above, _)| rules.denial(above, permission, true)) {
-            Some(above) if entry.denies => return Some(covered_by(above)),
+            Some(above) if entry.denies => return covered_by(above),
             Some(above) => {
                 let message = format!(
                     "nothing below a denied directory can be lifted ({}); deny its contents with `/*` instead",
@@ -71,12 +75,12 @@ impl<'r> Shadows<'r> {
         let other = &rules.entries[other_at];
         if other.denies != entry.denies {
             let message = format!("undone by the later line {}", cite(other));
-            return (other_at > at).then_some((RemarkKind::Shadowed, message));
+            return (other_at > at && is_beside(other)).then_some((RemarkKind::Shadowed, message));
         }
         // Of two equal lines only the second is reported, unless a line of the other kind parts them.
         let is_same_run = self.run_starts[other_at] == self.run_starts[at];
         let is_twin = rules.pattern(other) == pattern && other.permissions == entry.permissions;
         let is_redundant = if other_at < at { is_same_run } else { !(is_twin && is_same_run) };
-        is_redundant.then(|| covered_by(other))
+        covered_by(other).filter(|_| is_redundant)
     }
 }

@@ -1,25 +1,24 @@
 //! The text of the files that `init` offers to write. Nothing here writes one.
 
+mod evidence;
+mod gaps;
+mod others;
+mod personal;
 pub mod rgignore;
+mod section;
+mod starter;
 mod survey;
 
 use std::collections::BTreeSet;
 
-use self::survey::Survey;
-use crate::model::path;
-use crate::policy::{Draft, POLICY_NAMES, PolicyError, exact_pattern};
-
-const STARTER: &str = "\
-# What coding agents may not touch, in .gitignore syntax. A bare line denies everything.
-# Add -r, -w, -x or -s to deny only reading, writing, executing or scanning, as in `vendor/ -w`.
-
-.env
-.env.*
-!.env.example
-!.env.sample
-!.env.template
-!.env.dist
-";
+pub use self::evidence::Certainty;
+pub use self::gaps::gaps;
+pub use self::others::{borrowed_section, over_tracked_files, unenforced};
+pub use self::personal::personal_policy;
+use self::section::{DISPOSABLE_HEADING, add_section};
+pub use self::starter::{Choice, packaging_lines, secret_lines, starter_policy, unprotected};
+pub use self::survey::{Secret, Survey};
+use crate::policy::{Draft, POLICY_NAMES, PolicyError};
 
 /// The pattern for each kind of dotenv file, with a usual name of that kind.
 const DOTENV_FILES: [(&str, &str); 4] =
@@ -27,30 +26,6 @@ const DOTENV_FILES: [(&str, &str); 4] =
 
 const USABLE_HEADING: &str =
     "Programs may load these. The agent gets only `shellfence env show` and `shellfence env set`.";
-
-const DISPOSABLE_HEADING: &str =
-    "These may be removed whole, whatever the files in them are called.";
-
-/// A first policy for the workspace at `root`: environment files, and the secrets found there.
-pub fn starter_policy(root: &str) -> String {
-    let survey = Survey::of(root);
-    let found: BTreeSet<_> = (survey.secrets.iter().filter(|secret| !secret.is_in_dependencies))
-        .map(|secret| secret.kind.map_or_else(|| secret.exact_pattern(), str::to_owned))
-        .filter(|pattern| STARTER.lines().all(|line| line != pattern))
-        .collect();
-    let environments = (survey.dependencies.iter())
-        .filter(|tree| path::file_name(tree).starts_with(".env"))
-        .map(|tree| format!("!{}/", exact_pattern(tree)));
-    let usable = (DOTENV_FILES.iter().map(|&(pattern, _)| pattern))
-        .filter(|&pattern| found.contains(pattern) || STARTER.lines().any(|line| line == pattern));
-    let usable = Vec::from_iter(usable.map(|pattern| format!("!usable {pattern}")));
-    let mut text = STARTER.to_owned();
-    add_section(&mut text, "Found in this workspace.", found);
-    add_section(&mut text, "A virtual environment, despite its name.", environments);
-    add_section(&mut text, USABLE_HEADING, usable);
-    add_section(&mut text, DISPOSABLE_HEADING, survey.disposable_lines());
-    text
-}
 
 /// An `.agentignore` that includes `root`'s `.clineignore` and relaxes the lines that only save
 /// tokens, and frees env templates. `None` if there is neither to do.
@@ -93,14 +68,13 @@ pub fn including(name: &str) -> String {
 
 /// The lines that make usable the dotenv files which `policy` denies. There are none if it has a
 /// `!usable` line, since its author has then chosen.
-pub fn usable_section(policy: &Draft, root: &str) -> Vec<String> {
+pub fn usable_section(policy: &Draft, survey: &Survey) -> String {
     if policy.makes_anything_usable() {
-        return Vec::new();
+        return String::new();
     }
-    let survey = Survey::of(root);
     let denied = DOTENV_FILES.iter().filter(|&&(pattern, usual)| {
         let found = survey.secrets.iter().filter(|secret| secret.kind == Some(pattern));
-        let found = found.filter(|secret| !secret.is_in_dependencies).map(|secret| &*secret.path);
+        let found = found.map(|secret| &*secret.path);
         found.chain([usual]).any(|name| {
             // The directive would not reach into a denied directory.
             let above = name.rsplit_once('/').map_or("", |(above, _)| above);
@@ -109,12 +83,5 @@ pub fn usable_section(policy: &Draft, root: &str) -> Vec<String> {
     });
     let mut text = String::new();
     add_section(&mut text, USABLE_HEADING, denied.map(|(pattern, _)| format!("!usable {pattern}")));
-    text.lines().map(str::to_owned).collect()
-}
-
-fn add_section(text: &mut String, heading: &str, lines: impl IntoIterator<Item = String>) {
-    let lines: Vec<_> = lines.into_iter().collect();
-    if !lines.is_empty() {
-        text.push_str(&format!("\n# {heading}\n{}\n", lines.join("\n")));
-    }
+    text
 }
