@@ -15,10 +15,10 @@ use crate::model::limits::{self, Deadline};
 use crate::model::path;
 use crate::policy::{self, Policies, Query, Settings};
 use crate::setup::hooks::{Installation, change};
-use crate::setup::policy::rgignore;
+use crate::setup::policy::{gaps, rgignore};
 use crate::workspace::{Workspace, git};
 
-/// How many tracked secrets are named.
+/// How many secrets are named.
 const NAMED_SECRETS: usize = 10;
 
 #[derive(Debug, clap::Args)]
@@ -112,13 +112,32 @@ fn check_policy(project: &Installation) -> Vec<Check> {
 
     let secrets = tracked_secrets(&project.base, &policies);
     if !secrets.is_empty() {
-        let (named, rest) = secrets.split_at(secrets.len().min(NAMED_SECRETS));
-        let more =
-            if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         let warning = "tracked by git, so in every clone, though they may not be read";
-        checks.push(Note(format!("{warning}: {}{more}", named.join(", "))));
+        checks.push(Note(format!("{warning}: {}", first_few(&secrets))));
+    }
+    checks.extend(check_gaps(&root));
+    checks
+}
+
+fn check_gaps(root: &str) -> Vec<Check> {
+    let gaps = match gaps(root) {
+        Ok(gaps) => gaps,
+        Err(error) => return vec![Fail(format!("another tool's rules are not in force: {error}"))],
+    };
+    let advice = "run `shellfence init`";
+    let unenforced = |file| Fail(format!("{file} has rules that are not in force; {advice}"));
+    let mut checks = Vec::from_iter(gaps.unenforced.iter().map(unenforced));
+    if !gaps.secrets.is_empty() {
+        let files = first_few(&gaps.secrets);
+        checks.push(Note(format!("these look secret, and may be read: {files}; {advice}")));
     }
     checks
+}
+
+fn first_few(files: &[String]) -> String {
+    let (named, rest) = files.split_at(files.len().min(NAMED_SECRETS));
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    named.join(", ") + &more
 }
 
 fn tracked_secrets(root: &Path, policies: &Policies) -> Vec<String> {
