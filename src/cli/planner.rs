@@ -64,7 +64,9 @@ impl Planner {
         if self.consent != Consent::Ask || items.is_empty() {
             return Ok(None);
         }
-        say(format_args!("{HEADING}{question}{HEADING:#} (Space ticks, Enter goes on)"))?;
+        say(format_args!(
+            "{HEADING}{question}{HEADING:#}\n{DIM}Arrows move, Space ticks, Enter goes on{DIM:#}"
+        ))?;
         let shown = items.iter().map(|(label, is_ticked)| (printable(label), *is_ticked));
         let ticked = dialoguer::MultiSelect::new().items_checked(shown).clear(false).interact()?;
         Ok(Some((0..items.len()).map(|at| ticked.contains(&at)).collect()))

@@ -99,15 +99,19 @@ fn a_tracked_file_is_protected_only_for_cause() {
         (".env.test", "SECRET_KEY=test\n"),
         (".env.local.example", "API_KEY=@\n"),
         ("tests/fixtures/jwt.key", PRIVATE),
+        (".github/workflows/check/master.key", "@"),
+        ("design/tokens.json", r#"{"password":"Enter your password"}"#),
         ("certs/ca.pem", PUBLIC),
         ("app/debug.keystore", "\0\0"),
         ("helm/templates/secrets.yaml", "password: {{ .Values.password }}\n"),
         ("group_vars/secrets.yml", "$ANSIBLE_VAULT;1.1;AES256\n@\n"),
         ("modules/secrets/main.tf", "variable \"name\" {}\n"),
     ];
-    let secrets = [("api/.env", "API_KEY=\n"), ("deploy/prod.key", PRIVATE)];
+    let secrets =
+        [("api/.env", "API_KEY=\n"), ("deploy/prod.key", PRIVATE), ("secrets/a.yml", "token: @")];
     let sample = project(&[&harmless[..], &secrets].concat(), &[]);
-    init(&sample);
+    init(sample.write("site/local_settings.py", format!("PASSWORD = '{TOKEN}'")));
+    sample.denies(&["cat site/local_settings.py"]);
     expect_readable(&sample, &harmless, true);
     expect_readable(&sample, &secrets, false);
 

@@ -92,13 +92,14 @@ impl PolicyFile {
         let sources = text::unenforced(&self.root, &self.draft()?)?;
         let mut section = text::borrowed_section(&self.root, survey, &sources)?;
         let wide = text::over_tracked_files(&Draft::parse(&section, &self.root, None)?, survey);
-        let items = wide.iter().map(|(line, count)| (format!("{line}  (covers {count})"), true));
-        let question = "These rules of other tools cover tracked files, so `git grep` would be \
-            stopped. Untick those that only save tokens";
-        let kept = planner.select(question, items.collect())?;
-        for (pattern, is_kept) in wide.keys().zip(kept.into_iter().flatten()) {
-            section.extend((!is_kept).then(|| format!("!relax {pattern}\n")));
-        }
+        let items =
+            wide.iter().map(|(line, count)| (format!("{line}  (tracked files: {count})"), true));
+        let question =
+            "Other tools' rules that will stop `git grep`. Untick those that only save tokens";
+        let kept = planner.select(question, items.collect())?.into_iter().flatten();
+        let relaxed = wide.keys().zip(kept).filter(|(_, is_kept)| !is_kept);
+        let relaxed = relaxed.map(|(pattern, _)| format!("!relax {pattern}"));
+        text::add_section(&mut section, "These only save tokens too.", relaxed);
         Ok(section)
     }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use crate::model::credential::{is_listed, is_token, names_a_secret, segments};
+use crate::model::credential::{is_listed, is_token, names_a_secret, private_keys, segments};
 use crate::model::{dotenv, path};
 use crate::policy::{PatternList, read_text};
 use crate::secrets::{holds_credential, suggests_secrets};
@@ -49,7 +49,10 @@ const NAMES: [(Class, &str); 6] = [
 const TEMPLATE_WORDS: &str = "example examples sample samples template templates tmpl tpl dist \
     default defaults schema j2 erb";
 const TEST_WORDS: &str = "test tests testing testdata spec specs fixture fixtures mock mocks e2e \
-    ci dummy fake demo debug snakeoil localhost truststore cacerts";
+    ci dummy fake demo debug snakeoil localhost truststore cacerts workflows";
+/// Source with one of these in its name may be there to hold values.
+const SETTINGS_WORDS: &str = "settings config local secret secrets credentials";
+const SECRET_DIRECTORIES: &str = ".ssh .aws .gnupg .kube .secrets secrets credentials";
 const SOURCE: &str = "py js mjs cjs jsx ts tsx go rs rb java kt cs php c cpp swift dart ex tf";
 
 /// How tokens start that are known for what they are without a key.
@@ -109,6 +112,10 @@ pub fn has_telling_name(file: &str) -> bool {
         || suggests_secrets(path::file_name(file)) && !is_source(file)
 }
 
+pub fn is_named_for_secrets(directory: &str) -> bool {
+    is_listed(SECRET_DIRECTORIES, path::file_name(directory))
+}
+
 pub fn is_source(file: &str) -> bool {
     file.rsplit_once('.').is_some_and(|(_, extension)| is_listed(SOURCE, extension))
 }
@@ -127,8 +134,15 @@ impl Candidate<'_> {
     pub fn evidence(&self) -> Option<Evidence> {
         let class = named(self.path).map(|(class, _)| class);
         match self.standing {
-            Standing::Tracked => self.of_tracked(class?),
-            Standing::Untracked if is_source(self.path) && class.is_none() => None,
+            Standing::Tracked => {
+                class.map_or_else(|| self.of_other_tracked(), |it| self.of_tracked(it))
+            }
+            Standing::Untracked
+                if is_source(self.path)
+                    && !has_word(path::file_name(self.path), SETTINGS_WORDS) =>
+            {
+                None
+            }
             Standing::Untracked if is_template(self.path) => None,
             Standing::Untracked if class.is_none() && self.is_for_show() => None,
             Standing::Untracked | Standing::Ignored => self.of_local(class),
@@ -158,7 +172,7 @@ impl Candidate<'_> {
             return None;
         }
         let text = self.text();
-        if text.as_ref().is_some_and(|text| ENCRYPTED.iter().any(|mark| text.contains(mark))) {
+        if text.as_deref().is_some_and(is_encrypted) {
             return None;
         }
         let has_secret_key = |text: &str| {
@@ -177,6 +191,21 @@ impl Candidate<'_> {
                 .then_some((Certainty::Likely, "tracked, but holds a credential")),
             Class::Dump | Class::Database => None,
         }
+    }
+
+    /// Names such as `tokens.json` are too common for anything short of a token to count.
+    fn of_other_tracked(&self) -> Option<Evidence> {
+        let is_suspect =
+            (has_telling_name(self.path) || self.is_among_secrets()) && !self.is_for_show();
+        let text = is_suspect.then(|| self.text())??;
+        let has_secret = mentions_token(&text) || private_keys(&text).next().is_some();
+        (has_secret && !is_encrypted(&text) && !is_public(&text))
+            .then_some((Certainty::Likely, "tracked, but holds a credential"))
+    }
+
+    fn is_among_secrets(&self) -> bool {
+        !is_source(self.path)
+            && self.path.rsplit_once('/').is_some_and(|(above, _)| is_named_for_secrets(above))
     }
 
     fn of_local(&self, class: Option<Class>) -> Option<Evidence> {
@@ -201,6 +230,9 @@ impl Candidate<'_> {
             _ if is_template(self.path) => return None,
             Some(Class::Dotenv) => (Certainty::Sure, "an env file that is not in git"),
             Some(Class::Key | Class::Pem) => (Certainty::Sure, "named like a key, and not in git"),
+            _ if is_ignored && self.is_among_secrets() => {
+                (Certainty::Likely, "git ignores it, in a directory of secrets")
+            }
             Some(Class::Settings) if words(&text).any(names_a_secret) => {
                 (Certainty::Likely, "has a key that names a secret")
             }
@@ -212,6 +244,10 @@ impl Candidate<'_> {
             _ => return None,
         })
     }
+}
+
+fn is_encrypted(text: &str) -> bool {
+    ENCRYPTED.iter().any(|mark| text.contains(mark))
 }
 
 /// A certificate or a public key, with no private key beside it.

@@ -10,8 +10,6 @@ use crate::model::path;
 use crate::policy::{bulk_of_path, exact_pattern, walk};
 use crate::workspace::git;
 
-const SECRET_DIRECTORIES: &str = ".ssh .aws .gnupg .kube .secrets secrets credentials";
-
 /// Directories of other people's code that a policy's lines seldom name.
 const MORE_DEPENDENCIES: &str = "ansible_collections .terragrunt-cache .direnv .m2 .pub-cache \
     packagecache sourcepackages elm-stuff";
@@ -158,7 +156,7 @@ impl Survey {
         if is_tracked && evidence::kind_of(directory).is_some() {
             self.namesakes.push(directory.to_owned());
         }
-        let is_secret = is_listed(SECRET_DIRECTORIES, path::file_name(directory))
+        let is_secret = evidence::is_named_for_secrets(directory)
             && !(is_tracked || tree.is_some() || holds_source(absolute));
         if is_secret {
             self.add(
@@ -200,7 +198,10 @@ impl Survey {
             name @ ("node_modules" | ".venv" | "venv" | ".terraform") => format!("{name}/"),
             _ => format!("{}/", exact_pattern(tree)),
         };
-        self.dependencies.iter().map(pattern).collect()
+        // The packages may be installed only after `init` has run.
+        let is_to_come = self.git.tracked.contains("package.json");
+        let to_come = is_to_come.then(|| "node_modules/".to_owned());
+        self.dependencies.iter().map(pattern).chain(to_come).collect()
     }
 
     pub fn disposable_lines(&self) -> BTreeSet<String> {
