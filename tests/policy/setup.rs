@@ -1,11 +1,15 @@
 use shellfence::Permission::Write;
-use shellfence::internals::policy::lint;
-use shellfence::internals::setup::policy::{relaxed_policy, rgignore};
+use shellfence::internals::policy::{PolicyError, lint};
+use shellfence::internals::setup::policy::{self, Survey, rgignore};
 
 use crate::common::{POLICY, Sample};
 use crate::{Loaded, load, try_load, with_policy};
 
 const CERTIFI: &str = ".venv/lib/site-packages/certifi/cacert.pem";
+
+fn relaxed_policy(root: &str) -> Result<Option<String>, PolicyError> {
+    policy::relaxed_policy(root, &Survey::of(root))
+}
 
 fn relaxed(sample: &Sample, clineignore: &str) -> Loaded {
     let text = relaxed_policy(&sample.write(".clineignore", clineignore).cwd()).unwrap().unwrap();

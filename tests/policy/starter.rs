@@ -165,6 +165,15 @@ fn other_tools_rules_are_put_in_force() {
 }
 
 #[test]
+fn another_tools_file_can_come_after_the_starter_policy() {
+    let sample = project(&[], &[]);
+    init(&sample);
+    sample.write(".cursorignore", ".env*\ndist/\n").git(&["add", ".cursorignore"]);
+    init(&sample);
+    load(&sample).expect(&[(".envrc", "rwxs"), (".env.example", "")]);
+}
+
+#[test]
 fn a_packaging_list_keeps_only_its_secrets() {
     let list = "# Files excluded from agent code deployment packaging.\n\
         azure.yaml\n.env\n.env.*\n.azure/\n.git/\nbin/\nDockerfile\n";

@@ -67,7 +67,7 @@ impl PolicyFile {
 
     fn extend(&mut self, planner: &mut Planner, survey: &Survey) -> anyhow::Result<()> {
         if self.contents.is_none()
-            && let Some(relaxed) = text::relaxed_policy(&self.root)?
+            && let Some(relaxed) = text::relaxed_policy(&self.root, survey)?
         {
             let question =
                 "Let builds and installs use what .clineignore lists only to save tokens?";
@@ -90,7 +90,8 @@ impl PolicyFile {
     /// The section for other tools' rules that are not yet in force.
     fn borrowed(&self, planner: &Planner, survey: &Survey) -> anyhow::Result<String> {
         let sources = text::unenforced(&self.root, &self.draft()?)?;
-        let mut section = text::borrowed_section(&self.root, survey, &sources)?;
+        let mut section =
+            text::borrowed_section(&self.root, survey, &sources, &bytes::decode(self.bytes()))?;
         let wide = text::over_tracked_files(&Draft::parse(&section, &self.root, None)?, survey);
         let items =
             wide.iter().map(|(line, count)| (format!("{line}  (tracked files: {count})"), true));

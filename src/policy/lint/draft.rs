@@ -48,14 +48,12 @@ impl Draft {
         }
     }
 
-    /// The policy file's own lines, without those that other lines of it make pointless.
-    pub fn useful_lines(&self) -> Vec<String> {
+    /// The numbers of the policy file's own lines that other lines of it make pointless.
+    pub fn idle_lines(&self) -> FxHashSet<u32> {
         let (rules, shadows) = (&self.0, Shadows::new(&self.0));
         let own = rules.entries.iter().enumerate().filter(|(_, it)| it.position.source == 0);
         let idle = own.filter(|&(at, _)| shadows.fault(at).is_some());
-        let idle: FxHashSet<_> = idle.map(|(_, entry)| entry.position.line).collect();
-        let lines = line::lines(rules.sources[0].text.trim_end()).zip(1..);
-        lines.filter(|(_, number)| !idle.contains(number)).map(|it| it.0.to_owned()).collect()
+        idle.map(|(_, entry)| entry.position.line).collect()
     }
 
     /// Whether it is `azd`'s list of what not to deploy, and nobody has relaxed it.

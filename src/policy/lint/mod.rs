@@ -221,17 +221,25 @@ impl<'r> Linter<'r> {
     fn toolchain(&self, at: usize) -> Option<Fault> {
         let entry = &self.root.rules.entries[at];
         let pattern = self.root.rules.pattern(entry);
-        let message = if entry.permissions != Permissions::all() {
+        let harm = if entry.permissions != Permissions::all() {
             return None;
         } else if bulk::named_part(pattern) == ".git" {
-            "stops every `grep -r` in the root, and `.git` is read-only anyway; add a `!relax` \
-             line for it, or run `shellfence init`"
+            "stops every `grep -r` in the root, and `.git` is read-only anyway"
         } else {
             bulk::of_pattern(pattern, &self.root.path)?;
-            "stops the commands that build, run or remove these files; add a `!relax` line to \
-             only hide them from searches, or run `shellfence init`"
+            "stops the commands that build, run or remove these files"
         };
-        Some((RemarkKind::BlocksToolchain, message.to_owned()))
+        let Line::Deny(written, _) = Line::parse(self.root.rules.line(entry.position)) else {
+            return None;
+        };
+        // `init` relaxes a `.clineignore` only while that is the policy.
+        let [.., clineignore] = POLICY_NAMES;
+        let advice = match &*self.root.rules.sources[0].name {
+            name if name == clineignore => "run `shellfence init`".to_owned(),
+            name => format!("add `!relax {written}` at the end of {name}"),
+        };
+        let message = format!("{harm}; to only hide them from searches, {advice}");
+        Some((RemarkKind::BlocksToolchain, message))
     }
 }
 

@@ -9,14 +9,12 @@ mod section;
 mod starter;
 mod survey;
 
-use std::collections::BTreeSet;
-
 pub use self::evidence::Certainty;
 pub use self::gaps::gaps;
 pub use self::others::{borrowed_section, over_tracked_files, unenforced};
 pub use self::personal::personal_policy;
-use self::section::DISPOSABLE_HEADING;
 pub use self::section::add_section;
+use self::section::relax_sections;
 pub use self::starter::{Choice, packaging_lines, secret_lines, starter_policy, unprotected};
 pub use self::survey::{Secret, Survey};
 use crate::policy::{Draft, POLICY_NAMES, PolicyError};
@@ -30,27 +28,14 @@ const USABLE_HEADING: &str =
 
 /// An `.agentignore` that includes `root`'s `.clineignore` and relaxes the lines that only save
 /// tokens, and frees env templates. `None` if there is neither to do.
-pub fn relaxed_policy(root: &str) -> Result<Option<String>, PolicyError> {
+pub fn relaxed_policy(root: &str, survey: &Survey) -> Result<Option<String>, PolicyError> {
     let [.., original_name] = POLICY_NAMES;
     let original = Draft::read(original_name, root)?;
-    let mut relaxed = BTreeSet::new();
-    let mut disposable = BTreeSet::new();
-    for (pattern, trees) in original.bulk_lines(root) {
-        relaxed.insert(format!("!relax {pattern}"));
-        disposable.extend(trees.iter().map(|tree| format!("!disposable {tree}")));
-    }
-    let templates = original.template_lifts();
-    if relaxed.is_empty() && templates.is_empty() {
+    let sections = relax_sections(&original, root, survey);
+    if sections.is_empty() {
         return Ok(None);
     }
-    let survey = Survey::of(root);
-    disposable.extend(survey.disposable_lines());
-    let mut text = including(original_name);
-    let heading =
-        "These lines only save tokens, so they hide files from searches and stop nothing.";
-    add_section(&mut text, heading, relaxed);
-    add_section(&mut text, "Templates, which hold no real values.", templates);
-    add_section(&mut text, DISPOSABLE_HEADING, disposable);
+    let mut text = including(original_name) + &sections;
 
     let draft = Draft::parse(&text, root, None)?;
     let exposed = survey.secrets.iter().filter(|secret| {

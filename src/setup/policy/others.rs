@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::evidence::{has_telling_name, is_template};
-use super::section::{add_section, relax_sections};
+use super::evidence::has_telling_name;
+use super::section::{add_section, relax_sections, without_idle_lines};
 use super::survey::{GitFiles, Survey};
 use crate::model::path;
-use crate::policy::{Draft, PolicyError, exact_pattern, read_text};
+use crate::policy::{Draft, PolicyError, read_text};
 
 const IGNORE_FILES: [&str; 7] = [
     ".cursorignore",
@@ -82,12 +82,13 @@ fn may_include(file: &str, git: &GitFiles) -> bool {
     IGNORE_FILES.contains(&file) && (!git.is_repository || git.tracked.contains(file))
 }
 
-/// The lines that put `sources` in force. They go first in a policy, so that no `!` line of another
-/// tool's lifts a rule of ours.
+/// The lines that put `sources` in force. They go before the policy's `own` text, so that no `!`
+/// line of another tool's lifts a rule of ours.
 pub fn borrowed_section(
     root: &str,
     survey: &Survey,
     sources: &[Unenforced],
+    own: &str,
 ) -> Result<String, PolicyError> {
     let (included, copied): (Vec<_>, Vec<_>) =
         sources.iter().partition(|source| may_include(source.file, &survey.git));
@@ -100,18 +101,9 @@ pub fn borrowed_section(
     if text.is_empty() {
         return Ok(text);
     }
-    text = Draft::parse(&text, root, None)?.useful_lines().join("\n") + "\n";
-    text += &relax_sections(&Draft::parse(&text, root, None)?, root);
-
-    let draft = Draft::parse(&text, root, None)?;
-    let is_caught = |file: &&String| {
-        let is_by_wildcard = |(pattern, denies): (&str, bool)| denies && pattern.contains(".env");
-        is_template(file) && draft.line_for_reading(file).is_some_and(is_by_wildcard)
-    };
-    let templates = survey.namesakes.iter().filter(is_caught);
-    let lifts = templates.map(|file| format!("!{}", exact_pattern(file)));
-    add_section(&mut text, "Templates hold no secret.", lifts);
-    Ok(text)
+    text = without_idle_lines(&text, "", root)?;
+    text += &relax_sections(&Draft::parse(&text, root, None)?, root, survey);
+    without_idle_lines(&text, own, root)
 }
 
 /// The patterns in `section` that cover tracked files in which no secret was seen, with how many.

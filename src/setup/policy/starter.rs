@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::evidence::{Certainty, kind_of};
-use super::section::{DISPOSABLE_HEADING, add_section};
+use super::section::{DISPOSABLE_HEADING, add_section, without_idle_lines};
 use super::survey::{Secret, Survey};
 use crate::model::path;
 use crate::policy::{Draft, PolicyError, exact_pattern};
@@ -105,7 +105,7 @@ pub fn starter_policy(
     disposable.extend(outputs.map(|tree| format!("!disposable {}/", exact_pattern(tree))));
     disposable.retain(|line| theirs.lines().all(|other| other != line));
     add_section(&mut text, DISPOSABLE_HEADING, disposable);
-    Ok(Draft::parse(&text, root, None)?.useful_lines().join("\n") + "\n")
+    without_idle_lines(&text, "", root)
 }
 
 /// Lines that name each path, so that they undo no other `!` line of a policy that they are added to.
