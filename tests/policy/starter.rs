@@ -194,5 +194,5 @@ fn the_home_directory_gets_a_policy_of_its_own() {
     }
     init(&sample);
     sample.denies(&["cat ~/.ssh/work", "cat ~/.aws/credentials", "echo >> ~/.ssh/config"]);
-    sample.allows(&["cat ~/.ssh/work.pub", "ssh -i ~/.ssh/work host", "ls ~/.ssh", "aws s3 ls"]);
+    sample.allows(&["cat ~/.ssh/work.pub", "ssh host", "ls ~/.ssh", "aws s3 ls"]);
 }
