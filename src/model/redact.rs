@@ -38,7 +38,7 @@ pub fn file(text: &str, gap: &mut dyn FnMut(&str) -> char) -> String {
     // A line of Base64 may end in `=`, and so look like an assignment.
     let is_variable = |entry: &Entry<'_>| {
         let is_padded = entry.value.bytes().all(|byte| byte == b'=');
-        !entry.is_commented_out && !(is_padded && credential::secret_part("", entry.key).is_some())
+        !(entry.is_commented_out || is_padded && credential::secret_part("", entry.key).is_some())
     };
     for entry in dotenv::entries(text).filter(is_variable) {
         let Range { start, end } = entry.value_span;
