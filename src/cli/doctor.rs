@@ -4,6 +4,9 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
+use serde::Serialize;
+use serde_json::json;
+
 use self::Check::{Fail, Note, Pass};
 use super::init::{RGIGNORE, policies_of};
 use super::style::{FAILED, HEADING, PASSED, WARNING};
@@ -23,22 +26,35 @@ const NAMED_SECRETS: usize = 10;
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Exit status: 0 the guard is on, 1 it is off or broken somewhere.")]
-pub struct Args {}
+pub struct Args {
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
 
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase", tag = "status", content = "message")]
 enum Check {
     Pass(String),
     Note(String),
     Fail(String),
 }
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let project = Installation::here(false)?;
     let scopes: Vec<_> =
         [Some(project.clone()), project.for_user()].into_iter().flatten().collect();
-    let mut is_sound = print("policy", &check_policy(&project))?;
+    let mut sections = Vec::new();
+    let mut is_sound = true;
+    let mut report = |name: &str, checks: &[Check]| {
+        is_sound &= !checks.iter().any(|check| matches!(check, Fail(_)));
+        sections.push(json!({"name": name, "checks": checks}));
+        if args.json { Ok(()) } else { print(name, checks) }
+    };
+    report("policy", &check_policy(&project))?;
     let workspace = Workspace::new(&path::from_os(&project.base), Deadline::after(limits::TIME));
     if let Some(advice) = git::too_old(&workspace) {
-        print("git", &[Note(advice)])?;
+        report("git", &[Note(advice)])?;
     }
     let mut is_registered = false;
     for host in Host::ALL {
@@ -56,17 +72,19 @@ pub fn run(_: Args) -> anyhow::Result<ExitCode> {
         } else {
             continue;
         };
-        is_sound &= print(host.name(), &checks)?;
+        report(host.name(), &checks)?;
     }
     if !is_registered {
         let advice = "the hook is not registered with any host; run `shellfence init`";
-        is_sound &= print("hosts", &[Fail(advice.to_owned())])?;
+        report("hosts", &[Fail(advice.to_owned())])?;
+    }
+    if args.json {
+        writeln!(io::stdout(), "{}", json!({"ok": is_sound, "sections": sections}))?;
     }
     Ok(ExitCode::from(u8::from(!is_sound)))
 }
 
-/// Returns whether nothing failed.
-fn print(heading: &str, checks: &[Check]) -> io::Result<bool> {
+fn print(heading: &str, checks: &[Check]) -> io::Result<()> {
     let mut out = anstream::stdout().lock();
     writeln!(out, "{HEADING}{heading}{HEADING:#}")?;
     for check in checks {
@@ -77,7 +95,7 @@ fn print(heading: &str, checks: &[Check]) -> io::Result<bool> {
         };
         writeln!(out, "  {style}{label}{style:#} {}", printable(text))?;
     }
-    Ok(!checks.iter().any(|check| matches!(check, Fail(_))))
+    Ok(())
 }
 
 fn check_policy(project: &Installation) -> Vec<Check> {
@@ -93,6 +111,10 @@ fn check_policy(project: &Installation) -> Vec<Check> {
     };
     let mut checks: Vec<Check> =
         policies.files().map(|file| Pass(format!("{file} is in force"))).collect();
+    if policies.roots().any(|root| policies.is_on_copy(root)) {
+        let state = "this commit is from before the policy, so its last copy holds";
+        checks.push(Note(format!("{state}; to end that, delete {}", policy::kept::FOLDER)));
+    }
     let broken_settings = policies.roots().filter_map(|root| Settings::load(root).err());
     checks.extend(broken_settings.map(|error| Fail(error.to_string())));
     checks.extend(policy::lint(&policies).iter().map(|remark| Note(remark.to_string())));
@@ -184,10 +206,14 @@ fn check_host(host: Host, project: &Installation, scopes: &[&Installation]) -> V
     checks.extend(status.faults.into_iter().map(Fail));
     checks.extend(status.notes.into_iter().map(Note));
     checks.extend(status.exposed.iter().map(|what| Note(format!("not masked: {what}"))));
-    let last_call = Journal::of(&scopes[0].environment).and_then(|journal| journal.last_call(host));
+    let root = policies_of(project).ok().and_then(|it| it.roots().next().map(str::to_owned));
+    let journal = Journal::of(&project.environment).zip(root);
+    let last_call = journal.and_then(|(journal, root)| journal.last_call(host, &root));
     checks.push(match last_call.map(humantime::format_rfc3339_seconds) {
-        Some(time) => Pass(format!("last called in the hour from {time}")),
-        None => Note("has never called the hook; restart it if it is running".to_owned()),
+        Some(time) => Pass(format!("last called in this project in the hour from {time}")),
+        None => Note(
+            "has never called the hook in this project; restart it if it is running".to_owned(),
+        ),
     });
     checks
 }

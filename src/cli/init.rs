@@ -11,8 +11,10 @@ use self::policy::{PolicyFile, offer_personal};
 use super::planner::{Consent, Planner, say, shown};
 use super::style::{FAILED, WARNING};
 use crate::guard::printable;
+use crate::hosts::journal::upkeep;
 use crate::hosts::{HOOK_FILES, Host};
 use crate::model::path;
+use crate::policy::kept::Kept;
 use crate::policy::{Policies, PolicyError, Site};
 use crate::setup::hooks::change::{Transaction, lossy_text, read_bytes};
 use crate::setup::hooks::{Change, Installation};
@@ -67,6 +69,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     transaction.commit(&planner.accepted)?;
+    if let (false, Ok(policies)) = (args.global, policies_of(&installation)) {
+        let (root, environment) = (path::from_os(&installation.base), &installation.environment);
+        hosts.iter().for_each(|&host| upkeep::refresh(&policies, &root, host, environment));
+    }
     report(&installation, &hosts, planner.had_changes)
 }
 
@@ -81,7 +87,8 @@ pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
         .collect::<Result<Vec<_>, _>>()?
         .concat();
     let stays = |host: &Host| !hosts.contains(host) && installation.is_registered(*host);
-    if !args.global && !Host::ALL.iter().any(stays) {
+    let is_last = !args.global && !Host::ALL.iter().any(stays);
+    if is_last {
         changes.extend(remove_mirror(&installation)?);
     }
     for &host in &hosts {
@@ -99,6 +106,9 @@ pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
         say(format_args!("Nothing to remove in {}.{hint}", shown(&installation.base)))?;
     } else if Planner::new(args.yes, Consent::Given).offer("Remove the hook?", &changes)? {
         transaction.commit(&changes)?;
+        if is_last {
+            Kept::at(&path::from_os(&installation.base)).forget();
+        }
         say("Removed. Policy files are yours, and stay.")?;
     } else {
         return Ok(ExitCode::FAILURE);

@@ -1,5 +1,6 @@
 //! Arguments and presentation. Decides nothing.
 
+mod allow;
 mod check;
 mod corpus;
 mod doctor;
@@ -50,6 +51,8 @@ enum Command {
     Lint(lint::Args),
     /// Show the calls that were stopped, and why
     Log(log::Args),
+    /// Let a stopped call pass, once or for a while
+    Allow(allow::Args),
     /// Run, compare and time sets of commands
     #[command(subcommand)]
     Corpus(corpus::Command),
@@ -90,6 +93,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Mask => run::mask(),
         Command::Env(command) => env::run(command),
         Command::Lint(args) => lint::run(args),
+        Command::Allow(args) => allow::run(args),
         Command::Log(args) => log::run(args),
         Command::Corpus(command) => corpus::run(command),
         Command::Completions { shell } => {

@@ -14,7 +14,7 @@ use crate::policy::Rule;
 pub enum Verdict {
     /// No objection. The host's own approval still follows.
     Allow,
-    /// The call's own text could not be followed.
+    /// The call's own text could not be followed, or it changes a host's settings.
     Unresolved,
     /// The call must not run.
     Deny,
@@ -49,7 +49,7 @@ pub struct Finding {
     pub behind: Option<String>,
     /// The rule that decided, if one matched.
     pub rule: Option<Rule>,
-    /// An `allow` pattern lifts the rule for this command.
+    /// The rule gives way: to an `allow` pattern, the user's pass or a formatter.
     pub exempt: bool,
     /// Set if the rule denies the pair, and the file is usable.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -18,8 +18,8 @@ use crate::model::limits::{self, Limit};
 use crate::model::path;
 use crate::model::span::Span;
 use crate::model::value::Partial;
-use crate::policy::{OnUnresolved, Policies, PolicyError, Query, Rule};
-use crate::workspace::sweep::{Follow, Sweep};
+use crate::policy::{OnUnresolved, Policies, PolicyError, Protection, Query, Rule};
+use crate::workspace::sweep::{Follow, KeepsMeaning, Sweep};
 use crate::workspace::{Kind, Workspace};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,6 +49,8 @@ pub(super) struct Judge<'g> {
     step: usize,
     /// Set while a sweep's root is judged.
     in_tree: bool,
+    /// Set while a formatter's sweep is judged.
+    keeps_meaning: Option<KeepsMeaning>,
     /// The written file whose loads are being judged.
     loaded_by: Option<String>,
 
@@ -58,6 +60,8 @@ pub(super) struct Judge<'g> {
     stopped_command: Option<Span>,
     /// The first thing that could not be followed.
     unresolved: Option<Stop>,
+    /// The first change to a host's settings, which is for the user to decide.
+    question: Option<Stop>,
     findings: Vec<Finding>,
     seen: FxHashSet<(String, Permission, usize, Span)>,
     offer: Option<String>,
@@ -91,10 +95,12 @@ impl<'g> Judge<'g> {
             usages: Usages::new(policies, workspace, call.masked),
             step: 0,
             in_tree: false,
+            keeps_meaning: None,
             loaded_by: None,
             stop: None,
             stopped_command: None,
             unresolved: None,
+            question: None,
             findings: Vec::new(),
             seen: FxHashSet::default(),
             offer: None,
@@ -183,14 +189,7 @@ impl<'g> Judge<'g> {
         }
         let search = Search { policies: self.policies, workspace: self.workspace, sweep };
         let mut is_denied = false;
-        // A project's `format` script comes upon the hooks' settings, and keeps their meaning.
-        let is_formatter = root.origin.behind.is_some()
-            && sweep.operation == Operation::Edit
-            && sweep.is_filtered();
         let outcome = search.run(root.path, written, &mut |denial| {
-            if is_formatter && self.rule_for(denial.query).is_some_and(|rule| rule.is_built_in()) {
-                return true;
-            }
             let landing = sweep.landing.map(|landing| path::join(landing, denial.entry.relative));
             let operation = match (sweep.operation, denial.query.permission) {
                 // A sweep that reads writes only the copies that it makes.
@@ -275,6 +274,8 @@ impl<'g> Judge<'g> {
         let is_liftable = denies && !rule.as_ref().is_some_and(Rule::is_built_in);
         let usage = is_liftable.then(|| self.usages.of(query, act));
         let usage = usage.and_then(|usage| usage.map_err(|error| self.fail(error)).ok()?);
+        let is_built_in = denies && !is_liftable;
+        let protection = is_built_in.then(|| self.policies.protection(query));
         let finding = Finding {
             path: self.shown(query.path),
             permission: query.permission,
@@ -284,11 +285,17 @@ impl<'g> Judge<'g> {
             span: origin.span,
             loaded_by: self.loaded_by.clone(),
             behind: origin.behind.map(|label| Partial(label).shown()),
-            exempt: is_liftable && self.is_exempt(query.path, origin),
+            exempt: denies && self.is_lifted(protection, query, origin),
             usage,
             rule,
         };
-        let is_denied = finding.is_denied();
+        let mut is_denied = finding.is_denied();
+        let is_edit = !act.is_swept && !act.operation.is_on_entry();
+        if is_denied && is_edit && protection == Some(Protection::HostSettings) {
+            self.question
+                .get_or_insert(Stop::Denied { finding: finding.clone(), suggestion: None });
+            is_denied = false;
+        }
         if is_denied && self.stop.is_none() {
             self.stop = Some(Stop::Denied { finding: finding.clone(), suggestion: None });
             self.stopped_command = origin.command.filter(|_| self.command_text(origin).is_some());
@@ -303,7 +310,27 @@ impl<'g> Judge<'g> {
         is_denied
     }
 
+    /// Whether a rule that denies `query` gives way. `protection` is set for a built-in rule.
+    fn is_lifted(
+        &mut self,
+        protection: Option<Protection>,
+        query: &Query<'_>,
+        origin: Origin<'_>,
+    ) -> bool {
+        let is_layout = || self.keeps_meaning.is_some_and(|it| it(self.workspace, query.path));
+        match protection {
+            None => self.is_exempt(query.path, origin),
+            Some(Protection::Work) => self.call.has_pass,
+            Some(Protection::HostSettings) => self.call.has_pass || is_layout(),
+            Some(Protection::Hook) => is_layout(),
+            Some(Protection::Guard) => false,
+        }
+    }
+
     fn is_exempt(&mut self, path: &str, origin: Origin<'_>) -> bool {
+        if self.call.has_pass {
+            return true;
+        }
         let Some(command) = self.command_text(origin) else { return false };
         let exempts = self.exemptions.exempts(command, path);
         exempts.map_err(|error| self.fail(error)).unwrap_or(false)
@@ -332,7 +359,7 @@ impl<'g> Judge<'g> {
         keys_in: impl FnOnce(&[String]) -> Result<Vec<Vec<String>>, String>,
     ) {
         let written = markers::written(self.call);
-        if written.is_empty() || self.stop.is_some() {
+        if written.is_empty() || self.stop.is_some() || self.call.has_pass {
             return;
         }
         let (files, texts) =
@@ -350,7 +377,9 @@ impl<'g> Judge<'g> {
     }
 
     pub(super) fn report(self) -> Report {
-        let (verdict, stop) = match (self.stop, self.unresolved) {
+        let must_ask = self.question.is_some();
+        let unresolved = self.question.or(self.unresolved).filter(|_| !self.call.has_pass);
+        let (verdict, stop) = match (self.stop, unresolved) {
             (None, None) => (Verdict::Allow, None),
             // With no policy anywhere there is nothing to protect.
             (None | Some(Stop::Failure { .. } | Stop::Exposes { .. }), _)
@@ -359,8 +388,8 @@ impl<'g> Judge<'g> {
                 (Verdict::Allow, None)
             }
             (None, unresolved) => match self.exemptions.on_unresolved() {
-                Ok(OnUnresolved::Allow) => (Verdict::Allow, None),
-                Ok(OnUnresolved::Ask) => (Verdict::Unresolved, unresolved),
+                Ok(OnUnresolved::Allow) if !must_ask => (Verdict::Allow, None),
+                Ok(OnUnresolved::Ask | OnUnresolved::Allow) => (Verdict::Unresolved, unresolved),
                 Ok(OnUnresolved::Deny) => (Verdict::Deny, unresolved),
                 Err(error) => (Verdict::Deny, Decision::from(error).stop),
             },
@@ -390,10 +419,11 @@ impl Observer for Judge<'_> {
 
     fn sweep(&mut self, root: &Access<'_>, written: &str, sweep: &Sweep<'_>) {
         self.in_tree = true;
+        self.keeps_meaning = sweep.keeps_meaning.filter(|_| sweep.operation == Operation::Edit);
         // Only the sweep that causes the stop has narrower commands to offer.
         self.stopped_command = None;
         self.in_every_case(|judge| judge.judge_sweep(root, written, sweep));
-        self.in_tree = false;
+        (self.in_tree, self.keeps_meaning) = (false, None);
     }
 
     fn exposes(&mut self, Exposure { key, from, how }: Exposure<'_>, origin: Origin<'_>) {

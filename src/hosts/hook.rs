@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
 
+use super::journal::{Facts, Journal, passes, upkeep};
 use super::json::Object;
 use super::lowering::{Lowered, Lowering};
 use super::moment::Moment;
@@ -52,6 +53,7 @@ pub struct Answer {
     pub verdict: Verdict,
     /// Why a call, its output or a prompt is stopped, or which key has leaked.
     pub reason: Option<String>,
+    pub(super) facts: Facts,
 }
 
 /// What is known of a call so far, for a reply that has to be made part way.
@@ -143,8 +145,10 @@ impl Hook {
     fn respond(&self, time: Duration, payload: impl Read, progress: &Progress) -> Answer {
         let mut to = Lowering::new(&self.environment, &self.directory);
         to.workspace = Workspace::new("/", Deadline::after(time));
+        let mut facts = Facts::default();
         let read = self.read(payload, progress, |moment, fields, whole| match moment.event {
             Event::BeforeTool => {
+                facts.attempt = fields.text("tool_use_id").map(Cow::into_owned);
                 Continue(whole.and_then(|()| lower(moment, fields, progress.masked, &mut to)))
             }
             _ => Break(conclude(moment, moment.respond(fields, whole, &mut to))),
@@ -153,23 +157,53 @@ impl Hook {
             Break(answer) => return answer,
             Continue(Err(refusal)) => Decision::failure(refusal),
             Continue(Ok(Ok(()))) if to.call.steps.is_empty() => Decision::allow(),
-            Continue(Ok(lowered)) => self.decide(lowered, to, progress),
+            Continue(Ok(lowered)) => self.decide(lowered, to, progress, &mut facts),
         };
         let (sender, reason) = (progress.moment(self).sender, progress.reason(&decision));
         let reply = match &reason {
             None => sender.no_objection(),
             Some(reason) => self.stop(progress, &decision, reason),
         };
-        Answer { host: sender.host, reply, verdict: decision.verdict, reason }
+        let mut verdict = decision.verdict;
+        match decision.stop {
+            Some(Stop::Denied { finding, .. }) => {
+                if sender.ask.is_none() {
+                    verdict = Verdict::Deny;
+                }
+                facts.rule = finding.rule.as_ref().map(ToString::to_string);
+                facts.path = Some(finding.path);
+            }
+            Some(Stop::Exposes { file, .. }) => facts.path = file,
+            Some(Stop::Marker { file, .. }) => facts.path = Some(file),
+            _ => {}
+        }
+        Answer { host: sender.host, reply, verdict, reason, facts }
     }
 
-    fn decide(&self, lowered: Lowered, to: Lowering<'_>, progress: &Progress) -> Decision {
+    fn decide(
+        &self,
+        lowered: Lowered,
+        mut to: Lowering<'_>,
+        progress: &Progress,
+        facts: &mut Facts,
+    ) -> Decision {
         progress.tool.get_or_init(|| to.call.tool.clone());
         let decision = match (Guard::open(&to.site, self.environment.clone()), lowered) {
             (Err(error), _) => error.into(),
             (Ok(guard), Ok(())) => {
+                let policies = guard.policies();
+                facts.project = policies.roots().next().map(|it| (it.into(), policies.version()));
+                let host = progress.moment(self).sender.host;
+                upkeep::before(&to.call, policies, host, &self.environment);
                 let guard = guard.with_time_limit(to.workspace.deadline().remaining());
                 let mut decision = guard.decide(&to.call);
+                facts.call = passes::name_of(&to.call, &decision);
+                let guard = guard.with_time_limit(to.workspace.deadline().remaining());
+                if self.has_pass(facts) {
+                    to.call.has_pass = true;
+                    decision = guard.decide(&to.call);
+                    facts.call = None;
+                }
                 alternative::suggest(&mut decision, guard, &to);
                 decision
             }
@@ -178,6 +212,13 @@ impl Hook {
         };
         progress.roots.get_or_init(|| to.site.roots);
         decision
+    }
+
+    fn has_pass(&self, facts: &Facts) -> bool {
+        let attempt = facts.attempt.as_deref().unwrap_or_default();
+        facts.call.as_ref().is_some_and(|call| {
+            Journal::of(&self.environment).is_some_and(|journal| journal.redeem(call, attempt))
+        })
     }
 
     /// Hands `take` the fields that could be read, and why they are not all, if they are not.
@@ -230,12 +271,8 @@ impl Hook {
     fn stop(&self, progress: &Progress, decision: &Decision, message: &str) -> Reply {
         let sender = progress.moment(self).sender;
         let roots = progress.roots.get().map_or(&[][..], Vec::as_slice);
-        if let (Verdict::Unresolved, Some(Stop::Unresolved { reason, .. }), Some(ask)) =
-            (decision.verdict, &decision.stop, sender.ask)
-        {
-            let question =
-                format!("shellfence cannot tell what this touches: {}", printable(reason));
-            return ask(shortened(&question, REASON_CHARS));
+        if let Some((ask, question)) = sender.ask.zip(question(decision)) {
+            return ask(shortened(&printable(&question), REASON_CHARS));
         }
         let keep_going = sender.keep_going.filter(|_| self.keep_going);
         keep_going
@@ -260,7 +297,22 @@ fn lower(
 fn conclude(Moment { sender, .. }: Moment, Outcome { reply, reason }: Outcome) -> Answer {
     let verdict = if reason.is_some() { Verdict::Deny } else { Verdict::Allow };
     let reply = reply.unwrap_or_else(|| sender.no_objection());
-    Answer { host: sender.host, reply, verdict, reason }
+    Answer { host: sender.host, reply, verdict, reason, facts: Facts::default() }
+}
+
+/// What to ask the user, if the call is theirs to decide.
+fn question(decision: &Decision) -> Option<String> {
+    match decision.stop.as_ref().filter(|_| decision.verdict == Verdict::Unresolved)? {
+        Stop::Unresolved { reason, .. } => {
+            Some(format!("shellfence cannot tell what this touches: {reason}"))
+        }
+        Stop::Denied { finding, .. } => Some(format!(
+            "shellfence: this changes {}, where hooks can be switched off. Check that it leaves \
+             them alone.",
+            finding.path
+        )),
+        _ => None,
+    }
 }
 
 pub fn shortened(text: &str, chars: usize) -> &str {

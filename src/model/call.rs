@@ -36,6 +36,8 @@ pub struct ToolCall {
     pub unhooked_input: bool,
     /// The host masks all that the call prints, also if it fails or runs in the background.
     pub masked: bool,
+    /// The user has let this call pass, so only the guard's own files are protected.
+    pub has_pass: bool,
     /// What a file tool puts in the files that its steps write, in order.
     pub edits: Vec<Edit>,
 }

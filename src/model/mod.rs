@@ -4,6 +4,7 @@ pub mod access;
 pub mod bytes;
 pub mod call;
 pub mod credential;
+pub mod digest;
 pub mod dotenv;
 pub mod environment;
 pub mod escapes;

@@ -25,7 +25,7 @@ const MAX_LINKS: usize = 40;
 pub type Reason = &'static str;
 
 const POLICY: Reason = "the policy is read-only";
-const HOOKS: Reason = "hooks and their settings are read-only";
+pub const HOOKS: Reason = "hooks and their settings are read-only";
 const GUARD: Reason = "the guard itself is read-only";
 
 /// Names that only git may write, anywhere in a workspace.
@@ -74,6 +74,7 @@ impl Files {
     pub fn of_root(root: &str, sources: &[Source], hooks: Option<GuardFiles>) -> Self {
         let mut found = Finder::new(root);
         sources.iter().for_each(|source| found.add(&source.path, POLICY));
+        found.add_spelling(&path::join(root, super::kept::FOLDER), POLICY);
         let rows = hooks.map(|hooks| {
             [
                 (&POLICY_NAMES[..], POLICY),

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::built_in::{Files, disk};
 use super::fold::fold;
+use super::kept::Kept;
 use super::load::read_text;
 use super::reading::Place;
 use super::root::{Role, Root};
@@ -64,11 +65,29 @@ fn policy_of_main_checkout(directory: &str) -> Option<Found> {
     let private = follow(directory, pointer.strip_prefix("gitdir:")?);
     // A submodule has a `.git` file too, but no `commondir`.
     let common = follow(&private, &read_text(&path::join(&private, "commondir")).ok()?);
-    policy_in(path::parent(&common), Barred::HasNoPolicy).ok()?
+    let main = path::parent(&common);
+    or_copy(main, policy_in(main, Barred::HasNoPolicy).ok()?)
 }
 
 fn policy_for(directory: &str, barred: Barred) -> Result<Option<Found>, PolicyError> {
-    Ok(policy_in(directory, barred)?.or_else(|| policy_of_main_checkout(directory)))
+    let found = policy_in(directory, barred)?;
+    if found.as_ref().is_some_and(|found| found.name == POLICY_NAMES[0]) {
+        return Ok(found);
+    }
+    Ok(match fs::metadata(path::to_os(&path::join(directory, ".git"))) {
+        Ok(git) if git.is_dir() => or_copy(directory, found),
+        Ok(_) => found.or_else(|| policy_of_main_checkout(directory)),
+        Err(_) => found,
+    })
+}
+
+/// On a commit from before the policy its copy holds, also over a name that it had outranked.
+fn or_copy(directory: &str, found: Option<Found>) -> Option<Found> {
+    let rank = POLICY_NAMES.iter().position(|&it| found.as_ref().is_some_and(|f| f.name == it));
+    let kept = Kept::at(directory);
+    let name = kept.policy_among(&POLICY_NAMES[..rank.unwrap_or(POLICY_NAMES.len())]);
+    let name = name.filter(|name| kept.stands_in_for(name));
+    name.map(|name| Found { holder: kept.holder(), name, is_link: false }).or(found)
 }
 
 /// The roots above each directory that has been asked about, outermost first.

@@ -24,6 +24,8 @@ mod registration;
 #[cfg(unix)]
 mod searches;
 mod unknown_tools;
+#[cfg(unix)]
+mod way_on;
 
 use std::ffi::OsStr;
 use std::process::Output;

@@ -142,7 +142,7 @@ fn only_what_is_definite_stops_a_script() {
 fn a_formatter_may_come_upon_the_hooks_settings() {
     let sample = project(json!({
         "format": "prettier --write .",
-        "named": "prettier --write .claude/settings.json",
+        "named": "prettier --write --parser json5 .claude",
         "clean": "rm -r .claude",
     }));
     sample.write(".claude/settings.json", "{}").denies(&["npm run format"]);

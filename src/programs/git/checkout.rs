@@ -3,6 +3,8 @@
 //! Restoring a path, or applying one commit's changes, is an edit. Moving to another commit is
 //! not, unless it would change the guard's own files.
 
+mod old_commits;
+
 use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::revisions;
@@ -25,6 +27,7 @@ impl Invocation<'_, '_> {
     fn move_to(&mut self, commit: &str) -> bool {
         let commit = if commit == "-" { "@{-1}" } else { commit };
         let is_missing = is_known(commit)
+            && !self.keeps_guard_on(commit)
             && self.judge_all(&Files::between("HEAD", commit), Use::Move) == Found::Missing;
         if !is_missing {
             self.pending().note_name("HEAD", commit);

@@ -5,7 +5,7 @@ use crate::model::access::Operation;
 use crate::model::call::Dialect;
 use crate::model::environment::Environment;
 use crate::model::path;
-use crate::model::value::is_known;
+use crate::model::value::{Arg, is_known};
 use crate::policy::POLICY_NAMES;
 use crate::workspace::Kind;
 
@@ -45,6 +45,36 @@ pub fn set<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if let Some(&file) = arguments.operands.first() {
         process.touch(file, if is_own { Operation::Amend } else { Operation::Edit });
     }
+}
+
+/// `allow`, which writes the guard's state.
+pub fn allow<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    let names = ["HOME", "USERPROFILE", "XDG_STATE_HOME", "LOCALAPPDATA"].into_iter();
+    let variables = names.filter_map(|name| Some((name.into(), process.env(name)?.into())));
+    let state = Environment::Fixed(variables.collect()).state_directory();
+    match state.filter(|state| !arguments.has("-h") && process.is_guard_file(state)) {
+        Some(state) => {
+            let state = process.arena().alloc_str(&state);
+            process.touch(arguments.program.with(state), Operation::Write);
+        }
+        // The call has changed those variables, which is no way round.
+        None => super::files::reconfigure_guard(process, arguments),
+    }
+}
+
+/// No command that the table knows. One that cannot be told may be `allow`.
+pub fn other<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    if arguments.operands.first().is_some_and(|command| !is_known(command.text)) {
+        allow(process, arguments);
+    }
+}
+
+/// Whether an unknown program's words are those of `allow`. It may be a copy of this binary, or
+/// a wrapper.
+pub fn may_be_allow(argv: &[Arg<'_>]) -> bool {
+    let picks = |word: &Arg<'_>| word.text == "--last" || word.text.starts_with("--call");
+    argv.iter().skip_while(|word| word.text != "allow").any(picks)
+        || argv.iter().any(|word| word.text.contains("shellfence allow --"))
 }
 
 /// `run` finds the values to mask from its working directory.

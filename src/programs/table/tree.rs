@@ -1,5 +1,7 @@
 //! Which entries of a directory a `-tree` role reaches.
 
+mod layout;
+
 use super::extract::extract;
 use super::invocation::Invocation;
 use super::schema::Verb;
@@ -15,6 +17,7 @@ pub fn sweep<'a>(
 ) -> Sweep<'a> {
     let entry = invocation.program.entry();
     let mut sweep = Sweep::everything(operation);
+    sweep.keeps_meaning = layout::keeps_meaning(&invocation.split.arguments);
     if !entry.only.is_empty() {
         let extensions: Vec<_> = entry.only.words().collect();
         sweep = sweep.with_extensions(process.arena().alloc_slice_copy(&extensions));

@@ -31,6 +31,10 @@ pub(super) fn replace(path: PathBuf, text: &str, executable: bool) -> anyhow::Re
     let is_current = |before: &String| {
         if executable && cfg!(unix) {
             *before == after && which::which(&path).is_ok()
+        } else if is_javascript(&path) {
+            // Prettier drops the last semicolon even of a statement that it ignores.
+            let bare = |line: &str| line.trim_end_matches(';').to_owned();
+            before.lines().map(bare).eq(after.lines().map(bare))
         } else {
             before.lines().eq(after.lines())
         }
@@ -54,9 +58,31 @@ pub(super) fn is_ours(path: &Path) -> anyhow::Result<bool> {
 }
 
 pub(super) fn sealed(path: &Path, text: &str) -> String {
-    let is_javascript = path.extension().is_some_and(|extension| extension == "js");
-    let comment = if is_javascript { "//" } else { "#" };
+    let (comment, text) = if is_javascript(path) {
+        ("//", hidden_from_formatters(text))
+    } else {
+        ("#", text.to_owned())
+    };
     format!("{text}{comment} {}\n", seal(text.lines()))
+}
+
+fn is_javascript(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "js")
+}
+
+/// A formatter would break the seal. Prettier can be told only statement by statement.
+fn hidden_from_formatters(script: &str) -> String {
+    let mut marked = String::from(
+        "// deno-fmt-ignore-file\n// dprint-ignore-file\n\
+         // biome-ignore-all format: generated\n/* eslint-disable */\n",
+    );
+    for line in script.split_inclusive('\n') {
+        if line.starts_with(char::is_alphabetic) {
+            marked.push_str("// prettier-ignore\n");
+        }
+        marked.push_str(line);
+    }
+    marked
 }
 
 fn seal<'a>(lines: impl Iterator<Item = &'a str>) -> String {

@@ -1,6 +1,6 @@
 //! Asking git about a repository.
 //!
-//! Every question is about names. None makes git open a file of the work tree or a blob, so no
+//! No question makes git open a file of the work tree, and a blob is read only as stored, so no
 //! filter or text conversion has a chance to run; see [`Client`] for the rest of the precautions.
 
 mod client;

@@ -100,7 +100,7 @@ impl PendingChanges {
     }
 
     /// `files`, and what it may mean now that names have moved.
-    pub(super) fn readings(&self, files: &Files) -> Vec<Files> {
+    pub fn readings(&self, files: &Files) -> Vec<Files> {
         let mut readings = vec![files.clone()];
         // The index moves along with `HEAD`.
         if matches!(files, Files::Staged(commit) if commit == "HEAD") {

@@ -15,11 +15,14 @@ pub use metadata::Metadata;
 pub use narrowing::{Exclusion, Narrowing, Unwanted};
 pub use walk::{Entry, Follow, Walk};
 
-use super::Kind;
+use super::{Kind, Workspace};
 use crate::model::access::Operation;
 
 /// Whether the policy lets the file at an absolute path be read.
 pub type MayRead<'m> = dyn FnMut(&str) -> bool + 'm;
+
+/// Whether a program would change only the layout of the file at an absolute path.
+pub type KeepsMeaning = fn(&Workspace, &str) -> bool;
 
 type Filter<'a> = Rc<dyn Fn(&Entry<'_>, &mut MayRead<'_>) -> bool + 'a>;
 
@@ -32,6 +35,7 @@ pub struct Sweep<'a> {
     /// Where a copy of the root goes, as an absolute path. Each entry needs write there.
     pub landing: Option<&'a str>,
     pub narrowing: Option<Narrowing<'a>>,
+    pub keeps_meaning: Option<KeepsMeaning>,
     filters: Vec<Filter<'a>>,
 }
 
@@ -45,6 +49,7 @@ impl<'a> Sweep<'a> {
             max_depth: usize::MAX,
             landing: None,
             narrowing: None,
+            keeps_meaning: None,
             filters: Vec::new(),
         }
     }

@@ -7,7 +7,7 @@ use crate::model::access::Operation;
 use crate::model::call::Dialect;
 use crate::model::path;
 use crate::model::value::{Arg, OBSCURED, is_known};
-use crate::programs::table;
+use crate::programs::{shellfence, table};
 use crate::workspace::Kind;
 
 /// Whether a program in this directory can be taken to be what its name says.
@@ -51,6 +51,10 @@ impl<'a> Interpreter<'a> {
     fn run_unknown(&mut self, argv: &'a [Arg<'a>]) {
         if argv[0].text.contains(OBSCURED) {
             self.unresolved(argv[0], "it runs a program whose name the guard cannot follow");
+        }
+        if shellfence::may_be_allow(argv) {
+            let words = self.arena.alloc_slice_copy(&[argv[0], argv[0].with("allow")]);
+            table::run(self, shellfence::NAME, words);
         }
         // An alias has been followed already. Its name counts as a program only if it is one too.
         let is_only_alias = self.state.aliases.get(argv[0].text).is_some()
