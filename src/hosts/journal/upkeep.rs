@@ -9,9 +9,22 @@ use crate::policy::{Policies, read_text};
 
 /// git's commands that may take the policy out of the work tree.
 const MOVES: &[&str] = &["checkout", "switch", "bisect", "reset"];
-/// Those that can bring the policy into the history of `HEAD`, and not into the work tree.
-const REWRITES: &[&str] =
-    &["reset", "symbolic-ref", "update-ref", "update-index", "read-tree", "replace", "ours"];
+/// Those that can make a missing policy look deleted: they bring it into the history of `HEAD`
+/// alone, or take it out of all history.
+const REWRITES: &[&str] = &[
+    "reset",
+    "symbolic-ref",
+    "update-ref",
+    "update-index",
+    "read-tree",
+    "replace",
+    "ours",
+    "commit-tree",
+    "fast-import",
+    "filter-",
+    "reflog",
+    "gc",
+];
 
 /// Readies the copy for a call that may be about to need it.
 pub fn before(call: &ToolCall, policies: &Policies, host: Host, environment: &Environment) {
