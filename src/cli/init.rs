@@ -73,6 +73,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let (root, environment) = (path::from_os(&installation.base), &installation.environment);
         hosts.iter().for_each(|&host| upkeep::refresh(&policies, &root, host, environment));
     }
+    if !args.global {
+        super::corpus::report_history(&installation.base, &installation.environment)?;
+    }
     report(&installation, &hosts, planner.had_changes)
 }
 

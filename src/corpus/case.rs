@@ -21,12 +21,23 @@ pub enum Expectation {
     Stop,
 }
 
-/// Which of Cline's two hook runners sends the call.
+/// Whose payload carries the call. The first two are Cline's hook runners.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Envelope {
     Cli,
     Extension,
+    Claude,
+    Codex,
+    Gemini,
+    Copilot,
+    OpenCode,
+}
+
+impl Envelope {
+    fn is_clines(self) -> bool {
+        matches!(self, Self::Cli | Self::Extension)
+    }
 }
 
 /// One line of a corpus. Other fields are ignored, so a corpus can carry its own notes.
@@ -49,6 +60,9 @@ pub struct Case {
     pub input: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<Envelope>,
+    /// The host masks what the call prints, so it may load a usable file.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub masked: bool,
     /// Written to a copy of the workspace first. `None` removes a file.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, Option<String>>,
@@ -76,6 +90,9 @@ impl Case {
         let case: Self = serde_json::from_slice(line)
             .map_err(|error| error.to_string().replace(" at line 1 column ", " at column "))?;
         match (&case.command, &case.tool, &case.input) {
+            (_, None, _) if case.host.is_some_and(|host| !host.is_clines()) => {
+                Err("a case for that `host` needs `tool` and `input`".to_owned())
+            }
             (Some(_), None, None) | (None, Some(_), _) | (None, None, Some(_)) => Ok(case),
             (Some(_), ..) => {
                 Err("a case has `command`, or `tool` and `input`, not both".to_owned())
@@ -109,13 +126,33 @@ impl Case {
         }
     }
 
-    /// What Cline would send to its hook for this call.
+    /// What the host would send to its hook for this call.
     pub fn payload(&self, root: &str) -> String {
         let mut input = match &self.command {
             Some(command) => json!({ "commands": [command] }),
             None => self.input.clone().unwrap_or_default(),
         };
-        place_root(&mut input, root);
+        each_text(&mut input, &mut |text| *text = text.replace(ROOT_MARK, root));
+        let (tool, cwd) = (self.tool(), self.directory(root));
+        let flat = |event: &str| json!({"hook_event_name": event, "cwd": cwd, "tool_name": tool, "tool_input": input});
+        let payload = match self.host.unwrap_or(Envelope::Cli) {
+            Envelope::Cli | Envelope::Extension => self.cline_payload(&input, root),
+            Envelope::Claude => flat("PreToolUse"),
+            Envelope::Gemini => flat("BeforeTool"),
+            Envelope::Codex => {
+                let mut payload = flat("PreToolUse");
+                payload["turn_id"] = "1".into();
+                payload
+            }
+            Envelope::Copilot => json!({"cwd": cwd, "toolName": tool, "toolArgs": input}),
+            Envelope::OpenCode => {
+                json!({"directory": cwd, "input": {"tool": tool}, "output": {"args": input}})
+            }
+        };
+        payload.to_string()
+    }
+
+    fn cline_payload(&self, input: &Value, root: &str) -> Value {
         let parameters: Map<_, _> = (input.as_object().into_iter().flatten())
             .map(|(key, value)| (key.clone(), plain_text(value).into()))
             .collect();
@@ -129,7 +166,7 @@ impl Case {
             payload["hookName"] = "tool_call".into();
             payload["tool_call"] = json!({ "id": "1", "name": self.tool(), "input": input });
         }
-        payload.to_string()
+        payload
     }
 
     /// The bytes of one of `files`.
@@ -159,11 +196,11 @@ pub(super) fn plain_text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
-fn place_root(value: &mut Value, root: &str) {
+pub(super) fn each_text(value: &mut Value, change: &mut impl FnMut(&mut String)) {
     match value {
-        Value::String(text) => *text = text.replace(ROOT_MARK, root),
-        Value::Array(items) => items.iter_mut().for_each(|item| place_root(item, root)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| place_root(field, root)),
+        Value::String(text) => change(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| each_text(item, change)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| each_text(field, change)),
         _ => {}
     }
 }

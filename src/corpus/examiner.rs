@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::{Case, ROOT_MARK, Testbed};
-use crate::guard::{Decision, Guard, Verdict};
+use crate::guard::{Decision, Guard, Stop, Verdict};
 use crate::hosts;
 use crate::model::call::{Dialect, ToolCall};
 use crate::model::environment::Environment;
@@ -43,6 +43,8 @@ pub struct Outcome {
     pub answer: Answer,
     /// Why the call was stopped, or why there is no verdict.
     pub reason: Option<String>,
+    /// The rule that stopped the call, or else the kind of stop.
+    pub rule: Option<String>,
     pub time: Duration,
 }
 
@@ -100,10 +102,11 @@ impl<'t> Examiner<'t> {
         }
         let mut time = Duration::ZERO;
         let decided = panic::catch_unwind(AssertUnwindSafe(|| {
-            let (site, call) = match self.call(case) {
+            let (site, mut call) = match self.call(case) {
                 Ok(read) => read,
                 Err(refusal) => return Decision::failure(refusal),
             };
+            call.masked |= case.masked;
             let guard = match self.guard(site) {
                 Ok(guard) => guard,
                 Err(error) => return error.into(),
@@ -113,6 +116,7 @@ impl<'t> Examiner<'t> {
             time = start.elapsed();
             decision
         }));
+        let rule = decided.as_ref().ok().and_then(|decision| decision.stop.as_ref()).map(rule_of);
         let (answer, reason) = match decided {
             Ok(decision) => {
                 let answer = match decision.verdict {
@@ -130,7 +134,8 @@ impl<'t> Examiner<'t> {
             }
         };
         // A scratch directory's name differs from run to run.
-        Outcome { answer, reason: reason.map(|reason| reason.replace(root, ROOT_MARK)), time }
+        let marked = |text: String| text.replace(root, ROOT_MARK);
+        Outcome { answer, reason: reason.map(marked), rule: rule.map(marked), time }
     }
 
     fn call(&self, case: &Case) -> Result<(Site, ToolCall), String> {
@@ -141,7 +146,11 @@ impl<'t> Examiner<'t> {
                 let dialect = dialect.unwrap_or(Dialect::Bash);
                 Ok((site_of(case, root), ToolCall::shell(script, dialect, case.directory(root))))
             }
-            _ => through_cline(case, root, &self.testbed.environment()),
+            _ => {
+                let (site, call) = through_hook(case, root, &self.testbed.environment())?;
+                // Most hosts' payloads name no root.
+                Ok((Site { roots: vec![root.to_owned()], ..site }, call))
+            }
         }
     }
 
@@ -164,8 +173,20 @@ fn site_of(case: &Case, root: &str) -> Site {
     Site { roots: vec![root.to_owned()], directories: vec![case.directory(root)] }
 }
 
-/// The call as the hook reads it from Cline's payload.
-pub(super) fn through_cline(
+fn rule_of(stop: &Stop) -> String {
+    match stop {
+        Stop::Denied { finding, .. } => {
+            finding.rule.as_ref().map_or_else(|| "(no rule)".to_owned(), ToString::to_string)
+        }
+        Stop::Exposes { .. } => "(would let out a secret value)".to_owned(),
+        Stop::Unresolved { .. } => "(could not be followed)".to_owned(),
+        Stop::Marker { .. } => "(would overwrite a masked value)".to_owned(),
+        _ => "(could not be checked)".to_owned(),
+    }
+}
+
+/// The call as the hook reads it from its host's payload.
+pub(super) fn through_hook(
     case: &Case,
     root: &str,
     environment: &Environment,

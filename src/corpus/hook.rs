@@ -63,7 +63,8 @@ impl Hook {
             Ok(Some(message)) => (Answer::Deny, Some(examiner::cause_in(&message).to_owned())),
             Err(error) => (Answer::None, Some(error.to_string())),
         };
-        Outcome { answer, reason: reason.map(|reason| reason.replace(root, ROOT_MARK)), time }
+        let reason = reason.map(|reason| reason.replace(root, ROOT_MARK));
+        Outcome { answer, reason, rule: None, time }
     }
 
     fn exchange(
@@ -103,13 +104,26 @@ impl Hook {
     }
 }
 
+/// The message of a reply that stops the call, in the form of any host that a case can name.
+fn objection(reply: &Value) -> Option<&str> {
+    let reply = reply.get("hookSpecificOutput").unwrap_or(reply);
+    let key = match reply["permissionDecision"].as_str() {
+        _ if reply["cancel"] == true => "errorMessage",
+        _ if reply["decision"] == "deny" => "reason",
+        Some("deny" | "ask") => "permissionDecisionReason",
+        _ => return None,
+    };
+    Some(reply[key].as_str().unwrap_or_default())
+}
+
 /// The hook's message if it cancels the call. Cline's CLI ignores the exit status.
 fn read_reply(status: ExitStatus, output: &str) -> io::Result<Option<String>> {
     let control = output.lines().rev().find_map(|line| line.strip_prefix("HOOK_CONTROL\t"));
-    match serde_json::from_str::<Value>(control.unwrap_or(output)) {
-        Ok(reply) if reply["cancel"] == true => {
-            Ok(Some(reply["errorMessage"].as_str().unwrap_or_default().to_owned()))
-        }
+    let reply = serde_json::from_str::<Value>(control.unwrap_or(output));
+    if let Some(message) = reply.as_ref().ok().and_then(objection) {
+        return Ok(Some(message.to_owned()));
+    }
+    match reply {
         _ if !status.success() => Err(io::Error::other(format!("the hook failed ({status})"))),
         Err(_) if !output.trim().is_empty() => Err(io::Error::other("the reply is not JSON")),
         _ => Ok(None),

@@ -12,6 +12,7 @@ pub mod import;
 mod layout;
 pub mod pipeline;
 mod reader;
+pub mod recent;
 mod saved;
 mod score;
 mod testbed;
@@ -21,7 +22,7 @@ mod tree;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use case::{Case, Expectation, ROOT_MARK};
+pub use case::{Case, Envelope, Expectation, ROOT_MARK};
 pub use examiner::{Answer, Examiner, Outcome};
 pub use hook::Hook;
 pub use layout::Layout;

@@ -18,6 +18,10 @@ list:1 [list] deny → allow: cat .env
 list:2 [list] allow → deny: cat docs/guide.md
     `cat` would read docs/guide.md (draft:1: docs/)
 
+rule                  newly stopped  newly allowed
+.agentignore:1: .env              0              1
+draft:1: docs/                    1              0
+
 2 of 3 verdicts change: 1 newly stopped, 1 newly allowed
 ";
     assert_eq!((ran.code, ran.out.as_str()), (1, expected));

@@ -15,8 +15,7 @@ fn lines(records: &[Value]) -> String {
 }
 
 fn claude(cwd: &str, day: &str, command: &str) -> Value {
-    let call =
-        json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": command}});
+    let call = json!({"type": "tool_use", "id": format!("{cwd} {day}"), "name": "Bash", "input": {"command": command}});
     let message = json!({"role": "assistant", "content": [call]});
     json!({"type": "assistant", "cwd": cwd, "timestamp": format!("{day}T10:00:00.250Z"), "message": message})
 }
@@ -26,7 +25,7 @@ fn claude_code_gives_commands_with_their_directory_and_time() {
     let session = lines(&[json!({"type": "summary"}), claude("/app/src", "2026-03-01", "ls\npwd")]);
     let expected = json!([{
         "id": "s.jsonl:2", "kind": "claude-code", "command": "ls\npwd",
-        "cwd": "/app/src", "time": "2026-03-01T10:00:00Z",
+        "cwd": "/app/src", "masked": true, "time": "2026-03-01T10:00:00Z",
     }]);
     assert_eq!(import("s.jsonl", &session, ""), expected);
     assert_eq!(import("s.jsonl", utf16(&session.replace('\n', "\r\n")), ""), expected);

@@ -6,6 +6,8 @@ mod common;
 mod bench;
 mod diff;
 mod import;
+#[cfg(unix)]
+mod import_calls;
 mod run;
 
 use std::fs;
@@ -29,13 +31,21 @@ impl Ran {
 
 /// Runs `shellfence corpus ARGS` in the sample's home directory, which [`put`] writes to.
 fn corpus(sample: &Sample, args: &str) -> Ran {
+    shellfence(sample, &sample.home, &format!("corpus {args}"))
+}
+
+fn shellfence(sample: &Sample, directory: &Path, args: &str) -> Ran {
     let output = std::process::Command::new(env!("CARGO_BIN_EXE_shellfence"))
-        .arg("corpus")
         .args(shell_words::split(args).unwrap())
-        .current_dir(&sample.home)
+        .current_dir(directory)
         .env("HOME", &sample.home)
         .env_remove("XDG_CONFIG_HOME")
         .env_remove("XDG_STATE_HOME")
+        .env_remove("XDG_DATA_HOME")
+        .env_remove("CLAUDE_CONFIG_DIR")
+        .env_remove("CODEX_HOME")
+        .env_remove("COPILOT_HOME")
+        .env_remove("GEMINI_CLI_HOME")
         .output()
         .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();

@@ -1,5 +1,6 @@
 //! `shellfence corpus diff`.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -74,6 +75,17 @@ fn write(out: &mut dyn Write, diff: &Diff) -> io::Result<()> {
         sheet::write_case(out, &headline, &change.command, change.reason.as_deref())?;
     }
     sheet::end_list(out, diff.changes.len(), diff.changed)?;
+    if !diff.rules.is_empty() {
+        let mut rules = Vec::from_iter(&diff.rules);
+        rules.sort_by_key(|(_, total)| Reverse(total.newly_stopped + total.newly_allowed));
+        let rows = rules.into_iter().map(|(rule, total)| {
+            let (stopped, allowed) = (total.newly_stopped, total.newly_allowed);
+            vec![sheet::excerpt(rule, 100), stopped.to_string(), allowed.to_string()]
+        });
+        let header = vec!["rule", "newly stopped", "newly allowed"];
+        sheet::Sheet { header, rows: rows.collect(), text_columns: &[0] }.write(out)?;
+        writeln!(out)?;
+    }
     writeln!(
         out,
         "{} of {} verdicts change: {} newly stopped, {} newly allowed",

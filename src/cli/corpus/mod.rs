@@ -6,6 +6,7 @@ mod diff;
 mod html;
 mod import;
 mod junit;
+mod recent;
 mod run;
 mod sheet;
 
@@ -13,6 +14,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use super::output::print;
+pub(super) use recent::report_history;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {

@@ -1,10 +1,12 @@
 //! Tables and figures as text, for the terminal and the HTML report alike.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 use std::time::Duration;
 
 use comfy_table::{CellAlignment, Table, presets};
 
+use crate::corpus::import::Counts;
 use crate::guard::printable;
 
 /// A table whose cells are already printable.
@@ -35,6 +37,12 @@ pub fn excerpt(text: &str, most: usize) -> String {
         Some((end, _)) => format!("{}…", printable(&text[..end])),
         None => printable(text).into_owned(),
     }
+}
+
+pub fn most_first(counts: &Counts) -> Vec<(&String, &u64)> {
+    let mut sorted = Vec::from_iter(counts);
+    sorted.sort_by_key(|&(_, count)| Reverse(count));
+    sorted
 }
 
 /// One case in a list: what happened to it, its command, and the guard's reason.

@@ -29,7 +29,7 @@ impl Draft {
         case.id = Some(self.place.to_string().into());
         case.kind = if shell == Dialect::Zsh { "zsh" } else { "bash" }.to_owned();
         case.shell = Some(shell).filter(|&shell| shell != Dialect::Bash);
-        found(Ok(Entry { case, time: self.time }));
+        found(Ok(Entry { case, time: self.time, call_id: None }));
     }
 }
 

@@ -1,6 +1,10 @@
 //! Cases from agents' transcripts and from shell history.
 
+mod checkouts;
+mod database;
+mod file_tools;
 mod history;
+mod selection;
 mod transcript;
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
@@ -9,25 +13,30 @@ use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 
-use super::{BadLine, Case, Error, Place, ROOT_MARK, reader};
+pub use selection::{Account, Counts, Selection};
+
+use super::{BadLine, Case, Error, Place, reader};
 use crate::model::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Source {
-    /// Claude Code's, Codex's or Cline's
-    #[value(aliases = ["claude", "claude-code", "codex", "cline"])]
+    /// An agent's transcript
+    #[value(aliases = ["claude", "claude-code", "codex", "cline", "gemini", "copilot", "opencode"])]
     Transcript,
     Bash,
     Zsh,
 }
 
-/// A command that was once run.
+/// A call that was once made. That of a tool which is no shell or file tool has only its name.
 #[derive(Debug, Serialize)]
 pub struct Entry {
     #[serde(flatten)]
     pub case: Case,
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "rfc3339")]
     pub time: Option<SystemTime>,
+    /// The host's name for the call.
+    #[serde(skip)]
+    call_id: Option<String>,
 }
 
 fn rfc3339<S: serde::Serializer>(time: &Option<SystemTime>, out: S) -> Result<S::Ok, S::Error> {
@@ -40,31 +49,11 @@ fn from_epoch(seconds: u64) -> Option<SystemTime> {
 }
 
 impl Entry {
-    /// Writes `root` as `@ROOT@`. `None` if the command ran somewhere else.
-    pub fn within(mut self, root: &str) -> Option<Self> {
-        if let Some(cwd) = self.case.cwd.take() {
-            let cwd = path::from_native(&cwd);
-            let below = path::relative_to(&path::normalize(&cwd), root)?.to_owned();
-            self.case.cwd = Some(below).filter(|below| !below.is_empty());
-        }
-        self.case.command = self.case.command.map(|command| mark_root(&command, root));
-        Some(self)
+    /// The absolute directory in which the call was made, if its source says.
+    pub fn directory(&self) -> Option<String> {
+        let cwd = path::from_native(self.case.cwd.as_deref()?);
+        cwd.starts_with('/').then(|| path::normalize(&cwd).into_owned())
     }
-}
-
-/// `/work/app` is not replaced in `/work/app2` or `/mnt/work/app`.
-fn mark_root(command: &str, root: &str) -> String {
-    let in_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
-    let mut marked = String::with_capacity(command.len());
-    let mut copied = 0;
-    for (start, _) in command.match_indices(root).filter(|_| root != "/") {
-        let end = start + root.len();
-        if !command[..start].ends_with(in_name) && !command[end..].starts_with(in_name) {
-            marked.extend([&command[copied..start], ROOT_MARK]);
-            copied = end;
-        }
-    }
-    marked + &command[copied..]
 }
 
 /// `path` itself, or the transcripts below it in name order if it is a directory.
@@ -73,15 +62,16 @@ pub fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
         return Ok(vec![path.to_owned()]);
     }
     // Cline's ui_messages.json repeats the commands of the conversation beside it.
-    let is_transcript = |name: &str| {
-        [".jsonl", ".messages.json", "api_conversation_history.json"]
-            .iter()
-            .any(|ending| name.ends_with(ending))
+    let is_transcript = |file: &Path| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let endings = [".jsonl", ".messages.json", "api_conversation_history.json"];
+        let is_geminis = name.starts_with("session-") && name.ends_with(".json");
+        endings.iter().any(|it| name.ends_with(it)) || is_geminis || database::is_database(file)
     };
     let mut files = Vec::new();
     for entry in ignore::WalkBuilder::new(path).standard_filters(false).build() {
         let file = entry.map_err(|error| Error::new(path, error))?.into_path();
-        if is_transcript(&file.to_string_lossy()) && file.is_file() {
+        if is_transcript(&file) && file.is_file() {
             files.push(file);
         }
     }
@@ -91,8 +81,11 @@ pub fn files(path: &Path) -> Result<Vec<PathBuf>, Error> {
 
 type Found<'f> = &'f mut dyn FnMut(Result<Entry, BadLine>);
 
-/// Gives `found` each command in `file`. Without a `source`, the file's first line and name tell.
+/// Gives `found` each call in `file`. Without a `source`, the file's first line and name tell.
 pub fn read(file: &Path, source: Option<Source>, found: Found<'_>) -> Result<(), Error> {
+    if database::is_database(file) {
+        return database::read(file, found).map_err(Error::at(file));
+    }
     let mut text = BufReader::new(super::decoded(reader::open(file)?));
     let mut head = Vec::new();
     while text.read_until(b'\n', &mut head).map_err(Error::at(file))? > 0 {
@@ -106,18 +99,25 @@ pub fn read(file: &Path, source: Option<Source>, found: Found<'_>) -> Result<(),
         matches!(first_line, b"{" | b"[") || file.extension().is_some_and(|e| e == "json");
 
     let mut text = Cursor::new(&head).chain(text);
-    let mut start = Place::before(file);
+    let (mut start, cwd) = (Place::before(file), gemini_project(file));
     match source {
         Source::Transcript if is_document => {
             let mut json = Vec::new();
             let read = text.read_to_end(&mut json);
-            read.map(|_| transcript::read_document(&json, start.advance(), found))
+            read.map(|_| transcript::read_document(&json, start.advance(), cwd, found))
         }
-        Source::Transcript => transcript::read_lines(numbered(text, start), found),
+        Source::Transcript => transcript::read_lines(numbered(text, start), cwd, found),
         Source::Bash => history::read_bash(numbered(text, start), found),
         Source::Zsh => history::read_zsh(numbered(text, start), found),
     }
     .map_err(Error::at(file))
+}
+
+/// Gemini CLI names a project's directory once, in a file beside its `chats` folder.
+fn gemini_project(file: &Path) -> Option<String> {
+    let file = std::path::absolute(file).ok()?;
+    let chats = file.ancestors().find(|above| above.ends_with("chats"))?;
+    Some(std::fs::read_to_string(chats.with_file_name(".project_root")).ok()?.trim().to_owned())
 }
 
 fn source_of(file: &Path, first_line: &[u8]) -> Source {
