@@ -4,11 +4,11 @@ use super::variables::secrets_taken;
 use serde_json::Value;
 
 use crate::follow::source;
-use crate::follow::words::{last_name, literals};
+use crate::follow::words::{derived, last_name, literals};
 use crate::follow::{Arguments, Process, secret};
 use crate::model::access::Operation;
 use crate::model::bytes;
-use crate::model::value::{Content, Source};
+use crate::model::value::{Arg, Content, Source};
 use crate::programs::common::Output;
 use crate::programs::text;
 use crate::workspace::Kind;
@@ -18,7 +18,32 @@ pub fn jq<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     if let Some(secrets) = filter.and_then(|filter| secrets_taken(process, filter.text)) {
         process.print(Content::any_of([secrets], Source::Outside));
     }
+    if let Some(&filter) = filter {
+        read_imported_data(process, arguments, filter);
+    }
     process.print_later(picked_strings, arguments);
+}
+
+/// `import "a" as $a` reads `a.json` from the search path, which the import itself can add to.
+fn read_imported_data<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+    filter: Arg<'a>,
+) {
+    let strings_after = |word: &'static str| {
+        let follows_word = move |code: &str| code.trim_end_matches([' ', ':']).ends_with(word);
+        literals(filter.text, '"').filter(move |(code, _)| follows_word(code)).map(|(_, text)| text)
+    };
+    for name in strings_after("import") {
+        let given = arguments.values("-L").map(|directory| directory.text);
+        for directory in given.chain(strings_after("search")).chain(["."]) {
+            if process.is_finished() {
+                return;
+            }
+            let file = derived(process, filter, &[directory, "/", name, ".json"]);
+            process.touch(file, Operation::Read);
+        }
+    }
 }
 
 /// The strings that a filter made only of paths, such as `.files[] | .name`, picks out.
