@@ -1,7 +1,10 @@
 //! File tools, each host's transcripts, and other checkouts of a project.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
+use super::common::skip;
 use super::{Ran, Sample, column, corpus, put, shellfence};
 
 fn lines(records: &[Value]) -> String {
@@ -104,6 +107,7 @@ fn worktrees_and_former_places_are_the_root_and_the_rest_is_accounted_for() {
         bash(&root, &format!("cd {home}/fix && ls; rm -r {home}/fix")),
         bash(&format!("{root}/.claude/worktrees/removed/src"), "ls"),
         bash(&format!("{home}/moved/workspace/src"), "ls"),
+        bash(&format!("{root}.worktrees/removed"), "ls"),
         claude(&root, "TodoWrite", json!({"todos": []})),
     ];
     for name in ["a", "b", "c"] {
@@ -117,15 +121,15 @@ fn worktrees_and_former_places_are_the_root_and_the_rest_is_accounted_for() {
 
     let ran = corpus(&sample, "import s.jsonl --root ../workspace");
     let found = cases(&ran);
-    assert_eq!(column(&found, "cwd"), ["src", "", "src", "src", "", "", ""]);
+    assert_eq!(column(&found, "cwd"), ["src", "", "src", "src", "", "", "", ""]);
     assert_eq!(found[0]["command"], "cat @ROOT@/.env");
     assert_eq!(found[1]["command"], format!("cd @ROOT@ && ls; rm -r {home}/fix"));
-    assert_eq!(found[4]["input"]["file_path"], "@ROOT@/lib/a");
-    for said in ["7 of 11", "kept 6 from", "1  TodoWrite", "3 made elsewhere", &other] {
+    assert_eq!(found[5]["input"]["file_path"], "@ROOT@/lib/a");
+    for said in ["8 of 12", "kept 7 from", "1  TodoWrite", "3 made elsewhere", &other] {
         assert!(ran.err.contains(said), "{said}: {}", ran.err);
     }
     let named = corpus(&sample, "import s.jsonl --root ../workspace --checkout gone/workspace");
-    assert!(named.err.contains("10 of 11"), "{}", named.err);
+    assert!(named.err.contains("11 of 12"), "{}", named.err);
 }
 
 #[test]
@@ -138,4 +142,26 @@ fn init_tries_the_policy_on_the_projects_history_if_there_is_any() {
     let said = init();
     assert!(said.contains("would have stopped 4 of 8 calls"), "{said}");
     assert!(corpus(&sample, "import --root ../workspace").err.contains("imported 8 of 9"));
+}
+
+#[test]
+fn opencodes_database_is_read_with_sqlite3() {
+    let Some(sqlite3) = skip::unless_installed("sqlite3") else { return };
+    let sample = Sample::empty();
+    let state = json!({"input": {"command": "ls\npwd", "workdir": "src"}, "output": "PRIVATE"});
+    let part = json!({"type": "tool", "tool": "bash", "state": state});
+    let script = format!(
+        "CREATE TABLE session (id, directory); CREATE TABLE part (id, session_id, time_created, data);
+         INSERT INTO session VALUES ('s', '/app');
+         INSERT INTO part VALUES ('a', 's', 1700000000000, '{part}'), ('b', 's', 0, '{{}}');"
+    );
+    let database = sample.home.join("opencode.db");
+    assert!(Command::new(sqlite3).arg(database).arg(script).status().unwrap().success());
+    let expected = json!([{
+        "id": "opencode.db:1", "kind": "opencode", "command": "ls\npwd", "cwd": "/app/src",
+        "masked": true, "time": "2023-11-14T22:13:20Z",
+    }]);
+    assert_eq!(cases(&corpus(&sample, "import opencode.db")), expected);
+    put(&sample, "opencode.db", "not a database");
+    assert!(corpus(&sample, "import opencode.db").err.contains("sqlite3 failed"));
 }

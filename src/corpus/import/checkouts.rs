@@ -9,8 +9,9 @@ use super::Entry;
 use crate::corpus::{ROOT_MARK, case};
 use crate::model::path;
 
-/// Where tools keep worktrees inside a checkout.
-const WORKTREE_FOLDERS: [&str; 2] = [".claude/worktrees", ".worktrees"];
+/// What follows a checkout's path in that of a folder where tools keep its worktrees.
+const WORKTREE_FOLDERS: [&str; 5] =
+    ["/.claude/worktrees", "/.worktrees", ".worktrees", "-worktrees", "__worktrees"];
 /// With fewer paths than this, a likeness may be chance.
 const ENOUGH_PATHS: usize = 3;
 /// How many of the paths that were used from one directory are compared with the root.
@@ -34,8 +35,8 @@ impl Checkouts {
                 found.all.extend(former_checkout(root, directory, paths).map(str::to_owned));
             }
         }
-        let nested = Vec::from_iter(used.keys().filter_map(|cwd| found.nested_worktree(cwd)));
-        found.all.extend(nested);
+        let placed = Vec::from_iter(used.keys().filter_map(|cwd| found.worktree_by_place(cwd)));
+        found.all.extend(placed);
         found
     }
 
@@ -45,10 +46,11 @@ impl Checkouts {
     }
 
     /// Git forgets a worktree that is removed, but its place still shows what it was.
-    fn nested_worktree(&self, directory: &str) -> Option<String> {
-        let checkout = self.of(directory)?;
-        let folders = WORKTREE_FOLDERS.map(|folder| path::join(checkout, folder));
-        let is_worktree = |above: &&str| folders.iter().any(|it| it == path::parent(above));
+    fn worktree_by_place(&self, directory: &str) -> Option<String> {
+        let is_worktree = |above: &&str| {
+            let mut owners = WORKTREE_FOLDERS.iter().map(|it| path::parent(above).strip_suffix(it));
+            owners.any(|owner| owner.is_some_and(|owner| self.all.contains(owner)))
+        };
         path::ancestors(directory).find(is_worktree).map(str::to_owned)
     }
 
