@@ -1,24 +1,23 @@
 //! Links the release binary so that it starts quickly.
 //!
 //! A hook's time goes mostly to the dynamic loader and to page faults. So on Linux the binary is
-//! static and not relocated, and a packaged one has the code of an ordinary call in one stretch.
-//! Cargo can ask for none of this for one binary, and `cargo install` reads no configuration, hence
-//! linker arguments.
+//! static and not relocated, and has the code of an ordinary call in one stretch. Cargo can ask for
+//! none of this for one binary, and `cargo install` reads no configuration, hence linker arguments.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// Names a linker script from `scripts/order-code`, which fits only the build that it was made from.
-const ORDER: &str = "SHELLFENCE_LINK_ORDER";
+/// Written by `scripts/order-code`. A function that it misses only starts more slowly.
+const ORDER: &str = "build/order.ld";
 /// Set it to link as Cargo would, as a distribution's package should.
 const OPT_OUT: &str = "SHELLFENCE_PLAIN_LINK";
 /// The libraries that the standard library asks for as shared ones.
 const SYSTEM_LIBRARIES: [&str; 7] = ["gcc_s", "util", "rt", "pthread", "m", "dl", "c"];
 
 pub fn configure() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-env-changed={ORDER}");
+    println!("cargo::rerun-if-changed={ORDER}");
     println!("cargo::rerun-if-env-changed={OPT_OUT}");
     let is_release = env::var("PROFILE")? == "release";
     if !is_release || env::var("CARGO_CFG_TARGET_OS")? != "linux" || env::var_os(OPT_OUT).is_some()
@@ -41,11 +40,9 @@ pub fn configure() -> Result<(), Box<dyn Error>> {
     // Not every system has a static C library, and not every linker takes a script.
     let mut bases = [fully_static, fixed_address].into_iter();
     let mut chosen = bases.find(|arguments| works(arguments, &out)).unwrap_or_default();
-    if let Some(script) = env::var_os(ORDER) {
-        chosen.push(format!("-Wl,-T,{}", fs::canonicalize(script)?.display()));
-        if !works(&chosen, &out) {
-            chosen.pop();
-        }
+    chosen.push(format!("-Wl,-T,{}", fs::canonicalize(ORDER)?.display()));
+    if !works(&chosen, &out) {
+        chosen.pop();
     }
     chosen.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     Ok(())

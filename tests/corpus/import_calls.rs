@@ -100,7 +100,7 @@ fn a_subagents_call_counts_once_wherever_it_is_recorded() {
 fn worktrees_and_former_places_are_the_root_and_the_rest_is_accounted_for() {
     let sample = Sample::new();
     let (root, home) = (sample.cwd(), sample.home.display().to_string());
-    sample.write(".git/worktrees/fix/gitdir", &format!("{home}/fix/.git\n"));
+    sample.write(".git/worktrees/fix/gitdir", format!("{home}/fix/.git\n"));
     let (renamed, other) = (format!("{home}/gone/old-name"), format!("{home}/gone/workspace"));
     let mut session = vec![
         bash(&format!("{home}/fix/src"), &format!("cat {home}/fix/.env")),
@@ -111,7 +111,7 @@ fn worktrees_and_former_places_are_the_root_and_the_rest_is_accounted_for() {
         claude(&root, "TodoWrite", json!({"todos": []})),
     ];
     for name in ["a", "b", "c"] {
-        sample.write(&format!("lib/{name}"), "");
+        sample.write(format!("lib/{name}"), "");
         for (top, folder) in [(&renamed, "lib"), (&other, "theirs")] {
             let input = json!({"file_path": format!("{top}/{folder}/{name}")});
             session.push(claude(top, "Read", input));
