@@ -27,7 +27,11 @@ jobs:
       - run: rustup toolchain install 1.95 --profile minimal --target ${{ matrix.target }} && rustup default 1.95
       - if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install --yes musl-tools valgrind
-      - run: scripts/package --target ${{ matrix.target }}
+      - run: pipx install maturin==1.12.6
+      - run: scripts/package --target ${{ matrix.target }} --with npm --with wheel
+      - name: Keep one copy of the npm package that all platforms share
+        if: matrix.target != 'x86_64-unknown-linux-musl'
+        run: rm dist/shellfence-[0-9]*.tgz
       - name: Check that the tag is the crate's version
         run: ls dist/shellfence-"${GITHUB_REF_NAME#v}"-*
       - uses: actions/upload-artifact@v4

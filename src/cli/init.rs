@@ -43,8 +43,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let names = Host::ALL.map(Host::name).join(", ");
     ensure!(!hosts.is_empty(), "found no coding agent here; name one with --host: {names}");
     // Whatever cannot be read is refused before anything changes.
-    let hooks =
+    let mut hooks =
         hosts.iter().map(|&host| installation.register(host)).collect::<Result<Vec<_>, _>>()?;
+    hooks.insert(0, Vec::from_iter(installation.write_copy()?));
     let policy = match args.global {
         true => None,
         false => {
@@ -89,6 +90,7 @@ pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
         .map(|&host| installation.unregister(host))
         .collect::<Result<Vec<_>, _>>()?
         .concat();
+    changes.extend(installation.remove_copy(&changes));
     let stays = |host: &Host| !hosts.contains(host) && installation.is_registered(*host);
     let is_last = !args.global && !Host::ALL.iter().any(stays);
     if is_last {

@@ -98,6 +98,9 @@ impl Planner {
             Change::Rename { to, .. }
             | Change::Copy { to, .. }
             | Change::Link { target: to, .. } => say(format_args!("  to {}", shown(to))),
+            Change::Write { after, executable: true, .. } if !after.starts_with(b"#!") => say(
+                format_args!("  {DIM}a copy of this binary, whose own folder may not last{DIM:#}"),
+            ),
             Change::Write { path, executable, .. }
                 if *executable || path.extension().is_some_and(|it| it == "ps1" || it == "js") =>
             {

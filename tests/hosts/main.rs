@@ -17,6 +17,8 @@ mod other_hosts;
 #[cfg(unix)]
 mod overruns;
 #[cfg(unix)]
+mod packages;
+#[cfg(unix)]
 mod plugins;
 mod prompts;
 #[cfg(unix)]

@@ -6,6 +6,7 @@ mod displaced;
 mod gemini_env;
 mod launcher;
 mod owned;
+mod packaged;
 mod personal;
 mod places;
 mod prefix;
@@ -78,10 +79,13 @@ impl Installation {
 
     /// What would register the hook. Nothing, if that is already as it should be.
     pub fn register(&self, host: Host) -> anyhow::Result<Vec<Change>> {
+        if let Some(fault) = self.node_in_the_way() {
+            anyhow::bail!(fault);
+        }
         let user = self.user();
         anyhow::ensure!(
-            (cfg!(unix) && user.is_some()) || self.find(PROGRAM).is_some(),
-            "hooks start {PROGRAM} from the PATH; add the folder of {} to it",
+            (cfg!(unix) && user.is_some()) || self.on_path().is_some(),
+            "hooks start {PROGRAM} from the PATH; put {} in a folder that is always on it",
             self.binary.display()
         );
         let mut changes = Vec::new();
@@ -160,7 +164,7 @@ impl Installation {
     fn starts_directly(&self, host: Host) -> bool {
         let text = places::registration(&self.hook_file(host)).unwrap_or_default();
         let kept = [true, false].into_iter().find(|&direct| has_hook(host, &text, direct));
-        kept.unwrap_or_else(|| self.find(PROGRAM).is_some())
+        kept.unwrap_or_else(|| self.on_path().is_some())
     }
 
     /// What would remove the hook, and put back any that it displaced. What other projects use
@@ -239,9 +243,11 @@ impl Installation {
         self.user().and_then(|user| user.record(host).ok()).unwrap_or_default()
     }
 
-    fn binary_text(&self) -> anyhow::Result<&str> {
-        let text = self.binary.to_str();
-        text.with_context(|| format!("{} is not a UTF-8 path", self.binary.display()))
+    /// The path by which the user's own scripts start the binary.
+    fn binary_text(&self) -> anyhow::Result<String> {
+        let binary = self.needed_copy().unwrap_or_else(|| self.binary.clone());
+        let text = binary.to_str().map(str::to_owned);
+        text.with_context(|| format!("{} is not a UTF-8 path", binary.display()))
     }
 
     /// The global installation, which may be this one.

@@ -79,7 +79,7 @@ pub(super) fn exclude_local_settings(root: &Path, ignored: bool) -> anyhow::Resu
 
 /// These are for the global installation.
 impl Installation {
-    fn record_file(&self, host: Host) -> PathBuf {
+    pub(super) fn record_file(&self, host: Host) -> PathBuf {
         self.base.join(OWN_FOLDER).join(host.name()).join("record.json")
     }
 
@@ -119,7 +119,7 @@ impl Installation {
     pub(super) fn write_personal_scripts(&self, host: Host) -> anyhow::Result<Vec<Change>> {
         let mut changes = Vec::new();
         for (path, template) in self.personal_scripts(host) {
-            let after = Launcher::of(host).personal_script(template, self.binary_text()?);
+            let after = Launcher::of(host).personal_script(template, &self.binary_text()?);
             let before = change::read(&path)?;
             let is_current = before.as_ref() == Some(&after) && which::which(&path).is_ok();
             let write = Change::Write { path, before, after: after.into(), executable: true };

@@ -93,7 +93,7 @@ impl Installation {
 
     /// An editor's `PATH` often lacks the binary, and a full path saves the search.
     fn note_binary(&self, local: &Path) -> anyhow::Result<Vec<Change>> {
-        let binary = self.binary_text()?;
+        let binary = &self.binary_text()?;
         let mut notes = vec![
             (".gitignore", "*\n".to_owned()),
             ("binary.sh", format!("guard={}\n", unix_text(binary))),

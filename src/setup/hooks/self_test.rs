@@ -140,7 +140,8 @@ impl Installation {
             ),
             _ => ("sh", &["-c"], line(hooks.first(), &["bash", "command"])?),
         };
-        let mut command = Command::new(self.find(program)?);
+        let file = if program == PROGRAM { self.on_path() } else { self.find(program) };
+        let mut command = Command::new(file?);
         command.args(options).arg(last);
         Some(command)
     }
@@ -157,9 +158,8 @@ impl Installation {
         if command.get_current_dir().is_none() {
             command.current_dir(scratch);
         }
-        for name in ["HOME", "PATH"] {
-            command.envs(self.environment.get(name).map(|value| (name, value)));
-        }
+        command.envs(self.environment.get("HOME").map(|home| ("HOME", home)));
+        command.envs(self.lasting_path().map(|folders| ("PATH", folders)));
         command.env(SELF_TEST, "1");
         command
             .stdin(File::open(input)?)

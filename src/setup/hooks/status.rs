@@ -58,6 +58,8 @@ impl Installation {
         for file in &hook_files {
             status.faults.extend(self.fault_in(host, file));
         }
+        status.faults.extend(self.node_in_the_way());
+        status.notes.extend(self.stale_copy());
         status.exposed.extend(setup.masking.exposed.iter().map(|&text| text.to_owned()));
         if setup.form == Form::Script {
             status.notes.extend(hook_files.iter().flat_map(|file| self.taken_scripts(host, file)));
@@ -92,7 +94,7 @@ impl Installation {
             && serde_json::from_str::<Value>(&text).is_err()
         {
             "is not plain JSON, so the host may ignore it"
-        } else if text.contains(IF_MISSING) && self.find(PROGRAM).is_none() {
+        } else if text.contains(IF_MISSING) && self.on_path().is_none() {
             "starts shellfence from the PATH, so every call is refused until you put it there"
         } else {
             return None;
