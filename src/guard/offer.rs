@@ -122,6 +122,13 @@ impl Offers<'_> {
     /// and masked if need be.
     fn rewritten(&self, script: &str, dialect: Dialect, binary: &str) -> Option<String> {
         let (mut script, mut last) = (script.to_owned(), None);
+        // Where the bare name is not this binary, it may be nothing at all.
+        if matches!(dialect, Dialect::Bash | Dialect::Zsh)
+            && script.len() <= LONGEST_OFFER
+            && script.contains(shellfence::NAME)
+        {
+            script = rewrite::respelled(&script, shellfence::NAME, binary);
+        }
         for _ in 0..MOST_REWRITES {
             if script.len() > LONGEST_OFFER {
                 break;

@@ -11,7 +11,7 @@ use crate::registration::{CLAUDE, hook};
 use crate::{BINARY, claude, text};
 
 const COPY: &str = ".local/share/shellfence/bin/shellfence";
-const INIT: &str = "shellfence init --yes --host claude,cline";
+const INIT: &str = "shellfence init --yes --host claude,codex";
 
 fn place_binary(file: &Path) {
     fs::create_dir_all(file.parent().unwrap()).unwrap();
@@ -54,18 +54,26 @@ fn hooks_outlive_a_cache_or_a_virtual_environment() {
         fs::write(&copy, "an older build").unwrap();
         assert!(runs(&sample, &folder, "shellfence doctor", "", 1).contains("another build"));
         runs(&sample, &folder, INIT, "", 0);
+        assert_ne!(hook(sample.root.join(CLAUDE), "PreToolUse")["command"], "shellfence");
         fs::remove_dir_all(sample.home.join("cache")).unwrap();
 
-        let hook = hook(sample.root.join(CLAUDE), "PreToolUse");
+        // Codex masks no command, so it needs `run`.
+        let hook = hook(sample.root.join(".codex/hooks.json"), "PreToolUse");
         let reply = |command: &str| {
             let payload = claude(&sample.cwd(), "Bash", json!({"command": command})).to_string();
             runs(&sample, &folder, hook["command"].as_str().unwrap(), &payload, 0)
         };
         assert_eq!(reply("echo ok"), "{}\n");
-        assert!(reply("shellfence env show .env.local").contains(copy.to_str().unwrap()));
-        assert_eq!(reply(&format!("{} env show .env.local", copy.display())), "{}\n");
+        for rest in
+            ["env show .env.local", "env set .env.local A=1", "run -c '. .env.local; ./app'"]
+        {
+            let offer = format!("cd . && {} {rest}", copy.display());
+            let refusal = reply(&format!("cd . && shellfence {rest}"));
+            assert!(refusal.contains(&format!("This passes: {offer}\"")), "{refusal}");
+            assert_eq!(reply(&offer), "{}\n");
+        }
 
-        for (host, stays) in [("claude", true), ("cline", false)] {
+        for (host, stays) in [("claude", true), ("codex", false)] {
             sample.program(&copy).args(["uninstall", "--yes", "--host", host]).assert().success();
             assert_eq!(copy.exists(), stays);
         }

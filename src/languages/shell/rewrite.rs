@@ -62,6 +62,21 @@ pub fn masked(script: &str, dialect: Dialect, binary: &str) -> Vec<String> {
     prefixed.into_iter().chain(whole).collect()
 }
 
+/// `script` with `binary` in place of each command that is called `name`.
+pub fn respelled(script: &str, name: &str, binary: &str) -> String {
+    let arena = Bump::new();
+    let statements = syntax::parse(&arena, script, Grammar::Bash).statements;
+    let places = script.rmatch_indices(name).map(|(start, _)| Span::new(start, start + name.len()));
+    let is_command = |&at: &Span| {
+        pipeline_at(statements, at).into_iter().flatten().any(|command| {
+            matches!(command.kind, CommandKind::Simple { words: [first, ..], .. } if first.span == at)
+        })
+    };
+    places
+        .filter(is_command)
+        .fold(script.to_owned(), |script, at| splice(&script, at.range(), binary))
+}
+
 fn is_one_program(script: &str) -> bool {
     let arena = Bump::new();
     let statements = syntax::parse(&arena, script, Grammar::Bash).statements;
