@@ -26,7 +26,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal --target ${{ matrix.target }} && rustup default 1.95
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install --yes musl-tools valgrind
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools
       - run: pipx install maturin==1.12.6
       - run: scripts/package --target ${{ matrix.target }} --with npm --with wheel
       - name: Keep one copy of the npm package that all platforms share
