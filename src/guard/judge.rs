@@ -285,13 +285,19 @@ impl<'g> Judge<'g> {
             span: origin.span,
             loaded_by: self.loaded_by.clone(),
             behind: origin.behind.map(|label| Partial(label).shown()),
-            exempt: denies && self.is_lifted(protection, query, origin),
+            exempt: denies && self.is_lifted(protection, query, act, origin),
             usage,
             rule,
         };
         let mut is_denied = finding.is_denied();
-        let is_edit = !act.is_swept && !act.operation.is_on_entry();
-        if is_denied && is_edit && protection == Some(Protection::HostSettings) {
+        let is_for_the_user = match protection {
+            Some(Protection::HostSettings) => act.is_edit(),
+            Some(Protection::Git) => {
+                !act.is_swept && path::parent(query.path).ends_with("/.git/hooks")
+            }
+            _ => false,
+        };
+        if is_denied && is_for_the_user {
             self.question
                 .get_or_insert(Stop::Denied { finding: finding.clone(), suggestion: None });
             is_denied = false;
@@ -315,12 +321,15 @@ impl<'g> Judge<'g> {
         &mut self,
         protection: Option<Protection>,
         query: &Query<'_>,
+        act: Act<'_>,
         origin: Origin<'_>,
     ) -> bool {
         let is_layout = || self.keeps_meaning.is_some_and(|it| it(self.workspace, query.path));
         match protection {
             None => self.is_exempt(query.path, origin),
             Some(Protection::Work) => self.call.has_pass,
+            // A project's own scripts install git's hooks, and its tests make repositories.
+            Some(Protection::Git) => self.call.has_pass || origin.behind.is_some() && act.is_edit(),
             Some(Protection::HostSettings) => self.call.has_pass || is_layout(),
             Some(Protection::Hook) => is_layout(),
             Some(Protection::Guard) => false,

@@ -17,6 +17,13 @@ pub(super) struct Act<'a> {
     pub(super) is_swept: bool,
 }
 
+impl Act<'_> {
+    /// Whether it changes one file in place, and removes or renames nothing.
+    pub(super) fn is_edit(self) -> bool {
+        !self.is_swept && !self.operation.is_on_entry()
+    }
+}
+
 /// Tells the uses of usable files apart, through one call.
 pub(super) struct Usages<'g> {
     policies: &'g Policies,

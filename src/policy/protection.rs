@@ -9,8 +9,10 @@ use crate::model::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Protection {
-    /// What a policy's line denies, or `.git`.
+    /// What a policy's line denies.
     Work,
+    /// Git's own files, where no line denies them as well.
+    Git,
     /// A host's settings, which hold much besides the hook.
     HostSettings,
     /// A hook's script, or a directory that holds a hook.
@@ -39,11 +41,12 @@ impl Policies {
         let of_user = is_write.then(|| self.protected().forbids(&path, query)).flatten();
         let of_roots = roots.clone().filter_map(|root| root.built_in(&path, query, whole));
         let reasons: Vec<_> = of_roots.chain(of_user).collect();
-        if reasons.iter().all(|reason| GIT_ONLY.values().contains(reason)) {
-            return Protection::Work;
-        }
         let mut lines = roots.clone().filter_map(|root| root.decide(&path, query, whole));
-        if reasons.iter().any(|&reason| reason != HOOKS) || lines.any(|line| line.denies) {
+        let has_line = lines.any(|line| line.denies);
+        if reasons.iter().all(|reason| GIT_ONLY.values().contains(reason)) {
+            return if has_line || reasons.is_empty() { Protection::Work } else { Protection::Git };
+        }
+        if has_line || reasons.iter().any(|&reason| reason != HOOKS) {
             return Protection::Guard;
         }
         let files = self.guard_files;

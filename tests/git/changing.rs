@@ -207,14 +207,14 @@ fn git_does_not_write_its_own_directory_on_request() {
     let sample = repository();
     sample.denies(&[
         "git diff --output=.git/config",
-        "git archive -o .git/hooks/pre-commit HEAD src",
-        "git config -f .git/hooks/x a.b c",
+        "git archive -o .git/info/pre-commit HEAD src",
+        "git config -f .git/info/x a.b c",
         "git merge-file .git/config README.md README.md",
         "git init --template=docs",
-        "git mv src/app.js .git/hooks/pre-commit",
-        "git checkout-index --prefix=.git/hooks/ README.md",
-        "git format-patch -1 -o .git/hooks",
-        "git --work-tree=.git/hooks checkout HEAD -- README.md",
+        "git mv src/app.js .git/info/pre-commit",
+        "git checkout-index --prefix=.git/info/ README.md",
+        "git format-patch -1 -o .git/info",
+        "git --work-tree=.git/info checkout HEAD -- README.md",
     ]);
     sample.allows(&[
         "git config user.name x",

@@ -35,6 +35,19 @@ impl Sample {
 }
 
 #[test]
+fn a_git_hook_asks_and_the_projects_own_script_may_install_one() {
+    let sample = Sample::new();
+    sample.git(&["init", "--quiet"]);
+    let scripts = json!({"prepare": "cp README.md .git/hooks/pre-commit", "wipe": "rm -rf .git"});
+    sample.write("package.json", json!({"scripts": scripts}).to_string());
+    sample.cannot_resolve(&["echo x > .git/hooks/pre-commit", "rm .git/hooks/pre-push"]);
+    sample.allows(&["npm run prepare"]);
+    sample.denies(&["npm run wipe", "echo x > .git/config", "rm -r .git/hooks"]);
+    sample.write(".agentignore", ".git/hooks/ -w\n");
+    sample.denies(&["npm run prepare", "echo x > .git/hooks/pre-commit"]);
+}
+
+#[test]
 fn an_edit_of_a_hosts_settings_asks() {
     let sample = Sample::new();
     sample.write(".claude/settings.json", "{}");

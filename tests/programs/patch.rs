@@ -41,7 +41,7 @@ fn each_kind_of_header_names_its_file() {
             &edit("vendor/lib/util.js"),
             &edit("private/notes.txt"),
             &edit("third_party/lib/util.js"),
-            &edit(".git/hooks/pre-commit"),
+            &edit(".git/config"),
             &format!("Subject: fix\n\n{}{}", edit("README.md"), edit(".env")),
             &format!("--- a/.env\t2020-01-01 10:00:00\n+++ b/.env 2020-01-01 10:00:00\n{HUNK}"),
             &format!("--- \"a/\\056env\"\n+++ \"b/\\056env\"\n{HUNK}"),
