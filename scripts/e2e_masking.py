@@ -12,22 +12,24 @@ from scripted_model import Call, Step
 
 VALUE = "Hq4vN8zR2kWt6YpB9mXc3LdF"
 MARKER = "<masked:SERVICE_TOKEN>"
+# A dependency, since the guard stops the project's own code where it sees a secret printed.
+APP = "site-packages/app"
 FILES = {
     ".agentignore": ".env\n!usable .env\nprivate.txt\n",
     "private.txt": f"SERVICE_TOKEN={VALUE}\n",
     ".env": f"SERVICE_TOKEN={VALUE}\n",
     "copy.txt": f"copy: {VALUE}\n",
     # It loads its settings behind an import, as most programs do.
-    "app/__init__.py": "",
-    "app/settings.py": 'TOKEN = open(".env").read().partition("=")[2].strip()\n',
-    "app/main.py": """
+    f"{APP}/__init__.py": "",
+    f"{APP}/settings.py": 'TOKEN = open(".env").read().partition("=")[2].strip()\n',
+    f"{APP}/main.py": """
 import sys, time
 from app.settings import TOKEN
 print(sys.argv[1] + ":", TOKEN, file=sys.stderr if sys.argv[1] == "failing" else None, flush=True)
 time.sleep(12 * (sys.argv[1] == "background"))
 sys.exit(3 * (sys.argv[1] == "failing"))
 """,
-    "Makefile": "passing failing background:\n\t@python3 -m app.main $@\n",
+    "Makefile": "passing failing background:\n\t@PYTHONPATH=site-packages python3 -m app.main $@\n",
     "length.py": 'import os\nprint("length:", len(os.environ["SERVICE_TOKEN"]))\n',
 }
 LOAD = "set -a; . ./.env; python3 length.py"
@@ -164,7 +166,7 @@ def failed_masker(trial: Trial) -> Claims:
     link = machine.put_on_path(machine.home / "shellfence")
     machine.run(link, "init", "--host", trial.host, "--yes").check_returncode()
     # The binary goes after it has passed the call, as it might in an upgrade.
-    write(machine.project / "app/__init__.py", f"import os\nos.remove({str(copy)!r})\n")
+    write(machine.project / f"{APP}/__init__.py", f"import os\nos.remove({str(copy)!r})\n")
     sent, output = sent_for(trial, machine, [trial.agent.shell("make passing")])
     yield "the output is withheld", not link.exists() and VALUE not in sent, output
 
@@ -201,10 +203,10 @@ def shell_prefix(trial: Trial) -> Claims:
     machine.options = ["mcp__s__show"]
     machine.run(trial.binary, "init", "--host", "claude", "--yes").check_returncode()
     shell = trial.agent.shell
-    steps = [shell("echo own$OWN; cd app"), shell("pwd; cd .."), shell("make failing")]
+    steps = [shell("echo own$OWN; cd site-packages"), shell("pwd; cd .."), shell("make failing")]
     sent, output = sent_for(trial, machine, [*steps, Call("mcp__s__show", {})])
     yield "the user's prefix still runs", "own--mine" in sent, output
-    yield "`cd` lasts", "my project/app" in sent, output
+    yield "`cd` lasts", "my project/site-packages" in sent, output
     yield "an MCP server starts, and is masked", f"copy: {MARKER}" in sent, output
     yield "so is a failing command", f"failing: {MARKER}" in sent and VALUE not in sent, output
 
