@@ -21,9 +21,11 @@ fn names_flow_into_other_commands() {
         "git grep -l exports -- '*.js' | xargs sed -i s/a/b/",
         "cd src && cat \"$(git rev-parse --show-cdup).env\"",
         "echo x > \"$(git rev-parse --git-dir)/config\"",
-        "cp README.md \"$(git rev-parse --git-path hooks)\"",
     ]);
-    sample.cannot_resolve(&["git rev-list --objects --all | cut -d' ' -f1 | git cat-file --batch"]);
+    sample.cannot_resolve(&[
+        "cp README.md \"$(git rev-parse --git-path hooks)\"",
+        "git rev-list --objects --all | cut -d' ' -f1 | git cat-file --batch",
+    ]);
     sample.allows(&[
         "git rev-list --objects --all | git cat-file --batch-check | sort -k3 -n",
         "git ls-files src docs | xargs cat",
