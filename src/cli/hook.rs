@@ -31,6 +31,9 @@ pub struct Args {
     /// Ignored. Cline CLI adds the hook's file when its first line names shellfence.
     #[arg(hide = true)]
     script: Option<std::ffi::OsString>,
+    /// There were no arguments, so this is a hook only if a payload comes.
+    #[arg(skip)]
+    is_bare: bool,
 }
 
 impl Args {
@@ -45,7 +48,9 @@ impl Args {
                 Self { host: Some(host), ..Self::default() }.with(options)
             }
             // Other hosts run Claude Code's hook too, and leave out its `args`.
-            [] if has_input() => Some(Self { host: Some(Host::Claude), ..Self::default() }),
+            [] if !io::stdin().is_terminal() => {
+                Some(Self { host: Some(Host::Claude), is_bare: true, ..Self::default() })
+            }
             _ => None,
         }
     }
@@ -61,10 +66,6 @@ impl Args {
             _ => None,
         }
     }
-}
-
-fn has_input() -> bool {
-    !io::stdin().is_terminal() && io::stdin().lock().fill_buf().is_ok_and(|start| !start.is_empty())
 }
 
 pub fn run(args: Args) -> ExitCode {
@@ -84,6 +85,11 @@ pub fn run(args: Args) -> ExitCode {
         let (hook, progress) = &*watched;
         deliver(hook, &hook.give_up(overrun, progress));
     });
+    // The first byte may never come, so it is waited for under the watch.
+    if args.is_bare && io::stdin().lock().fill_buf().is_ok_and(<[u8]>::is_empty) {
+        watchdog::stand_down();
+        return super::usage();
+    }
     let (hook, progress) = &*shared;
     let answer = hook.answer_within(limits::TIME, io::stdin().lock(), progress);
     deliver(hook, &answer);

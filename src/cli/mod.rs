@@ -81,6 +81,12 @@ pub fn main() -> ExitCode {
     })
 }
 
+/// What a person who gives no arguments is told.
+fn usage() -> ExitCode {
+    anstream::eprint!("{}", Command::command().render_help().ansi());
+    TROUBLE.into()
+}
+
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Init(args) => init::run(args),

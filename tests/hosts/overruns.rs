@@ -50,6 +50,20 @@ fn input_that_never_ends_is_denied_in_its_senders_format_and_logged() {
 }
 
 #[test]
+fn with_no_arguments_a_first_byte_that_never_comes_is_denied() {
+    let sample = Sample::new();
+    let start = |input: Stdio| {
+        let mut bare = Command::new(BINARY);
+        bare.current_dir(&sample.root).env_clear().env("HOME", &sample.home);
+        bare.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    };
+    let silent = output(start(Stdio::piped()));
+    assert!(text(&silent.stdout).contains("time limit"), "{silent:?}");
+    let empty = output(start(Stdio::null()));
+    assert!(empty.status.code() == Some(2) && text(&empty.stderr).contains("Usage:"), "{empty:?}");
+}
+
+#[test]
 fn a_crash_is_a_deny() {
     let sample = Sample::new();
     for signal in ["SEGV", "BUS", "ABRT", "ILL"] {
