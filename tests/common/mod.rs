@@ -57,6 +57,17 @@ const FILES: &[(&str, &str)] = &[
 const LINKS: &[(&str, &str)] =
     &[("config/current", "../.env"), ("config/keys", "../secrets"), ("third_party", "vendor")];
 
+/// Writes a file that may be run.
+///
+/// Another process writes it. If this one did, a child that another test is starting could inherit
+/// the open file, and running it would fail with "Text file busy".
+#[cfg(unix)]
+pub fn write_program(file: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
+    let script = r#"mkdir -p "${0%/*}" && rm -f "$0" && cat > "$0" && chmod 755 "$0""#;
+    let mut shell = assert_cmd::Command::new("sh");
+    shell.args(["-c", script]).arg(file.as_ref()).write_stdin(contents.as_ref()).assert().success();
+}
+
 /// A throwaway workspace with a home directory beside it.
 pub struct Sample {
     _scratch: TempDir,

@@ -5,20 +5,17 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, SystemTime};
 
 use shellfence::{Dialect, Verdict};
 
-use crate::common::Sample;
+use crate::common::{Sample, write_program};
 use crate::{repository, with_branch};
 
 fn write_script(file: &Path, body: &str) {
-    fs::create_dir_all(file.parent().unwrap()).unwrap();
-    fs::write(file, format!("#!/bin/sh\n{body}\n")).unwrap();
-    fs::set_permissions(file, fs::Permissions::from_mode(0o755)).unwrap();
+    write_program(file, format!("#!/bin/sh\n{body}\n"));
 }
 
 /// Every file below `directory`, with the time of its last change.

@@ -10,7 +10,7 @@ use shellfence::hosts::Host;
 use shellfence::internals::model::path;
 use shellfence::internals::setup::hooks::Installation;
 
-use crate::common::Sample;
+use crate::common::{Sample, write_program};
 use crate::{BINARY, cli, extension, text};
 
 const EVERY_HOST: &str = "--host=cline,dline,claude,codex,gemini,copilot,opencode,cursor,windsurf";
@@ -59,6 +59,10 @@ impl Sample {
         };
         for change in Host::ALL.iter().flat_map(|&host| installation.register(host).unwrap()) {
             change.apply(&self.root).unwrap();
+            // This process has just written it: see `write_program`.
+            if which::which(change.path()).is_ok() {
+                write_program(change.path(), fs::read(change.path()).unwrap());
+            }
         }
         installation
     }
@@ -284,7 +288,7 @@ fn a_host_whose_directory_is_moved_is_followed() {
 fn an_earlier_cline_hook_still_runs_and_comes_back() {
     for (mode, is_on_in_extension) in [(0o755, true), (0o644, false)] {
         let sample = crate::with_settled_policy();
-        sample.write(SHIM, "#!/usr/bin/env sh\ngrep -c README\n");
+        write_program(sample.root.join(SHIM), "#!/usr/bin/env sh\ngrep -c README\n");
         fs::set_permissions(sample.root.join(SHIM), Permissions::from_mode(mode)).unwrap();
         let original = snapshot(&sample.root);
         sample.runs("init --yes --host cline", 0);
@@ -313,8 +317,7 @@ fn every_launcher_takes_an_odd_path_and_denies_once_it_is_gone() {
     let run = sample.program("sh").args(["-c", &sample.claude_command()]).assert().code(2);
     assert!(text(&run.get_output().stderr).contains("missing or failed"));
 
-    sample.write(&installation.binary, "#!/bin/sh\nkill -KILL $$\n");
-    fs::set_permissions(&installation.binary, Permissions::from_mode(0o755)).unwrap();
+    write_program(&installation.binary, "#!/bin/sh\nkill -KILL $$\n");
     assert!(sample.shim_reply("ls").starts_with("{\"cancel\":true,"));
 }
 

@@ -1,11 +1,10 @@
 //! What `init` sets up so that output is masked: later hooks, plugins and Claude Code's prefix.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::common::Sample;
+use crate::common::{Sample, write_program};
 use crate::registration::{CLAUDE, GEMINI, INIT_ALL, LOCAL, User, git, hook, settings};
 use crate::{BINARY, text};
 
@@ -63,8 +62,7 @@ fn the_users_own_prefix_still_runs_and_comes_back() {
         let sample = with_secret();
         let user = User::new(&sample, "user", true);
         let script = user.home.join("my prefix");
-        sample.write(&script, "#!/bin/sh\necho \"$1\"; exec sh -c \"$2\"\n");
-        fs::set_permissions(&script, Permissions::from_mode(0o755)).unwrap();
+        write_program(&script, "#!/bin/sh\necho \"$1\"; exec sh -c \"$2\"\n");
         let own = format!("{} --say='a b'", script.display());
         let original = json!({"env": {PREFIX: own}});
         let file = if place == "user" { user.home.join(CLAUDE) } else { sample.root.join(place) };
@@ -101,8 +99,7 @@ fn a_launcher_withholds_output_when_the_binary_fails() {
     let sample = with_secret();
     let user = User::new(&sample, "user", false);
     user.runs(INIT_ALL, 0);
-    sample.write(user.home.join("none/shellfence"), "#!/bin/sh\nkill -KILL $$\n");
-    fs::set_permissions(user.home.join("none/shellfence"), Permissions::from_mode(0o755)).unwrap();
+    write_program(user.home.join("none/shellfence"), "#!/bin/sh\nkill -KILL $$\n");
     let copilot = ".github/hooks/shellfence.json";
     for (file, event, key, code, pointer) in [
         (CLAUDE, "PostToolBatch", "command", 2, None),

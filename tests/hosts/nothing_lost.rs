@@ -1,14 +1,14 @@
 //! `init` and `uninstall` do all or nothing, and keep what is the user's.
 
 use std::collections::BTreeMap;
-use std::fs::{self, Permissions};
+use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 use std::process::Output;
 
 use serde_json::json;
 
-use crate::common::{Sample, skip};
+use crate::common::{Sample, skip, write_program};
 use crate::{BINARY, cli, extension, text};
 
 const HOOK: &str = ".clinerules/hooks/PreToolUse";
@@ -44,8 +44,7 @@ fn run(sample: &Sample, line: &str, code: i32) -> String {
 }
 
 fn script(sample: &Sample, name: &str, text: &str) {
-    sample.write(name, text);
-    fs::set_permissions(sample.root.join(name), Permissions::from_mode(0o755)).unwrap();
+    write_program(sample.root.join(name), text);
 }
 
 /// What the hook replies to a read, which must be the same for the CLI and the extension.

@@ -1,12 +1,11 @@
 //! The real hook, when the watchdog has to answer for it.
 
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::common::Sample;
+use crate::common::{Sample, write_program};
 use crate::other_hosts::gemini;
 use crate::{BINARY, claude, text};
 
@@ -90,10 +89,7 @@ fn an_overrun_while_git_runs_ends_git() {
     // Once it has been read from, this git rings the alarm early.
     let script = "#!/bin/sh\necho $$ > \"${0%/*}/pid\"\nyes | head -c 100000\nkill -ALRM $PPID\nexec sleep 60";
     let git = sample.home.join("git");
-    std::fs::write(sample.home.join("script"), script).unwrap();
-    // A file that this process has written may still be open in a child, and then cannot be run.
-    sample.program("cp").args([&sample.home.join("script"), &git]).unwrap();
-    std::fs::set_permissions(&git, PermissionsExt::from_mode(0o755)).unwrap();
+    write_program(&git, script);
     let search_path = format!("{}:{}", sample.home.display(), std::env::var("PATH").unwrap());
     let payload = claude(&sample.cwd(), "Bash", json!({"command": "git show HEAD"})).to_string();
     let runs: [(&[&str], _, _); 3] = [

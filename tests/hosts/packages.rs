@@ -1,12 +1,12 @@
 //! Hooks after an installation by npm or a Python tool.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::common::{Sample, skip};
+use crate::common::{Sample, skip, write_program};
 use crate::registration::{CLAUDE, hook};
 use crate::{BINARY, claude, text};
 
@@ -15,7 +15,9 @@ const INIT: &str = "shellfence init --yes --host claude,codex";
 
 fn place_binary(file: &Path) {
     fs::create_dir_all(file.parent().unwrap()).unwrap();
-    fs::hard_link(BINARY, file).or_else(|_| fs::copy(BINARY, file).map(drop)).unwrap();
+    if fs::hard_link(BINARY, file).is_err() {
+        write_program(file, fs::read(BINARY).unwrap());
+    }
 }
 
 /// Runs a line with `folder` first on the `PATH`, and returns all that it printed.
@@ -37,7 +39,7 @@ fn install_with_npm(sample: &Sample) -> Option<(PathBuf, PathBuf)> {
     let binary = package.join(format!("node_modules/shellfence-{platform}/bin/shellfence"));
     place_binary(&binary);
     let (launcher, link) = (package.join("shellfence.js"), sample.home.join("npm/bin/shellfence"));
-    fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/npm/shellfence.js"), &launcher).unwrap();
+    write_program(&launcher, include_str!("../../npm/shellfence.js"));
     fs::create_dir(link.parent()?).unwrap();
     symlink(launcher, &link).unwrap();
     Some((link, binary))
@@ -95,9 +97,7 @@ fn a_shim_that_would_start_node_on_every_call_is_refused() {
     let sample = Sample::committed();
     let Some((link, _)) = install_with_npm(&sample) else { return };
     let shim = format!("#!/bin/sh\nexec node '{}' \"$@\"\n", link.read_link().unwrap().display());
-    fs::remove_file(&link).unwrap();
-    fs::write(&link, shim).unwrap();
-    fs::set_permissions(&link, Permissions::from_mode(0o755)).unwrap();
+    write_program(&link, shim);
     assert!(runs(&sample, link.parent().unwrap(), INIT, "", 2).contains("would start Node.js"));
     assert!(!sample.root.join(CLAUDE).exists());
 }

@@ -1,12 +1,12 @@
 //! Where hooks are registered: for a team, for subdirectories, and beside other projects.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::common::Sample;
+use crate::common::{Sample, write_program};
 use crate::{BINARY, claude, text};
 
 pub const INIT_ALL: &str =
@@ -241,8 +241,7 @@ fn doctor_fails_while_a_host_drops_the_hook() {
     ] {
         let program = user.home.join("bin/claude");
         let line = format!("- {}/{CLAUDE} › {problem}", sample.cwd());
-        sample.write(&program, format!("#!/bin/sh\necho 'Invalid settings\n{line}'\n"));
-        fs::set_permissions(&program, Permissions::from_mode(0o755)).unwrap();
+        write_program(&program, format!("#!/bin/sh\necho 'Invalid settings\n{line}'\n"));
         assert_eq!(user.runs("doctor", code).contains(problem), code == 1);
     }
 }

@@ -297,12 +297,8 @@ fn jq_hands_on_the_names_that_it_selects() {
 #[cfg(unix)]
 #[test]
 fn the_python_yq_takes_a_filter_first() {
-    use std::os::unix::fs::PermissionsExt;
-
     let sample = Sample::new();
-    sample.write("tools/yq", "#!/usr/bin/python3\n");
-    let mode = std::fs::Permissions::from_mode(0o755);
-    std::fs::set_permissions(sample.root.join("tools/yq"), mode).unwrap();
+    crate::common::write_program(sample.root.join("tools/yq"), "#!/usr/bin/python3\n");
     sample.allows(&["PATH=@ROOT@/tools /usr/bin/yq .env config/app.yaml"]);
     sample.denies(&["PATH=@ROOT@/src /usr/bin/yq .env config/app.yaml"]);
 }
