@@ -81,13 +81,10 @@ impl Kept {
     /// has deleted is in the history of `HEAD`, or in none. If git cannot say, the guard stays on.
     pub(super) fn stands_in_for(&self, name: &'static str) -> bool {
         let workspace = disk("/");
-        let client = Client {
-            workspace: &workspace,
-            repository: Some(Repository::at(&self.root, Some(path::join(&self.root, ".git")))),
-            variables: Vec::new(),
-            settings: Vec::new(),
-            rewritten: Vec::new(),
-        };
+        let client = Client::new(
+            &workspace,
+            Some(Repository::at(&self.root, Some(path::join(&self.root, ".git")))),
+        );
         let stands_in = self.has(Mark::Pinned)
             || has_had(&client, &[Fixed("HEAD")], name) != Ok(true)
                 && has_had(&client, &[Fixed("--all"), Fixed("--reflog")], name) != Ok(false);

@@ -26,6 +26,12 @@ fn snapshot(directory: &Path) -> BTreeMap<PathBuf, SystemTime> {
         .collect()
 }
 
+/// Gives a repository an extension that only git knows, so that every question starts git.
+fn left_to_git(sample: Sample) -> Sample {
+    sample.git(&["config", "extensions.noop", "true"]);
+    sample
+}
+
 /// The exit code of `shellfence check`, when `git` is a script with this body.
 fn check_with_git(sample: &Sample, body: &str, command: &str) -> i32 {
     let directory = sample.home.join("bin");
@@ -45,6 +51,7 @@ fn git_is_asked_only_when_it_matters() {
         assert_eq!(check_with_git(&sample, &body, command), 0, "{command}");
         fs::read(&log).unwrap().len()
     };
+    let show = format!("git show {}", sample.git(&["rev-parse", "HEAD"]));
     for command in [
         "git status",
         "git log --oneline | head",
@@ -62,28 +69,29 @@ fn git_is_asked_only_when_it_matters() {
         "cd \"$(git rev-parse --show-toplevel)\"",
         "git rm --cached README.md",
         "git commit --amend; git stash show; git unknown",
-    ] {
-        assert_eq!(count(command), 0, "{command}");
-    }
-    let show = format!("git show {}", sample.git(&["rev-parse", "HEAD"]));
-    for command in [
         "git diff | head",
-        "git add -A",
+        "git diff HEAD; git diff --cached; git diff HEAD~1 -- '*.js' ':!docs'",
+        "git diff main~1...main; git diff missing..main",
         "git commit -am x",
         &show,
+        "git show --stat 1234abc",
         "git log -p -1",
         "git grep x src",
         "git checkout HEAD~1",
-        "git checkout main",
-        "git clean -fd",
+        "git checkout main && git merge main~1; git switch missing",
+        "git stash && git reset --hard",
+        "git stash pop",
     ] {
+        assert_eq!(count(command), 0, "{command}");
+    }
+    for command in ["git add -A", "git clean -fd", "git stash -u", "git log -p HEAD~1..HEAD"] {
         assert_eq!(count(command), 1, "{command}");
     }
 }
 
 #[test]
 fn a_failure_of_git_does_not_pass() {
-    let sample = repository();
+    let sample = left_to_git(repository());
     assert_eq!(
         check_with_git(&sample, "echo 'fatal: index file corrupt' >&2; exit 128", "git diff"),
         3
@@ -98,7 +106,7 @@ fn a_failure_of_git_does_not_pass() {
 
 #[test]
 fn a_failure_is_not_an_empty_answer() {
-    let sample = repository();
+    let sample = left_to_git(repository());
     assert_eq!(check_with_git(&sample, "exit 1", "git diff"), 3);
     for command in ["git show $(git rev-list -1 HEAD)", "git diff $(git merge-base HEAD HEAD~1)"] {
         assert_eq!(check_with_git(&sample, "exit 128", command), 3, "{command}");
@@ -107,7 +115,7 @@ fn a_failure_is_not_an_empty_answer() {
 
 #[test]
 fn an_option_that_an_old_git_lacks_hides_nothing() {
-    let sample = with_branch("certs/server.pem", "TOKEN=hidden, and changed\n");
+    let sample = left_to_git(with_branch("certs/server.pem", "TOKEN=hidden, and changed\n"));
     let refusal = "echo 'usage: git diff-tree [--stdin] [-m]' >&2; exit 129";
     let git = which::which("git").unwrap();
     let old = format!("case \"$*\" in *--merge-base*) {refusal};; esac; exec {git:?} \"$@\"");
@@ -132,7 +140,7 @@ fn doctor_names_a_git_that_is_too_old() {
 
 #[test]
 fn a_git_that_closes_its_output_and_sleeps_is_ended() {
-    let sample = repository();
+    let sample = left_to_git(repository());
     let (pid, sleep) = (sample.home.join("pid"), which::which("sleep").unwrap());
     let body = format!("echo $$ > {pid:?}; exec {sleep:?} 600 >&- 2>&-");
     assert_ne!(check_with_git(&sample, &body, "git diff"), 0);
@@ -154,7 +162,12 @@ fn a_git_that_hangs_is_given_up_on() {
 
 #[test]
 fn no_configuration_makes_asking_run_or_write_anything() {
-    let sample = with_branch("src/app.js", "2\n");
+    let sample = || with_branch("src/app.js", "2\n");
+    springs_no_trap(&sample());
+    springs_no_trap(&left_to_git(sample()));
+}
+
+fn springs_no_trap(sample: &Sample) {
     let (trap, sprung) = (sample.home.join("trap"), sample.home.join("sprung"));
     let body = format!("echo \"$0 $*\" >> '{}'", sprung.display());
     write_script(&trap, &body);

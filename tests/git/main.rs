@@ -7,6 +7,7 @@ mod asking;
 mod changing;
 mod listing;
 mod partial;
+mod reading;
 mod settings;
 mod showing;
 mod submodules;

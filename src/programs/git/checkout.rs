@@ -15,7 +15,7 @@ use crate::model::access::{Operation, Permission};
 use crate::model::path;
 use crate::model::value::{Arg, is_known};
 use crate::programs::table;
-use crate::workspace::git::Word::{self, Fixed};
+use crate::workspace::git::Word::Fixed;
 use crate::workspace::git::{Files, Pathspecs};
 
 /// Options that go on with, or give up, an operation that has been judged already.
@@ -26,9 +26,15 @@ impl Invocation<'_, '_> {
     /// Reports a move from `HEAD` to `commit`. Returns false if there is no such commit.
     fn move_to(&mut self, commit: &str) -> bool {
         let commit = if commit == "-" { "@{-1}" } else { commit };
-        let is_missing = is_known(commit)
-            && !self.keeps_guard_on(commit)
-            && self.judge_all(&Files::between("HEAD", commit), Use::Move) == Found::Missing;
+        let mut is_missing = false;
+        if is_known(commit) {
+            let (files, all) = (Files::between("HEAD", commit), Pathspecs::default());
+            let (guard_files, found) = self.protected(&files, &all, Use::Move, &|_| true);
+            is_missing = found == Found::Missing;
+            if !guard_files.is_empty() && !self.keeps_guard_on(commit) {
+                self.report_protected(&guard_files, Use::Move);
+            }
+        }
         if !is_missing {
             self.pending().note_name("HEAD", commit);
         }
@@ -146,14 +152,9 @@ fn change_branch(git: &mut Invocation<'_, '_>) {
         && !git.move_to(target)
         && !arguments.has_any(&["--create", "--detach", "--no-guess"])
     {
-        let words = [
-            Fixed("for-each-ref"),
-            Fixed("--format=%(refname)"),
-            Word::Valued("refs/remotes/*/", target.to_owned()),
-        ];
-        let names = git.client().text(&words, None);
-        for remote in git.answer(names).lines() {
-            git.move_to(remote);
+        let names = git.client().remote_branches(target);
+        for remote in git.answer(names) {
+            git.move_to(&remote);
         }
     }
 }

@@ -167,17 +167,7 @@ impl<'p, 'a> Invocation<'p, 'a> {
         counts: &dyn Fn(&str) -> bool,
     ) -> Found {
         let (protected, found) = self.protected(files, pathspecs, usage, counts);
-        for path in &protected {
-            self.report(self.arguments.program.with(path).as_listed(), usage);
-        }
-        if !protected.is_empty() {
-            let top = self.top();
-            let is_refused = |process: &mut dyn Process<'a>, name: &str| {
-                usage.is_refused(process, &path::join(top, name))
-            };
-            let names = protected.iter().filter_map(|file| path::relative_to(file, top));
-            exclusions::suggest(self.process, self.arguments, &Vec::from_iter(names), &is_refused);
-        }
+        self.report_protected(&protected, usage);
         // What is about to arrive may change any protected file that is tracked.
         if usage == Use::Read
             && protected.is_empty()
@@ -188,6 +178,21 @@ impl<'p, 'a> Invocation<'p, 'a> {
             self.process.unresolved(self.arguments.program, reason);
         }
         found
+    }
+
+    /// Reports a use of what [`Self::protected`] has found, and offers the command without it.
+    pub fn report_protected(&mut self, protected: &[&'a str], usage: Use) {
+        for path in protected {
+            self.report(self.arguments.program.with(path).as_listed(), usage);
+        }
+        if !protected.is_empty() {
+            let top = self.top();
+            let is_refused = |process: &mut dyn Process<'a>, name: &str| {
+                usage.is_refused(process, &path::join(top, name))
+            };
+            let names = protected.iter().filter_map(|file| path::relative_to(file, top));
+            exclusions::suggest(self.process, self.arguments, &Vec::from_iter(names), &is_refused);
+        }
     }
 
     /// The absolute paths of those members that may not be so used.
@@ -311,7 +316,9 @@ fn connect<'a>(process: &mut dyn Process<'a>, repository: Option<Repository>) ->
             (file, text.map(|content| surely_ignored(&content)).unwrap_or_default())
         })
         .collect();
-    Client { workspace, repository, variables, settings, rewritten }
+    let mut client = Client::new(workspace, repository);
+    (client.variables, client.settings, client.rewritten) = (variables, settings, rewritten);
+    client
 }
 
 /// An ignore file that ignores no more than any of the texts that it may hold.

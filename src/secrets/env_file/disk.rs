@@ -108,13 +108,7 @@ impl<'p> UsableFile<'p> {
     fn committed(&self, file: &str) -> Option<String> {
         let repository = Repository::discover(&self.workspace, path::parent(file))?;
         let object = format!("HEAD:{}", path::relative_to(file, &repository.top)?);
-        let client = Client {
-            workspace: &self.workspace,
-            repository: Some(repository),
-            variables: Vec::new(),
-            settings: Vec::new(),
-            rewritten: Vec::new(),
-        };
+        let client = Client::new(&self.workspace, Some(repository));
         // Unlike `git show`, this runs no filter.
         client
             .text(&[Word::Fixed("cat-file"), Word::Fixed("blob"), Word::Revision(object)], None)

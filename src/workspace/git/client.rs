@@ -1,5 +1,6 @@
 //! Running git so that no configuration can make it start a program or write a file.
 
+use std::cell::OnceCell;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use wait_timeout::ChildExt;
 
 use super::pathspec::Pathspecs;
 use super::repository::Repository;
+use super::store::Store;
 use crate::model::path;
 use crate::workspace::Workspace;
 
@@ -156,7 +158,6 @@ impl Word {
 }
 
 /// The means to ask git what one command would find.
-#[derive(Debug)]
 pub struct Client<'w> {
     pub workspace: &'w Workspace,
     pub repository: Option<Repository>,
@@ -166,6 +167,16 @@ pub struct Client<'w> {
     pub settings: Vec<(&'static str, String)>,
     /// Each `.gitignore` that the call has rewritten, with what it will hold.
     pub rewritten: Vec<(String, String)>,
+    /// Opened when first needed.
+    pub(super) store: OnceCell<Option<Box<Store>>>,
+}
+
+impl<'w> Client<'w> {
+    /// For a command that has no variables or settings of its own.
+    pub fn new(workspace: &'w Workspace, repository: Option<Repository>) -> Self {
+        let (variables, settings, rewritten, store) = Default::default();
+        Self { workspace, repository, variables, settings, rewritten, store }
+    }
 }
 
 enum Output {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::client::Word::{self, Fixed};
 use super::client::{Client, Failure};
 use super::files::{Selection, Submodule, split_object};
+use super::store::Difference;
 
 const SUBMODULE_MODE: &str = "160000";
 /// Names, modes and ids, found by comparing ids alone.
@@ -20,6 +21,7 @@ const RAW: [Word; 8] = [
     Fixed("--no-textconv"),
     Fixed("--ignore-submodules=none"),
 ];
+const FROM_TOP: &[String] = &[String::new()];
 const QUIET_LOG: [Word; 4] =
     [Fixed("--format="), Fixed("--no-color"), Fixed("--no-notes"), Fixed("--no-decorate")];
 
@@ -33,8 +35,11 @@ fn prefix_of(name: &str) -> String {
 
 impl Client<'_> {
     pub(super) fn staged(&self, commit: &str, selection: &mut Selection) -> Result<(), Failure> {
+        if let Some(found) = self.read(|store| store.staged(commit, selection.pathspecs)) {
+            return found.map(|found| Changes::new(selection).take_all(&found));
+        }
         let words = [Fixed("--cached"), Word::revision(commit)];
-        self.changes("diff-index", &words, &[String::new()], selection)
+        self.changes("diff-index", &words, FROM_TOP, selection)
     }
 
     pub(super) fn between(
@@ -46,6 +51,11 @@ impl Client<'_> {
     ) -> Result<(), Failure> {
         if from == to {
             return Ok(());
+        }
+        let found =
+            self.read(|store| store.between([from, to], from_merge_base, selection.pathspecs));
+        if let Some(found) = found {
+            return found.map(|found| Changes::new(selection).take_all(&found));
         }
         let mut prefixes = vec![prefix_of(from), prefix_of(to)];
         prefixes.dedup();
@@ -61,14 +71,28 @@ impl Client<'_> {
     }
 
     pub(super) fn history(&self, words: &[Word], selection: &mut Selection) -> Result<(), Failure> {
+        if let Some(found) = self.read(|store| store.history(words, selection.pathspecs)) {
+            return found.map(|found| Changes::new(selection).until_enough().take_all(&found));
+        }
         // git follows one path or refuses.
         let can_follow = selection.pathspecs.spelled().count() == 1;
         let mut words = [&QUIET_LOG, words].concat();
         words.retain(|word| can_follow || *word != Fixed("--follow"));
-        self.changes("log", &words, &[String::new()], selection)
+        self.changes("log", &words, FROM_TOP, selection)
     }
 
     pub(super) fn tree(&self, tree: &str, selection: &mut Selection) -> Result<(), Failure> {
+        if let Some(found) = self.read(|store| store.files_of(tree, selection.pathspecs)) {
+            for file in found? {
+                let commits = Change::of(&file).commits;
+                if !commits.is_empty() {
+                    selection.submodules.push(Submodule { path: file.path, commits });
+                } else if selection.pathspecs.matches(&file.path) {
+                    selection.offer(&file.path, ' ');
+                }
+            }
+            return Ok(());
+        }
         let prefix = prefix_of(tree);
         // `ls-tree` knows neither wildcards nor magic.
         let words = [Fixed("ls-tree"), Fixed("-r"), Fixed("-z"), Word::revision(tree)];
@@ -88,12 +112,13 @@ impl Client<'_> {
     /// None for any other kind of object.
     pub fn paths_of(&self, id: &str) -> Result<Vec<String>, Failure> {
         let kind = [Fixed("cat-file"), Fixed("-t"), Word::revision(id)];
-        let is_fetched = match self.text(&kind, None) {
-            Ok(kind) if kind.trim() == "blob" => true,
+        let by_git = || self.text(&kind, None).map(|kind| kind.trim() == "blob");
+        let is_fetched = match self.read(|store| store.is_blob(id)).unwrap_or_else(by_git) {
+            Ok(true) => true,
             Err(Failure::NotFetched) => false,
             // An earlier command of the call may fetch the blob that a short id stands for.
             Err(Failure::Missing) if self.is_partial() => true,
-            Ok(_) | Err(Failure::Missing) => return Ok(Vec::new()),
+            Ok(false) | Err(Failure::Missing) => return Ok(Vec::new()),
             Err(failure) => return Err(failure),
         };
         let (id, mut paths) = (id.to_ascii_lowercase(), Vec::new());
@@ -109,6 +134,15 @@ impl Client<'_> {
             paths.extend(self.path_in_history(&id)?);
         }
         if paths.is_empty() && !is_fetched { Err(Failure::NotFetched) } else { Ok(paths) }
+    }
+
+    /// The full name of the branch `name` of each remote that has one.
+    pub fn remote_branches(&self, name: &str) -> Result<Vec<String>, Failure> {
+        self.read(|store| store.remote_branches(name)).unwrap_or_else(|| {
+            let pattern = Word::Valued("refs/remotes/*/", name.to_owned());
+            let words = [Fixed("for-each-ref"), Fixed("--format=%(refname)"), pattern];
+            Ok(self.text(&words, None)?.lines().map(str::to_owned).collect())
+        })
     }
 
     /// The latest path of the blob `id`. `--find-object` would need blobs that a partial clone lacks.
@@ -129,7 +163,7 @@ impl Client<'_> {
         Ok(path)
     }
 
-    /// Runs a command that prints raw diffs, and keeps each file whose contents differ, once.
+    /// Runs a command that prints raw diffs.
     fn changes(
         &self,
         command: &'static str,
@@ -138,31 +172,60 @@ impl Client<'_> {
         selection: &mut Selection,
     ) -> Result<(), Failure> {
         let words = [&[Fixed(command)][..], &RAW, words].concat();
-        let mut seen = FxHashSet::default();
+        let pathspecs = selection.pathspecs;
+        let changes = Changes { prefixes, ..Changes::new(selection) };
+        let mut changes = if command == "log" { changes.until_enough() } else { changes };
         let mut change = Change::default();
-        self.records(&words, Some(selection.pathspecs), &mut |record| {
+        self.records(&words, Some(pathspecs), &mut |record| {
             if change.names == 0 {
                 change = Change::parse(record).unwrap_or_default();
                 return ControlFlow::Continue(());
             }
             change.names -= 1;
-            if !change.commits.is_empty() {
-                let commits = std::mem::take(&mut change.commits);
-                let path = [&prefixes[0], record].concat();
-                selection.submodules.push(Submodule { path, commits });
-            }
-            if change.has_contents && !seen.contains(record) {
-                seen.insert(record.to_owned());
-                for prefix in prefixes {
-                    selection.offer(&[prefix, record].concat(), change.status);
-                }
-            }
-            if command == "log" && selection.found.len() >= selection.enough {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+            changes.take(&mut change, record)
         })
+    }
+}
+
+/// Puts into a selection each file whose contents differ, once.
+struct Changes<'c, 's> {
+    selection: &'c mut Selection<'s>,
+    /// What goes before a name, for each side on which that differs.
+    prefixes: &'c [String],
+    enough: usize,
+    seen: FxHashSet<String>,
+}
+
+impl<'c, 's> Changes<'c, 's> {
+    fn new(selection: &'c mut Selection<'s>) -> Self {
+        Self { selection, prefixes: FROM_TOP, enough: usize::MAX, seen: FxHashSet::default() }
+    }
+
+    fn until_enough(self) -> Self {
+        Self { enough: self.selection.enough, ..self }
+    }
+
+    fn take(&mut self, change: &mut Change, name: &str) -> ControlFlow<()> {
+        if !change.commits.is_empty() {
+            let commits = std::mem::take(&mut change.commits);
+            let path = [&self.prefixes[0], name].concat();
+            self.selection.submodules.push(Submodule { path, commits });
+        }
+        if change.has_contents && !self.seen.contains(name) {
+            self.seen.insert(name.to_owned());
+            for prefix in self.prefixes {
+                self.selection.offer(&[prefix, name].concat(), change.status);
+            }
+        }
+        if self.selection.found.len() >= self.enough {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+
+    fn take_all(mut self, found: &[Difference]) {
+        let _ = found.iter().try_for_each(|one| self.take(&mut Change::of(one), &one.path));
     }
 }
 
@@ -179,6 +242,18 @@ struct Change {
 }
 
 impl Change {
+    fn of(difference: &Difference) -> Self {
+        let [old, new] = difference.sides.map(|side| side.map(|version| version.id));
+        let versions = || difference.sides.iter().flatten();
+        let linked = versions().filter(|version| version.is_submodule());
+        Self {
+            status: difference.status(),
+            names: 1,
+            has_contents: old != new && versions().any(|version| !version.is_submodule()),
+            commits: linked.map(|version| version.id.to_string()).collect(),
+        }
+    }
+
     fn parse(record: &str) -> Option<Self> {
         let record = record.trim_start();
         let fields = record.trim_start_matches(':');

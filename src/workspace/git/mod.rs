@@ -1,4 +1,4 @@
-//! Asking git about a repository.
+//! Questions about a repository. [`store`] answers the usual ones, and git the rest.
 //!
 //! No question makes git open a file of the work tree, and a blob is read only as stored, so no
 //! filter or text conversion has a chance to run; see [`Client`] for the rest of the precautions.
@@ -11,6 +11,7 @@ mod pathspec;
 mod pending;
 mod repository;
 pub mod settings;
+mod store;
 mod version;
 mod work_tree;
 

@@ -4,6 +4,9 @@ use std::cell::OnceCell;
 
 use crate::model::pattern::{self, Pattern};
 
+/// As many pathspecs as can be held against every file of a repository.
+const FEW: usize = 64;
+
 /// What `:(…)` says about a pathspec.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Magic {
@@ -111,6 +114,20 @@ impl Pathspecs {
         let mut included = self.0.iter().filter(|one| !one.magic.exclude).peekable();
         (included.peek().is_none() || included.any(|one| one.matches(path)))
             && !self.0.iter().any(|one| one.magic.exclude && one.matches(path))
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether [`Self::matches`] is quick, and surely selects just what git does. git goes by bytes,
+    /// and on macOS composes accents first.
+    pub(super) fn match_as_in_git(&self) -> bool {
+        let is_simple = |one: &Pathspec| {
+            let is_star = |text: &String| !one.magic.glob && !text.contains(['?', '[', '\\']);
+            one.path.is_ascii() && !one.magic.icase && one.wildcard.as_ref().is_none_or(is_star)
+        };
+        self.0.len() <= FEW && self.0.iter().all(is_simple)
     }
 
     /// Whether each one selects a path and all that is below it, and nothing else.

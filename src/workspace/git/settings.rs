@@ -80,6 +80,15 @@ pub fn is_true(value: &str) -> bool {
     !["", "0", "false", "no", "off"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }
 
+/// Whether a repository with these settings is a partial clone.
+pub(super) fn promise_objects(settings: &Settings) -> bool {
+    settings.iter().any(|(key, value)| {
+        key.ends_with(".promisor") && is_true(value)
+            || key.ends_with(".partialclonefilter")
+            || key == "extensions.partialclone"
+    })
+}
+
 impl Repository {
     /// The directory of this work tree's own files, and the one that all work trees share.
     pub fn directories(&self, workspace: &Workspace) -> Option<(String, String)> {
@@ -97,14 +106,9 @@ impl Repository {
 
     /// Whether git may fetch an object that it lacks, the moment that a command needs it.
     pub fn is_partial(&self, workspace: &Workspace) -> bool {
-        let promises = |(key, value): &(String, String)| {
-            key.ends_with(".promisor") && is_true(value)
-                || key.ends_with(".partialclonefilter")
-                || key == "extensions.partialclone"
-        };
         self.directories(workspace).is_some_and(|(_, shared)| {
             read(workspace, &path::join(&shared, "config"))
-                .is_none_or(|settings| settings.iter().any(promises))
+                .is_none_or(|settings| promise_objects(&settings))
         })
     }
 }

@@ -9,13 +9,7 @@ const OLDEST: (u32, u32) = (2, 30);
 
 /// If the installed git is too old to answer every question, a sentence that says so.
 pub fn too_old(workspace: &Workspace) -> Option<String> {
-    let client = Client {
-        workspace,
-        repository: None,
-        variables: Vec::new(),
-        settings: Vec::new(),
-        rewritten: Vec::new(),
-    };
+    let client = Client::new(workspace, None);
     let text = client.text(&[Fixed("version")], None).ok()?;
     let mut numbers = text.strip_prefix("git version ")?.trim().split('.').map(str::parse::<u32>);
     let (major, minor) = (numbers.next()?.ok()?, numbers.next()?.ok()?);

@@ -1,17 +1,19 @@
 //! Which files are tracked, changed, untracked or ignored.
 //!
-//! git's own way to tell whether a file has changed may open it and run its filter. So git only
-//! lists the sizes and times in its index, and they are compared here.
+//! git's own way to tell whether a file has changed may open it and run its filter. So the sizes
+//! and times in its index are compared here.
 
 use std::fs;
 use std::ops::ControlFlow;
 use std::time::UNIX_EPOCH;
 
+use gix_index::entry::Flags;
 use rustc_hash::FxHashSet;
 
 use super::client::Word::{self, Fixed};
 use super::client::{Client, Failure};
 use super::files::{File, Ignored, Selection, Submodule, Tracked, Untracked};
+use super::store::{Answer, Store, require};
 use crate::model::path;
 use crate::workspace::sweep::{Follow, Globs, IgnoreFiles, IgnoreSources, Walk};
 
@@ -29,6 +31,47 @@ impl Untracked {
             self.excludes.iter().map(|pattern| Word::Valued("--exclude=", pattern.clone())),
         );
         words
+    }
+}
+
+impl Tracked {
+    fn compares(self) -> bool {
+        matches!(self, Self::Changed | Self::Modified)
+    }
+
+    /// Whether a file that has been compared is among them.
+    fn takes(self, status: char) -> bool {
+        status == 'M' || status == 'D' && self == Self::Changed
+    }
+}
+
+/// A file's size and time of change, of which the index keeps 32 bits each.
+#[derive(Clone, Copy)]
+struct Stamp {
+    size: u32,
+    seconds: u32,
+    nanoseconds: u32,
+}
+
+impl Stamp {
+    /// From the lines of `ls-files --debug`.
+    fn parse(details: &str) -> Option<Self> {
+        let field = |name| details.split_once(name)?.1.split_whitespace().next();
+        let (seconds, nanoseconds) = field("mtime: ")?.split_once(':')?;
+        let [size, seconds, nanoseconds] =
+            [field("size: ")?, seconds, nanoseconds].map(|number| number.parse().ok());
+        Some(Self { size: size?, seconds: seconds?, nanoseconds: nanoseconds? })
+    }
+
+    fn fits(self, metadata: &fs::Metadata) -> bool {
+        let modified = metadata.modified().ok().and_then(|at| at.duration_since(UNIX_EPOCH).ok());
+        modified.is_some_and(|modified| {
+            // Not every system keeps nanoseconds.
+            let times = [self.nanoseconds, modified.subsec_nanos()];
+            self.size == metadata.len() as u32
+                && self.seconds == modified.as_secs() as u32
+                && (times[0] == times[1] || times.contains(&0))
+        })
     }
 }
 
@@ -71,7 +114,13 @@ impl Client<'_> {
         untracked: Option<&Untracked>,
         selection: &mut Selection,
     ) -> Result<(), Failure> {
-        let compares = matches!(tracked, Tracked::Changed | Tracked::Modified);
+        if untracked.is_none()
+            && !matches!(tracked, Tracked::None | Tracked::Nested)
+            && let Some(outcome) = self.read(|store| self.indexed(store, top, tracked, selection))
+        {
+            return outcome;
+        }
+        let compares = tracked.compares();
         let mut words = vec![Fixed("ls-files"), Fixed("-z"), Fixed("-v")];
         match tracked {
             Tracked::None if untracked.is_none() => return Ok(()),
@@ -89,9 +138,8 @@ impl Client<'_> {
             let details = record.split_inclusive('\n').take_while(|line| line.starts_with("  "));
             let (details, entry) = record.split_at(details.map(str::len).sum());
             if let Some(path) = awaits_details.take() {
-                let status = self.status(&path::join(top, &path), details);
-                let counts = status == 'M' || status == 'D' && tracked == Tracked::Changed;
-                selection.found.extend(counts.then_some(File { path, status }));
+                let status = self.status(&path::join(top, &path), Stamp::parse(details));
+                selection.found.extend(tracked.takes(status).then_some(File { path, status }));
             }
             if let Some(path) = entry.strip_prefix("? ") {
                 selection.offer(path, '?');
@@ -114,26 +162,47 @@ impl Client<'_> {
         })
     }
 
-    /// Compares a file with the lines of `--debug`. If they cannot be read, it counts as modified.
-    fn status(&self, file: &str, details: &str) -> char {
+    /// The same as [`Self::ls_files`] for tracked files alone, without git.
+    fn indexed(
+        &self,
+        store: &Store,
+        top: &str,
+        tracked: Tracked,
+        selection: &mut Selection,
+    ) -> Answer<()> {
+        require(selection.pathspecs.match_as_in_git())?;
+        let index = store.index()?;
+        // In a sparse checkout, git takes this mark off a file that it finds on disk.
+        let is_skipped = |entry: &gix_index::Entry| entry.flags.contains(Flags::SKIP_WORKTREE);
+        require(!tracked.compares() || !index.entries().iter().any(is_skipped))?;
+        for entry in index.entries() {
+            let path = path::decode_bytes(entry.path(index));
+            if !selection.pathspecs.matches(&path) {
+                continue;
+            }
+            if entry.mode.is_submodule() {
+                let commits = vec![entry.id.to_string()];
+                selection.submodules.push(Submodule { path: path.into_owned(), commits });
+            } else if !tracked.compares() {
+                selection.offer(&path, ' ');
+            } else if (selection.wanted)(&path) && !entry.flags.contains(Flags::ASSUME_VALID) {
+                let (size, time) = (entry.stat.size, entry.stat.mtime);
+                let stamp = Stamp { size, seconds: time.secs, nanoseconds: time.nsecs };
+                let status = self.status(&path::join(top, &path), Some(stamp));
+                let file = tracked.takes(status).then(|| File { path: path.into_owned(), status });
+                selection.found.extend(file);
+            }
+        }
+        Ok(())
+    }
+
+    /// Compares a file with its stamp in the index. Without one, it counts as modified.
+    fn status(&self, file: &str, stamp: Option<Stamp>) -> char {
         if self.workspace.is_changed(file) || self.workspace.may_be_gone(file) {
             return 'M';
         }
         let Ok(metadata) = fs::symlink_metadata(path::to_os(file)) else { return 'D' };
-        let is_same = || {
-            let field = |name| details.split_once(name)?.1.split_whitespace().next();
-            let (seconds, nanoseconds) = field("mtime: ")?.split_once(':')?;
-            let nanoseconds: u32 = nanoseconds.parse().ok()?;
-            let modified = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
-            // The index keeps 32 bits of each, and not every system keeps nanoseconds.
-            let times = [nanoseconds, modified.subsec_nanos()];
-            Some(
-                field("size: ")?.parse() == Ok(metadata.len() as u32)
-                    && seconds.parse() == Ok(modified.as_secs() as u32)
-                    && (times[0] == times[1] || times.contains(&0)),
-            )
-        };
-        if is_same() == Some(true) { ' ' } else { 'M' }
+        if stamp.is_some_and(|stamp| stamp.fits(&metadata)) { ' ' } else { 'M' }
     }
 
     /// Finds untracked files as git will, once the call has come this far.
