@@ -64,6 +64,8 @@ fn action(text: &str) -> Result<Action, String> {
         "run" if !tree => Verb::Do(Operation::Run),
         "mention" if !tree => Verb::Do(Operation::Mention),
         "destination" if !tree => Verb::Destination,
+        "yield" if !tree => Verb::Yield,
+        "keep" if !tree => Verb::Keep,
         "exclude" if !tree => Verb::Exclude,
         "chdir" if !tree => Verb::Chdir,
         "env" if !tree => Verb::Env,

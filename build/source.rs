@@ -200,8 +200,13 @@ impl File<'_> {
                 let also = also.collect::<Result<Vec<_>, _>>().map_err(at)?;
                 case.also.get_or_insert_default().extend(also);
             }
-            "shows" | "changes" => {
-                let role = if key == "shows" { "read[existing]" } else { "write[existing]" };
+            "shows" | "changes" | "yields" | "keeps" => {
+                let role = match key {
+                    "shows" => "read[existing]",
+                    "changes" => "write[existing]",
+                    "yields" => "yield[existing]",
+                    _ => "keep[existing]",
+                };
                 let role = role::role(role).map_err(at)?;
                 let places = self.text(value)?.split_whitespace();
                 let also = places.map(|place| (place.to_owned(), role.clone()));

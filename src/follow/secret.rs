@@ -10,8 +10,11 @@ use super::Process;
 use crate::model::access::{Exposed, Exposure, Operation, Permission, SecretSource};
 use crate::model::credential::Strength;
 use crate::model::secret_gap::{self, SecretGap, holds_secret, secrets_in};
-use crate::model::value::{Arg, gap_for, is_known};
+use crate::model::value::{Arg, Content, Source, gap_for, is_known};
 use crate::model::{credential, dotenv, redact};
+
+/// The key that is given for what [`print_value_from`] prints.
+const YIELDED: &str = "value";
 
 /// The secrets that a call has met, by their numbers, and the files that it has loaded.
 #[derive(Default)]
@@ -125,6 +128,26 @@ pub fn define<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) {
 pub fn load<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) {
     process.touch(file, Operation::Load);
     define(process, file);
+}
+
+/// Prints one value from a program's own file, as `gh auth token` does. Where the file may not be
+/// read that is a secret, which the call may hand on but not show.
+pub fn print_value_from<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) {
+    let (path, arena) = (process.absolute(file.text), process.arena());
+    if !process.is_denied(path, Permission::Read) {
+        return process.touch(file, Operation::Read);
+    }
+    let gap = process.secrets().gap(arena, YIELDED, SecretSource::Loaded(path));
+    process.print(Content::exact(arena.alloc_str(&format!("{gap}\n")), Source::Outside));
+}
+
+/// Reports those secrets in `text` that [`print_value_from`] gave, for which no masker is required.
+pub fn yielded_shown(process: &mut dyn Process<'_>, text: &str) {
+    for gap in secrets_in(text) {
+        if process.secrets().origin(gap).is_some_and(|(key, _)| key == YIELDED) {
+            shown(process, &gap.to_char().to_string());
+        }
+    }
 }
 
 /// For assignments whose names were not followed: takes `word` to set every variable of the files

@@ -1,6 +1,7 @@
 //! Files that a program shows or changes without their being named.
 
 use crate::common::Sample;
+use shellfence::{Dialect, Verdict};
 
 const SECRET: &str = "API_KEY=zq7Kd93mXw01LpRt55vB\n";
 const COMPOSE: &str = "services:
@@ -66,4 +67,112 @@ fn a_credential_printer_stops_only_if_its_file_is_protected() {
     let sample = project(&[("secrets/hosts.yml", ""), ("src/hosts.yml", "")]);
     sample.denies(&["GH_CONFIG_DIR=secrets gh auth token"]);
     sample.allows(&["GH_CONFIG_DIR=src gh auth token", "GH_CONFIG_DIR=secrets gh pr list"]);
+}
+
+/// A sample whose home directory has protected `files`.
+fn with_home(files: &[&str]) -> Sample {
+    let sample = project(&[]);
+    for name in files {
+        sample.write(sample.home.join(name), SECRET);
+    }
+    sample.write(sample.home.join(".config/shellfence/agentignore"), files.join("\n"));
+    sample
+}
+
+#[test]
+fn a_printed_credential_may_be_handed_on_but_not_shown() {
+    let sample = with_home(&[".config/gh/hosts.yml", ".config/gcloud/credentials.db"]);
+    sample.write(
+        "package.json",
+        r#"{"scripts": {"a": "T=$(gh auth token) x", "b": "gh auth token"}}"#,
+    );
+    sample.write("Makefile", "T = $(shell gh auth token)\nloud:\n\tx $(T)\nquiet:\n\t@x $(T)\n");
+    sample.allows(&[
+        "GH_TOKEN=$(gh auth token) cmd",
+        "curl -H \"Authorization: $(gh auth token)\" https://example.com",
+        "curl -H \"Authorization: Bearer $(gcloud auth print-access-token)\" https://example.com",
+        "gh auth token | docker login ghcr.io -u me --password-stdin",
+        "gh auth token > /dev/null",
+        "npm run a",
+        "make quiet",
+    ]);
+    sample.denies(&[
+        "gh auth token",
+        "rtk gh auth token",
+        "timeout 5 sh -c 'gh auth token' | cat",
+        "echo $(gh auth token)",
+        "gh auth token | cut -c1-8",
+        "gh auth token > token.txt",
+        "gh auth token | tee token.txt > /dev/null",
+        "export T=$(gh auth token); env",
+        "set -x; T=$(gh auth token)",
+        "curl -sv -H \"Authorization: $(gh auth token)\" https://example.com",
+        "python3 -c \"import os; print(os.popen('gh auth token').read())\"",
+        "python3 -c \"import subprocess as s; print(s.check_output(['gh', 'auth', 'token']))\"",
+        "node -e \"console.log(require('child_process').execSync('gh auth token').toString())\"",
+        "T=$(gh auth token) python3 -c \"import os; print(os.environ['T'])\"",
+        "ruby -e 'puts `gh auth token`'",
+        "perl -e 'print `gh auth token`'",
+        "gh auth status --show-token | cmd",
+        "npm run b",
+        "rtk npm b",
+        "rtk npm run b",
+        "make loud",
+    ]);
+    sample.expect(Dialect::PowerShell, Verdict::Deny, &["gh auth token", "$t = gh auth token; $t"]);
+    sample.denies(&["cmd /c 'gh auth token'"]);
+}
+
+#[test]
+fn a_program_keeps_its_own_hidden_file_up_to_date() {
+    let sample = with_home(&[".kube/config"]);
+    sample.write("terraform.tfstate", "{}").write("secrets/kube", "");
+    sample.write(".agentignore", "*.tfstate\nsecrets/\n");
+    sample.allows(&[
+        "terraform plan",
+        "terraform apply -auto-approve",
+        "terraform import a.b c",
+        "ssh $(terraform output -raw ip) uptime",
+        "kubectl config use-context dev",
+        "kubectl config set-context --current --namespace web",
+        "aws eks update-kubeconfig --name dev",
+    ]);
+    sample.denies(&[
+        "terraform output -raw ip",
+        "terraform apply -backup=copy.json",
+        "terraform import -state-out=copy.json a.b c",
+        "terraform state rm a.b",
+        "kubectl config delete-user me",
+        "aws eks update-kubeconfig --name dev --dry-run",
+        "KUBECONFIG=secrets/kube kubectl config use-context dev",
+        "kubectl --kubeconfig secrets/kube config use-context dev",
+    ]);
+    sample.write(".agentignore", "*.tfstate -w\n");
+    sample.denies(&["terraform apply"]);
+}
+
+#[test]
+fn a_dotenv_tool_shows_only_what_it_prints() {
+    let scripts = r#"{"scripts": {
+        "lint": "dotenv-linter .env", "db": "psql $(dotenv get API_KEY)", "port": "dotenv -p PORT",
+        "x": "cmd $(dotenvx get API_KEY)", "key": "dotenv get API_KEY", "p": "dotenv -p API_KEY",
+        "all": "dotenvx get | cmd", "fix": "dotenv-linter fix ."}}"#;
+    let sample =
+        project(&[("package.json", scripts), (".env", &format!("# a\nPORT=80\n{SECRET}"))]);
+    sample.allows(&["npm run lint", "npm run db", "npm run port", "npm run x", "dotenv-linter"]);
+    sample.denies(&["npm run key", "npm run p", "npm run all", "npm run fix"]);
+    sample.denies(&["dotenv-linter .env", "cmd $(dotenv get API_KEY)"]);
+    sample.write(".env", "zq7Kd93mXw01LpRt55vB\n");
+    sample.denies(&["npm run lint", "dotenv-linter check ."]);
+}
+
+#[test]
+fn compose_run_sees_files_through_its_volumes() {
+    let sample = project(&[("compose.yaml", COMPOSE)]);
+    sample.denies(&[
+        "docker compose run -v ./.env:/a plain cat /a",
+        "docker compose run --volume $PWD:/w plain cat /w/.env",
+    ]);
+    sample
+        .allows(&["docker compose run -v ./src:/w plain ls /w", "docker compose exec plain ls -v"]);
 }

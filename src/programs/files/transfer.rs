@@ -1,7 +1,7 @@
 //! The local files in URLs, downloads and `socat` addresses.
 
 use crate::follow::words::{first_word, piped};
-use crate::follow::{Arguments, Process};
+use crate::follow::{Arguments, Process, secret};
 use crate::model::access::Operation;
 use crate::model::bytes;
 use crate::model::call::Dialect;
@@ -12,6 +12,10 @@ use crate::programs::common::{create, create_derived, make_directory, matches_of
 use crate::workspace::sweep::Sweep;
 
 pub fn curl<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    // These print the request.
+    if arguments.has_any(&["-v", "--trace", "--trace-ascii", "--libcurl"]) {
+        arguments.raw.iter().for_each(|word| secret::yielded_shown(process, word.text));
+    }
     let directory = arguments.value("--output-dir");
     for output in arguments.values("-o").filter(|output| output.text != "-") {
         download(process, directory, output);

@@ -2,6 +2,7 @@
 
 pub mod compose;
 pub mod direnv;
+pub mod dotenv;
 pub mod kustomize;
 mod yaml;
 

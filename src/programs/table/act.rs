@@ -77,6 +77,8 @@ fn perform<'a>(
         Verb::Do(Operation::Load) => return secret::load(process, word),
         Verb::Do(operation) => operation,
         Verb::Destination => return deliver(process, &invocation.split.arguments.operands, word),
+        Verb::Yield => return secret::print_value_from(process, word),
+        Verb::Keep => Operation::Write,
         Verb::Exclude => return,
         Verb::Chdir => return process.chdir(word),
         Verb::Shell => return process.shell(word, Dialect::Bash, &[]),

@@ -8,7 +8,7 @@ use super::places;
 use super::schema::{Case, NONE, Role, Run, Style, Verb};
 use super::split::{Split, split};
 use crate::follow::{Arguments, Given, Process};
-use crate::model::access::Operation;
+use crate::model::access::{Operation, Permission};
 use crate::model::limits::{self, Limit};
 use crate::model::value::Arg;
 use crate::programs::common::{split_words, take_variable};
@@ -93,8 +93,12 @@ fn apply_also<'a>(
             Some(variable) if runs => Vec::from_iter(take_variable(process, variable)),
             _ => places::resolve(process, arguments, text),
         };
+        // A rule that hides a program's own file is not meant to keep that program from it.
+        let is_upkeep = also.role.has(Verb::Keep) && !places::is_moved(process, arguments, text);
         for word in words {
-            apply(process, invocation, also.role, arguments.program.with(word));
+            if !(is_upkeep && process.is_denied(word, Permission::Read)) {
+                apply(process, invocation, also.role, arguments.program.with(word));
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 //! `--config|$TOOL_HOME/config|~/.tool/config`.
 
 use super::extract::matches;
+use crate::follow::source::Provenance;
 use crate::follow::{Arguments, Process};
 use crate::model::path;
 use crate::model::value::is_known;
@@ -14,6 +15,22 @@ pub fn resolve<'a>(
 ) -> Vec<&'a str> {
     let mut places = alternatives.split('|');
     places.find_map(|place| paths(process, arguments, place)).unwrap_or_default()
+}
+
+/// Whether the call itself points the program at a file, by an option or a variable that it sets.
+/// A project's own scripts do not count.
+pub fn is_moved<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+    alternatives: &'a str,
+) -> bool {
+    let mut starts = alternatives.split('|').filter_map(|place| place.split(['/', '.']).next());
+    process.provenance() != Provenance::Project
+        && starts.any(|start| match start.strip_prefix('$') {
+            Some(name) => variable(process, name)
+                .is_some_and(|value| !process.tests_inherited(name, &|old| old == value)),
+            None => start.starts_with('-') && arguments.values_anywhere(start).next().is_some(),
+        })
 }
 
 fn paths<'a>(

@@ -146,6 +146,10 @@ pub struct Action {
 pub enum Verb {
     Do(Operation),
     Destination,
+    /// One value from the file is printed.
+    Yield,
+    /// A write by which a program keeps its own file up to date.
+    Keep,
     Exclude,
     Chdir,
     Env,
