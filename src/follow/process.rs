@@ -97,8 +97,9 @@ pub trait Process<'a> {
     /// As [`Self::write_file`] with standard input, which is computed only if the file is used.
     fn copy_stdin_to(&mut self, path: Arg<'a>, append: bool);
 
-    /// Notes that the file may now hold what `printer` gives, as after `sed -i`. Needs nothing.
-    fn rewrite_later(&mut self, path: Arg<'a>, printer: Printer, arguments: &Arguments<'a>);
+    /// Notes that each operand may now hold what `printer` gives for it alone, as after `sed -i`.
+    /// Needs nothing.
+    fn rewrite_later(&mut self, printer: Printer, arguments: &Arguments<'a>);
 
     /// What a file holds, if it is one and may be read. Reports no access. It knows files that
     /// the call has written, `/dev/stdin` and process substitutions.

@@ -1,6 +1,7 @@
 //! What a call has written to files, in order.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::workspace::Workspace;
 
@@ -16,11 +17,13 @@ pub struct Write<Data> {
     pub is_certain: bool,
 }
 
+type History<Data> = SmallVec<[(Moment, Write<Data>); 1]>;
+
 /// `Data` describes what was written, so that it need not be computed unless it is used.
 pub struct Writes<'a, Data> {
     workspace: &'a Workspace,
     /// By resolved path.
-    files: FxHashMap<&'a str, Vec<(Moment, Write<Data>)>>,
+    files: FxHashMap<&'a str, History<Data>>,
     count: usize,
     /// Set while output is computed for a program that ran earlier.
     past: Option<Moment>,
@@ -48,7 +51,7 @@ impl<'a, Data: Copy> Writes<'a, Data> {
     /// The writes to a file, or else to the file that it is a copy of.
     pub fn to(&self, resolved: &str) -> &[(Moment, Write<Data>)] {
         let original = || self.files.get(&*self.workspace.original(resolved));
-        self.files.get(resolved).or_else(original).map_or(&[], Vec::as_slice)
+        self.files.get(resolved).or_else(original).map_or(&[], SmallVec::as_slice)
     }
 
     /// Takes back what has been written since `moment`.

@@ -1,11 +1,13 @@
 //! Holding each access against the policy.
 
+mod directories;
 mod observer;
 
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 
+use self::directories::Directories;
 use super::decision::{Decision, Finding, Stop, Verdict};
 use super::exemptions::Exemptions;
 use super::sweep::{Failure, Search};
@@ -46,6 +48,7 @@ pub(super) struct Judge<'g> {
     mode: Mode,
     exemptions: Exemptions<'g>,
     usages: Usages<'g>,
+    directories: Directories,
     step: usize,
     /// Set while a sweep's root is judged.
     in_tree: bool,
@@ -93,6 +96,7 @@ impl<'g> Judge<'g> {
             mode,
             exemptions: Exemptions::new(policies),
             usages: Usages::new(policies, workspace, call.masked),
+            directories: Directories::default(),
             step: 0,
             in_tree: false,
             keeps_meaning: None,
@@ -251,6 +255,9 @@ impl<'g> Judge<'g> {
     }
 
     fn rule_for(&mut self, query: &Query<'_>) -> Option<Rule> {
+        if self.directories.rule_out(self.policies, query) {
+            return None;
+        }
         self.policies.decide(query).map_err(|error| self.fail(error)).ok().flatten()
     }
 

@@ -146,6 +146,7 @@ impl Guard {
         }
         let workspace =
             Workspace::new(self.policies.roots().next().unwrap_or("/"), deadline.clone())
+                .keeping_listings()
                 .with_guarded_directories(self.policies.trees().map(str::to_owned).collect());
         let mut judge = Judge::new(&self.policies, &workspace, call, mode);
         let Self { loaded_files, environment, .. } = self;

@@ -95,6 +95,11 @@ pub fn parent(path: &str) -> &str {
     }
 }
 
+/// All up to and including the last slash, and what follows that.
+pub fn split_last(path: &str) -> (&str, &str) {
+    path.split_at(path.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1))
+}
+
 /// A normal absolute path and each directory above it, ending with `/`.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |&path| matches!(path.len(), 2..).then(|| parent(path)))

@@ -77,12 +77,16 @@ impl Pattern {
 
     /// Whether the whole of `text` matches. Never exponential.
     pub fn matches(&self, text: &str) -> bool {
-        self.has_ending_of(text) && Search::new(self, text, false).matches()
+        self.has_ending_of(text)
+            && (self.is_only_ending() || Search::new(self, text, false).matches())
     }
 
     /// As [`Self::matches`], but no wildcard may stand at a leading dot.
     pub fn matches_visible(&self, name: &str) -> bool {
-        self.has_ending_of(name) && Search::new(self, name, name.starts_with('.')).matches()
+        match name.starts_with('.') {
+            true => self.has_ending_of(name) && Search::new(self, name, true).matches(),
+            false => self.matches(name),
+        }
     }
 
     /// The length in bytes of each prefix of `text` that matches, shortest first.
@@ -102,6 +106,13 @@ impl Pattern {
             _ => None,
         });
         ending.all(|wanted| characters.next() == Some(wanted))
+    }
+
+    /// Whether the pattern is like `*.rs`, so that [`Self::has_ending_of`] says all.
+    fn is_only_ending(&self) -> bool {
+        let [Step::Star { .. }, ending @ .., Step::Accept] = &*self.steps else { return false };
+        !self.options.stop_at_slash
+            && ending.iter().all(|step| matches!(*step, Step::Character(it) if it != '/'))
     }
 
     /// The step that follows when the one at `index` takes `character`.

@@ -215,6 +215,21 @@ impl Policies {
         self.decide_extent(query, Extent::LastName)
     }
 
+    /// Whether no rule decides a directory, and every policy that holds below it is loaded.
+    pub fn has_no_rule_for_directory(&self, query: &Query<'_>) -> bool {
+        self.roots.is_settled(query.path)
+            && !is_device(query.path)
+            && self.decide(query) == Ok(None)
+    }
+
+    /// Whether no rule decides an entry, given [`Self::has_no_rule_for_directory`] for its parent.
+    pub fn has_no_rule_for_name(&self, query: &Query<'_>) -> bool {
+        let path = fold(query.path);
+        let is_write = query.permission == Permission::Write;
+        !(self.roots.of_site.iter().any(|root| root.may_have_rule_for_name(&path, query))
+            || is_write && self.protected().covering(&path, Extent::LastName).is_some())
+    }
+
     fn decide_extent(
         &self,
         query: &Query<'_>,

@@ -73,6 +73,24 @@ impl Root {
         (entry.denies || extent == Extent::WholePath).then(|| self.rules.evidence(entry))
     }
 
+    /// False only if no line or built-in rule matches `path` itself, which is `query.path` folded.
+    pub fn may_have_rule_for_name(&self, path: &str, query: &Query<'_>) -> bool {
+        let relative = self.relative(path);
+        let is_among = |files: &Files| files.covering(path, Extent::LastName).is_some();
+        let is_built_in = match query.permission {
+            Permission::Read => query.named && self.unreadable.as_ref().is_some_and(is_among),
+            Permission::Write => {
+                is_among(self.protected()) || GIT_ONLY.find(path, Extent::LastName).is_some()
+            }
+            _ => false,
+        };
+        is_built_in
+            || relative.is_some_and(|relative| {
+                self.spellings.len() > 1 && !fold::starts_with(path, &self.spellings[0])
+                    || self.rules.decide(relative, query, Extent::LastName).is_some()
+            })
+    }
+
     /// The built-in rule that denies `path`, which is `query.path` folded.
     pub fn built_in(&self, path: &str, query: &Query<'_>, extent: Extent) -> Option<Reason> {
         let relative = self.relative(path);

@@ -1,5 +1,8 @@
 //! Pathname expansion.
 
+use std::rc::Rc;
+
+use super::listing::Listing;
 use super::{Kind, Workspace};
 use crate::model::limits::{self, Limit};
 use crate::model::path;
@@ -147,7 +150,7 @@ impl Walk<'_> {
     /// Visits `components` in a directory whose `children` have been read.
     fn select(
         &mut self,
-        children: &[(String, Kind)],
+        children: &Listing,
         components: &[Component],
         depth: usize,
     ) -> Result<(), Limit> {
@@ -156,12 +159,12 @@ impl Walk<'_> {
         };
         let matches =
             if self.options.dotglob { Pattern::matches } else { Pattern::matches_visible };
-        for (name, kind) in children {
+        for (name, kind) in children.iter() {
             self.workspace.deadline().check()?;
             match rest {
                 _ if !matches(pattern, name) => {}
                 [] => self.add(self.spelled(name))?,
-                _ => self.enter(name, *kind, rest, depth)?,
+                _ => self.enter(name, kind, rest, depth)?,
             }
         }
         Ok(())
@@ -177,7 +180,7 @@ impl Walk<'_> {
     ) -> Result<(), Limit> {
         let children = self.children();
         self.select(&children, rest, depth)?;
-        for (name, kind) in &children {
+        for (name, kind) in children.iter() {
             self.workspace.deadline().check()?;
             if name.starts_with('.') && !self.options.dotglob {
                 continue;
@@ -189,7 +192,7 @@ impl Walk<'_> {
                 Kind::Directory => {
                     self.below(name, depth, |walk| walk.descend(rest, enters_links, depth + 1))?
                 }
-                Kind::Link if enters_links => self.enter(name, *kind, rest, depth)?,
+                Kind::Link if enters_links => self.enter(name, kind, rest, depth)?,
                 _ => {}
             }
         }
@@ -232,8 +235,8 @@ impl Walk<'_> {
         path::join(self.cwd, &self.path) + name
     }
 
-    fn children(&self) -> Vec<(String, Kind)> {
-        self.workspace.children(&self.absolute(""))
+    fn children(&self) -> Rc<Listing> {
+        self.workspace.listing(&self.workspace.resolve(&self.absolute(""), true).path)
     }
 
     fn spelled(&self, name: &str) -> String {

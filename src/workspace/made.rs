@@ -59,6 +59,7 @@ impl Workspace {
     pub fn record(&self, path: &str, made: NewEntry, is_certain: bool) {
         let is_plain = matches!(made, NewEntry::File | NewEntry::Directory);
         self.has_new_links.set(self.has_new_links.get() || !is_plain);
+        self.has_hard_links.set(self.has_hard_links.get() || matches!(made, NewEntry::HardLink(_)));
         let at = self.resolve(path, is_plain);
         if made == NewEntry::Directory && !self.doubts.borrow().implied.is_empty() {
             let implied = &mut self.doubts.borrow_mut().implied;
@@ -76,15 +77,17 @@ impl Workspace {
         };
         let (mut all, mut doubts) = (self.made.borrow_mut(), self.doubts.borrow_mut());
         let is_copy = |above| matches!(all.get(above), Some(NewEntry::Copy(_)));
-        let is_below_copy = self.has_new_links() && path::ancestors(&at.path).skip(1).any(is_copy);
-        for directory in path::ancestors(&at.path).skip(1).filter(|_| !is_below_copy) {
+        let has_directory = self.last_folder.holds(&at.path)
+            || self.has_new_links() && path::ancestors(&at.path).skip(1).any(is_copy);
+        self.last_folder.note_change(&at.path);
+        for directory in path::ancestors(&at.path).skip(1).take_while(|_| !has_directory) {
             if directory == self.anchor
-                || all.contains_key(directory)
+                || all.contains(directory)
                 || path::to_os(directory).exists()
             {
                 break;
             }
-            all.insert(directory.to_owned(), NewEntry::Directory);
+            all.insert(directory, NewEntry::Directory);
             if made != NewEntry::Directory {
                 doubts.implied.insert(directory.to_owned());
             }
@@ -92,11 +95,12 @@ impl Workspace {
                 doubts.links.push((directory.to_owned(), None));
             }
         }
-        let previous = all.insert(at.path.to_string(), made.clone());
-        if !is_certain && at.kind == Some(Kind::Link) && previous.as_ref() != Some(&made) {
+        let is_link = matches!(made, NewEntry::Link(_));
+        let previous = all.insert(&at.path, made);
+        if !is_certain && at.kind == Some(Kind::Link) && previous.as_ref() != all.get(&at.path) {
             doubts.replaced.push((at.path.to_string(), previous.clone()));
         }
-        if matches!(made, NewEntry::Link(_)) {
+        if is_link {
             doubts.links.push((at.path.into_owned(), previous));
         }
     }
@@ -155,9 +159,10 @@ impl Workspace {
     }
 
     fn exchange(&self, path: &str, entry: Option<NewEntry>) -> Option<NewEntry> {
+        self.last_folder.note_change(path);
         let mut all = self.made.borrow_mut();
         match entry {
-            Some(made) => all.insert(path.to_owned(), made),
+            Some(made) => all.insert(path, made),
             None => all.remove(path),
         }
     }
@@ -174,25 +179,40 @@ impl Workspace {
     /// Whether the call has made the entry at `path`.
     pub fn is_new(&self, path: &str) -> bool {
         !self.made.borrow().is_empty()
-            && self.made.borrow().contains_key(&*self.resolve(path, false).path)
+            && self.made.borrow().contains(&*self.resolve(path, false).path)
     }
 
     /// Notes that the call writes or removes `path`.
     pub fn note_change(&self, path: &RealPath<'_>, operation: Operation) {
         let mut changed = self.changed.borrow_mut();
-        let may_be_gone = changed.entry(path.to_string()).or_default();
-        *may_be_gone =
-            operation == Operation::Remove || *may_be_gone && operation != Operation::MakeDirectory;
+        let may_be_gone = operation == Operation::Remove
+            || operation != Operation::MakeDirectory && changed.get(path) == Some(&true);
+        changed.insert(path, may_be_gone);
     }
 
     /// Whether the call has written or removed a resolved path.
     pub fn is_changed(&self, path: &str) -> bool {
-        self.changed.borrow().contains_key(path) || self.made.borrow().contains_key(path)
+        self.changed.borrow().contains(path) || self.made.borrow().contains(path)
     }
 
     /// Each resolved path that the call has written or removed.
     pub fn changed(&self) -> Vec<String> {
-        self.changed.borrow().keys().cloned().collect()
+        self.changed_where(|_| true, |_| true)
+    }
+
+    pub fn has_changes(&self) -> bool {
+        !self.changed.borrow().is_empty()
+    }
+
+    /// Those of [`Self::changed`] whose directory or whose name is wanted.
+    pub fn changed_where(
+        &self,
+        wants_directory: impl Fn(&str) -> bool,
+        wants_name: impl Fn(&str) -> bool,
+    ) -> Vec<String> {
+        let selected =
+            self.changed.borrow().select("", wants_directory, |name, _| wants_name(name));
+        selected.into_iter().map(|(path, _)| path).collect()
     }
 
     /// Whether the call may have removed a resolved path, or a directory above it.
@@ -203,15 +223,24 @@ impl Workspace {
 
     /// What the call has made below `directory`, which must be resolved. Parents come first.
     pub fn made_below(&self, directory: &str) -> Vec<(String, NewEntry)> {
+        self.made.borrow().select(&path::join(directory, ""), |_| true, |_, _| true)
+    }
+
+    /// What the call has made whose directory or whose name is wanted. Parents come first.
+    pub fn made_where(
+        &self,
+        wants_directory: impl Fn(&str) -> bool,
+        wants_name: impl Fn(&str, &NewEntry) -> bool,
+    ) -> Vec<(String, NewEntry)> {
+        self.made.borrow().select("/", wants_directory, wants_name)
+    }
+
+    /// Whether a resolved directory will hold anything that is not on disk yet.
+    pub fn has_made_in(&self, directory: &str) -> bool {
         let made = self.made.borrow();
-        if made.is_empty() {
-            return Vec::new();
-        }
-        let prefix = path::join(directory, "");
-        made.range(prefix.clone()..)
-            .take_while(|(path, _)| path.starts_with(&prefix))
-            .map(|(path, made)| (path.clone(), made.clone()))
-            .collect()
+        !made.is_empty()
+            && (made.directories_from(&path::join(directory, "")).next().is_some()
+                || self.is_within_copy(directory))
     }
 }
 

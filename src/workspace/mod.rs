@@ -1,22 +1,24 @@
 //! All access to the file system and to git. Knows nothing of shell syntax.
 //!
-//! Paths are absolute, in the form that [`path`] describes.
+//! Paths are absolute, in the form that [`crate::model::path`] describes.
 
+mod folder;
 mod gate;
 pub mod git;
 pub mod glob;
+mod listing;
 mod made;
+mod path_map;
 mod real_path;
 mod resolve;
 pub mod sweep;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
-use std::fs::{self, FileType};
+use std::fs::FileType;
 
 pub use made::NewEntry;
 
-use crate::model::path;
+use path_map::PathMap;
 pub use real_path::RealPath;
 pub use resolve::Resolved;
 
@@ -51,11 +53,14 @@ pub struct Workspace {
     /// What the call has done to its repositories so far.
     pub pending_git: git::PendingChanges,
     /// By path, with the links in its directories resolved.
-    made: RefCell<BTreeMap<String, NewEntry>>,
+    made: RefCell<PathMap<NewEntry>>,
     /// Each resolved path that the call writes or removes, and whether it may be gone.
-    changed: RefCell<BTreeMap<String, bool>>,
+    changed: RefCell<PathMap<bool>>,
     has_new_links: Cell<bool>,
+    has_hard_links: Cell<bool>,
     doubts: RefCell<made::Doubts>,
+    listings: listing::Listings,
+    last_folder: folder::LastFolder,
     /// A directory known to have no link in its path, which lookups below it start from.
     anchor: String,
     guarded: Vec<String>,
@@ -70,7 +75,10 @@ impl Workspace {
             made: RefCell::default(),
             changed: RefCell::default(),
             has_new_links: Cell::new(false),
+            has_hard_links: Cell::new(false),
             doubts: RefCell::default(),
+            listings: listing::Listings::default(),
+            last_folder: folder::LastFolder::default(),
             anchor: anchor.to_owned(),
             guarded: Vec::new(),
         }
@@ -96,27 +104,5 @@ impl Workspace {
 
     pub fn is_directory(&self, path: &str) -> bool {
         self.kind(path) == Some(Kind::Directory)
-    }
-
-    /// The names in a directory with their kinds, sorted. Links are not followed.
-    pub fn children(&self, directory: &str) -> Vec<(String, Kind)> {
-        let directory = self.resolve(directory, true).path;
-        let original = self.original(&directory);
-        let mut children = BTreeMap::new();
-        for source in
-            std::iter::once(&*directory).chain((original != directory).then_some(&*original))
-        {
-            for entry in fs::read_dir(path::to_os(source)).into_iter().flatten().flatten() {
-                let kind = entry.file_type().map_or(Kind::Other, Kind::from);
-                children.insert(path::decode(&entry.file_name()).into_owned(), kind);
-            }
-            for (made, _) in self.made_below(source) {
-                if path::parent(&made) == source {
-                    let kind = self.resolve(&made, false).kind.unwrap_or(Kind::File);
-                    children.insert(path::file_name(&made).to_owned(), kind);
-                }
-            }
-        }
-        children.into_iter().collect()
     }
 }

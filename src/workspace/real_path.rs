@@ -16,6 +16,12 @@ impl<'p> RealPath<'p> {
         Self(if found == written { written.into() } else { found.into() })
     }
 
+    /// The entry `name` of a real `directory` that ends in a slash, to which `written` has led.
+    pub(super) fn in_directory(written: &'p str, directory: &str, name: &str) -> Self {
+        let is_same = written.strip_prefix(directory) == Some(name);
+        Self(if is_same { written.into() } else { [directory, name].concat().into() })
+    }
+
     /// Becomes the entry `name` of `directory`, in the memory that it has.
     pub(super) fn set_to_child(&mut self, directory: &RealPath<'_>, name: &str) {
         debug_assert!(!matches!(name, "" | "." | "..") && !name.contains('/'), "{name}");

@@ -19,9 +19,13 @@ pub struct Resolved<'p> {
 
 impl Workspace {
     /// Resolves the links in `path`; the last name's only if `follow_last` or a slash follows it.
-    ///
-    /// Costs one `lstat` for each name below the anchor, up to the first that is missing.
     pub fn resolve<'p>(&self, path: &'p str, follow_last: bool) -> Resolved<'p> {
+        self.resolve_in_folder(path, follow_last)
+            .unwrap_or_else(|| self.resolve_each_name(path, follow_last))
+    }
+
+    /// Costs one `lstat` for each name below the anchor, up to the first that is missing.
+    pub(super) fn resolve_each_name<'p>(&self, path: &'p str, follow_last: bool) -> Resolved<'p> {
         let (mut done, mut pending) = match path::relative_to(path, &self.anchor) {
             Some(rest) => (
                 String::with_capacity(path.len()) + self.anchor.trim_end_matches('/'),
@@ -87,7 +91,7 @@ impl Workspace {
     /// The other name of a file that the call has hard-linked to `path`.
     pub fn hard_link_source(&self, path: &RealPath<'_>) -> Option<String> {
         let made = self.made.borrow();
-        let mut above = path::ancestors(path).take_while(|_| self.has_new_links());
+        let mut above = path::ancestors(path).take_while(|_| self.has_hard_links.get());
         above.find_map(|above| match made.get(above)? {
             NewEntry::HardLink(source) => Some([source, &path[above.len()..]].concat()),
             _ => None,
@@ -100,8 +104,19 @@ impl Workspace {
         self.copied_from(&resolved).unwrap_or_else(|| resolved.into_owned())
     }
 
-    fn copied_from(&self, path: &str) -> Option<String> {
-        if !self.has_new_links() {
+    /// Whether the call has put a copy or a hard link at or above a resolved path.
+    pub(super) fn is_within_copy(&self, path: &str) -> bool {
+        let made = self.made.borrow();
+        self.has_new_links()
+            && path::ancestors(path).any(|above| {
+                matches!(made.get(above), Some(NewEntry::Copy(_) | NewEntry::HardLink(_)))
+            })
+    }
+
+    pub(super) fn copied_from(&self, path: &str) -> Option<String> {
+        if !self.has_new_links()
+            || self.last_folder.holds(path) && !self.made.borrow().contains(path)
+        {
             return None;
         }
         let made = self.made.borrow();
@@ -117,7 +132,7 @@ impl Workspace {
             Some(NewEntry::File) => Some(Kind::File),
             Some(NewEntry::Directory) => Some(Kind::Directory),
             Some(NewEntry::Link(_)) => Some(Kind::Link),
-            _ => Some(fs::symlink_metadata(path::to_os(path)).ok()?.file_type().into()),
+            _ => self.listings.kind(path),
         };
         self.copied_from(path).and_then(|original| lookup(&original)).or_else(|| lookup(path))
     }

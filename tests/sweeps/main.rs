@@ -8,4 +8,5 @@ mod copies;
 mod find;
 mod narrowing;
 mod searches;
+mod sets;
 mod walking;

@@ -31,11 +31,19 @@ impl<'a> Loads<'a, '_> {
     /// The files of `table` that the call writes, and those that may import one that it writes.
     /// An ordinary call has none, and the disk is not asked.
     pub(super) fn affected(&mut self, call: &ToolCall, table: &[LoadedFile]) -> BTreeSet<String> {
-        let mut changed = self.workspace.changed();
-        if changed.is_empty() {
+        if !self.workspace.has_changes() {
             return BTreeSet::new();
         }
         let (has_mention, has_dotted_mention) = (says(call, "@"), says(call, "@."));
+        // A call may change a whole tree. Only a path with the first name of a pattern can match it.
+        let mut firsts: Vec<_> =
+            table.iter().filter_map(|row| row.pattern.split('/').next()).collect();
+        firsts.dedup();
+        let is_first = |name: &str| firsts.iter().any(|first| first.eq_ignore_ascii_case(name));
+        let has_first = |directory: &str| directory.split('/').any(is_first);
+        let mut changed = self.workspace.changed_where(has_first, |name| {
+            has_dotted_mention || has_mention && is_prose(name) || is_first(name)
+        });
         let mut importers = BTreeSet::new();
         let mut may_be_imported = |file: &str| {
             importers.extend(path::ancestors(file).skip(1).map(str::to_owned));
@@ -45,7 +53,10 @@ impl<'a> Loads<'a, '_> {
             .filter(|file| !file.starts_with("/dev/"))
             .for_each(|file| may_be_imported(file));
         if self.workspace.has_new_links() {
-            for (entry, made) in self.workspace.made_below("/") {
+            let may_matter = |name: &str, made: &NewEntry| {
+                matches!(made, NewEntry::Link(_)) || is_prose(name) || is_first(name)
+            };
+            for (entry, made) in self.workspace.made_where(has_first, may_matter) {
                 if matches!(made, NewEntry::File | NewEntry::Directory) {
                     continue;
                 }

@@ -4,11 +4,12 @@ mod machine;
 mod script;
 
 use rustc_hash::FxHashSet;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 pub use self::machine::unescape;
 use self::machine::{Outcome, Settings};
 use self::script::{Commands, Verb};
+use crate::follow::words::derived;
 use crate::follow::{Arguments, Given, Process};
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
@@ -36,18 +37,16 @@ pub fn sed<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         return;
     }
     let invocation = Invocation::new(process, arguments);
-    let mut rewriting = None;
     for &file in invocation.files {
         match invocation.in_place {
-            Some(suffix) => {
-                edit(process, file, suffix);
-                let options = rewriting.get_or_insert_with(|| invocation.fewest_options()).clone();
-                let operands = smallvec![file];
-                process.rewrite_later(file, output, &Arguments { operands, options, ..*arguments });
-            }
+            Some(suffix) => edit(process, file, suffix),
             None if file.text == "-" => {}
             None => process.touch(file, Operation::Read),
         }
+    }
+    if invocation.in_place.is_some() {
+        let (options, operands) = (invocation.fewest_options(), invocation.files.into());
+        process.rewrite_later(output, &Arguments { operands, options, ..*arguments });
     }
     if !arguments.has("--sandbox") {
         invocation.follow_script(process);
@@ -66,10 +65,9 @@ pub fn edit<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, suffix: &str) {
         return;
     }
     let backup = match suffix.contains('*') {
-        true => suffix.replace('*', file.text),
-        false => [file.text, suffix].concat(),
+        true => file.with(process.arena().alloc_str(&suffix.replace('*', file.text))),
+        false => derived(process, file, &[file.text, suffix]),
     };
-    let backup = file.with(process.arena().alloc_str(&backup));
     process.touch(backup, Operation::Write);
     process.leave(backup, NewEntry::Copy(path::join(process.cwd(), file.text)));
 }
@@ -148,7 +146,7 @@ impl<'a, 'i> Invocation<'a, 'i> {
         if self.arguments.has("-z") { '\0' } else { '\n' }
     }
 
-    /// The options that decide the output, with the script in one piece. Each edited file keeps a copy.
+    /// The options that decide the output, with the script in one piece.
     fn fewest_options(&self) -> SmallVec<[Given<'a>; 4]> {
         let flags = ["-n", "-E", "-z"].into_iter().filter(|name| self.arguments.has(name));
         let options = flags.map(|name| (name, None)).chain([("-e", self.script)]);

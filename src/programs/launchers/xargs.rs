@@ -1,5 +1,7 @@
 //! `xargs`.
 
+use bumpalo::Bump;
+
 use crate::follow::{Arguments, Process};
 use crate::model::escapes::decode_escapes;
 use crate::model::path;
@@ -31,26 +33,37 @@ fn split_line(line: &str, whole: bool, found: &mut dyn FnMut(&str)) {
     }
 }
 
-/// The items in one piece of input, line by line.
-fn items<'a>(
-    process: &dyn Process<'a>,
-    piece: &'a str,
-    delimiter: Option<char>,
-    whole: bool,
-) -> Vec<Vec<&'a str>> {
-    let records = piece.split_terminator(delimiter.unwrap_or('\n'));
-    let split = |record: &'a str| {
-        if delimiter.is_some() || !record.contains([' ', '\t', '\'', '"', '\\', '\0']) {
-            return Vec::from_iter(Some(record).filter(|record| !record.is_empty()));
+/// The items of some input, and how many there are up to the end of each line that has any.
+#[derive(Default)]
+struct Items<'a> {
+    all: Vec<&'a str>,
+    line_ends: Vec<usize>,
+}
+
+impl<'a> Items<'a> {
+    fn read(arena: &'a Bump, pieces: &[&'a str], delimiter: Option<char>, whole: bool) -> Self {
+        let is_special = |byte| matches!(byte, b' ' | b'\t' | b'\'' | b'"' | b'\\' | 0);
+        let mut items = Self::default();
+        for record in pieces.iter().flat_map(|it| it.split_terminator(delimiter.unwrap_or('\n'))) {
+            let before = items.all.len();
+            if delimiter.is_some() || !record.bytes().any(is_special) {
+                items.all.extend(Some(record).filter(|record| !record.is_empty()));
+            } else {
+                // A NUL ends the argument that it is in.
+                split_line(record, whole, &mut |word| {
+                    items.all.push(arena.alloc_str(word.split('\0').next().unwrap_or(word)))
+                });
+            }
+            items.line_ends.extend((items.all.len() > before).then_some(items.all.len()));
         }
-        let mut words = Vec::new();
-        // A NUL ends the argument that it is in.
-        split_line(record, whole, &mut |word| {
-            words.push(&*process.arena().alloc_str(word.split('\0').next().unwrap_or(word)))
-        });
-        words
-    };
-    records.map(split).filter(|line| !line.is_empty()).collect()
+        items
+    }
+
+    /// The items of each `count` lines.
+    fn by_lines(&self, count: usize) -> Vec<&[&'a str]> {
+        let ends = self.line_ends.chunks(count).filter_map(<[_]>::last);
+        ends.scan(0, |start, &end| Some(&self.all[std::mem::replace(start, end)..end])).collect()
+    }
 }
 
 pub fn xargs<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
@@ -74,22 +87,19 @@ pub fn xargs<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     // `echo` makes one text of them, which differs with each.
     let name = path::file_name(command[0].text);
     let is_one_run = content.source == Source::Listing && !name.ends_with("sh") && name != "echo";
-    let mut inputs: Vec<_> = content
-        .pieces
-        .iter()
-        .map(|piece| items(process, piece, delimiter, marker.is_some()))
-        .collect();
-    if is_one_run || inputs.is_empty() {
-        inputs = vec![inputs.concat()];
-    }
+    let inputs: Vec<_> = match is_one_run || content.pieces.is_empty() {
+        true => vec![&*content.pieces],
+        false => content.pieces.chunks(1).collect(),
+    };
 
-    let start = |process: &mut dyn Process<'a>, lines: &[Vec<&'a str>]| {
-        let all = lines.concat();
-        let runs: Vec<Vec<_>> = match (marker, count("-n"), lines_per_run) {
-            (Some(_), ..) => all.chunks(1).map(<[_]>::to_vec).collect(),
-            _ if all.is_empty() => Vec::from_iter((!arguments.has("-r")).then(Vec::new)),
-            (_, Some(size), _) => all.chunks(size).map(<[_]>::to_vec).collect(),
-            (_, _, Some(size)) => lines.chunks(size).map(<[_]>::concat).collect(),
+    let start = |process: &mut dyn Process<'a>, pieces: &[&'a str]| {
+        let items = Items::read(process.arena(), pieces, delimiter, marker.is_some());
+        let all = &*items.all;
+        let runs = match (marker, count("-n"), lines_per_run) {
+            (Some(_), ..) => all.chunks(1).collect(),
+            _ if all.is_empty() => Vec::from_iter((!arguments.has("-r")).then_some(all)),
+            (_, Some(size), _) => all.chunks(size).collect(),
+            (_, _, Some(size)) => items.by_lines(size),
             _ => vec![all],
         };
         for run in runs {
@@ -111,13 +121,13 @@ pub fn xargs<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     };
     // With nothing to run, there is no output either.
     let mut output = Content::any_of([], Source::Listing);
-    for lines in &inputs {
+    for pieces in &inputs {
         if inputs.len() == 1 || !process.output_matters() {
-            start(process, lines);
+            start(process, pieces);
             continue;
         }
         // Any of the inputs may be the only one, so their outputs are not joined.
-        let printed = process.capture(&mut |process| start(process, lines));
+        let printed = process.capture(&mut |process| start(process, pieces));
         output.source = output.source.max(printed.source);
         output.pieces.extend(printed.pieces);
     }

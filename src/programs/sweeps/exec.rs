@@ -6,7 +6,7 @@ use crate::follow::Process;
 use crate::follow::listing::Cap;
 use crate::model::access::Permission;
 use crate::model::path;
-use crate::model::value::Arg;
+use crate::model::value::{self, Arg};
 use crate::workspace::Kind;
 use crate::workspace::sweep::Entry;
 
@@ -23,7 +23,7 @@ pub(super) struct Matches<'a> {
 
 impl<'a> Matches<'a> {
     pub(super) fn add(&mut self, process: &dyn Process<'a>, root: Arg<'a>, entry: &Entry<'_>) {
-        let path = root.with(process.arena().alloc_str(&entry.spelled()));
+        let path = root.with(value::join(process.arena(), &entry.spelling()));
         self.push(if entry.depth == 0 { path } else { path.as_listed() }, own_kind(entry));
     }
 

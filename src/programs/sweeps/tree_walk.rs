@@ -72,7 +72,7 @@ pub(super) struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     pub(super) fn add(&mut self, process: &dyn Process<'a>, parts: &[&str]) {
-        self.records.push(process.arena().alloc_str(&parts.concat()));
+        self.records.push(value::join(process.arena(), parts));
     }
 
     pub(super) fn into_content(self) -> Content<'a> {

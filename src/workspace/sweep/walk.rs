@@ -1,12 +1,12 @@
 //! The one walker. It reads directories itself, because `ignore`'s sees only the disk and compiles
 //! every ignore file that it meets, which costs more than a whole call may.
 
-use std::fs;
-use std::ops::{Bound, Range};
+use std::rc::Rc;
 
+use super::super::listing::Listing;
 use crate::model::limits::Limit;
 use crate::model::path;
-use crate::workspace::{Kind, NewEntry, RealPath, Workspace};
+use crate::workspace::{Kind, RealPath, Workspace};
 
 /// Directories that tools fill. They can be huge, and hold no project of the user's.
 const STORES: &str = ".git node_modules site-packages __pycache__ .cache .cargo .rustup .npm .m2";
@@ -46,27 +46,24 @@ impl Entry<'_> {
 
     /// The path as programs print it.
     pub fn spelled(&self) -> String {
+        self.spelling().concat()
+    }
+
+    /// The same in parts.
+    pub fn spelling(&self) -> [&str; 3] {
         let joined = self.depth == 0 || self.root.is_empty() || self.root.ends_with('/');
-        [self.root, if joined { "" } else { "/" }, self.relative].concat()
+        [self.root, if joined { "" } else { "/" }, self.relative]
     }
 }
 
 /// A directory that is being gone through.
-#[derive(Default)]
 struct Level {
     path: RealPath<'static>,
     /// The length of the directory's own walked path.
     walked: usize,
-    names: String,
-    /// What is left, last first, with each name as a range of `names`.
-    children: Vec<(Range<usize>, Kind)>,
-}
-
-impl Level {
-    fn add(&mut self, name: &str, kind: Kind) {
-        self.children.push((self.names.len()..self.names.len() + name.len(), kind));
-        self.names.push_str(name);
-    }
+    listing: Rc<Listing>,
+    /// The places in `listing` of what is left, last first.
+    pending: Vec<usize>,
 }
 
 /// Goes through a tree as the call will find it: parents first, files before directories.
@@ -127,7 +124,7 @@ impl<'w> Walk<'w> {
             self.descend_towards(guarded);
             return false;
         }
-        let mut level = self.read_directory();
+        let listing = self.workspace.listing(&self.path);
         // A linked work tree, whose `.git` is a file, has its main checkout's policy.
         let is_sign =
             |name: &str, kind| policy_names.contains(&name) || name == ".git" && kind == Kind::File;
@@ -140,17 +137,13 @@ impl<'w> Walk<'w> {
         };
         // The root, and what a link leads to, have ancestors that the walk has not seen.
         let has_jumped = self.levels.last().is_none_or(|up| up.path != path::parent(&self.path));
-        let is_guarded =
-            level.children.iter().any(|(name, kind)| is_sign(&level.names[name.clone()], *kind))
-                || has_jumped && path::ancestors(&self.path).any(has_policy);
+        let is_guarded = listing.iter().any(|(name, kind)| is_sign(name, kind))
+            || has_jumped && path::ancestors(&self.path).any(has_policy);
         let is_whole = is_guarded || !skims || self.workspace.has_made_in(&self.path);
-        if !is_whole {
-            let follows = self.follow == Follow::Always;
-            level.children.retain(|it| it.1 == Kind::Directory || follows && it.1 == Kind::Link);
-        }
+        let follows = self.follow == Follow::Always;
         guarded.extend(is_guarded.then(|| self.path.to_string()));
         self.descend = false;
-        self.enter(level);
+        self.enter(listing, |kind| is_whole || follows && kind == Kind::Link);
         is_whole
     }
 
@@ -165,13 +158,10 @@ impl<'w> Walk<'w> {
             .collect();
         names.sort_unstable();
         names.dedup();
-        let mut level = Level::default();
-        for name in names {
-            if let Some(kind) = self.workspace.resolve(&path::join(&self.path, name), false).kind {
-                level.add(name, kind);
-            }
-        }
-        self.enter(level);
+        let with_kind =
+            |name| Some((name, self.workspace.resolve(&path::join(&self.path, name), false).kind?));
+        let listing = names.into_iter().filter_map(with_kind).collect();
+        self.enter(Rc::new(listing), |_| true);
     }
 
     /// The next entry. A missing root gives none, and an unreadable directory is empty.
@@ -180,15 +170,15 @@ impl<'w> Walk<'w> {
             return Ok(Some(self.give(kind, None)));
         }
         if std::mem::take(&mut self.descend) {
-            self.enter(self.read_directory());
+            self.enter(self.workspace.listing(&self.path), |_| true);
         }
         while let Some(level) = self.levels.last_mut() {
             self.workspace.deadline().check()?;
-            let Some((name, mut kind)) = level.children.pop() else {
+            let Some(index) = level.pending.pop() else {
                 self.levels.pop();
                 continue;
             };
-            let name = &level.names[name];
+            let (name, mut kind) = level.listing.entry(index);
             self.walked.truncate(level.walked);
             self.walked.extend(["/", name]);
             self.path.set_to_child(&level.path, name);
@@ -222,45 +212,13 @@ impl<'w> Walk<'w> {
         }
     }
 
-    fn enter(&mut self, mut level: Level) {
-        let names = level.names.as_bytes();
-        let key = |(name, kind): &(Range<usize>, Kind)| {
-            (*kind == Kind::Directory, &names[name.start..name.end])
-        };
-        level.children.sort_unstable_by(|a, b| key(b).cmp(&key(a)));
-        level.path = self.path.clone();
-        level.walked = self.walked.trim_end_matches('/').len();
-        self.levels.push(level);
-    }
-
-    fn read_directory(&self) -> Level {
-        let mut level = Level::default();
-        if self.workspace.has_made_in(&self.path) {
-            for (name, kind) in self.workspace.children(&self.path) {
-                level.add(&name, kind);
-            }
-            return level;
-        }
-        for entry in fs::read_dir(path::to_os(&self.path)).into_iter().flatten().flatten() {
-            let kind = entry.file_type().map_or(Kind::Other, Kind::from);
-            level.add(&path::decode(&entry.file_name()), kind);
-        }
-        level
-    }
-}
-
-impl Workspace {
-    /// Whether a resolved directory will hold anything that is not on disk yet.
-    pub fn has_made_in(&self, directory: &str) -> bool {
-        let made = self.made.borrow();
-        if made.is_empty() {
-            return false;
-        }
-        let prefix = path::join(directory, "");
-        let mut below = made.range::<str, _>((Bound::Included(&*prefix), Bound::Unbounded));
-        below.next().is_some_and(|(path, _)| path.starts_with(&prefix))
-            || path::ancestors(directory).any(|above| {
-                matches!(made.get(above), Some(NewEntry::Copy(_) | NewEntry::HardLink(_)))
-            })
+    /// Goes on to the directories in `listing`, and before them to the other entries that it `gives`.
+    fn enter(&mut self, listing: Rc<Listing>, gives: impl Fn(Kind) -> bool) {
+        let backwards = || (0..listing.len()).rev().map(|index| (index, listing.entry(index).1));
+        let directories = backwards().filter(|&(_, kind)| kind == Kind::Directory);
+        let others = backwards().filter(|&(_, kind)| kind != Kind::Directory && gives(kind));
+        let pending = directories.chain(others).map(|(index, _)| index).collect();
+        let walked = self.walked.trim_end_matches('/').len();
+        self.levels.push(Level { path: self.path.clone(), walked, listing, pending });
     }
 }

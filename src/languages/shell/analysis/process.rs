@@ -180,11 +180,8 @@ impl<'a> Process<'a> for Interpreter<'a> {
         self.record_write(self.join_cwd(path.text), self.descriptor(0), append);
     }
 
-    fn rewrite_later(&mut self, path: Arg<'a>, printer: Printer, arguments: &Arguments<'a>) {
-        let printed = self.collect_output(|shell| {
-            shell.emit_later(Some((printer, arguments)), shell.program, arguments.raw)
-        });
-        self.record_write_if(false, self.join_cwd(path.text), printed, false);
+    fn rewrite_later(&mut self, printer: Printer, arguments: &Arguments<'a>) {
+        self.record_rewrites(printer, arguments);
     }
 
     fn contents(&mut self, path: Arg<'a>) -> Option<Content<'a>> {

@@ -4,7 +4,7 @@
 
 use super::interpreter::Interpreter;
 use super::state::Options;
-use super::stream::Stream;
+use super::stream::{Rewrite, Stream};
 use super::variable::Variable;
 use crate::follow::source::{PIPES, descriptor_at};
 use crate::follow::text::is_among;
@@ -64,7 +64,11 @@ impl<'a> Interpreter<'a> {
                 {
                     return true;
                 }
-                Stream::Deferred(index) if self.deferred[index].is_given_secret => return true,
+                Stream::Deferred(index) | Stream::Rewritten(&Rewrite { run: index, .. })
+                    if self.deferred[index].is_given_secret =>
+                {
+                    return true;
+                }
                 Stream::Sequence(parts) | Stream::Either(parts) => pending.extend(parts),
                 Stream::Shared(input) => pending.push(*input),
                 _ => {}

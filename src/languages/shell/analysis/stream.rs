@@ -3,8 +3,11 @@
 //! Most output is never used as a path or as code, so a stream only describes how its content
 //! could be computed. `find . | wc -l` therefore walks nothing.
 
+use std::cell::Cell;
+
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 
 use super::interpreter::Interpreter;
 use super::state::State;
@@ -38,6 +41,7 @@ pub enum Stream<'a> {
     },
     /// A program's output: an index into [`Interpreter::deferred`].
     Deferred(usize),
+    Rewritten(&'a Rewrite<'a>),
     Sequence(&'a [Stream<'a>]),
     Either(&'a [Stream<'a>]),
     /// The input of a `while read` loop, as its body sees it.
@@ -69,6 +73,7 @@ impl<'a> Stream<'a> {
 }
 
 /// A program's output, and all that is needed to compute it.
+#[derive(Clone)]
 pub struct Deferred<'a> {
     pub printer: Option<(Printer, Arguments<'a>)>,
     pub program: &'a str,
@@ -79,6 +84,18 @@ pub struct Deferred<'a> {
     pub moment: Moment,
     pub is_given_secret: bool,
     pub computed: Option<Stream<'a>>,
+}
+
+/// What a program leaves in one of the files that it edits. There may be a great many, so they share
+/// one description of the run.
+#[derive(Debug)]
+pub struct Rewrite<'a> {
+    /// An index into [`Interpreter::deferred`], of the run with no operands.
+    pub run: usize,
+    file: &'a Arg<'a>,
+    moment: Moment,
+    /// The same for the run on this file, once its content has been asked for.
+    own_run: Cell<Option<usize>>,
 }
 
 impl<'a> Interpreter<'a> {
@@ -109,10 +126,51 @@ impl<'a> Interpreter<'a> {
         if self.output.is_none() && !is_given_secret {
             return;
         }
+        let index = self.defer(printer, program, args, is_given_secret);
+        self.emit(Stream::Deferred(index));
+    }
+
+    /// Notes that each operand may now hold what `printer` gives for it alone.
+    pub fn record_rewrites(&mut self, printer: Printer, arguments: &Arguments<'a>) {
+        let options = arguments.options.clone();
+        let bare = Arguments { options, operands: SmallVec::new(), ..*arguments };
+        let is_given_secret = self.is_given_secret(arguments.raw);
+        let run = self.defer(Some((printer, &bare)), self.program, arguments.raw, is_given_secret);
+        for file in &*self.arena.alloc_slice_copy(&arguments.operands) {
+            let rewrite =
+                Rewrite { run, file, moment: self.writes.now(), own_run: Cell::new(None) };
+            let content = Stream::Rewritten(self.arena.alloc(rewrite));
+            self.record_write_if(false, self.join_cwd(file.text), content, false);
+        }
+    }
+
+    fn force_rewrite(&mut self, rewrite: &Rewrite<'a>) -> Content<'a> {
+        let index = rewrite.own_run.get().unwrap_or_else(|| {
+            let mut run = Deferred { moment: rewrite.moment, ..self.deferred[rewrite.run].clone() };
+            run.printer.iter_mut().for_each(|(_, given)| given.operands = smallvec![*rewrite.file]);
+            self.keep_deferred(run)
+        });
+        rewrite.own_run.set(Some(index));
+        self.force_deferred(index)
+    }
+
+    fn keep_deferred(&mut self, run: Deferred<'a>) -> usize {
         let size =
             |given: &Arguments<'a>| size_of_val(&*given.options) + size_of_val(&*given.operands);
-        self.budget.count_heap(size_of::<Deferred<'a>>() + printer.map_or(0, |it| size(it.1)));
-        self.deferred.push(Deferred {
+        let given = run.printer.as_ref().map_or(0, |(_, given)| size(given));
+        self.budget.count_heap(size_of::<Deferred<'a>>() + given);
+        self.deferred.push(run);
+        self.deferred.len() - 1
+    }
+
+    fn defer(
+        &mut self,
+        printer: Option<(Printer, &Arguments<'a>)>,
+        program: &'a str,
+        args: &'a [Arg<'a>],
+        is_given_secret: bool,
+    ) -> usize {
+        self.keep_deferred(Deferred {
             printer: printer.map(|(printer, arguments)| (printer, arguments.clone())),
             program,
             args,
@@ -122,8 +180,7 @@ impl<'a> Interpreter<'a> {
             moment: self.writes.now(),
             is_given_secret,
             computed: None,
-        });
-        self.emit(Stream::Deferred(self.deferred.len() - 1));
+        })
     }
 
     pub fn output_mark(&self) -> usize {
@@ -180,6 +237,7 @@ impl<'a> Interpreter<'a> {
                     pending.extend([stdin, Stream::Files { paths, moment }]);
                 }
                 Stream::Sequence(parts) | Stream::Either(parts) => pending.extend(parts),
+                Stream::Rewritten(rewrite) => pending.push(Stream::Deferred(rewrite.run)),
                 Stream::Shared(input) => pending.push(*input),
                 _ => {}
             }
@@ -202,6 +260,7 @@ impl<'a> Interpreter<'a> {
                 shell.force_either(&files)
             }
             Stream::Deferred(index) => shell.force_deferred(index),
+            Stream::Rewritten(rewrite) => shell.force_rewrite(rewrite),
             Stream::Sequence(parts) => shell.force_sequence(parts),
             Stream::Either(choices) => shell.force_either(choices),
             Stream::Shared(input) => shell.force(*input),

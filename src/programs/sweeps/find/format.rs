@@ -11,7 +11,7 @@ pub(super) const LONG: &str = "%i %k %M %n %u %g %s %Tb %Td %TR %p\n";
 
 /// What is printed for `entry`, with a gap for each field that is not part of its path.
 pub(super) fn expand(format: &str, entry: &Entry<'_>) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(entry.root.len() + entry.relative.len() + format.len());
     let mut chars = format.chars().peekable();
     while let Some(c) = chars.next() {
         match c {
@@ -29,7 +29,7 @@ pub(super) fn expand(format: &str, entry: &Entry<'_>) -> String {
             '%' => {
                 while chars.next_if(|c| c.is_ascii_digit() || "-+#. ".contains(*c)).is_some() {}
                 match chars.next() {
-                    Some('p') => text.push_str(&entry.spelled()),
+                    Some('p') => text.extend(entry.spelling()),
                     Some('h') => text.push_str(path::parent(&entry.spelled())),
                     Some('P') => text.push_str(entry.relative),
                     Some('f') => text.push_str(entry.name),

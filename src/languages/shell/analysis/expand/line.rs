@@ -132,7 +132,7 @@ impl<'a> Interpreter<'a> {
                 total += fields.len();
                 variants.push(fields);
             });
-            if total > limits::WORDS {
+            if total > limits::WORDS + if readings.listed { readings.all.len() } else { 0 } {
                 self.halt(Limit::Words);
             }
             if self.is_halted() {

@@ -281,7 +281,8 @@ impl<'a> Interpreter<'a> {
         // `all="$all $f"` would square on every round, so there each need appear only once.
         let is_complete = product <= LOOP_COMBINATIONS || self.frame.loops.is_empty();
         let count = if is_complete { product } else { before.max(choices.len()) };
-        if count > limits::WORDS {
+        // Any number of files may be listed, as long as they are not multiplied.
+        if count > limits::WORDS && (multiplies || !readings.listed) {
             return self.halt(Limit::Words);
         }
         let longest = |all: &[Reading<'a>]| all.iter().map(SmallVec::len).max().unwrap_or(0);
