@@ -124,6 +124,9 @@ const USES: &str = r#"
     set -euo pipefail
     set -x; npm test
     env -i PATH=/bin env
+    docker run -v .:/app alpine env
+    docker run -e API_KEY alpine sh -c 'client "$API_KEY"; grep -r x .; cat .env'
+    echo $API_KEY | openssl dgst -sha256
     unset API_KEY; echo "$API_KEY"; printenv API_KEY
     API_KEY=test; echo "$API_KEY"
 "#;
@@ -155,6 +158,10 @@ const PRINTS: &str = r#"
     for name in ${!API@}; do echo "${!name}"; done
     : "${MISSING:?$API_KEY}"
     docker compose run -e API_KEY app env
+    docker run --rm -e API_KEY alpine env
+    docker run -e COPY=$API_KEY alpine sh -c 'echo $COPY'
+    docker run -e API_KEY --entrypoint printenv alpine API_KEY
+    docker exec -e COPY=$API_KEY app printenv COPY
     x=$(echo $API_KEY >&2)
     { echo $API_KEY >&2; } > /dev/null
     echo $API_KEY | xargs
@@ -174,6 +181,7 @@ const CHANGES_OR_SAVES: &str = r#"
     echo $API_KEY | head -c 10
     echo $API_KEY | base64
     echo $API_KEY | openssl base64
+    echo "[\"$API_KEY\"]" | python3 -m json.tool
     echo $API_KEY | rev
     echo $API_KEY | od -c
     echo $API_KEY | fold -w1
@@ -242,6 +250,7 @@ fn plain_values_and_picked_values_pass() {
         API_KEY=$(grep ^API_KEY= .env | cut -d= -f2) npm test
         psql "$(grep ^DATABASE_URL .env | cut -d= -f2-)" -c 'select 1'
         sh start.sh
+        docker run --env-file .env alpine printenv PORT
     "#;
     Project::usable().expect(Verdict::Allow, "", commands);
 }
@@ -272,6 +281,8 @@ fn what_only_looks_like_a_load_is_stopped() {
         . ./.env; echo $HEADER
         . ./.env.local; echo $OTHER_TOKEN
         sh show.sh
+        docker run --env-file .env alpine env
+        docker run --env-file=.env alpine printenv API_KEY
     "##;
     Project::usable().expect(Verdict::Deny, "", commands);
 }

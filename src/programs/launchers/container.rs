@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::follow::{Arguments, Process};
+use crate::follow::text::is_among;
+use crate::follow::{Arguments, Process, secret};
 use crate::model::access::{Operation, SecretSource};
-use crate::model::secret_gap::secrets_in;
+use crate::model::secret_gap::{holds_secret, secrets_in};
 use crate::model::value::{Arg, is_gap};
 use crate::programs::manifests::compose;
 use crate::programs::table;
@@ -12,12 +13,21 @@ use crate::programs::table;
 /// How many names deep a mount point is looked for.
 const MOUNT_DEPTH: usize = 32;
 
+/// Stands for a directory of the image.
+const NOWHERE: &str = "/nonexistent";
+
 /// Absolute sources by their place in the container.
 type Mounts<'a> = FxHashMap<&'a str, &'a str>;
 
 pub fn run<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let mounts = mounts(process, arguments);
+    let has_secrets = pass_variables(process, arguments, false);
     if mounts.is_empty() {
+        // None of this machine's files are in there, so only a variable can get out.
+        if has_secrets {
+            process.set_cwd(NOWHERE);
+            process.spawn(&command(arguments));
+        }
         return;
     }
     // The image decides, and usually picks the directory that the project is mounted on.
@@ -36,29 +46,37 @@ pub fn compose_run<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>)
 
 pub fn compose_exec<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     enter_service(process, arguments);
-    exec(process, arguments);
+    process.spawn(&command(arguments));
+}
+
+pub fn exec<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
+    pass_variables(process, arguments, false);
+    process.spawn(&command(arguments));
+}
+
+/// What is started in the image or container that the first operand names.
+fn command<'a>(arguments: &Arguments<'a>) -> Vec<Arg<'a>> {
+    let words = arguments.operands.iter().skip(1).copied();
+    arguments.value("--entrypoint").into_iter().chain(words).collect()
 }
 
 fn enter_service<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    if may_print_a_variable(arguments.operands.get(1..).unwrap_or_default()) {
+    if may_print_a_variable(arguments) {
         compose::enter_service(process, arguments);
+        pass_variables(process, arguments, true);
     }
 }
 
 /// Most commands cannot, and are spared the work of finding the variables.
-fn may_print_a_variable(argv: &[Arg<'_>]) -> bool {
-    argv.iter().any(|word| word.text.contains("env") || word.text.contains('$'))
-}
-
-pub fn exec<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
-    spawn_inside(process, arguments, arguments.operands.get(1..).unwrap_or_default());
+fn may_print_a_variable(arguments: &Arguments<'_>) -> bool {
+    command(arguments).iter().any(|word| {
+        word.text.contains("env") || word.text.contains('$') || is_among(word.text, "set export")
+    })
 }
 
 fn start<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, mounts: &Mounts<'a>) {
     let on_host = |word: Arg<'a>| word.with(process.arena().alloc_str(&on_host(word.text, mounts)));
-    let command = arguments.operands.iter().skip(1).copied();
-    let argv: Vec<_> =
-        arguments.value("--entrypoint").into_iter().chain(command).map(on_host).collect();
+    let argv: Vec<_> = command(arguments).into_iter().map(on_host).collect();
     if let Some(directory) = arguments.value("-w").map(on_host)
         && directory.text.starts_with('/')
     {
@@ -66,27 +84,33 @@ fn start<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, mounts: &
     }
     // The image may have an entry point, which takes the first word as an argument.
     table::mention_all(process, &argv[..argv.len().min(1)]);
-    spawn_inside(process, arguments, &argv);
+    process.spawn(&argv);
 }
 
-fn spawn_inside<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, argv: &[Arg<'a>]) {
-    if may_print_a_variable(argv) {
-        leave_secrets_behind(process, arguments);
+/// A container gets only the variables that `-e` and `--env-file` give it, and a service those
+/// that its files do. Returns whether its command could print a secret among them.
+fn pass_variables<'a>(
+    process: &mut dyn Process<'a>,
+    arguments: &Arguments<'a>,
+    is_service: bool,
+) -> bool {
+    if !may_print_a_variable(arguments) {
+        return false;
     }
-    process.spawn(argv);
-}
-
-/// A container inherits only the variables that `-e` names.
-fn leave_secrets_behind<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     for name in process.env_names() {
-        let is_passed =
-            arguments.values("-e").any(|given| given.text.split('=').next() == Some(name));
         let gap = process.env(name).and_then(|value| secrets_in(value).next());
-        let origin = gap.and_then(|gap| process.secrets().origin(gap));
-        if origin == Some((name, SecretSource::Inherited)) && !is_passed {
+        let Some(origin) = gap.and_then(|gap| process.secrets().origin(gap)) else { continue };
+        let is_passed = arguments.values("-e").any(|given| given.text == name)
+            || is_service && origin != (name, SecretSource::Inherited);
+        if !is_passed {
             process.set_env(name, None);
         }
     }
+    arguments.values("--env-file").for_each(|file| secret::define(process, file));
+    for (name, value) in arguments.values("-e").filter_map(|given| given.text.split_once('=')) {
+        process.set_env(name, Some(value));
+    }
+    holds_secret(secret::environment(process))
 }
 
 fn mounts<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Mounts<'a> {

@@ -50,6 +50,9 @@ fn run_module<'a>(
             like(&["tar", "-cf", "/dev/null"], &[module.with(source)]);
             touch_value(process, words, &["-o", "--output"], Operation::Write);
         }
+        ("json.tool" | "json", _) if !words.iter().any(|word| is_operand(&word)) => {
+            like(&["jq", "."], &[])
+        }
         ("json.tool" | "json", _) => {
             let operations = [Operation::Read, Operation::Write];
             for (&file, operation) in words.iter().filter(is_operand).zip(operations) {
