@@ -199,3 +199,25 @@ fn an_archive_that_cannot_be_listed_may_not_land_on_protected_files() {
         "curl -K README.md | tar xz",
     ]);
 }
+
+#[test]
+fn nor_may_one_from_inside_another_or_a_download_without_its_top_folder() {
+    let sample = Sample::new();
+    sample.write("outer.tar", tar(&[("inner.tar", ""), ("data.tar.xz", "")]));
+    sample.cannot_resolve(&[
+        "tar xf outer.tar && tar xf inner.tar",
+        "tar xf outer.tar && xz -dc data.tar.xz | tar x",
+        "tar xf outer.tar && unxz data.tar.xz && tar xf data.tar",
+        "curl -L example.com | tar xz --strip-components=1",
+        "curl -o a.tgz example.com && tar xf a.tgz --strip 1 -C services",
+    ]);
+    sample.allows(&[
+        "curl -H 'Accept: */*' -L example.com/$(uname -m).tgz | gunzip | tar x",
+        "url=$(curl example.com | jq -r .url); wget -qO- \"$url\" | tar xz",
+        "tar xf outer.tar && tar tf inner.tar && rm inner.tar",
+        "tar xf outer.tar && mkdir new && tar xf inner.tar -C new",
+        "curl -L example.com | tar xz --strip-components=1 -C src",
+        "curl -L example.com | tar xz --strip-components=2 tool/bin/tool",
+        "curl -L example.com | tar xzk --strip-components=1",
+    ]);
+}

@@ -11,7 +11,7 @@ use crate::follow::source;
 use crate::model::access::Permission;
 use crate::model::limits::Deadline;
 use crate::model::path;
-use crate::model::value::{self, Arg, Source};
+use crate::model::value::{self, Arg, Content, OBSCURED, Source};
 use crate::workspace::sweep::Entry;
 use crate::workspace::{Kind, NewEntry};
 
@@ -53,6 +53,19 @@ fn from_record(record: &str) -> Option<Member<'_>> {
     Some(Member { name, made })
 }
 
+/// Marks a member that is an archive by its name, since nothing will list its own members.
+pub(super) fn note_if_archive<'a>(process: &mut dyn Process<'a>, member: Arg<'a>) {
+    let has_ending = |end| member.text.strip_suffix(end).is_some_and(|stem| stem.ends_with('.'));
+    if COMPRESSED_NAMES.into_iter().chain(["tar", "zip"]).any(has_ending) {
+        process.write_file(member, Content::exact(OBSCURED, Source::Outside), false);
+    }
+}
+
+fn is_noted<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) -> bool {
+    process.has_written(file.text)
+        && process.contents(file).is_some_and(|content| content.pieces.contains(&OBSCURED))
+}
+
 /// Calls `take` with each member of an archive that is unpacked `into` a directory.
 pub(super) fn each<'a>(
     process: &mut dyn Process<'a>,
@@ -74,6 +87,12 @@ pub(super) fn each<'a>(
         }) {
             process.unresolved(archive, "it unpacks an archive that is spelled out in the command");
         }
+        // Nothing on disk is behind it: it came out of another archive, or was not followed.
+        if content.as_ref().is_some_and(|content| content.pieces.contains(&OBSCURED))
+            && files.iter().all(|file| workspace.kind(file) != Some(Kind::File))
+        {
+            listed = Listed::Partly;
+        }
         let pieces = content.filter(|content| content.source == Source::Listing).map(|c| c.pieces);
         let members = pieces.iter().flatten().filter_map(|piece| from_record(piece));
         if members.map(|member| take(process, member)).count() > 0 {
@@ -86,6 +105,9 @@ pub(super) fn each<'a>(
     if let Some(stem) = file.strip_suffix("tar").filter(|_| stale.contains(&file)) {
         files
             .extend(COMPRESSED_NAMES.map(|end| &*process.arena().alloc_str(&[stem, end].concat())));
+    }
+    if files.iter().any(|&file| is_noted(process, archive.with(file))) {
+        listed = Listed::Partly;
     }
     let into = workspace.resolve(process.absolute(into.text), true).path;
     let is_guarded = workspace.guarded_directories().iter().any(|top| {

@@ -88,14 +88,14 @@ struct Unpacking<'u, 'a> {
 }
 
 impl<'a> Unpacking<'_, 'a> {
-    fn apply(&self, process: &mut dyn Process<'a>) {
+    fn apply(&self, process: &mut dyn Process<'a>) -> Listed {
         process.touch(self.into, Operation::MakeDirectory);
         process.leave(self.into, NewEntry::Directory);
         let listed = members::each(process, self.archive, self.into, &mut |process, member| {
             self.write(process, member)
         });
         if listed == Listed::Whole {
-            return;
+            return listed;
         }
         for name in self.named {
             self.write(process, Member { name: name.text, made: NewEntry::File });
@@ -103,6 +103,7 @@ impl<'a> Unpacking<'_, 'a> {
         if listed == Listed::Partly {
             doubt_members(process, self.archive, self.into);
         }
+        listed
     }
 
     fn write(&self, process: &mut dyn Process<'a>, member: Member<'_>) {
@@ -127,6 +128,9 @@ impl<'a> Unpacking<'_, 'a> {
             overwrite(process, at, true);
         } else if kind_of(process, at, true) != Some(Kind::Directory) {
             process.touch(at, Operation::MakeDirectory);
+        }
+        if made == NewEntry::File {
+            members::note_if_archive(process, at);
         }
         process.leave(at, made);
     }

@@ -237,9 +237,15 @@ impl<'a> Names<'a> {
                 into = top.with(process.arena().alloc_str(&path::join(directory, top.text)));
             }
             let trusts_names = arguments.has("-P");
-            Unpacking { archive, into, named: &named, trusts_names, place: &place }.apply(process);
-            if arguments.has("-i") {
-                // It reads on past the archive's end, where the listing stops.
+            let unpacking = Unpacking { archive, into, named: &named, trusts_names, place: &place };
+            // A download keeps to a folder of its own, or holds a program or two. With that folder
+            // stripped off, a whole project is laid over the target.
+            let is_unseen_overlay = unpacking.apply(process) == Listed::Absent
+                && stripped > 0
+                && named.is_empty()
+                && !arguments.has_any(&["-k", "--skip-old-files"]);
+            // With `-i` it reads on past the archive's end, where the listing stops.
+            if is_unseen_overlay || arguments.has("-i") {
                 doubt_members(process, archive, into);
             }
         }
