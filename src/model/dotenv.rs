@@ -8,6 +8,9 @@ use std::ops::Range;
 
 use super::credential::MARKER_START;
 
+/// The endings of env files that are committed to show which keys there are.
+pub const TEMPLATE_ENDINGS: [&str; 4] = ["example", "sample", "template", "dist"];
+
 const BLANKS: [char; 2] = [' ', '\t'];
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
 const QUOTES: [char; 3] = ['"', '\'', '`'];

@@ -7,10 +7,8 @@ use super::reading::Place;
 use super::rules::{Entry, Rules, Source};
 use super::{POLICY_NAMES, PolicyError};
 use crate::model::access::Permission;
+use crate::model::dotenv::TEMPLATE_ENDINGS;
 use crate::model::path;
-
-/// The endings of env files that are committed to show which keys there are.
-const TEMPLATE_ENDINGS: [&str; 4] = ["example", "sample", "template", "dist"];
 
 pub struct Draft(pub(super) Rules);
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::credential;
+use crate::model::credential::{self, is_listed};
 use crate::model::dotenv::{self, Entry};
 
 const WORDS: &str = "true false yes no on off null none nil auto default always never enabled \
@@ -46,10 +46,6 @@ pub fn is_harmless(entry: &Entry<'_>, template: &Template) -> bool {
         && !value.contains(char::is_control)
         && credential::secret_part(key, value).is_none();
     !entry.is_unclosed && (value.is_empty() || may_be_shown)
-}
-
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// `3000`, `-1`, `0.25` or `30s`.

@@ -1,6 +1,7 @@
 //! What a file's path says of how to read it.
 
 use crate::model::credential::{is_listed, names_a_secret, segments};
+use crate::model::dotenv::TEMPLATE_ENDINGS;
 use crate::model::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +43,6 @@ const GENERATED_NAMES: &str = "known_hosts known_hosts.old authorized_keys npm-s
 const SOURCE: &str = "py js mjs cjs jsx ts tsx go rs rb java kt kts scala cs php c h cc cpp hpp \
     swift dart ex exs lua pl ps1 gradle groovy tf vue svelte html css sql";
 const DATA: &str = "csv tsv jsonl ndjson md rst txt ipynb";
-const TEMPLATES: &str = "example sample template dist tmpl";
 
 const SECRETS_WORDS: &str = "secret secrets credential credentials creds password passwords key \
     keys token tokens vault certs ssh aws kube kubeconfig docker gnupg npmrc yarnrc pypirc netrc \
@@ -79,7 +79,8 @@ impl FileKind {
             _ if name.contains("kubeconfig") || file.ends_with(".kube/config") => Format::Yaml,
             _ => Format::Lines,
         };
-        let purpose = if format == Format::Source || has(TEMPLATES) {
+        let is_template = TEMPLATE_ENDINGS.into_iter().any(has) || has("tmpl");
+        let purpose = if format == Format::Source || is_template {
             Purpose::Content
         } else if is_env || file.split('/').any(suggests_secrets) {
             Purpose::Secrets

@@ -4,6 +4,7 @@ use std::fs;
 use std::sync::LazyLock;
 
 use crate::model::credential::{is_listed, is_token, names_a_secret, private_keys, segments};
+use crate::model::dotenv::TEMPLATE_ENDINGS;
 use crate::model::{dotenv, path};
 use crate::policy::{PatternList, read_text};
 use crate::secrets::{holds_credential, suggests_secrets};
@@ -46,8 +47,8 @@ const NAMES: [(Class, &str); 6] = [
     (Class::Dotenv, "*.env .dev.vars .env.* .env"),
 ];
 
-const TEMPLATE_WORDS: &str = "example examples sample samples template templates tmpl tpl dist \
-    default defaults schema j2 erb";
+/// Besides [`TEMPLATE_ENDINGS`].
+const TEMPLATE_WORDS: &str = "examples samples templates tmpl tpl default defaults schema j2 erb";
 const TEST_WORDS: &str = "test tests testing testdata spec specs fixture fixtures mock mocks e2e \
     ci dummy fake demo debug snakeoil localhost truststore cacerts workflows";
 /// Source with one of these in its name may be there to hold values.
@@ -121,7 +122,11 @@ pub fn is_source(file: &str) -> bool {
 }
 
 pub fn is_template(file: &str) -> bool {
-    has_word(path::file_name(file), TEMPLATE_WORDS)
+    has_template_word(path::file_name(file))
+}
+
+fn has_template_word(text: &str) -> bool {
+    TEMPLATE_ENDINGS.iter().chain([&TEMPLATE_WORDS]).any(|words| has_word(text, words))
 }
 
 fn has_word(text: &str, list: &str) -> bool {
@@ -162,7 +167,7 @@ impl Candidate<'_> {
     /// Whether it belongs to the tests, the examples or the docs.
     fn is_for_show(&self) -> bool {
         has_word(self.path, TEST_WORDS)
-            || has_word(self.path, TEMPLATE_WORDS)
+            || has_template_word(self.path)
             || has_word(self.path, "docs md mdx rst")
     }
 

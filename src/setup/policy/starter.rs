@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::evidence::{Certainty, kind_of};
 use super::section::{DISPOSABLE_HEADING, add_section, without_idle_lines};
 use super::survey::{Secret, Survey};
+use crate::model::dotenv::TEMPLATE_ENDINGS;
 use crate::model::path;
 use crate::policy::{Draft, PolicyError, exact_pattern};
 
@@ -15,7 +16,6 @@ const HEADING: &str = "\
 
 /// Every starter policy has these, for the files that come later.
 const ENV_FILES: [&str; 2] = [".env", ".env.*"];
-const TEMPLATES: [&str; 4] = [".env.example", ".env.sample", ".env.template", ".env.dist"];
 
 /// A comment, since a `!` line would make ripgrep search a file that git ignores.
 const DISMISSED: &str = "# Not secret:";
@@ -76,7 +76,7 @@ pub fn starter_policy(
     let kinds = Vec::from_iter(ENV_FILES.into_iter().chain(kinds.into_iter().filter(is_telling)));
 
     let mut text = format!("{HEADING}{borrowed}");
-    let templates = TEMPLATES.iter().map(|name| format!("!{name}"));
+    let templates = TEMPLATE_ENDINGS.iter().map(|ending| format!("!.env.{ending}"));
     let by_name = kinds.iter().map(|&kind| kind.to_owned()).chain(templates);
     add_section(&mut text, "Secret by name, wherever they are.", by_name);
 
