@@ -54,15 +54,20 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
 
     let mut planner = Planner::new(args.yes, Consent::Lacking);
+    if planner.consent == Consent::Ask && hooks.iter().any(|changes| !changes.is_empty()) {
+        say(
+            "The hook checks each tool call against your policy. Nothing is written before the last answer.",
+        )?;
+    }
     let question = format!("Register the hook with {}?", list(&hosts));
-    let registered = planner.offer(&question, &hooks.concat())?;
+    let registered = planner.offer_briefly(&question, &hooks.concat())?;
     if !registered && planner.consent == Consent::Ask {
         return Ok(ExitCode::FAILURE);
     }
     let draft = policy.map(|file| file.complete(&mut planner)).transpose()?.flatten();
     if !args.global {
         let question = "Have searches that are built on ripgrep skip protected files?";
-        planner.offer(question, &write_mirror(&installation, draft.as_deref())?)?;
+        planner.offer_briefly(question, &write_mirror(&installation, draft.as_deref())?)?;
     }
     offer_personal(&mut planner, &installation)?;
     if planner.consent == Consent::Lacking && planner.had_changes {
@@ -109,7 +114,7 @@ pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
     if changes.is_empty() {
         let hint = if args.global { "" } else { " For the user's own settings, add --global." };
         say(format_args!("Nothing to remove in {}.{hint}", shown(&installation.base)))?;
-    } else if Planner::new(args.yes, Consent::Given).offer("Remove the hook?", &changes)? {
+    } else if Planner::new(args.yes, Consent::Given).offer_briefly("Remove the hook?", &changes)? {
         transaction.commit(&changes)?;
         if is_last {
             Kept::at(&path::from_os(&installation.base)).forget();

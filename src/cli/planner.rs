@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use dialoguer::console::{Key, Term};
 use similar::{ChangeTag, TextDiff};
 
 use super::style::{DIM, FAILED, HEADING, PASSED};
@@ -55,6 +56,35 @@ impl Planner {
         Ok(accepted)
     }
 
+    /// As [`Self::offer`], for changes whose text is of little interest. Someone who is being asked
+    /// sees only the files' names, until they ask for more.
+    pub fn offer_briefly(&mut self, question: &str, changes: &[Change]) -> anyhow::Result<bool> {
+        if self.consent != Consent::Ask || changes.is_empty() {
+            return self.offer(question, changes);
+        }
+        self.had_changes = true;
+        for change in changes {
+            say(format_args!("  {} {}", verb(change), shown(change.path())))?;
+        }
+        let terminal = Term::stderr();
+        terminal.write_str(&format!("{question} [Y/n, or d for the diff] "))?;
+        let answer = loop {
+            match terminal.read_key()? {
+                Key::Enter | Key::Char('y' | 'Y') => break "yes",
+                Key::Char('n' | 'N') => break "no",
+                Key::Char('d' | 'D') => {
+                    terminal.write_line("")?;
+                    return self.offer(question, changes);
+                }
+                _ => {}
+            }
+        };
+        terminal.write_line(answer)?;
+        let accepted = answer == "yes";
+        changes.iter().filter(|_| accepted).for_each(|change| self.accept(change.clone()));
+        Ok(accepted)
+    }
+
     /// Has the user tick items, each of which starts as given. `None` if there is no one to ask.
     pub fn select(
         &self,
@@ -84,15 +114,7 @@ impl Planner {
     }
 
     fn show(change: &Change) -> io::Result<()> {
-        let verb = match change {
-            Change::Write { before: None, .. } => "Create",
-            Change::Write { .. } => "Change",
-            Change::Link { .. } => "Link",
-            Change::Remove { .. } => "Remove",
-            Change::Rename { .. } => "Move",
-            Change::Copy { .. } => "Copy",
-        };
-        say(format_args!("{HEADING}{verb} {}{HEADING:#}", shown(change.path())))?;
+        say(format_args!("{HEADING}{} {}{HEADING:#}", verb(change), shown(change.path())))?;
         match change {
             Change::Remove { .. } => Ok(()),
             Change::Rename { to, .. }
@@ -110,6 +132,17 @@ impl Planner {
                 show_lines(before.as_deref().unwrap_or_default(), &lossy_text(after))
             }
         }
+    }
+}
+
+fn verb(change: &Change) -> &'static str {
+    match change {
+        Change::Write { before: None, .. } => "Create",
+        Change::Write { .. } => "Change",
+        Change::Link { .. } => "Link",
+        Change::Remove { .. } => "Remove",
+        Change::Rename { .. } => "Move",
+        Change::Copy { .. } => "Copy",
     }
 }
 

@@ -165,6 +165,44 @@ fn other_tools_rules_are_put_in_force() {
 }
 
 #[test]
+fn a_rule_in_another_encoding_is_blamed_on_its_own_file() {
+    let sample = project(&[], &[]);
+    sample.write(".claude/settings.json", b"{\"permissions\": {\"deny\": [\"Read(priv\xe9)\"]}}");
+    let printed = run(&sample, "init --yes --host cline", 2);
+    assert!(printed.contains(".claude/settings.json: a deny rule is not UTF-8"), "{printed}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn in_a_terminal_the_hooks_text_is_shown_only_on_request() {
+    use std::io::{Read, Write};
+    use std::process::{Command, Stdio};
+
+    let Some(script) = crate::common::skip::unless_installed("script") else { return };
+    let sample = project(&[], &[]);
+    let mut terminal = Command::new(script);
+    terminal
+        .args(["-qec", "\"$BINARY\" init --host claude", "/dev/null"])
+        .current_dir(&sample.root);
+    terminal.env_clear().env("HOME", &sample.home).env("BINARY", env!("CARGO_BIN_EXE_shellfence"));
+    let mut terminal = terminal.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut keys, mut screen) = (terminal.stdin.take().unwrap(), terminal.stdout.take().unwrap());
+    let [summary, diff] = [b"d", b"n"].map(|key| {
+        let (mut shown, mut byte) = (Vec::new(), [0]);
+        while !shown.ends_with(b"[Y/n") {
+            screen.read_exact(&mut byte).unwrap();
+            shown.extend(byte);
+        }
+        keys.write_all(key).unwrap();
+        String::from_utf8(shown).unwrap()
+    });
+    assert!(summary.contains("settings.json") && !summary.contains("PreToolUse"), "{summary}");
+    assert!(diff.contains("PreToolUse"), "{diff}");
+    assert_eq!(terminal.wait().unwrap().code(), Some(1));
+    assert!(!sample.root.join(".claude").exists());
+}
+
+#[test]
 fn another_tools_file_can_come_after_the_starter_policy() {
     let sample = project(&[], &[]);
     init(&sample);

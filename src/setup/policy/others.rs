@@ -35,13 +35,17 @@ pub fn unenforced(root: &str, policy: &Draft) -> Result<Vec<Unenforced>, PolicyE
     let mut found = Vec::new();
     for file in IGNORE_FILES.into_iter().chain(CLAUDE_SETTINGS) {
         let absolute = path::join(root, file);
-        let mut lines = if !path::to_os(&absolute).is_file() {
+        let mut lines: Vec<String> = if !path::to_os(&absolute).is_file() {
             continue;
         } else if IGNORE_FILES.contains(&file) {
             Draft::read(file, root)?.deny_lines().map(|(line, _)| line.to_owned()).collect()
         } else {
             claude_lines(&read_text(&absolute).unwrap_or_default(), root)
         };
+        if lines.iter().any(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
+            let problem = "a deny rule is not UTF-8 text; save the whole file as UTF-8".to_owned();
+            return Err(PolicyError { file: file.to_owned(), problem });
+        }
         lines.retain(|line| !policy.enforces(line));
         if !lines.is_empty() {
             found.push(Unenforced { file, lines });
