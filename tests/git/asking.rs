@@ -76,6 +76,7 @@ fn git_is_asked_only_when_it_matters() {
         &show,
         "git show --stat 1234abc",
         "git log -p -1",
+        "git log -p | head -4",
         "git grep x src",
         "git checkout HEAD~1",
         "git checkout main && git merge main~1; git switch missing",

@@ -5,6 +5,7 @@ mod common;
 
 mod asking;
 mod changing;
+mod first_lines;
 mod listing;
 mod partial;
 mod reading;

@@ -4,7 +4,7 @@ use super::diff::read_copy_sources;
 use super::invocation::{Found, Invocation, Use};
 use super::paths::{Naming, Scope};
 use super::selection::{FOLLOW, SHOW, shows_contents, walk};
-use super::{listings, revisions};
+use super::{first_lines, listings, revisions};
 use crate::follow::Arguments;
 use crate::model::access::Operation;
 use crate::model::value::Arg;
@@ -34,6 +34,8 @@ fn read_walk<'a>(
     let Some(mut words) = walk(git, first, revisions) else { return Found::Nothing };
     if follows {
         words.extend(FOLLOW);
+    } else {
+        first_lines::cut_short(git, paths, &mut words);
     }
     read_copy_sources(git, &pathspecs);
     git.read_new_commits(revisions, &pathspecs);

@@ -9,6 +9,7 @@ pub mod checkout;
 pub mod config;
 pub mod diff;
 mod exclusions;
+mod first_lines;
 pub mod history;
 mod invocation;
 pub mod listings;

@@ -108,8 +108,12 @@ impl<'a> Interpreter<'a> {
 
     fn stages(&mut self, earlier: &'a [Command<'a>], last: &'a Command<'a>) -> Outcome<'a> {
         let open = self.descriptors.len();
-        for command in earlier {
-            let printed = self.output_of(|shell| shell.command(command));
+        for (command, reader) in earlier.iter().zip(earlier.iter().skip(1).chain([last])) {
+            let cut = self.cut_between(command, reader);
+            let printed = self.output_of(|shell| {
+                shell.state.cut = cut;
+                shell.stage(command)
+            });
             self.descriptors.truncate(open);
             self.descriptors.push((0, printed));
         }
@@ -145,6 +149,12 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn command(&mut self, command: &'a Command<'a>) -> Outcome<'a> {
+        self.state.cut = None;
+        self.stage(command)
+    }
+
+    /// Follows a command for which `state.cut` has been set.
+    fn stage(&mut self, command: &'a Command<'a>) -> Outcome<'a> {
         self.budget.count_command(self.provenance);
         let waiting = self.waiting_readers.len();
         let outer = self.loading;

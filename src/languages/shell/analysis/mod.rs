@@ -11,6 +11,7 @@ mod doubt;
 mod expand;
 mod external;
 mod files;
+mod head;
 mod interpreter;
 mod loading;
 mod loops;

@@ -244,6 +244,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
     }
 
     fn spawn(&mut self, argv: &[Arg<'a>]) {
+        self.state.cut = None;
         self.run_program(self.arena.alloc_slice_copy(argv));
     }
 
@@ -267,6 +268,10 @@ impl<'a> Process<'a> for Interpreter<'a> {
         let content = self.force(printed);
         self.has_printed = has_printed;
         content
+    }
+
+    fn lines_read(&self) -> Option<usize> {
+        self.state.cut.filter(|cut| cut.program == self.program).map(|cut| cut.lines)
     }
 
     fn output_matters(&self) -> bool {

@@ -2,6 +2,7 @@
 
 use bumpalo::Bump;
 
+use super::head::Cut;
 use super::map::Map;
 use super::nested::Location;
 use super::variable::{Value, Variable, union};
@@ -98,6 +99,8 @@ pub struct State<'a> {
     pub functions: Map<'a, Function<'a>>,
     pub aliases: Map<'a, Value<'a>>,
     pub options: Options,
+    /// Set only for the program of a stage that `head` comes after, and not for what that starts.
+    pub cut: Option<&'a Cut<'a>>,
 }
 
 impl<'a> State<'a> {
@@ -110,6 +113,7 @@ impl<'a> State<'a> {
             functions: Map::EMPTY,
             aliases: Map::EMPTY,
             options: Options::BASH,
+            cut: None,
         }
     }
 
@@ -154,6 +158,7 @@ impl<'a> State<'a> {
             functions,
             aliases,
             options: either | (self.options & other.options),
+            cut: None,
         }
     }
 }

@@ -147,10 +147,7 @@ impl Store {
             if let Some(packed) = self.references.cached_packed_buffer()? {
                 require(packed.iter_prefixed("refs/replace/".into())?.next().is_none())?;
             }
-            let objects = gix_odb::at(self.shared.join("objects"), self.hash)?;
-            // gix takes a relative path in an alternate's own list from the wrong directory.
-            require(objects.store_ref().alternate_db_paths()?.iter().all(|path| path.is_dir()))?;
-            Ok(objects)
+            Ok(gix_odb::at(self.shared.join("objects"), self.hash)?)
         };
         self.objects.get_or_init(|| open().ok()).as_ref().ok_or(Unanswered::AskGit)
     }

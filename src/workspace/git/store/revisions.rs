@@ -4,7 +4,7 @@ use gix_hash::{ObjectId, Prefix};
 use gix_object::{FindHeader, Kind};
 use gix_ref::{Reference, Target};
 
-use super::Unanswered::{self, AskGit, Missing};
+use super::Unanswered::{AskGit, Missing};
 use super::{Answer, Store, require};
 use crate::model::path;
 use crate::workspace::git::settings;
@@ -114,7 +114,7 @@ impl Store {
             "refs/stash@{0}" => self.target("refs/stash")?.ok_or(Missing),
             _ if name.len() == self.hash.len_in_hex() && is_id(name) => {
                 let id = ObjectId::from_hex(name.to_ascii_lowercase().as_bytes())?;
-                self.objects()?.try_header(&id)?.map(|_| id).ok_or_else(|| self.absence_of(name))
+                self.objects()?.try_header(&id)?.map_or_else(|| self.absent(name), |_| Ok(id))
             }
             _ => self.by_reference(name)?.map_or_else(|| self.by_short_id(name), Ok),
         }
@@ -145,16 +145,20 @@ impl Store {
         let prefix = Prefix::new(&ObjectId::from_hex(padded.as_bytes())?, name.len())?;
         match self.objects()?.lookup_prefix(prefix, None)? {
             Some(only) => only.map_err(|()| AskGit),
-            None => Err(self.absence_of(name)),
+            None => self.absent(name),
         }
     }
 
-    /// What it means that no stored object has this id. git knows the empty tree without one, and
-    /// a partial clone may yet fetch any.
-    fn absence_of(&self, id: &str) -> Unanswered {
+    /// Says that the id, which gix has not found, is missing, if git would not find it either.
+    fn absent(&self, id: &str) -> Answer<ObjectId> {
+        // git knows the empty tree without an object, and a partial clone may yet fetch any.
         let empty_tree = ObjectId::empty_tree(self.hash).to_string();
-        let is_built_in = empty_tree.starts_with(&id.to_ascii_lowercase());
-        if is_built_in || settings::promise_objects(&self.settings) { AskGit } else { Missing }
+        require(!empty_tree.starts_with(&id.to_ascii_lowercase()))?;
+        require(!settings::promise_objects(&self.settings))?;
+        // gix takes a relative path in an alternate's own list from the wrong directory.
+        let alternates = self.objects()?.store_ref().alternate_db_paths()?;
+        require(alternates.iter().all(|directory| directory.is_dir()))?;
+        Err(Missing)
     }
 
     /// The reference with just this full name.
