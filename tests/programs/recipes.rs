@@ -121,3 +121,22 @@ fn a_file_that_never_ends_passes() {
         project("justfile", &text).allows(&["just"]);
     }
 }
+
+#[test]
+fn pattern_rules_chain_through_the_built_in_ones() {
+    let sample = project("Makefile", "%.y: ; cat .env\n%.b: %.a ; true\n%.a: ; cat .env\nall:\n");
+    sample.denies(&["make", "make x.b", "make x.o"]);
+    sample.allows(&["make -r", "make notes.txt", "make x.sym"]);
+    for off in [".SUFFIXES:", ".PHONY: all", "MAKEFLAGS += -r"] {
+        project("Makefile", &format!("{off}\nall:\n%.y: ; cat .env\n")).allows(&["make"]);
+    }
+}
+
+#[test]
+fn makefiles_are_remade_before_the_goals() {
+    let missing = project("Makefile", "all: ; true\n-include made.mk\nmade.mk: ; cat .env\n");
+    missing.denies(&["make", "make -n"]);
+    missing.allows(&["make -n made.mk"]);
+    missing.write("made.mk", "").allows(&["make"]);
+    project("Makefile", "all: ; true\nMakefile: force ; cat .env\nforce:\n").denies(&["make"]);
+}

@@ -4,15 +4,14 @@ use super::functions::stem;
 use super::read::logical_lines;
 use super::{Make, Rule};
 use crate::follow::recipe;
-use crate::follow::text::split_name;
 use crate::model::access::Permission;
 use crate::model::path;
 use crate::model::value::{UNKNOWN, is_known};
 
 /// A rule as it applies to one target.
-struct Step<'a> {
-    rule: Rule<'a>,
-    stem: &'a str,
+pub(super) struct Step<'a> {
+    pub rule: Rule<'a>,
+    pub stem: &'a str,
 }
 
 /// The `@`, `-` and `+` that start a recipe's line, and the command.
@@ -101,40 +100,6 @@ impl<'a> Make<'a, '_> {
         steps
     }
 
-    /// The pattern rule with the shortest stem whose prerequisites are at hand. Chains of such
-    /// rules are not searched.
-    fn pattern_step(&mut self, target: &'a str) -> Option<Step<'a>> {
-        let mut steps = Vec::new();
-        self.database.allowance.spend(self.database.patterns.len());
-        for (pattern, number) in self.database.patterns.clone() {
-            let (directory, name) =
-                if pattern.contains('/') { ("", target) } else { split_name(target) };
-            if let Some(stem) = stem(pattern, name).filter(|stem| !stem.is_empty()) {
-                steps.push(self.with_stem(self.database.rules[number].clone(), directory, stem));
-            }
-        }
-        let is_at_hand = |file: &&'a str| self.is_target(file) || self.exists(file);
-        steps.retain(|it| {
-            !it.rule.recipe.is_empty() && it.rule.prerequisites.iter().all(is_at_hand)
-        });
-        steps.into_iter().min_by_key(|step| step.stem.len())
-    }
-
-    fn with_stem(&mut self, rule: Rule<'a>, directory: &str, stem: &str) -> Step<'a> {
-        let mut fill = |names: &[&'a str]| {
-            let filled = Vec::from_iter(names.iter().map(|&name| match name.split_once('%') {
-                Some((before, after)) if self.database.allowance.spend(name.len() + stem.len()) => {
-                    self.keep(&[directory, before, stem, after].concat())
-                }
-                _ => name,
-            }));
-            &*self.process.arena().alloc_slice_copy(&filled)
-        };
-        let (prerequisites, order_only) = (fill(rule.prerequisites), fill(rule.order_only));
-        let stem = self.keep(&[directory, stem].concat());
-        Step { rule: Rule { prerequisites, order_only, ..rule }, stem }
-    }
-
     fn expand_line(&mut self, line: &str) -> &'a str {
         let line = self.keep(&line.replace("\\\n\t", "\\\n"));
         // The usual `help` searches every makefile for targets with comments. An included env
@@ -161,7 +126,7 @@ impl<'a> Make<'a, '_> {
             lines =
                 vec![self.keep(&Vec::from_iter(lines[..1].iter().copied().chain(rest)).join("\n"))];
         }
-        let (shell, is_dry) = (self.shell(), self.has_mode('n'));
+        let (shell, is_dry) = (self.shell(), self.has_mode('n') && !self.database.is_remaking);
         for line in lines {
             let starts_make = line.contains("$(MAKE)") || line.contains("${MAKE}");
             let expanded = self.expand_line(line);

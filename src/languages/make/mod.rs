@@ -3,6 +3,7 @@
 mod build;
 mod expand;
 mod functions;
+mod implicit;
 mod read;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,7 +30,8 @@ const BUILT_IN: [(&str, &str); 12] = [
     (".FEATURES", UNKNOWN),
 ];
 /// The options that a child make inherits, by their letters and long names.
-const MODES: [(char, &str); 4] = [
+const MODES: [(char, &str); 5] = [
+    ('r', "--no-builtin-rules"),
     ('n', "--dry-run"),
     ('s', "--silent"),
     ('B', "--always-make"),
@@ -69,6 +71,8 @@ struct Rule<'a> {
     order_only: &'a [&'a str],
     recipe: Vec<&'a str>,
     is_double_colon: bool,
+    /// One of make's own, whose recipe is left out.
+    is_built_in: bool,
     in_project: Option<&'a str>,
 }
 
@@ -83,12 +87,16 @@ struct Database<'a> {
     /// The numbers of each target's rules.
     targets: FxHashMap<&'a str, Vec<usize>>,
     patterns: Vec<(&'a str, usize)>,
-    /// `.PHONY` or `.SILENT` with each name that it lists, or with an empty one if it lists none.
+    /// `.PHONY`, `.SILENT` or `.SUFFIXES` with each name that it lists, or with an empty one if it lists none.
     marks: FxHashSet<(&'a str, &'a str)>,
     /// The assignments that hold for one target.
     specific: FxHashMap<&'a str, Vec<Assignment<'a>>>,
     /// Whether each target that has been visited was remade.
     remade: FxHashMap<&'a str, bool>,
+    /// Each makefile that was read or asked for.
+    makefiles: Vec<&'a str>,
+    /// Those are being brought up to date, which comes before the goals and ignores `-n`.
+    is_remaking: bool,
     /// Some text could not be read, so a variable that seems unset may have a value.
     is_incomplete: bool,
     allowance: Allowance,
@@ -175,14 +183,27 @@ impl<'a> Make<'a, '_> {
         if goals.is_empty() {
             goals.extend(self.value(".DEFAULT_GOAL").split_whitespace());
         }
+        self.add_built_in_rules();
+        self.export_variables();
+        self.remake_makefiles(&goals);
         if !self.arguments.has_any(&["-q", "-t"]) {
-            self.export_variables();
             goals.into_iter().for_each(|goal| _ = self.build(goal));
         }
         if self.database.allowance.is_spent() {
             let reason = "its makefile expands too far to be followed";
             self.process.unresolved(self.arguments.program, reason);
         }
+    }
+
+    /// One that is also a goal waits for its turn.
+    fn remake_makefiles(&mut self, goals: &[&'a str]) {
+        self.database.is_remaking = true;
+        for name in std::mem::take(&mut self.database.makefiles) {
+            if !matches!(name, "" | "-") && !goals.contains(&name) {
+                self.build(name);
+            }
+        }
+        self.database.is_remaking = false;
     }
 
     fn export_variables(&mut self) {

@@ -73,6 +73,7 @@ fn without_comment(line: &str) -> String {
 
 impl<'a> Make<'a, '_> {
     pub(super) fn read_file(&mut self, name: &'a str, file: &File<'a>) {
+        self.database.makefiles.push(name);
         let list = [self.value("MAKEFILE_LIST"), name].join(" ");
         self.database.allowance.spend(list.len());
         self.define("MAKEFILE_LIST", self.keep(list.trim()));
@@ -235,8 +236,11 @@ impl<'a> Make<'a, '_> {
         self.process.touch(word, Operation::Load);
         match File::read(self.process, word) {
             Some(file) => self.read_file(name, &file),
-            // A missing env file is usual. Any other may yet be made.
-            None => self.database.is_incomplete |= !name.contains(".env"),
+            None => {
+                self.database.makefiles.push(name);
+                // A missing env file is usual. Any other may yet be made.
+                self.database.is_incomplete |= !name.contains(".env");
+            }
         }
     }
 
@@ -269,6 +273,7 @@ impl<'a> Make<'a, '_> {
             order_only: arena.alloc_slice_copy(&self.file_names(order_only)),
             recipe: Vec::from_iter(command.strip_prefix(';')),
             is_double_colon,
+            is_built_in: false,
             in_project: self.in_project,
         };
         let number = self.database.rules.len();
@@ -287,7 +292,7 @@ impl<'a> Make<'a, '_> {
         if !has_default && (!target.starts_with('.') || target.contains('/')) {
             self.define(".DEFAULT_GOAL", target);
         }
-        if matches!(target, ".PHONY" | ".SILENT") {
+        if matches!(target, ".PHONY" | ".SILENT" | ".SUFFIXES") {
             let names = self.database.rules[rule].prerequisites;
             let names = if names.is_empty() { &[""] } else { names };
             self.database.marks.extend(names.iter().map(|&name| (target, name)));
