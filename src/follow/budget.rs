@@ -6,9 +6,8 @@
 //! and the next ran it.
 //!
 //! Code behind a package script, recipe or import is a detour. It has a part of the budget too, and
-//! is left unfinished if that runs out.
-
-use std::time::{Duration, Instant};
+//! is left unfinished if that runs out. Its part is counted and never timed, so that what passes
+//! does not depend on how busy the machine is.
 
 use bumpalo::Bump;
 
@@ -27,8 +26,9 @@ const TRIAL_BYTES: usize = limits::MEMORY_BYTES / 4;
 const TRIAL_STEPS: usize = 50_000;
 /// The steps that one detour may take.
 const DETOUR_STEPS: usize = 200_000;
-/// Steps differ in cost, so it also ends after this share of the time that the call has left.
-const DETOUR_TIME_SHARE: u32 = 4;
+/// Steps differ in cost, so all detours also share this much [work](limits::Deadline::work). Each
+/// may take half of what is left.
+const DETOURS_WORK: usize = 2_000_000;
 /// Detours end when this much memory is in use, which leaves some for the call's own text.
 const DETOUR_BYTES: usize = limits::MEMORY_BYTES / 2;
 
@@ -46,7 +46,7 @@ struct Trial<'a> {
 struct Detour {
     commands_before: usize,
     steps: usize,
-    end: Instant,
+    work_before: usize,
 }
 
 pub struct Budget<'a> {
@@ -57,6 +57,8 @@ pub struct Budget<'a> {
     wasted_bytes: usize,
     commands: usize,
     is_spent: bool,
+    /// The work that later detours may still take.
+    detours_work: usize,
     trial: Option<Trial<'a>>,
     detour: Option<Detour>,
 }
@@ -69,6 +71,7 @@ impl<'a> Budget<'a> {
             wasted_bytes: 0,
             commands: 0,
             is_spent: false,
+            detours_work: DETOURS_WORK,
             trial: None,
             detour: None,
         }
@@ -92,12 +95,12 @@ impl<'a> Budget<'a> {
         self.commands += if provenance.has_small_budget() { SCRIPT_COMMAND_COST } else { 1 };
     }
 
-    /// Counts a step, which may end a detour or a trial.
-    pub fn count_step(&mut self) {
+    /// Counts a step, which may end a detour or a trial. `work` is all that the call has taken.
+    pub fn count_step(&mut self, work: usize) {
         if let Some(detour) = &mut self.detour {
             detour.steps += 1;
-            self.is_spent |= detour.steps > DETOUR_STEPS
-                || detour.steps.is_multiple_of(64) && Instant::now() > detour.end;
+            self.is_spent |=
+                detour.steps > DETOUR_STEPS || work - detour.work_before > self.detours_work / 2;
         } else if let Some(trial) = self.trial.as_mut().filter(|_| !self.is_spent) {
             trial.steps += 1;
             trial.is_given_up |= trial.steps > TRIAL_STEPS;
@@ -126,18 +129,20 @@ impl<'a> Budget<'a> {
     }
 
     /// Returns whether one has begun. It does not within another, or once the budget is spent.
-    pub fn begin_detour(&mut self, time_left: Duration) -> bool {
+    pub fn begin_detour(&mut self, work: usize) -> bool {
         let begins = self.detour.is_none() && !self.is_spent;
         if begins {
-            let end = Instant::now() + time_left / DETOUR_TIME_SHARE;
-            self.detour = Some(Detour { commands_before: self.commands, steps: 0, end });
+            self.detour =
+                Some(Detour { commands_before: self.commands, steps: 0, work_before: work });
         }
         begins
     }
 
     /// Gives the call's own text back the detail that the detour took.
-    pub fn end_detour(&mut self) {
+    pub fn end_detour(&mut self, work: usize) {
         if let Some(detour) = self.detour.take() {
+            // One walk can overrun by any amount, and must not leave later detours with nothing.
+            self.detours_work -= (work - detour.work_before).min(self.detours_work / 2);
             (self.commands, self.is_spent) = (detour.commands_before, false);
         }
     }
@@ -170,5 +175,25 @@ impl<'a> Budget<'a> {
         self.wasted_bytes += self.memory().saturating_sub(trial.bytes_before);
         (self.commands, self.is_spent) = (trial.commands_before, false);
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_detour_ends_after_half_of_the_work_that_is_left() {
+        let arena = Bump::new();
+        let (mut budget, mut work) = (Budget::new(&arena), 7);
+        for share in [DETOURS_WORK / 2, DETOURS_WORK / 4] {
+            assert!(budget.begin_detour(work));
+            budget.count_step(work + share);
+            assert!(!budget.is_spent());
+            work += 10 * share;
+            budget.count_step(work);
+            assert!(budget.is_spent());
+            budget.end_detour(work);
+        }
     }
 }

@@ -3,10 +3,17 @@
 use std::fs::File;
 use std::io;
 
+use rustc_hash::FxHashSet;
+
 use super::{Process, secret};
 use crate::model::access::{Operation, Permission};
 use crate::model::path;
 use crate::model::value::{Arg, OBSCURED, Source};
+
+/// The [work](crate::model::limits::Deadline::work) of opening a file, and the bytes that one more
+/// unit reads and parses.
+const OPENING_WORK: usize = 16;
+const BYTES_PER_WORK: usize = 64;
 
 /// Where code comes from, from the most strictly followed to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,8 +108,24 @@ pub fn run<'a>(
 ) {
     let Some(script) = load(process, file) else { return };
     process.inside(script, &mut |process| {
-        script.texts.iter().for_each(|text| follow(process, file.with(text)));
+        let workspace = process.workspace();
+        let (count, mut links) = (workspace.link_count(), Vec::new());
+        for (index, text) in script.texts.iter().enumerate() {
+            follow(process, file.with(text));
+            // Only one version runs, so the next does not meet the links that this one makes.
+            let next = script.texts.get(index + 1).filter(|_| workspace.link_count() > count);
+            if next.is_some_and(|next| are_versions(text, next)) {
+                links.extend(workspace.withdraw_links(count));
+            }
+        }
+        links.into_iter().for_each(|(path, link)| workspace.record(&path, link, false));
     });
+}
+
+/// Whether two texts look like one script before and after an edit, and not like two of its parts.
+fn are_versions(one: &str, other: &str) -> bool {
+    let lines = FxHashSet::from_iter(one.lines());
+    one != other && other.lines().any(|line| !line.is_empty() && lines.contains(line))
 }
 
 /// Follows `body`, and all that it starts, as [`Provenance::Project`] code. If that passes a limit,
@@ -148,7 +171,9 @@ pub fn read_text(process: &mut dyn Process<'_>, file: &str) -> io::Result<String
     if let Some(text) = secret::loaded_text(process, file) {
         return Ok(text.to_owned());
     }
-    process.workspace().read_text(file, &mut |file| may_read(process, file))
+    let text = process.workspace().read_text(file, &mut |file| may_read(process, file))?;
+    process.workspace().deadline().count_work(OPENING_WORK + text.len() / BYTES_PER_WORK);
+    Ok(text)
 }
 
 /// As [`read_text`], for data that is not text.

@@ -47,25 +47,37 @@ pub enum Limit {
     Time,
 }
 
-/// The moment by which a call must be decided.
+/// The moment by which a call must be decided, and a count of the work done on the way.
 #[derive(Clone, Debug)]
 pub struct Deadline {
     end: Instant,
     polls: Cell<u32>,
+    work: Cell<usize>,
 }
 
 impl Deadline {
     pub fn after(allowance: Duration) -> Self {
-        Self { end: Instant::now() + allowance, polls: Cell::new(0) }
+        Self { end: Instant::now() + allowance, polls: Cell::new(0), work: Cell::new(0) }
     }
 
     pub fn remaining(&self) -> Duration {
         self.end.saturating_duration_since(Instant::now())
     }
 
+    /// The work so far, which is the same on any machine. A unit takes a microsecond or two, and
+    /// each [`Self::check`] counts as one.
+    pub fn work(&self) -> usize {
+        self.work.get()
+    }
+
+    pub fn count_work(&self, units: usize) {
+        self.work.set(self.work.get().saturating_add(units));
+    }
+
     /// Cheap enough for any loop: reads the clock on one call in 64. Once it has failed, it always
     /// does.
     pub fn check(&self) -> Result<(), Limit> {
+        self.count_work(1);
         let polls = self.polls.get() + 1;
         if polls >= 64 && self.remaining().is_zero() {
             return Err(Limit::Time);

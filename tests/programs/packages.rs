@@ -191,3 +191,13 @@ fn packing_reads_what_would_be_published() {
     manifest(r#"{"files": ["*.py", "dist"]}"#).allows(&commands);
     manifest(r#"{"files": [".env"]}"#).denies(&commands);
 }
+
+#[test]
+fn a_script_that_runs_out_of_time_does_not_pass() {
+    let sample = Sample::new();
+    sample
+        .write("package.json", json!({ "scripts": { "idle": "true;".repeat(1000) } }).to_string());
+    let guard = sample.guard().with_time_limit(std::time::Duration::ZERO);
+    let decision = guard.decide(&sample.call("npm run idle", shellfence::Dialect::Bash));
+    assert!(decision.message("it").unwrap().contains("time limit"));
+}

@@ -8,7 +8,7 @@ use crate::model::environment::Platform;
 use crate::model::path;
 use crate::model::value::{self, Arg};
 use crate::workspace::sweep::{Follow, Sweep};
-use crate::workspace::{Kind, NewEntry};
+use crate::workspace::{Kind, NewEntry, Resolved};
 
 /// How many entries of one copy are noted singly. After that, whole directories are.
 const NOTED_ENTRIES: usize = 2_000;
@@ -84,10 +84,26 @@ impl<'a> Transfer<'a> {
                 return Next::Enter;
             }
             let at = if self.replaces_links { at } else { through_links(process, at) };
-            made.push((at, (self.leaves)(entry.path.to_owned())));
+            made.push((at, self.left_by(process, entry.path)));
             Next::Skip
         });
         made.into_iter().for_each(|(at, made)| process.leave(at, made));
+    }
+
+    /// What stands at the destination of the entry at an absolute path. A copy of a link that is
+    /// not in doubt is a link of its own, whatever becomes of the first.
+    fn left_by(&self, process: &dyn Process<'a>, source: &str) -> NewEntry {
+        let (workspace, left) = (process.workspace(), (self.leaves)(source.to_owned()));
+        if self.sweep.follow == Follow::Never
+            && matches!(left, NewEntry::Copy(_))
+            && workspace.is_new(source)
+            && workspace.other_resolutions(source).is_empty()
+            && let Resolved { path, kind: Some(Kind::Link) } = workspace.resolve(source, false)
+            && let Some(target) = workspace.link_target(&path)
+        {
+            return NewEntry::Link(target);
+        }
+        left
     }
 }
 

@@ -1,4 +1,4 @@
-//! Filters. On input whose order is in doubt, those that select lines keep them all.
+//! Filters. On input whose order is in doubt, those that select lines keep all that they might.
 
 use std::ops::RangeInclusive;
 
@@ -6,7 +6,7 @@ use super::input;
 use crate::follow::{Arguments, Process};
 use crate::model::escapes::decode_escapes;
 use crate::model::secret_gap::holds_secret;
-use crate::model::value::{Content, Source, gap_for, is_gap, is_known, is_laid_out};
+use crate::model::value::{Content, Partial, Source, gap_for, is_gap, is_known, is_laid_out};
 use crate::programs::common::Output;
 
 fn terminator(arguments: &Arguments<'_>) -> char {
@@ -75,6 +75,30 @@ fn kept(count: usize, amount: &str, is_head: bool) -> Option<std::ops::Range<usi
     })
 }
 
+/// The records that may be among the first or the last `count`. A piece occurs whole or not at all,
+/// and a gap can only add records, so these lie as near to that end of their own piece.
+fn near_end<'a>(content: &Content<'a>, end: char, count: usize, is_head: bool) -> Content<'a> {
+    let mut near = Content::any_of([], content.source);
+    for piece in &content.pieces {
+        let (mut records, mut passed) = (piece.split_inclusive(end), 0);
+        let start = near.pieces.len();
+        while let Some(record) = if is_head { records.next() } else { records.next_back() }
+            && passed < count
+        {
+            near.pieces.push(record);
+            // A record that is nothing but a gap may stand for no record.
+            let text = record.trim_end_matches(end);
+            passed += usize::from(is_known(text) || !Partial(text).may_be_empty());
+        }
+        if !is_head {
+            near.pieces[start..].reverse();
+        }
+    }
+    // What is left of a certain text is certain if it is one record.
+    near.exact = content.exact && near.pieces.len() == 1;
+    near
+}
+
 fn ends<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, is_head: bool) -> Output<'a> {
     let content = input(process, &arguments.operands);
     if let Some(amount) = arguments.value("-c") {
@@ -86,6 +110,12 @@ fn ends<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>, is_head: b
     let amount =
         arguments.value("-n").or(arguments.value("-NUM")).map_or("10", |amount| amount.text);
     let is_one_input = arguments.operands.len() <= 1;
+    if let Some(count) = amount.parse::<usize>().ok().filter(|_| !amount.starts_with('+'))
+        && content.known().is_none()
+        && is_one_input
+    {
+        return Some(near_end(&content, terminator(arguments), count, is_head));
+    }
     rearrange(process, arguments, content, |lines| {
         Some(lines[kept(lines.len(), amount, is_head).filter(|_| is_one_input)?].to_vec())
     })

@@ -255,6 +255,7 @@ impl<'a, 'p> Flow<'a, 'p> {
         self.steps += steps;
         if self.steps >= self.next_check {
             self.next_check = self.steps + 1024;
+            self.process.workspace().deadline().count_work(128);
             let in_arena = self.arena.allocated_bytes().saturating_sub(self.arena.chunk_capacity());
             self.bytes = in_arena + self.store.bytes();
             if self.bytes > limits::MEMORY_BYTES {

@@ -49,6 +49,10 @@ impl<'a> Interpreter<'a> {
     }
 
     fn run_unknown(&mut self, argv: &'a [Arg<'a>]) {
+        // No program has an empty name.
+        if argv[0].text.is_empty() {
+            return;
+        }
         if argv[0].text.contains(OBSCURED) {
             self.unresolved(argv[0], "it runs a program whose name the guard cannot follow");
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::loading::Loading;
 use super::loops::{Feed, Jumps};
-use super::nested::Location;
+use super::nested::{Location, Trap};
 use super::secrets::Sink;
 use super::state::{Options, Outcome, State};
 use super::stream::{Deferred, Stream};
@@ -35,8 +35,7 @@ pub struct Frame<'a> {
     pub level: u16,
     /// The states in which the shell may exit.
     pub exits: Vec<State<'a>>,
-    /// The code of each trap, and where the code that set it comes from.
-    pub traps: Vec<(Arg<'a>, Provenance)>,
+    pub traps: Vec<Trap<'a>>,
     /// One entry for each enclosing loop.
     pub loops: Vec<Jumps<'a>>,
     /// One entry for each running function or sourced file.
@@ -222,7 +221,8 @@ impl<'a> Interpreter<'a> {
         let is_in_function = self.active.last().is_some_and(|name| !name.starts_with('/'));
         let less_detail_may_fit = matches!(limit, Limit::Words | Limit::Memory)
             || limit == Limit::Nesting && is_in_function;
-        if self.budget.run_out(less_detail_may_fit) {
+        // A detour passes for any other limit. For time, it would pass only on a busy machine.
+        if self.budget.run_out(less_detail_may_fit) || limit == Limit::Time {
             self.observer.exceed(limit);
         }
     }
@@ -240,7 +240,7 @@ impl<'a> Interpreter<'a> {
         if let Err(limit) = self.workspace.deadline().check() {
             self.halt(limit);
         }
-        self.budget.count_step();
+        self.budget.count_step(self.workspace.deadline().work());
         !self.has_room_for(0) || self.observer.is_settled()
     }
 

@@ -1,5 +1,7 @@
 //! Code that is met as text: `sh -c`, `eval`, `source`, traps, and what follows a syntax error.
 
+use std::ops::Range;
+
 use super::interpreter::{Call, Interpreter};
 use super::map::Map;
 use super::state::{Options, Outcome, State};
@@ -47,6 +49,14 @@ impl Location {
     }
 }
 
+pub struct Trap<'a> {
+    code: Arg<'a>,
+    /// Where the code that set it comes from.
+    set_by: Provenance,
+    /// The call's count of links before and after the trap was first followed.
+    links: Range<usize>,
+}
+
 impl<'a> Interpreter<'a> {
     pub fn located<T>(&mut self, location: Location, body: impl FnOnce(&mut Self) -> T) -> T {
         self.with_provenance(location.provenance, |shell| {
@@ -71,7 +81,7 @@ impl<'a> Interpreter<'a> {
         let Some(Script { file, provenance, label, .. }) = script else { return body(self) };
         self.active.push(file);
         let is_detour = provenance == Provenance::Project
-            && self.budget.begin_detour(self.workspace.deadline().remaining());
+            && self.budget.begin_detour(self.workspace.deadline().work());
         let outer = self.behind;
         self.behind = label.or(outer);
         let result = self.with_provenance(provenance.run_by(self.provenance), |shell| {
@@ -79,7 +89,7 @@ impl<'a> Interpreter<'a> {
         });
         self.behind = outer;
         if is_detour {
-            self.budget.end_detour();
+            self.budget.end_detour(self.workspace.deadline().work());
         }
         self.active.pop();
         result
@@ -222,11 +232,13 @@ impl<'a> Interpreter<'a> {
         if code.text.starts_with('-') {
             return;
         }
-        self.frame.traps.push((code, self.provenance));
+        let before = self.workspace.link_count();
         if signals.iter().any(|signal| !matches!(signal.text, "EXIT" | "exit" | "0")) {
             // It can fire before the state changes any further.
             self.output_of(|shell| shell.run_code(code));
         }
+        let links = before..self.workspace.link_count();
+        self.frame.traps.push(Trap { code, set_by: self.provenance, links });
     }
 
     /// Follows each trap in the states in which the shell can end.
@@ -235,10 +247,15 @@ impl<'a> Interpreter<'a> {
             return;
         };
         let (provenance, command) = (self.provenance, self.command);
-        for (code, set_by) in std::mem::take(&mut self.frame.traps) {
+        for Trap { code, set_by, links } in std::mem::take(&mut self.frame.traps) {
             (self.state, self.provenance, self.command) =
                 (state, set_by, command.or(Some(code.span)));
+            // It fires at one time or the other, and so does not meet its own links.
+            let count = self.workspace.link_count();
+            let own =
+                self.workspace.withdraw_links(if count == links.end { links.start } else { count });
             self.nest(|shell| shell.subshell(|shell| shell.run_code(code)));
+            own.into_iter().for_each(|(path, link)| self.workspace.record(&path, link, false));
         }
         (self.provenance, self.command) = (provenance, command);
     }

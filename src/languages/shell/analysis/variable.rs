@@ -88,12 +88,15 @@ bitflags::bitflags! {
         const UNORDERED = 1 << 8;
         /// On some path the call has not set it, so it may still have its inherited value.
         const MAYBE_INHERITED = 1 << 9;
+        /// An element has been unset, so an index may give none although the others are all there.
+        const SPARSE = 1 << 10;
     }
 }
 
 impl Attributes {
     /// Those that describe the value, and that an assignment therefore clears.
-    pub const DOUBTS: Self = Self::MAYBE_UNSET.union(Self::UNORDERED).union(Self::MAYBE_INHERITED);
+    pub const DOUBTS: Self =
+        Self::MAYBE_UNSET.union(Self::UNORDERED).union(Self::MAYBE_INHERITED).union(Self::SPARSE);
 }
 
 /// A scalar is an array of one element, and an unset variable has none.
@@ -144,7 +147,8 @@ impl<'a> Variable<'a> {
     /// The element at `index`, counted from the end if negative; any element if it is `None`.
     pub fn element(self, index: Option<i64>, arena: &'a Bump) -> Self {
         let count = self.elements.len();
-        let doubt = self.attributes & Attributes::MAYBE_UNSET;
+        let may_lack = self.has(Attributes::MAYBE_UNSET | Attributes::SPARSE);
+        let doubt = if may_lack { Attributes::MAYBE_UNSET } else { Attributes::empty() };
         match index.filter(|_| !self.has(Attributes::UNORDERED)) {
             Some(index) => {
                 let at = usize::try_from(if index < 0 { index + count as i64 } else { index });
@@ -158,8 +162,9 @@ impl<'a> Variable<'a> {
 
     /// The first element as a string, which is empty when it is unset.
     pub fn value(self, arena: &'a Bump) -> Value<'a> {
-        match self.element(Some(0), arena).elements.first() {
-            Some(value) if self.has(Attributes::MAYBE_UNSET) => value.join(Value::EMPTY, arena),
+        let first = self.element(Some(0), arena);
+        match first.elements.first() {
+            Some(value) if first.has(Attributes::MAYBE_UNSET) => value.join(Value::EMPTY, arena),
             Some(value) => *value,
             None => Value::EMPTY,
         }

@@ -126,11 +126,23 @@ impl<'a> Interpreter<'a> {
             _ if NUMBERS.contains(&name) => Value::UNKNOWN,
             _ => match self.inherited_text(name) {
                 Some(text) => self.one(text),
+                None if self.is_kept_from_this_shell(name) => return Variable::UNSET,
                 // The agent's shell may have variables that the hook does not.
                 None => return Variable::array(&[Value::UNKNOWN]).with(Attributes::MAYBE_UNSET),
             },
         };
         Variable::scalar(self.arena, value)
+    }
+
+    /// Whether an outer shell has surely set `name` and not exported it, so that nothing from
+    /// outside the call can be left in it.
+    fn is_kept_from_this_shell(&self, name: &str) -> bool {
+        let variable = self.binding(name);
+        variable.shell < self.frame.level
+            && !variable.has(Attributes::MAYBE_INHERITED | Attributes::EXPORTED)
+            && self.provenance.counts_possible_accesses()
+            // A shell makes up many variables of its own, all in capitals.
+            && name.contains(|c: char| c.is_ascii_lowercase())
     }
 
     pub fn value_of(&self, name: &'a str) -> Value<'a> {
@@ -209,19 +221,23 @@ impl<'a> Interpreter<'a> {
         array.element(index, self.arena)
     }
 
-    /// Arrays are kept dense, so afterwards any index may give any element, or none.
+    /// Arrays are kept dense, so after a hole any index may give any element, or none.
     pub fn unset_element(&mut self, name: &'a str, subscript: Value<'a>) {
         let slot = self.slot(name, subscript);
         let mut array = self.visible(name);
         let is_in_doubt = Attributes::DOUBTS | Attributes::READONLY | Attributes::REFERENCE;
-        if let Slot::Index(index) = slot
+        let doubt = if let Slot::Index(index) = slot
             && !array.has(is_in_doubt)
             && let Some(at) = usize::try_from(index).ok().filter(|&at| at < array.elements.len())
         {
             let (before, after) = (&array.elements[..at], &array.elements[at + 1..]);
             array.elements = self.arena.alloc_slice_copy(&[before, after].concat());
-        }
-        self.bind(name, array.with(Attributes::UNORDERED | Attributes::MAYBE_UNSET));
+            // zsh empties the element, and keeps it.
+            if self.is_zsh() { Attributes::MAYBE_UNSET } else { Attributes::SPARSE }
+        } else {
+            Attributes::MAYBE_UNSET
+        };
+        self.bind(name, array.with(Attributes::UNORDERED | doubt));
     }
 
     fn assign_slot(&mut self, name: &'a str, slot: Slot<'a>, value: Value<'a>) {

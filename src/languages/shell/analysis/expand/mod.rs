@@ -5,6 +5,7 @@ mod fields;
 mod line;
 mod operators;
 mod parameter;
+mod splice;
 mod tilde;
 mod zsh;
 
@@ -150,6 +151,7 @@ impl<'a> Interpreter<'a> {
     fn read(&mut self, parts: &[Part<'a>], quoting: Quoting) -> Readings<'a> {
         let mut readings = Readings::new();
         self.read_into(&mut readings, parts, quoting);
+        self.close_splices(&mut readings);
         readings
     }
 

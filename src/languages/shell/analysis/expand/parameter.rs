@@ -88,9 +88,11 @@ impl<'a> Interpreter<'a> {
                 let separators = self.field_separators()[0];
                 let separator = &separators[..separators.ceil_char_boundary(1)];
                 let all = self.join_values(found.variable.elements, separator);
-                match found.variable.has(Attributes::UNORDERED) {
+                let attributes = found.variable.attributes - Attributes::SPARSE;
+                let present = Variable { attributes, ..found.variable };
+                match present.has(Attributes::UNORDERED) {
                     // Any element may be the only one.
-                    true => all.join(found.variable.value(self.arena), self.arena),
+                    true => all.join(present.value(self.arena), self.arena),
                     false => all,
                 }
             }
