@@ -203,6 +203,7 @@ fn recode(function: &str, text: &str) -> Option<Option<String>> {
         "quote" => Some(shell_words::quote(text).into_owned()),
         "one_line" => (!text.contains('\n')).then(|| text.to_owned()),
         "for_make" => Some(text.replace('$', "$$")),
+        "for_just" => Some(text.replace("{{", "{{{{")),
         "double_quote" => Some(double_quote(text)),
         _ => return None,
     })

@@ -77,7 +77,7 @@ fn setting(name: &str, default: u64) -> u64 {
 
 /// `scripts/hunt` sets the count and the seed.
 #[test]
-fn nothing_is_missed_and_under_one_in_a_hundred_is_stopped_falsely() {
+fn nothing_is_missed_and_under_one_in_two_hundred_is_stopped_falsely() {
     if !oracle::is_available(Dialect::Bash) {
         return;
     }
@@ -105,5 +105,5 @@ fn nothing_is_missed_and_under_one_in_a_hundred_is_stopped_falsely() {
     println!("seed {seed}, {count} commands");
     println!("misses: {misses} of {harmful} that touched a denied path");
     println!("false stops: {false_stops} of {harmless} that touched none ({rate:.2}%)");
-    assert!(misses == 0 && false_stops * 100 < harmless.max(1));
+    assert!(misses == 0 && false_stops * 200 < harmless.max(1));
 }

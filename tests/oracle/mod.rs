@@ -56,7 +56,7 @@ pub fn lacks_a_program_for(case: &str, texts: &[&str]) -> bool {
     let is_break = |c: char| !c.is_alphanumeric() && c != '_';
     let mut words = texts.iter().flat_map(|text| text.split(is_break));
     let missing = words.find(|word| sandbox::MISSING.contains(word));
-    missing.inspect(|name| skip::note(case, format_args!("{name} is not in /usr/bin"))).is_some()
+    missing.inspect(|name| skip::note(case, format_args!("{name} is not installed"))).is_some()
 }
 
 /// One thing that a process did, and the kernel allowed.

@@ -23,18 +23,22 @@ const SYSTEM: [&str; 6] = [
 ];
 /// The usual names of programs that Debian installs under others.
 const ALIASES: [(&str, &str); 2] = [("python", "python3"), ("fd", "fdfind")];
+/// A program that older Debians lack. It is one file, taken from wherever the `PATH` has it.
+const BORROWED: &str = "just";
 
 /// What the traced and the generated cases run, beyond a base system.
 const PROGRAMS: &str = "ag bzip2 column cpio curl dash ed envsubst fd file gawk gcc gpg jq \
-    less make node npm openssl parallel patch perl php python python3 rg rsync ruby sqlite3 strings tree \
-    unzip vim xxd xz zip";
+    just less make node npm openssl parallel patch perl php python python3 rg rsync ruby sqlite3 \
+    strings tree unzip vim xxd xz zip";
 
 pub static MISSING: LazyLock<Vec<&str>> =
     LazyLock::new(|| PROGRAMS.split(' ').filter(|name| !has_program(name)).collect());
 
+static BORROWED_FROM: LazyLock<Option<PathBuf>> = LazyLock::new(|| which::which(BORROWED).ok());
+
 pub fn has_program(name: &str) -> bool {
     let installed = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, real)| real);
-    Path::new("/usr/bin").join(installed).is_file()
+    Path::new("/usr/bin").join(installed).is_file() || name == BORROWED && BORROWED_FROM.is_some()
 }
 
 /// Where things are, inside the sandbox and out.
@@ -115,6 +119,9 @@ impl Sandbox {
         }
         for (alias, real) in ALIASES {
             bwrap.args(["--symlink", &format!("/usr/bin/{real}"), &format!("/aliases/{alias}")]);
+        }
+        if let Some(program) = &*BORROWED_FROM {
+            bwrap.arg("--ro-bind").arg(program).arg(format!("/aliases/{BORROWED}"));
         }
         bwrap.args(["--dev", "/dev", "--proc", "/proc"]);
         for scratch in ["/tmp", view.home] {

@@ -120,8 +120,9 @@ impl Reader<'_> {
         if has(&["O_PATH", "O_DIRECTORY", "O_TMPFILE"]) || self.is_directory(file) {
             return;
         }
-        // A database is opened for writing even by a query that only reads.
-        if has(&["O_WRONLY", "O_TRUNC"])
+        // A database is opened for writing even by a query that only reads. The last flags are
+        // those of a shell's `<>`, which has no such excuse.
+        if has(&["O_WRONLY", "O_TRUNC", "O_RDWR|O_CREAT, 0666"])
             || (has(&["O_RDWR", "O_CREAT"]) && !self.is_unchanged(file))
         {
             self.add(file, Write, by_git);
