@@ -32,6 +32,15 @@ fn claude_code_gives_commands_with_their_directory_and_time() {
 }
 
 #[test]
+fn a_time_may_have_an_offset_from_utc() {
+    let at = |day, zone| lines(&[claude("/", day, "ls")]).replace(".250Z", zone);
+    let session = at("2026-03-01", "+05:30") + &at("2026-03-02", ".5-08:00");
+    let times = |options| column(&import("s.jsonl", &session, options), "time").join(" ");
+    assert_eq!(times(""), "2026-03-01T04:30:00Z 2026-03-02T18:00:00Z");
+    assert_eq!(times("--since 2026-03-01T04:00:00-01:00"), "2026-03-02T18:00:00Z");
+}
+
+#[test]
 fn half_a_line_or_half_a_surrogate_pair_loses_nothing_else() {
     let session = lines(&[claude("/", "2026-03-01", "echo CUT")]).replace("CUT", r"\\ud83d \ud83d");
     let found = import("s.jsonl", session + r#"{"type": "assi"#, "");

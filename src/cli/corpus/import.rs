@@ -41,7 +41,7 @@ fn moment(text: &str) -> Result<SystemTime, &'static str> {
     let ago =
         humantime::parse_duration(text).ok().and_then(|age| SystemTime::now().checked_sub(age));
     let date = |time: &str| humantime::parse_rfc3339_weak(&format!("{text}{time}")).ok();
-    (ago.or_else(|| date("")).or_else(|| date(" 00:00:00")))
+    (ago.or_else(|| import::parse_time(text)).or_else(|| date("")).or_else(|| date(" 00:00:00")))
         .ok_or("expected an age such as 30d, or a date such as 2026-01-31")
 }
 

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
+use toml::value::{Datetime, Offset};
 
 pub use selection::{Account, Counts, Selection};
 
@@ -37,6 +38,19 @@ pub struct Entry {
     /// The host's name for the call.
     #[serde(skip)]
     call_id: Option<String>,
+}
+
+/// An RFC 3339 time, with any offset from UTC.
+pub fn parse_time(text: &str) -> Option<SystemTime> {
+    // TOML's times are RFC 3339's, and `humantime` reads only those in UTC.
+    let mut time: Datetime = text.parse().ok()?;
+    let ahead = match time.offset.replace(Offset::Z)? {
+        Offset::Z => 0,
+        Offset::Custom { minutes } => i64::from(minutes) * 60,
+    };
+    let local = humantime::parse_rfc3339(&time.to_string()).ok()?;
+    let local = local.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs();
+    from_epoch(local.checked_add_signed(-ahead)?)
 }
 
 fn rfc3339<S: serde::Serializer>(time: &Option<SystemTime>, out: S) -> Result<S::Ok, S::Error> {

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{Entry, Found, Lines, file_tools, from_epoch};
+use super::{Entry, Found, Lines, file_tools, from_epoch, parse_time};
 use crate::corpus::{Case, Envelope, Place, examiner};
 use crate::model::call::{Action, Dialect};
 use crate::model::environment::Environment;
@@ -123,7 +123,7 @@ impl Reader<'_> {
         if let Some(cwd) = places.into_iter().find_map(Value::as_str) {
             *self.cwd = Some(cwd.to_owned());
         }
-        let written = record["timestamp"].as_str().and_then(|t| humantime::parse_rfc3339(t).ok());
+        let written = record["timestamp"].as_str().and_then(parse_time);
         let counts = [&record["ts"], &record["info"]["time"]["created"]];
         let counted = || from_epoch(counts.into_iter().find_map(Value::as_u64)? / 1000);
         self.time = written.or_else(counted).or(self.time);
