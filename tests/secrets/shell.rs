@@ -162,6 +162,7 @@ const PRINTS: &str = r#"
     docker run -e COPY=$API_KEY alpine sh -c 'echo $COPY'
     docker run -e API_KEY --entrypoint printenv alpine API_KEY
     docker exec -e COPY=$API_KEY app printenv COPY
+    echo $API_KEY | pv
     x=$(echo $API_KEY >&2)
     { echo $API_KEY >&2; } > /dev/null
     echo $API_KEY | xargs
@@ -181,7 +182,12 @@ const CHANGES_OR_SAVES: &str = r#"
     echo $API_KEY | head -c 10
     echo $API_KEY | base64
     echo $API_KEY | openssl base64
+    echo $API_KEY | openssl enc -a
+    echo $API_KEY | gpg --enarmor
+    echo $API_KEY | cowsay
     echo "[\"$API_KEY\"]" | python3 -m json.tool
+    echo $API_KEY | jwt decode -
+    echo $API_KEY | lz4 > notes.txt
     echo $API_KEY | rev
     echo $API_KEY | od -c
     echo $API_KEY | fold -w1

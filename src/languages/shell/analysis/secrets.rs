@@ -14,11 +14,22 @@ use crate::model::value::{Arg, Content, Source, join};
 
 /// Programs that pass lines or words on as they are, so that a masker still finds a secret.
 const VERBATIM: &str = "echo printf print cat tee grep egrep fgrep rg sort uniq head tail tac \
-                        less more nl column paste";
+                        less more nl column paste most pv ts sponge";
 /// Programs whose output is made from their input. Any other is only handed a secret.
 const FILTERS: &str = "sed awk gawk mawk perl jq yq cut tr rev fold fmt pr expand unexpand shuf \
                        base64 base32 basenc xxd od hexdump hd strings iconv dd diff comm join bat \
-                       gzip bzip2 xz zstd uuencode";
+                       gzip bzip2 xz zstd uuencode uudecode gunzip zcat lz4 brotli lzma compress \
+                       batcat pygmentize highlight lolcat cowsay figlet toilet qrencode rot13 caesar \
+                       morse col colrm tsort ptx recode uconv dos2unix unix2dos m4 pandoc sd choose \
+                       gojq jaq jless fx gron mlr dasel xmllint sdiff colordiff delta hexyl base58 jwt";
+/// Programs that are filters only with one of these words. `openssl dgst`, say, is none.
+const FILTERING_WORDS: [(&str, &str); 5] = [
+    ("openssl", "base64 enc asn1parse pkey rsa ec pkcs8"),
+    ("gpg", "--enarmor --dearmor --store"),
+    ("git", "stripspace column"),
+    ("cmp", "-l -b --verbose --print-bytes"),
+    ("logger", "-s --stderr"),
+];
 /// Programs whose output is made from their arguments.
 const REPEATERS: &str = "echo printf print expr yes basename dirname figlet cowsay";
 
@@ -112,10 +123,14 @@ impl<'a> Interpreter<'a> {
     /// Adds the secrets that a program whose output is not understood may print.
     pub fn add_secrets_given(&mut self, program: &str, args: &[Arg<'a>], output: &mut Content<'a>) {
         let mut given = Vec::new();
-        let is_encoder = program == "openssl" && args.first().is_some_and(|it| it.text == "base64");
+        let has_word = |words| args.iter().any(|arg| is_among(arg.text, words));
+        let is_filter = is_among(program, FILTERS)
+            || is_among(program, VERBATIM)
+            || FILTERING_WORDS.iter().any(|&(name, words)| name == program && has_word(words));
         if is_among(program, REPEATERS) {
             given.extend(args.iter().map(|arg| arg.text));
-        } else if is_encoder || is_among(program, FILTERS) || is_among(program, VERBATIM) {
+        }
+        if is_filter {
             given.extend(self.stdin().pieces);
             for &arg in args {
                 if self.file_may_hold_secret(self.absolute(arg.text)) {
