@@ -60,11 +60,6 @@ fn unwanted(search: &Search<'_>, narrowing: &Narrowing<'_>) -> Option<BTreeSet<U
 
 fn describe(denial: &Denial<'_>, narrowing: &Narrowing<'_>) -> Unwanted {
     let Denial { entry, top, .. } = denial;
-    let escape = |text: &str| {
-        let mut escaped = String::new();
-        pattern::push_escaped(&mut escaped, text);
-        escaped
-    };
     let mut names: Vec<_> = entry.relative.split('/').take(*top).collect();
     let name = names.pop().unwrap_or_default();
     let root = narrowing.syntax.root.map(|spell| spell(entry.root, narrowing.cwd));
@@ -77,8 +72,8 @@ fn describe(denial: &Denial<'_>, narrowing: &Narrowing<'_>) -> Unwanted {
     let is_placed = root.is_some() && (is_anchored || entry.path != entry.walked);
     Unwanted {
         is_directory: entry.is_directory() || *top < entry.depth,
-        parent: is_placed.then(|| escape(&parent)),
-        name: escape(name),
+        parent: is_placed.then(|| pattern::escaped(&parent)),
+        name: pattern::escaped(name),
     }
 }
 

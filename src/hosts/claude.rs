@@ -196,16 +196,11 @@ pub fn lower(tool: &str, input: &Object<'_>, to: &mut Lowering<'_>) -> Option<Lo
 
 /// The host runs the commands in a skill's text and inlines its `@path`s, with no call to the hook.
 fn skill(name: &str, arguments: &str, to: &mut Lowering<'_>) -> Lowered {
-    let escaped = |text: &str| {
-        let mut glob = String::new();
-        pattern::push_escaped(&mut glob, text);
-        glob
-    };
-    let name = escaped(&bounded(name)?.trim().trim_start_matches('/').replace(':', "/"));
+    let name = pattern::escaped(&bounded(name)?.trim().trim_start_matches('/').replace(':', "/"));
     let projects = path::ancestors(&to.bases[0]).map(str::to_owned).chain(to.environment.home());
     let mut folders = BTreeSet::from_iter(projects.map(|project| path::join(&project, ".claude")));
     folders.extend(to.environment.directory("CLAUDE_CONFIG_DIR"));
-    for folder in folders.iter().map(|folder| escaped(folder)) {
+    for folder in folders.iter().map(|folder| pattern::escaped(folder)) {
         to.skill(format!("{folder}/skills/{name}/SKILL.md"), arguments)?;
         to.skill(format!("{folder}/commands/**/{name}.md"), arguments)?;
     }

@@ -274,6 +274,13 @@ pub fn has_wildcard(pattern: &str, extglob: bool) -> bool {
     false
 }
 
+/// A pattern that matches only `text`.
+pub fn escaped(text: &str) -> String {
+    let mut pattern = String::new();
+    push_escaped(&mut pattern, text);
+    pattern
+}
+
 /// Appends a pattern that matches only `text`.
 pub fn push_escaped(pattern: &mut String, text: &str) {
     for character in text.chars() {

@@ -2,6 +2,7 @@
 //! something. Enforced as they stand, the former stop builds, installs and clean-ups.
 
 use super::pattern::Pattern;
+use crate::model::credential::is_listed;
 use crate::model::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,13 +87,12 @@ pub fn of_pattern(pattern: Pattern<'_>, root: &str) -> Option<Bulk> {
 }
 
 fn is_clutter(pattern: &str) -> bool {
-    let is_among = |list: &str, name: &str| list.split(' ').any(|known| known == name);
     let (folders, name) = pattern.rsplit_once('/').unwrap_or(("", pattern));
     let mut folders = folders.split('/').filter(|folder| !matches!(*folder, "" | "*" | "**"));
-    let is_picture = is_among(PICTURE_FOLDERS, name)
-        || name.strip_prefix("*.").is_some_and(|ending| is_among(IMAGES_AND_FONTS, ending));
-    is_among(CLUTTER, name)
-        || is_picture && folders.next_back().is_none_or(|folder| is_among(ASSET_FOLDERS, folder))
+    let is_picture = is_listed(PICTURE_FOLDERS, name)
+        || name.strip_prefix("*.").is_some_and(|ending| is_listed(IMAGES_AND_FONTS, ending));
+    is_listed(CLUTTER, name)
+        || is_picture && folders.next_back().is_none_or(|folder| is_listed(ASSET_FOLDERS, folder))
 }
 
 pub fn is_virtual_environment(directory: &str) -> bool {

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::name::{Effect, Name, Words, is_listed};
+use super::name::{Effect, Name, Words};
 use crate::hosts::dialect::Shell;
 use crate::hosts::json::Object;
 use crate::hosts::lowering::{Lowered, Lowering};
+use crate::model::credential::is_listed;
 use crate::programs::table;
 
 #[derive(Clone, Copy)]

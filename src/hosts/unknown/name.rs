@@ -1,6 +1,7 @@
 //! What the name of a tool says that it does.
 
 use crate::model::access::Operation;
+use crate::model::credential::is_listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -62,10 +63,6 @@ impl Words {
     pub fn ends_in(&self, list: &str) -> bool {
         self.0.last().is_some_and(|word| is_listed(list, word))
     }
-}
-
-pub fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }
 
 /// A tool's own name, without its server's.

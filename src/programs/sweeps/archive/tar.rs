@@ -149,9 +149,7 @@ impl<'a> Names<'a> {
             }
             let patterns = patterns.into_iter().map(|mut text| {
                 if !has_wildcards {
-                    let mut literal = String::new();
-                    pattern::push_escaped(&mut literal, text);
-                    text = process.arena().alloc_str(&literal);
+                    text = process.arena().alloc_str(&pattern::escaped(text));
                 }
                 Wildcard::new(text).ignoring_case(ignore_case).stopping_at_slash(!crosses_slash)
             });

@@ -80,8 +80,6 @@ fn test_against(obstacle: &Obstacle) -> String {
     } else if is_specific && by_rule.matches(name) {
         format!(" ! -name {}", quote(last))
     } else {
-        let mut literal = String::new();
-        pattern::push_escaped(&mut literal, name);
-        format!(" ! -name {}", quote(&literal))
+        format!(" ! -name {}", quote(&pattern::escaped(name)))
     }
 }
