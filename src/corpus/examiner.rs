@@ -162,7 +162,7 @@ impl<'t> Examiner<'t> {
             None => {
                 let (environment, files) = (self.testbed.environment(), hosts::HOOK_FILES);
                 let policies = Policies::load_replacing(&site, &environment, files, self.policy);
-                (site, Guard::new(policies?, environment).with_loaded_files(hosts::LOADED_FILES))
+                (site, Guard::over(policies?, environment))
             }
         };
         Ok(&self.open.insert(open).1)

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use super::{Case, Error, Outcome};
+use crate::policy::kept::replace;
 
 const VERSION: u64 = 1;
 
@@ -44,18 +45,15 @@ fn replaceable(file: &Path) -> Option<PathBuf> {
         return Some(file.to_owned());
     }
     let metadata = fs::metadata(file).ok().filter(fs::Metadata::is_file)?;
-    #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::nlink(&metadata) > 1 {
-        return None;
-    }
-    fs::canonicalize(file).ok().filter(|_| !metadata.permissions().readonly())
+    let is_free = !metadata.permissions().readonly() && !replace::has_other_names(file);
+    fs::canonicalize(file).ok().filter(|_| is_free)
 }
 
 impl SavedRun {
     pub fn create(file: &Path) -> Result<Self, Error> {
         let target = replaceable(file);
-        let directory = target.as_deref().and_then(Path::parent);
-        let draft = directory.map_or_else(NamedTempFile::new, NamedTempFile::new_in);
+        let beside = |target| replace::draft_for(target, ".tmp");
+        let draft = target.as_deref().map_or_else(NamedTempFile::new, beside);
         let draft = draft.map_err(Error::at(file))?;
         let mut run = Self { file: file.to_owned(), target, draft: BufWriter::new(draft) };
         run.write(&Header { shellfence_run: VERSION })?;
@@ -68,14 +66,9 @@ impl SavedRun {
 
     pub fn finish(self) -> Result<(), Error> {
         let draft = self.draft.into_inner().map_err(|error| Error::new(&self.file, error))?;
-        let place = || {
-            let Some(target) = &self.target else {
-                return io::copy(&mut draft.reopen()?, &mut File::create(&self.file)?).map(drop);
-            };
-            if let Ok(earlier) = fs::metadata(target) {
-                draft.as_file().set_permissions(earlier.permissions())?;
-            }
-            draft.persist(target).map(drop).map_err(io::Error::from)
+        let place = || match &self.target {
+            Some(target) => replace::put_in_place(draft, target),
+            None => io::copy(&mut draft.reopen()?, &mut File::create(&self.file)?).map(drop),
         };
         place().map_err(Error::at(&self.file))
     }

@@ -54,6 +54,9 @@ pub struct Finding {
     /// Set if the rule denies the pair, and the file is usable.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Usage>,
+    /// Why `shellfence env set` cannot make this change to a usable file either.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refusal: Option<String>,
 }
 
 /// What a call does with a usable file.

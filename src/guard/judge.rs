@@ -294,6 +294,7 @@ impl<'g> Judge<'g> {
             behind: origin.behind.map(|label| Partial(label).shown()),
             exempt: denies && self.is_lifted(protection, query, act, origin),
             usage,
+            refusal: None,
             rule,
         };
         let mut is_denied = finding.is_denied();

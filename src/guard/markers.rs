@@ -4,15 +4,9 @@ use std::collections::BTreeSet;
 
 use crate::model::call::{Action, ToolCall};
 use crate::model::credential::MARKER_START;
-use crate::model::environment::Environment;
 use crate::model::limits::Deadline;
-use crate::policy::Policies;
 use crate::programs::patch::envelope;
 use crate::workspace::Workspace;
-
-/// For each text, the keys of the secrets whose values it holds. The error says why they cannot be
-/// told.
-pub(crate) type KeysIn = fn(&Policies, &Environment, &[String]) -> Result<Vec<Vec<String>>, String>;
 
 /// The keys of the markers that `call` may write.
 pub(super) fn written(call: &ToolCall) -> BTreeSet<&str> {

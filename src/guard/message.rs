@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use super::decision::{Decision, Finding, Stop, Usage};
-use super::offer::is_env_file;
 use crate::model::access::{Exposed, Permission};
 use crate::model::bytes;
 use crate::model::credential::MARKER_START;
 
-const WITHOUT_SHOWING: &str =
-    "Hand the variable to the program that needs it. To see whether it is set, use `${NAME:+set}`.";
+const GO_WITHOUT: &str = "Continue without that path, or ask the user for what you need.";
+const WITHOUT_SHOWING: &str = "Change the code that does so, and run it again: hand the variable to \
+    the program that needs it, or print only whether it is set, as `${NAME:+set}` does.";
 
 /// `text` with control and direction-changing characters escaped, so that it stays text.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -42,12 +42,19 @@ fn describe(stop: &Stop, tool: &str) -> String {
                 None if finding.loaded_by.is_some() => {
                     "Leave that out of the file. To speak of a path, write it without `@`.".into()
                 }
-                None => advice(finding).into(),
+                None => advice(finding),
             },
         ),
         Stop::Exposes { key, file, how, behind, suggestion, .. } => (
             placed(behind.as_deref(), describe_exposure(key, file.as_deref(), *how)),
-            suggestion.as_deref().map_or(WITHOUT_SHOWING.into(), |command| offer(command).into()),
+            match suggestion {
+                None => WITHOUT_SHOWING.into(),
+                // Masking is all that an inherited secret needs.
+                Some(command) if file.is_none() && *how == Exposed::Printed => {
+                    offer(command).into()
+                }
+                Some(command) => format!("{WITHOUT_SHOWING}\n{}", offer(command)).into(),
+            },
         ),
         Stop::Marker { key, file } => (
             format!("it would write {MARKER_START}{key}> to {file}, which has the real value"),
@@ -80,15 +87,19 @@ fn offer(command: &str) -> String {
 }
 
 /// The next step where no command could be made and checked.
-fn advice(finding: &Finding) -> &'static str {
-    match finding.usage {
-        Some(Usage::UnmaskedLoad) => {
-            "Run it under `shellfence run -c SCRIPT`, which masks secrets."
+fn advice(finding: &Finding) -> Cow<'static, str> {
+    match (finding.usage, &finding.refusal) {
+        (_, Some(why)) => {
+            format!("`shellfence env set` would refuse too: {}.\n{GO_WITHOUT}", printable(why))
+                .into()
         }
-        Some(Usage::Change) if is_env_file(&finding.path) => {
-            "To add or change a setting, use `shellfence env set FILE KEY=VALUE`."
+        (Some(Usage::UnmaskedLoad), _) => {
+            "Run it under `shellfence run -c SCRIPT`, which masks secrets.".into()
         }
-        _ => "Continue without that path, or ask the user for what you need.",
+        (Some(Usage::Change), _) => {
+            "To add or change a setting, use `shellfence env set FILE KEY=VALUE`.".into()
+        }
+        _ => GO_WITHOUT.into(),
     }
 }
 

@@ -10,7 +10,7 @@ mod offer;
 mod sweep;
 mod usable;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::time::{Duration, Instant};
 
 use bumpalo::Bump;
@@ -21,7 +21,6 @@ pub use message::printable;
 pub use crate::model::access::Exposed;
 
 use self::judge::{Judge, Mode, Report};
-use self::markers::KeysIn;
 use self::offer::{Offers, Stopped};
 use crate::languages::{self, shell::outline};
 use crate::model::bytes;
@@ -44,6 +43,18 @@ pub struct Stages {
     pub judge: Duration,
 }
 
+/// The questions that take a look at secret values. No answer holds one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SecretChecks {
+    /// For each text, the keys of the secrets whose values it holds.
+    pub keys_in: fn(&Policies, &Environment, &[String]) -> Answer<Vec<Vec<String>>>,
+    /// Whether `shellfence env` would show a file or, given `KEY=VALUE` pairs, set them in it.
+    pub try_env: fn(&Policies, &str, Option<&[String]>) -> Answer<()>,
+}
+
+/// The error says why not.
+type Answer<T> = Result<T, String>;
+
 /// Decides calls against the policies of one workspace, which it reads once.
 ///
 /// It is `Send` but not `Sync`: give each thread its own.
@@ -51,33 +62,22 @@ pub struct Stages {
 pub struct Guard {
     policies: Policies,
     loaded_files: &'static [LoadedFile],
-    keys_in: Option<KeysIn>,
+    secrets: SecretChecks,
     environment: Environment,
     time_limit: Duration,
     arena: RefCell<Bump>,
 }
 
 impl Guard {
-    #[doc(hidden)]
-    pub fn new(policies: Policies, environment: Environment) -> Self {
-        Self {
-            policies,
-            loaded_files: &[],
-            keys_in: None,
-            environment,
-            time_limit: crate::model::limits::TIME,
-            arena: RefCell::default(),
-        }
-    }
-
-    /// Judges a write to one of these files by what a host would load from it.
-    pub(crate) fn with_loaded_files(self, loaded_files: &'static [LoadedFile]) -> Self {
-        Self { loaded_files, ..self }
-    }
-
-    /// Refuses a write that puts a marker in a file that has its value.
-    pub(crate) fn with_secrets(self, keys_in: KeysIn) -> Self {
-        Self { keys_in: Some(keys_in), ..self }
+    /// A write to one of `loaded_files` is judged by what a host would load from it.
+    pub(crate) fn new(
+        policies: Policies,
+        environment: Environment,
+        loaded_files: &'static [LoadedFile],
+        secrets: SecretChecks,
+    ) -> Self {
+        let (time_limit, arena) = (crate::model::limits::TIME, RefCell::default());
+        Self { policies, loaded_files, secrets, environment, time_limit, arena }
     }
 
     /// For a host that gives up on its hook in less than ten seconds.
@@ -130,10 +130,13 @@ impl Guard {
         if let Some(stop) = &mut decision.stop
             && let Some(step) = offer::step_of(stop)
         {
-            let root = self.policies.roots().next().unwrap_or("/");
+            let root = self.policies.main_root();
             let check = &|script: &str, dialect, masked| check(step, script, dialect, masked);
-            Offers { call, step, root, environment: &self.environment, check }
-                .complete(stop, offer);
+            let try_env = &|file: &str, pairs: Option<&[String]>| {
+                (self.secrets.try_env)(&self.policies, file, pairs)
+            };
+            let (environment, refusal) = (&self.environment, OnceCell::new());
+            Offers { call, step, root, environment, check, try_env, refusal }.complete(stop, offer);
         }
         (decision, judging)
     }
@@ -144,16 +147,13 @@ impl Guard {
         if arena.allocated_bytes() > KEPT_ARENA_BYTES {
             *arena = Bump::new();
         }
-        let workspace =
-            Workspace::new(self.policies.roots().next().unwrap_or("/"), deadline.clone())
-                .keeping_listings()
-                .with_guarded_directories(self.policies.trees().map(str::to_owned).collect());
+        let workspace = Workspace::new(self.policies.main_root(), deadline.clone())
+            .keeping_listings()
+            .with_guarded_directories(self.policies.trees().map(str::to_owned).collect());
         let mut judge = Judge::new(&self.policies, &workspace, call, mode);
         let Self { loaded_files, environment, .. } = self;
         languages::follow(call, loaded_files, &workspace, environment, &arena, &mut judge);
-        if let Some(keys_in) = self.keys_in {
-            judge.check_markers(|texts| keys_in(&self.policies, environment, texts));
-        }
+        judge.check_markers(|texts| (self.secrets.keys_in)(&self.policies, environment, texts));
         judge.report()
     }
 }

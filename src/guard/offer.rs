@@ -1,7 +1,10 @@
 //! A checked command that does the job of a stopped one.
 
+use std::cell::OnceCell;
+
 use super::decision::{Finding, Stop, Usage};
-use crate::languages::shell::{outline, rewrite};
+use crate::languages::shell::outline;
+use crate::languages::shell::rewrite::{self, Setting};
 use crate::model::access::Exposed;
 use crate::model::call::{Action, Dialect, ToolCall};
 use crate::model::environment::Environment;
@@ -13,8 +16,9 @@ use crate::programs::{Obstacle, Retry, narrow_feeder, shellfence};
 const MOST_REWRITES: usize = 24;
 /// A longer offer would be cut short in the reply.
 const LONGEST_OFFER: usize = 3000;
-/// How the names of credential files end that have no `KEY=value` lines.
-const NOT_ENV_FILES: &str = ".pem .key .p12 .json .yaml .yml .toml _rsa _ecdsa _ed25519 config";
+
+/// Whether `shellfence env` would show an absolute file, or set these pairs in it.
+type TryEnv<'o> = &'o dyn Fn(&str, Option<&[String]>) -> Result<(), String>;
 
 /// Looks for an offer for one step of a call.
 pub(super) struct Offers<'o> {
@@ -25,6 +29,9 @@ pub(super) struct Offers<'o> {
     pub(super) environment: &'o Environment,
     /// What stops a script in the step's directory, given whether its output is masked.
     pub(super) check: &'o dyn Fn(&str, Dialect, bool) -> Option<Stopped>,
+    pub(super) try_env: TryEnv<'o>,
+    /// Why `env set` was first found to be no way on.
+    pub(super) refusal: OnceCell<String>,
 }
 
 /// Why a script does not pass.
@@ -87,6 +94,11 @@ impl Offers<'_> {
                 spellings.iter().filter_map(|binary| self.alone(stop, dialect, binary));
             offer = commands.find(|command| self.passes(command, dialect));
         }
+        if let Stop::Denied { finding, .. } = stop
+            && offer.is_none()
+        {
+            finding.refusal = self.refusal.get().cloned();
+        }
         if let Stop::Denied { suggestion, .. } | Stop::Exposes { suggestion, .. } = stop {
             *suggestion = offer;
         }
@@ -94,6 +106,17 @@ impl Offers<'_> {
 
     fn passes(&self, script: &str, dialect: Dialect) -> bool {
         script.len() <= LONGEST_OFFER && (self.check)(script, dialect, self.call.masked).is_none()
+    }
+
+    /// `file` is as in a finding.
+    fn can_show(&self, file: &str) -> bool {
+        (self.try_env)(&path::join(self.root, file), None).is_ok()
+    }
+
+    fn can_set(&self, file: &str, settings: &[Setting]) -> bool {
+        let pairs = Vec::from_iter(settings.iter().map(|setting| setting.pair.clone()));
+        let tried = (self.try_env)(&path::join(self.root, file), Some(&pairs));
+        tried.map_err(|why| self.refusal.set(why)).is_ok()
     }
 
     fn script(&self) -> Option<(String, Dialect)> {
@@ -118,15 +141,13 @@ impl Offers<'_> {
             .collect()
     }
 
-    /// The whole script, with each sweep narrowed and each read or change of a usable file replaced,
-    /// and masked if need be.
+    /// The whole script, with each sweep narrowed, each read or change of a usable file and each
+    /// print of a secret replaced, and masked if need be.
     fn rewritten(&self, script: &str, dialect: Dialect, binary: &str) -> Option<String> {
         let (mut script, mut last) = (script.to_owned(), None);
+        let is_posix = matches!(dialect, Dialect::Bash | Dialect::Zsh);
         // Where the bare name is not this binary, it may be nothing at all.
-        if matches!(dialect, Dialect::Bash | Dialect::Zsh)
-            && script.len() <= LONGEST_OFFER
-            && script.contains(shellfence::NAME)
-        {
+        if is_posix && script.len() <= LONGEST_OFFER && script.contains(shellfence::NAME) {
             script = rewrite::respelled(&script, shellfence::NAME, binary);
         }
         for _ in 0..MOST_REWRITES {
@@ -145,16 +166,36 @@ impl Offers<'_> {
                 };
                 stopped = rest;
             }
-            let Stop::Denied { finding, .. } = stopped.stop else { break };
+            let finding = match stopped.stop {
+                Stop::Denied { finding, .. } => finding,
+                Stop::Exposes { key, span, how, .. } if is_posix && how != Exposed::Saved => {
+                    script = rewrite::unshown(&script, span, &key)?;
+                    continue;
+                }
+                _ => break,
+            };
             if stopped.narrower.is_some() && last.as_ref() == Some(&finding) {
                 break;
             }
             script = (stopped.narrower)
-                .or_else(|| through_binary(&script, dialect, &finding, binary))
+                .or_else(|| is_posix.then(|| self.through_binary(&script, &finding, binary))?)
                 .or_else(|| self.fed_less(&script, dialect, &finding))?;
             last = Some(finding);
         }
         None
+    }
+
+    /// `script` with `env show` or `env set` for the use of a usable file that `finding` is about.
+    fn through_binary(&self, script: &str, finding: &Finding, binary: &str) -> Option<String> {
+        let Finding { path: file, span, .. } = finding;
+        match finding.usage? {
+            Usage::Reading => rewrite::shown(script, *span, binary).filter(|_| self.can_show(file)),
+            Usage::Change => {
+                let (changed, settings) = rewrite::set(script, *span, binary)?;
+                self.can_set(file, &settings).then_some(changed)
+            }
+            _ => None,
+        }
     }
 
     /// `script` with tests added to the `find` that feeds the command of `finding`.
@@ -185,13 +226,16 @@ impl Offers<'_> {
                 Usage::Change => (&finding.path, true),
                 _ => return None,
             },
-            Stop::Exposes { file, how: Exposed::Printed | Exposed::Transformed, .. } => {
+            // A call that does not name the key has some other job than to look at it.
+            Stop::Exposes { key, file, how, .. }
+                if *how != Exposed::Saved && self.script()?.0.contains(key) =>
+            {
                 (file.as_ref()?, false)
             }
             _ => return None,
         };
         // The host's layer makes a search into a command, and asks again.
-        if !is_env_file(file) || file.contains('…') || self.is_search() {
+        if file.contains('…') || self.is_search() {
             return None;
         }
         let absolute = path::join(self.root, file);
@@ -201,19 +245,20 @@ impl Offers<'_> {
             dialect,
         );
         if !is_change {
-            return Some(format!("{binary} env show {word}"));
+            return self.can_show(file).then(|| format!("{binary} env show {word}"));
         }
-        let settings = self.settings(&absolute, dialect);
-        (!settings.is_empty()).then(|| format!("{binary} env set {word} {}", settings.join(" ")))
+        let settings = self.settings(&absolute);
+        (self.can_set(file, &settings) && !settings.is_empty())
+            .then(|| format!("{binary} env set {word} {}", rewrite::words_of(&settings, dialect)))
     }
 
-    /// The `KEY=VALUE` words for what a step that cannot be rewritten puts in `file`.
-    fn settings(&self, file: &str, dialect: Dialect) -> Vec<String> {
+    /// What a step that cannot be rewritten puts in `file`.
+    fn settings(&self, file: &str) -> Vec<Setting> {
         let step = &self.call.steps[self.step];
-        let added = |text: &str| rewrite::settings_in(text, "", dialect);
+        let added = |text: &str| rewrite::settings_in(text, "");
         match &step.action {
             Action::File { .. } => (self.call.edits.iter())
-                .flat_map(|edit| rewrite::settings_in(&edit.new, &edit.old, dialect))
+                .flat_map(|edit| rewrite::settings_in(&edit.new, &edit.old))
                 .collect(),
             Action::Patch(patch) => (envelope::sections(patch).iter())
                 .filter(|section| {
@@ -232,31 +277,9 @@ impl Offers<'_> {
     }
 }
 
-/// `script` with `env show` or `env set` for the use of a usable file that `finding` is about.
-fn through_binary(
-    script: &str,
-    dialect: Dialect,
-    finding: &Finding,
-    binary: &str,
-) -> Option<String> {
-    if !matches!(dialect, Dialect::Bash | Dialect::Zsh) || !is_env_file(&finding.path) {
-        return None;
-    }
-    match finding.usage? {
-        Usage::Reading => rewrite::shown(script, finding.span, binary),
-        Usage::Change => rewrite::set(script, finding.span, binary),
-        _ => None,
-    }
-}
-
 fn obstacle(finding: &Finding) -> Obstacle {
     let written = finding.rule.as_ref().filter(|rule| rule.file.is_some());
     // Of the built-in rules, only the one for `.git` covers many paths.
     let pattern = written.and_then(|rule| rule.text.split_whitespace().next()).unwrap_or(".git");
     Obstacle { path: finding.path.clone(), pattern: pattern.to_owned() }
-}
-
-pub(super) fn is_env_file(file: &str) -> bool {
-    path::file_name(file).starts_with(".env")
-        || !NOT_ENV_FILES.split(' ').any(|end| file.ends_with(end))
 }

@@ -25,7 +25,7 @@ const fn row(pattern: &'static str, syntaxes: &'static [Syntax]) -> LoadedFile {
 }
 
 /// Every host's instruction files, skills, commands, and settings that name such files.
-pub const LOADED_FILES: &[LoadedFile] = &[
+const LOADED_FILES: &[LoadedFile] = &[
     // Several hosts
     row("AGENTS.md", &[Import]),
     row("SKILL.md", &[Mention, Command]),
@@ -91,10 +91,11 @@ impl Guard {
     /// Reads the policies that hold at `site`. The guard also protects every host's hook files,
     /// and judges a write to a file that a host loads by what would be loaded.
     pub fn open(site: &Site, environment: Environment) -> Result<Self, PolicyError> {
-        let policies = Policies::load(site, &environment, HOOK_FILES)?;
-        Ok(Self::new(policies, environment)
-            .with_loaded_files(LOADED_FILES)
-            .with_secrets(secrets::keys_in_each))
+        Ok(Self::over(Policies::load(site, &environment, HOOK_FILES)?, environment))
+    }
+
+    pub(crate) fn over(policies: Policies, environment: Environment) -> Self {
+        Self::new(policies, environment, LOADED_FILES, secrets::CHECKS)
     }
 }
 

@@ -31,7 +31,6 @@ mod windsurf;
 
 pub use event::Event;
 pub use hook::{Answer, Hook};
-pub(crate) use loaded::LOADED_FILES;
 pub(crate) use refusal::Refusal;
 pub use reply::Reply;
 pub(crate) use setup::HOOK_FILES;

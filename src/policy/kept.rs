@@ -1,5 +1,7 @@
 //! The copy of a policy under `.git`, which is in force on a commit from before the policy.
 
+pub mod replace;
+
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -113,11 +115,10 @@ impl Kept {
             if read_text(&path::from_os(&file)).is_ok_and(|stored| stored == text) {
                 continue;
             }
-            let folder = file.parent().unwrap_or(&file);
-            fs::create_dir_all(folder)?;
-            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+            fs::create_dir_all(file.parent().unwrap_or(&file))?;
+            let mut draft = replace::draft_for(&file, ".tmp")?;
             io::Write::write_all(&mut draft, text.as_bytes())?;
-            draft.persist(&file)?;
+            replace::put_in_place(draft, &file)?;
         }
         for name in POLICY_NAMES.iter().filter(|&name| policy.iter().all(|file| file.0 != *name)) {
             let _ = fs::remove_file(self.file(POLICY).join(name));

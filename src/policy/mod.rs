@@ -192,6 +192,11 @@ impl Policies {
         workspaces.map(|root| root.path.as_str())
     }
 
+    /// The root that a finding's path starts from.
+    pub fn main_root(&self) -> &str {
+        self.roots().next().unwrap_or("/")
+    }
+
     /// Every directory whose rules are loaded: the roots, and home under the user's own policy.
     pub fn trees(&self) -> impl Iterator<Item = &str> {
         self.roots.of_site.iter().map(|root| root.path.as_str())

@@ -37,7 +37,6 @@ pub enum EnvError {
     Open(usize),
     #[error("a new line would look like part of a secret, and could not be shown or changed again")]
     Unlisted,
-    #[cfg(unix)]
     #[error("it has other hard links, which would keep the old text; ask the user to change it")]
     HardLinked,
     #[error(transparent)]

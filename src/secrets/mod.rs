@@ -10,6 +10,10 @@ mod spellings;
 
 use std::fmt;
 
+use crate::guard::SecretChecks;
+use crate::model::environment::Environment;
+use crate::policy::Policies;
+
 pub use self::collect::{CollectError, collect, holds_credential};
 pub use self::formats::suggests_secrets;
 pub use crate::model::credential::Strength;
@@ -30,10 +34,17 @@ impl fmt::Debug for Secret {
     }
 }
 
-/// For each text, the keys of the secrets whose values it holds.
-pub fn keys_in_each(
-    policies: &crate::policy::Policies,
-    environment: &crate::model::environment::Environment,
+pub(crate) const CHECKS: SecretChecks = SecretChecks {
+    keys_in: keys_in_each,
+    try_env: |policies, file, pairs| {
+        let tried = env_file::UsableFile::find(policies, file).and_then(|it| it.rehearse(pairs));
+        tried.map_err(|error| error.to_string())
+    },
+};
+
+fn keys_in_each(
+    policies: &Policies,
+    environment: &Environment,
     texts: &[String],
 ) -> Result<Vec<Vec<String>>, String> {
     let secrets = collect(policies, environment).map_err(|error| error.to_string())?;

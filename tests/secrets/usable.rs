@@ -202,6 +202,20 @@ const OFFERS: &[(&str, &str)] = &[
     ("sed -i 's/^PORT=.*/PORT=4000/' .env", "sf env set .env PORT=4000"),
     ("[ -f .env ] || cp .env.example .env", "[ -f .env ] || cp -n .env.example .env"),
     ("dotenv -- npm test 2>&1 | tail", "sf run -c 'dotenv -- npm test 2>&1 | tail'"),
+    ("dotenv -- printenv API_KEY", "sf run -c 'dotenv -- printenv API_KEY | wc -c'"),
+    ("dotenv -- env | grep API", "sf run -c 'dotenv -- env | grep API | cut -d= -f1'"),
+    (
+        ". ./.env; echo $PORT ${API_KEY:0:4}; npm test",
+        "sf run -c '. ./.env; echo $PORT ${API_KEY:+set}; npm test'",
+    ),
+    (
+        ". ./.env; k=$API_KEY; echo $k | head -c 4",
+        "sf run -c '. ./.env; k=$API_KEY; echo ${k:+set}'",
+    ),
+    (
+        "shellfence run -c '. ./.env; echo $PORT; echo $API_KEY; make'",
+        "sf run -c '. ./.env; echo $PORT; echo ${API_KEY:+set}; make'",
+    ),
     ("dotenv -- make; cat .env", "sf run -c 'dotenv -- make; sf env show .env'"),
 ];
 
@@ -212,8 +226,30 @@ fn a_stop_offers_the_same_job() {
         let expected = offer.replace("sf ", "shellfence ");
         assert_eq!(project.offer(&project.call(command)), Some(expected), "{command}");
     }
+    project.sample.write("certs/server.pem", "-----BEGIN KEY-----\nMIIE\n-----END KEY-----\n");
     for command in ["cat certs/server.pem", "cp .env notes.txt", "rm .env"] {
         assert_eq!(project.offer(&project.call(command)), None, "{command}");
+    }
+}
+
+#[test]
+fn what_would_not_do_the_job_is_not_offered() {
+    let project = Project::with("!usable .env\n!usable .env.*\n");
+    project.sample.write("deploy.sh", ". ./.env\necho $API_KEY\nnpm publish\n");
+    project.sample.write(".env.yml", "db:\n  user: me\n");
+    let edit = project.tool_call(file(".env", Operation::Edit), "", "API_KEY=new");
+    let cases = [
+        (project.call("sh deploy.sh"), "Change the code"),
+        (project.call("cat .env.yml"), "Continue without"),
+        (project.call("echo A=1 >> .env.yml"), "not a dotenv file"),
+        (project.call("echo API_KEY=new >> .env"), "API_KEY has a masked value"),
+        (project.call("echo \"API_KEY=$(uuidgen)\" >> .env"), "API_KEY has a masked value"),
+        (project.call("echo 'A=${PORT}' >> .env"), "the value for A has"),
+        (edit, "API_KEY has a masked value"),
+    ];
+    for (call, why) in cases {
+        let message = project.guard.decide(&call).message("it").unwrap();
+        assert!(message.contains(why) && !message.contains("This passes"), "{message}");
     }
 }
 

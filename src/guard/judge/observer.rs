@@ -49,7 +49,7 @@ impl Observer for Judge<'_> {
             }
             SecretSource::Inherited => None,
         };
-        let root = self.policies.roots().next().unwrap_or("/");
+        let root = self.policies.main_root();
         if self.stop.is_none() && !self.is_exempt(file.unwrap_or(root), origin) {
             self.stop = Some(Stop::Exposes {
                 key: Partial(key).shown(),
@@ -68,7 +68,7 @@ impl Observer for Judge<'_> {
     }
 
     fn unresolved(&mut self, reason: &str, origin: Origin<'_>) {
-        let root = self.policies.roots().next().unwrap_or("/");
+        let root = self.policies.main_root();
         let exempts = |command| self.exemptions.exempts(command, root) == Ok(true);
         if self.unresolved.is_none() && !self.command_text(origin).is_some_and(exempts) {
             let reason = match &self.loaded_by {

@@ -1,14 +1,18 @@
 //! A script written again so that it uses a usable file through `shellfence`. The guard checks
 //! each result before it offers it. `binary` is the guard's own, as a word of the script's dialect.
 
+mod unshown;
+
 use std::borrow::Cow;
 use std::ops::Range;
 
 use bumpalo::Bump;
 
+pub use self::unshown::unshown;
 use super::outline;
 use super::syntax::ast::{Command, CommandKind, List, Part, RedirectionKind, Word};
 use super::syntax::{self, Grammar};
+use crate::follow::text::is_among;
 use crate::model::call::Dialect;
 use crate::model::credential::MARKER_START;
 use crate::model::dotenv;
@@ -22,8 +26,17 @@ const COMPARERS: &str = "cmp comm diff join paste sdiff";
 /// Builtins that show or load variables. No program of that name could do their job.
 const BUILTINS: &str = ". declare eval export readonly set source typeset";
 
-fn is_among(names: &str, word: &str) -> bool {
-    names.split_whitespace().any(|name| name == word)
+/// One operand of `env set`.
+pub struct Setting {
+    /// `KEY=VALUE`, without a value that the shell is still to expand.
+    pub pair: String,
+    /// The word as it is written, if there is such a value.
+    unexpanded: Option<String>,
+}
+
+pub fn words_of(settings: &[Setting], dialect: Dialect) -> String {
+    let word = |it: &Setting| it.unexpanded.clone().unwrap_or(quote(&it.pair, dialect).into());
+    Vec::from_iter(settings.iter().map(word)).join(" ")
 }
 
 /// `text` as one word.
@@ -85,7 +98,7 @@ fn is_one_program(script: &str) -> bool {
         && command.redirections.is_empty()
         && !script.contains(['$', '`'])
         && matches!(command.kind, CommandKind::Simple { assignments: [], words: [first, ..] }
-            if first.span.start == 0 && !is_among(BUILTINS, &script[first.span.range()]))
+            if first.span.start == 0 && !is_among(&script[first.span.range()], BUILTINS))
 }
 
 /// `script` with `env show` in place of the file that the word at `at` reads.
@@ -104,11 +117,11 @@ pub fn shown(script: &str, at: Span, binary: &str) -> Option<String> {
         return Some(splice(script, before.len()..at.range().end, &format!(" <({show})")));
     }
     let CommandKind::Simple { words, assignments } = command.kind else { return None };
-    let texts: Vec<_> = words.iter().map(|word| &script[word.span.range()]).collect();
+    let texts = texts_of(script, command);
     let index = words.iter().position(|word| word.span == at)?;
-    let is_filter = is_among(FILTERS, texts[0]);
+    let is_filter = is_among(texts[0], FILTERS);
     // A search and a stream editor take their program before their files.
-    let has_program = is_among("awk egrep fgrep gawk grep rg sed", texts[0]);
+    let has_program = is_among(texts[0], "awk egrep fgrep gawk grep rg sed");
     let operands = texts[1..index.max(1)].iter().filter(|text| !text.starts_with('-'));
     let has_other_file = operands.skip(usize::from(has_program)).any(|text| text.contains('.'));
     // With these a search ignores its standard input.
@@ -131,20 +144,15 @@ pub fn shown(script: &str, at: Span, binary: &str) -> Option<String> {
         let piped = if filter == "cat" { show } else { format!("{show} | {filter}") };
         return Some(splice(script, start..at.range().end, &piped));
     }
-    (is_filter || is_among(COMPARERS, texts[0])).then_some(substituted)
+    (is_filter || is_among(texts[0], COMPARERS)).then_some(substituted)
 }
 
-/// `script` with `env set` in place of the pipeline that writes the file at `at`.
-pub fn set(script: &str, at: Span, binary: &str) -> Option<String> {
+/// `script` with `env set` in place of the pipeline that writes the file at `at`, and what it sets.
+pub fn set(script: &str, at: Span, binary: &str) -> Option<(String, Vec<Setting>)> {
     let arena = Bump::new();
     let pipeline = pipeline_at(syntax::parse(&arena, script, Grammar::Bash).statements, at)?;
     let (first, last) = (pipeline.first()?, pipeline.last()?);
-    let texts = |command: &Command<'_>| match command.kind {
-        CommandKind::Simple { words, .. } => {
-            words.iter().map(|word| &script[word.span.range()]).collect()
-        }
-        _ => Vec::new(),
-    };
+    let texts = |command| texts_of(script, command);
     if pipeline.len() > 2 || pipeline.len() == 2 && texts(last).first() != Some(&"tee") {
         return None;
     }
@@ -156,12 +164,12 @@ pub fn set(script: &str, at: Span, binary: &str) -> Option<String> {
             let program_end = first.span.range().start + "cp".len();
             return script
                 .is_char_boundary(program_end)
-                .then(|| splice(&script, program_end..program_end, " -n"));
+                .then(|| (splice(&script, program_end..program_end, " -n"), Vec::new()));
         }
         (&("sed" | "perl"), words) => substituted_settings(words).filter(|all| !all.is_empty())?,
         (&("cat" | "tee"), _) => {
             let body = here_document(first)?;
-            let settings = settings_in(&text_of(body)?, "", Dialect::Bash);
+            let settings = settings_in(&text_of(body)?, "");
             // The line after the body is its delimiter.
             let rest = script.get(body.span.range().end..)?;
             let end = script.len() - rest.split_once('\n').map_or(0, |(_, after)| after.len());
@@ -170,28 +178,29 @@ pub fn set(script: &str, at: Span, binary: &str) -> Option<String> {
         }
         _ => return None,
     };
-    let command = format!("{binary} env set {} {}", one_file(&script, at)?, settings.join(" "));
+    let words = words_of(&settings, Dialect::Bash);
+    let command = format!("{binary} env set {} {words}", one_file(&script, at)?);
     let replaced = first.span.range().start..last.span.range().end;
     script.get(replaced.clone())?;
     // A blank line or a comment before a setting is left out.
     let leads_a_setting = script[replaced.end..].contains('=');
     let command = if settings.is_empty() { leads_a_setting.then_some("true")? } else { &command };
-    Some(splice(&script, replaced, command).trim_end().to_owned())
+    Some((splice(&script, replaced, command).trim_end().to_owned(), settings))
 }
 
-/// A `KEY=VALUE` word for each assignment in the dotenv text `new` that `old` does not have.
-pub fn settings_in(new: &str, old: &str, dialect: Dialect) -> Vec<String> {
+/// Each assignment in the dotenv text `new` that `old` does not have.
+pub fn settings_in(new: &str, old: &str) -> Vec<Setting> {
     let pairs = |text| {
         let entries = dotenv::entries(text).filter(|entry| !entry.is_commented_out);
         entries.map(|entry| format!("{}={}", entry.key, entry.value))
     };
     let kept: std::collections::BTreeSet<_> = pairs(old).collect();
     let added = pairs(new).filter(|pair| !kept.contains(pair) && !pair.contains(MARKER_START));
-    added.map(|pair| quote(&pair, dialect).into_owned()).collect()
+    added.map(|pair| Setting { pair, unexpanded: None }).collect()
 }
 
 /// What `echo` or `printf` sets with these words.
-fn printed_settings(words: &[&str]) -> Option<Vec<String>> {
+fn printed_settings(words: &[&str]) -> Option<Vec<Setting>> {
     let mut settings = Vec::new();
     for &word in words.iter().filter(|word| !word.starts_with('-')) {
         let text = shell_words::split(word).ok()?.join(" ");
@@ -203,16 +212,17 @@ fn printed_settings(words: &[&str]) -> Option<Vec<String>> {
             let is_one_pair = dotenv::is_portable_key(key)
                 && !value.starts_with(['"', '\''])
                 && !word.contains(r"\n");
-            settings.push(is_one_pair.then(|| word.to_owned())?);
+            let setting = Setting { pair: format!("{key}="), unexpanded: Some(word.to_owned()) };
+            settings.push(is_one_pair.then_some(setting)?);
         } else {
-            settings.extend(settings_in(&text.replace(r"\n", "\n"), "", Dialect::Bash));
+            settings.extend(settings_in(&text.replace(r"\n", "\n"), ""));
         }
     }
     Some(settings)
 }
 
 /// What the words of `sed -i 's/^KEY=.*/KEY=VALUE/'` set.
-fn substituted_settings(words: &[&str]) -> Option<Vec<String>> {
+fn substituted_settings(words: &[&str]) -> Option<Vec<Setting>> {
     let mut settings = Vec::new();
     for word in words {
         let text = shell_words::split(word).ok()?.join(" ");
@@ -224,13 +234,23 @@ fn substituted_settings(words: &[&str]) -> Option<Vec<String>> {
         let [_, _, replacement, "" | "g"] = rest.split(&rest[..1]).collect::<Vec<_>>()[..] else {
             return None;
         };
-        let found = settings_in(replacement, "", Dialect::Bash);
+        let found = settings_in(replacement, "");
         if found.is_empty() || replacement.contains(['$', '`', '\\', '&']) {
             return None;
         }
         settings.extend(found);
     }
     Some(settings)
+}
+
+/// The words of a simple command, as they are written.
+fn texts_of<'s>(script: &'s str, command: &Command<'_>) -> Vec<&'s str> {
+    match command.kind {
+        CommandKind::Simple { words, .. } => {
+            words.iter().map(|word| &script[word.span.range()]).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn here_document<'a>(command: &Command<'a>) -> Option<Word<'a>> {

@@ -6,13 +6,14 @@ use std::path::Path;
 
 use super::{EnvError, Listing, Template};
 use crate::model::access::Permission;
+use crate::model::dotenv::TEMPLATE_ENDINGS;
 use crate::model::limits::{self, Deadline};
 use crate::model::path;
+use crate::policy::kept::replace;
 use crate::policy::{Policies, PolicyError, Query};
+use crate::secrets::formats::{FileKind, Format};
 use crate::workspace::Workspace;
 use crate::workspace::git::{Client, Repository, Word};
-
-const TEMPLATE_ENDINGS: [&str; 4] = ["example", "sample", "template", "dist"];
 
 /// A file that the policy makes usable. It need not exist.
 pub struct UsableFile<'p> {
@@ -63,19 +64,49 @@ impl<'p> UsableFile<'p> {
 
     /// Sets all of `pairs` or none, and creates the file if there is none.
     pub fn set(&self, pairs: &[String]) -> Result<(), EnvError> {
-        if !self.is_open_to(Permission::Write, Policies::is_settable)? {
-            return Err(EnvError::NotSettable);
-        }
         let [.., target] = &self.names;
-        let directory = path::to_os(path::parent(target));
         let template = self.template();
         // Agents make calls side by side. Not every system can lock a directory.
-        let _lock = File::open(&directory).and_then(|it| it.lock().map(|()| it));
-        let before = match self.read() {
-            Err(error) if error.kind() == ErrorKind::NotFound && directory.is_dir() => Vec::new(),
-            read => read?,
-        };
-        replace(&path::to_os(target), &directory, &super::set(&before, &template, pairs)?)
+        let directory = File::open(path::to_os(path::parent(target)));
+        let _lock = directory.and_then(|it| it.lock().map(|()| it));
+        let before = self.read_if_there()?.unwrap_or_default();
+        Ok(write(&path::to_os(target), &self.changed(&before, &template, pairs)?)?)
+    }
+
+    /// Fails as `show` would or, given `pairs`, as `set` would, and changes nothing.
+    pub fn rehearse(&self, pairs: Option<&[String]>) -> Result<(), EnvError> {
+        // The call may make the file first, and then only its name tells what it will be.
+        let is_named_so =
+            FileKind::of(&self.names[0]).is_some_and(|it| it.format == Format::Dotenv);
+        let contents = self.read_if_there()?.or_else(|| is_named_so.then(Vec::new));
+        let contents = contents.ok_or(EnvError::NotDotenv("there is no such file"))?;
+        match pairs {
+            Some(pairs) => self.changed(&contents, &self.template(), pairs).map(drop),
+            None => super::show(&contents, &Template::default()).map(drop),
+        }
+    }
+
+    fn changed(
+        &self,
+        before: &[u8],
+        template: &Template,
+        pairs: &[String],
+    ) -> Result<Vec<u8>, EnvError> {
+        let [.., target] = &self.names;
+        if !self.is_open_to(Permission::Write, Policies::is_settable)? {
+            Err(EnvError::NotSettable)
+        } else if replace::has_other_names(&path::to_os(target)) {
+            Err(EnvError::HardLinked)
+        } else {
+            super::set(before, template, pairs)
+        }
+    }
+
+    fn read_if_there(&self) -> io::Result<Option<Vec<u8>>> {
+        match self.read() {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            read => read.map(Some),
+        }
     }
 
     fn read(&self) -> io::Result<Vec<u8>> {
@@ -116,23 +147,15 @@ impl<'p> UsableFile<'p> {
     }
 }
 
-/// Puts a whole new file in the old one's place. A first one is for its owner alone.
-fn replace(file: &Path, directory: &Path, contents: &[u8]) -> Result<(), EnvError> {
+fn write(file: &Path, contents: &[u8]) -> io::Result<()> {
     // So named, a draft that a crash leaves behind falls under `.env.*`.
-    let mut draft = tempfile::Builder::new().prefix(".env.").tempfile_in(directory)?;
+    let mut draft = replace::draft_for(file, ".env.")?;
+    #[cfg(unix)]
     if let Ok(old) = fs::metadata(file) {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            if old.nlink() > 1 {
-                return Err(EnvError::HardLinked);
-            }
-            fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))?;
-        }
-        draft.as_file().set_permissions(old.permissions())?;
+        use std::os::unix::fs::{MetadataExt, fchown};
+        fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))?;
     }
     draft.write_all(contents)?;
     draft.as_file().sync_all()?;
-    draft.persist(file).map_err(|failure| failure.error)?;
-    Ok(())
+    replace::put_in_place(draft, file)
 }
