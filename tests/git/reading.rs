@@ -48,7 +48,9 @@ fn repository(seed: u64, options: &[&str]) -> Sample {
             _ => ("main", ""),
         };
         let head = format!("commit refs/heads/{branch}\nmark :{n}\ncommitter A <a@example.com>");
-        write!(script, "{head} {n} +0000\ndata 0\n{parents}").unwrap();
+        // Clocks disagree, and commits share a second.
+        let time = 100 + random.u8(..4);
+        write!(script, "{head} {time} +0000\ndata 0\n{parents}").unwrap();
         for _ in 0..if n == 1 { 20 } else { 3 } {
             let (name, text) = (random.choice(NAMES).unwrap(), random.u8(..3));
             match *random.choice(&["", "100644", "100644", "100755", "120000", "160000"]).unwrap() {
@@ -180,8 +182,8 @@ fn sets_of_files_are_as_git_lists_them() {
                 assert!(comparison.lists(&files, words), "{files:?} {words:?}");
             }
         }
-        for count in ["0", "1", "4", "99"] {
-            let last = history(&[Word::Valued("--max-count=", count.to_owned())], &["main"]);
+        for count in 0..=13 {
+            let last = history(&[Word::Valued("--max-count=", count.to_string())], &["joined"]);
             assert!(comparison.lists(&last, &[]), "{count}");
         }
         for words in [[":(glob)**/g"], [":(icase)A"], ["[ad]*"], ["é x"]] {

@@ -1,8 +1,12 @@
 //! What a revision names: a reference, an id or `@{upstream}`, with any `~N` and `^N` after it.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use gix_hash::{ObjectId, Prefix};
 use gix_object::{FindHeader, Kind};
 use gix_ref::{Reference, Target};
+use rustc_hash::FxHashSet;
 
 use super::Unanswered::{AskGit, Missing};
 use super::{Answer, Store, require};
@@ -27,6 +31,8 @@ pub(super) struct Commit {
     pub id: ObjectId,
     pub tree: ObjectId,
     parents: Vec<ObjectId>,
+    /// When it was committed, if that can be read.
+    seconds: Option<u32>,
 }
 
 impl Store {
@@ -59,7 +65,11 @@ impl Store {
             let object = self.object(&id, &mut buffer)?;
             if let Some(mut commit) = object.try_into_commit_iter() {
                 let parents = commit.parent_ids().collect();
-                return Ok(Commit { id, tree: commit.tree_id()?, parents });
+                let seconds = commit
+                    .committer()
+                    .ok()
+                    .and_then(|who| who.time.split(' ').next()?.parse().ok());
+                return Ok(Commit { id, tree: commit.tree_id()?, parents, seconds });
             }
             id = object.try_into_tag_iter().ok_or(AskGit)?.target_id()?;
         }
@@ -68,6 +78,26 @@ impl Store {
     pub(super) fn parents<'c>(&self, commit: &'c Commit) -> Answer<&'c [ObjectId]> {
         self.require_whole_history()?;
         Ok(&commit.parents)
+    }
+
+    /// The first commits that `git log` lists. It goes on with the newest that it has met, and of
+    /// equals with the one that it met first.
+    pub(super) fn latest(&self, start: &str, count: usize) -> Answer<Vec<Commit>> {
+        let start = self.commit(start)?;
+        let mut met = FxHashSet::from_iter([start.id]);
+        let (mut waiting, mut listed) = (BTreeMap::from([((Reverse(0), 0), start)]), Vec::new());
+        while listed.len() < count
+            && let Some((_, commit)) = waiting.pop_first()
+        {
+            for &id in self.parents(&commit)? {
+                if met.insert(id) {
+                    let parent = self.commit_at(id)?;
+                    waiting.insert((Reverse(parent.seconds.ok_or(AskGit)?), met.len()), parent);
+                }
+            }
+            listed.push(commit);
+        }
+        Ok(listed)
     }
 
     /// Grafts and a shallow clone give commits other parents than those that they name.

@@ -7,7 +7,6 @@ use gix_index::entry::Stage;
 use gix_index::extension::Tree as CachedTree;
 
 use super::Unanswered::AskGit;
-use super::revisions::Commit;
 use super::{Answer, Store, require};
 use crate::model::path;
 use crate::workspace::git::client::Word::{self, Fixed};
@@ -105,43 +104,35 @@ impl Store {
         self.selected([Node::Tree(from.tree), Node::Tree(to.tree)], pathspecs)
     }
 
-    /// What `git log` finds for `words`, if they name single commits, or count off the last few of
-    /// one line. Merges are left to git.
+    /// What `git log` finds for `words`, if they name single commits, or count off the latest few
+    /// from one. The diff of a merge is left to git.
     pub fn history(&self, words: &[Word], pathspecs: &Pathspecs) -> Answer<Vec<Difference>> {
-        let (mut revisions, mut count, mut walks) = (Vec::new(), None, true);
+        let (mut starts, mut count, mut walks, mut heeds_merges) = (Vec::new(), None, true, false);
         for word in words {
             match word {
-                Word::Revision(revision) => revisions.push(revision),
-                Word::Valued("--max-count=", number) => count = Some(number.parse::<u16>()?),
+                Word::Revision(revision) => starts.push(revision),
+                Word::Valued("--max-count=", number) => count = Some(number.parse()?),
                 Fixed("--no-walk") => walks = false,
-                Fixed("-c" | "-m" | "--no-merges" | "--first-parent") => {}
+                Fixed("-c" | "-m" | "--no-merges" | "--first-parent") => heeds_merges = true,
                 _ => return Err(AskGit),
             }
         }
-        let count = match (walks, count, revisions.len()) {
-            (false, None, 1..) => 1,
-            (true, Some(count), 1) if pathspecs.is_empty() => count,
-            _ => return Err(AskGit),
+        let commits = match (walks, count, &starts[..]) {
+            (false, None, [_, ..]) => starts.iter().map(|start| self.commit(start)).collect(),
+            (true, Some(count), [start]) if pathspecs.is_empty() => self.latest(start, count),
+            _ => Err(AskGit),
         };
         let mut found = Vec::new();
-        for revision in revisions {
-            let mut next = Some(self.commit(revision)?);
-            for _ in 0..count {
-                let Some(commit) = next else { break };
-                next = self.only_parent(&commit)?;
-                let before = next.as_ref().map_or(Node::Absent, |parent| Node::Tree(parent.tree));
-                found.extend(self.selected([before, Node::Tree(commit.tree)], pathspecs)?);
-            }
+        for commit in commits? {
+            let before = match *self.parents(&commit)? {
+                [] => Node::Absent,
+                [parent] => Node::Tree(self.commit_at(parent)?.tree),
+                _ if heeds_merges => return Err(AskGit),
+                _ => continue,
+            };
+            found.extend(self.selected([before, Node::Tree(commit.tree)], pathspecs)?);
         }
         Ok(found)
-    }
-
-    fn only_parent(&self, commit: &Commit) -> Answer<Option<Commit>> {
-        match *self.parents(commit)? {
-            [] => Ok(None),
-            [parent] => self.commit_at(parent).map(Some),
-            _ => Err(AskGit),
-        }
     }
 
     fn selected(&self, sides: [Node<'_>; 2], pathspecs: &Pathspecs) -> Answer<Vec<Difference>> {
