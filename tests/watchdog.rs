@@ -98,7 +98,6 @@ fn memory_that_is_given_back_is_not_held_against_the_process() {
     assert_eq!(outcome(churn), ("done".into(), Some(0)));
 }
 
-#[cfg(unix)]
 #[test]
 fn a_stack_overflow() {
     fn descend(depth: usize) -> usize {
@@ -107,8 +106,15 @@ fn a_stack_overflow() {
     is_stopped(Overrun::Crash, || _ = descend(0));
 }
 
-#[cfg(unix)]
 #[test]
+#[allow(unsafe_code, reason = "safe code has no such fault")]
+fn a_bad_address() {
+    let unmapped = std::ptr::without_provenance_mut::<u8>(black_box(16));
+    is_stopped(Overrun::Crash, || unsafe { unmapped.write_volatile(1) });
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "Windows calls no handler for an abort")]
 fn an_abort() {
     is_stopped(Overrun::Crash, || std::process::abort());
 }

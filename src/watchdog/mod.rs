@@ -27,7 +27,6 @@ pub enum Overrun {
     Time,
     #[error("checking the call takes more than the memory limit of {} MiB", PROCESS_BYTES >> 20)]
     Memory,
-    #[cfg(unix)]
     #[error("shellfence had an internal error (it reached the stack limit, or crashed)")]
     Crash,
 }
@@ -61,7 +60,7 @@ pub fn watch(time: Duration, last_words: impl Fn(Overrun) + Send + Sync + 'stati
     if LAST_WORDS.set(Box::new(last_words)).is_ok() {
         STACK_COUNTER.get_or_init(|| count);
         IS_WATCHING.store(true, SeqCst);
-        system::catch_signals();
+        system::catch_crashes();
         system::set_alarm(time);
     }
 }

@@ -1,5 +1,4 @@
-//! What the watchdog needs from the allocator and the operating system. The library has no other
-//! unsafe code.
+//! What the watchdog needs from the allocator and the operating system.
 
 #![allow(unsafe_code, reason = "an allocator and signal handlers cannot be written without it")]
 
@@ -7,7 +6,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(super) use self::os::{catch_signals, exit, identify, set_alarm};
+pub(super) use self::os::{catch_crashes, exit, identify, set_alarm};
 use super::{IS_STOPPING, IS_WATCHING, Overrun, count, stop};
 
 /// What the system's allocator adds to a block, at most.
@@ -121,7 +120,7 @@ mod os {
     }
 
     /// To be called once.
-    pub fn catch_signals() {
+    pub fn catch_crashes() {
         let stack =
             libc::stack_t { ss_sp: (&raw mut STACK).cast(), ss_flags: 0, ss_size: STACK_BYTES };
         // SAFETY: only this thread is given the stack, zeroes are a valid `sigaction`, and every
@@ -174,22 +173,60 @@ mod os {
 mod os {
     use std::os::windows::io::{AsRawHandle, RawHandle};
     use std::process::Child;
+    use std::sync::{Condvar, Mutex, PoisonError};
     use std::time::Duration;
 
-    use crate::watchdog::on_alarm;
+    use crate::watchdog::{Overrun, on_alarm, stop};
+
+    const STACK_OVERFLOW: u32 = 0xC000_00FD;
+    const CONTINUE_SEARCH: i32 = 0;
+
+    /// Its argument leads to the exception's record, which starts with the code.
+    type Handler = unsafe extern "system" fn(*const *const u32) -> i32;
 
     #[link(name = "kernel32")]
     unsafe extern "system" {
+        fn AddVectoredExceptionHandler(is_first: u32, handler: Handler) -> RawHandle;
+        fn SetUnhandledExceptionFilter(filter: Handler) -> Option<Handler>;
         fn GetCurrentProcess() -> RawHandle;
         fn TerminateProcess(process: RawHandle, code: u32) -> i32;
     }
 
-    /// A crash is not caught here.
-    pub fn catch_signals() {}
+    static HAS_CRASHED: Mutex<bool> = Mutex::new(false);
+    static CRASH: Condvar = Condvar::new();
+
+    /// Leaves the last words to the alarm's thread, since this one may have no stack for them.
+    extern "system" fn on_crash(_exception: *const *const u32) -> i32 {
+        *HAS_CRASHED.lock().unwrap_or_else(PoisonError::into_inner) = true;
+        CRASH.notify_all();
+        loop {
+            std::thread::sleep(Duration::MAX);
+        }
+    }
+
+    /// Sees every exception before Rust's own handler, which would print about an overflow. Others
+    /// may yet be handled.
+    unsafe extern "system" fn on_exception(exception: *const *const u32) -> i32 {
+        // SAFETY: the system passes live pointers.
+        if unsafe { **exception } == STACK_OVERFLOW { on_crash(exception) } else { CONTINUE_SEARCH }
+    }
+
+    /// An abort cannot be caught: Windows ends the process without calling any handler.
+    pub fn catch_crashes() {
+        // SAFETY: both handlers have the type that the system calls.
+        unsafe {
+            AddVectoredExceptionHandler(1, on_exception);
+            SetUnhandledExceptionFilter(on_crash);
+        }
+    }
 
     pub fn set_alarm(time: Duration) {
         let _ = std::thread::Builder::new().spawn(move || {
-            std::thread::sleep(time);
+            let has_crashed = HAS_CRASHED.lock().unwrap_or_else(PoisonError::into_inner);
+            let waited = CRASH.wait_timeout_while(has_crashed, time, |has_crashed| !*has_crashed);
+            if waited.is_ok_and(|(has_crashed, _)| *has_crashed) {
+                stop(Overrun::Crash);
+            }
             on_alarm();
         });
     }
