@@ -6,10 +6,13 @@ mod relay;
 #[cfg(unix)]
 #[allow(unsafe_code, reason = "signals, `poll` and `fork` have no safe form")]
 mod system;
+#[cfg(windows)]
+mod threads;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
 use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
 
 use self::known::Known;
 pub use self::known::UnknownSecrets;
@@ -17,11 +20,19 @@ pub use self::known::UnknownSecrets;
 use self::relay::relay;
 #[cfg(unix)]
 use self::system::{Output, falls_silent};
+#[cfg(windows)]
+use self::threads::{relay, unchecked};
 use super::masker::Stream;
 
 /// How long a stream must be silent to be taken for a prompt.
-#[cfg(unix)]
-const PAUSE: std::time::Duration = std::time::Duration::from_millis(50);
+const PAUSE: Duration = Duration::from_millis(50);
+
+/// The rest after a collection, as a multiple of the time that it took, and at most.
+const REST_FACTOR: u32 = 9;
+const LONGEST_REST: Duration = Duration::from_millis(500);
+
+/// This much waiting output cuts the rest short.
+const WAITING_BYTES: usize = 8 << 20;
 
 const READ_BYTES: usize = 128 << 10;
 
@@ -37,7 +48,9 @@ pub enum RunError {
 
 /// Runs the program with stdout and stderr masked, and ends as it did.
 pub fn run(program: &OsStr, arguments: &[OsString]) -> Result<ExitCode, RunError> {
-    let mut command = Command::new(program);
+    // Windows by itself would not find `npm.cmd`, and would take WSL's bash before the PATH's.
+    let found = cfg!(windows).then(|| which::which(program).ok()).flatten();
+    let mut command = Command::new(found.as_deref().map_or(program, |file| file.as_os_str()));
     command.args(arguments);
     relay(command, arguments)
 }
@@ -47,24 +60,28 @@ fn spawn(mut command: Command) -> Result<std::process::Child, RunError> {
     command.spawn().map_err(|cause| RunError::Start { program, cause })
 }
 
+/// When the rest is over, after a collection that began at `start` and has just ended.
+fn next_collection(start: Instant) -> Instant {
+    Instant::now() + (start.elapsed() * REST_FACTOR).min(LONGEST_REST)
+}
+
 /// Copies stdin to stdout, masked.
 pub fn mask_stdin() -> Result<(), RunError> {
     #[cfg(unix)]
-    return copy(io::stdin().lock(), Output::Stdout, &[], || falls_silent(&io::stdin(), PAUSE));
-    #[cfg(not(unix))]
-    copy(io::stdin().lock(), io::stdout().lock(), &[], || false)
+    return copy(io::stdin().lock(), Output::Stdout, || falls_silent(&io::stdin(), PAUSE));
+    #[cfg(windows)]
+    copy(io::stdin().lock(), unchecked(io::stdout())?, || false)
 }
 
 /// The values are collected once, when the first bytes arrive.
 fn copy(
     mut source: impl Read,
     out: impl Write,
-    words: &[OsString],
     has_paused: impl Fn() -> bool,
 ) -> Result<(), RunError> {
     let mut buffer = vec![0; READ_BYTES];
     let mut count = source.read(&mut buffer)?;
-    let mut known = Known::new(words);
+    let mut known = Known::new(&[]);
     known.refresh().map_err(RunError::Withheld)?;
     let mut stream = Stream::new(io::BufWriter::new(out));
     while count > 0 {
@@ -75,21 +92,4 @@ fn copy(
         count = source.read(&mut buffer)?;
     }
     Ok(stream.finish(known.masker())?)
-}
-
-/// Without `poll` and `fork`, a thread copies each stream to its end.
-#[cfg(not(unix))]
-fn relay(mut command: Command, words: &[OsString]) -> Result<ExitCode, RunError> {
-    let ((out, out_writer), (err, err_writer)) = (io::pipe()?, io::pipe()?);
-    command.stdout(out_writer).stderr(err_writer);
-    let mut child = spawn(command)?;
-    let copied = std::thread::scope(|scope| {
-        let errors = scope.spawn(|| copy(err, io::stderr(), words, || false));
-        let output = copy(out, io::stdout(), words, || false);
-        output.and(errors.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    });
-    let status = child.wait()?;
-    copied?;
-    // An `ExitCode` has only eight bits.
-    std::process::exit(status.code().unwrap_or(1))
 }

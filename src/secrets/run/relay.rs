@@ -11,15 +11,8 @@ use std::time::{Duration, Instant};
 
 use super::known::Known;
 use super::system::{self, Output, Signals};
-use super::{PAUSE, READ_BYTES, RunError, spawn};
+use super::{PAUSE, READ_BYTES, RunError, WAITING_BYTES, next_collection, spawn};
 use crate::secrets::masker::Stream;
-
-/// The rest after a collection, as a multiple of the time that it took, and at most.
-const REST_FACTOR: u32 = 9;
-const LONGEST_REST: Duration = Duration::from_millis(500);
-
-/// This much waiting output cuts the rest short.
-const WAITING_BYTES: usize = 8 << 20;
 
 /// Enough reads to empty the largest pipe. A background child may fill it for ever.
 const LAST_READS: usize = 16;
@@ -175,7 +168,7 @@ impl<'w> Relay<'w> {
             (self.is_withholding, self.has_failed) = (true, true);
             complain(&RunError::Withheld(cause));
         }
-        self.next_collection = Instant::now() + (start.elapsed() * REST_FACTOR).min(LONGEST_REST);
+        self.next_collection = next_collection(start);
     }
 
     /// Delivers all that the child wrote before it ended.
