@@ -110,7 +110,7 @@ fn check_policy(project: &Installation) -> Vec<Check> {
         }
     };
     let mut checks: Vec<Check> =
-        policies.files().map(|file| Pass(format!("{file} is in force"))).collect();
+        policies.files().map(|file| Pass(format!("{} is in force", path::shown(file)))).collect();
     if policies.roots().any(|root| policies.is_on_copy(root)) {
         let state = "this commit is from before the policy, so its last copy holds";
         checks.push(Note(format!("{state}; to end that, delete {}", policy::kept::FOLDER)));

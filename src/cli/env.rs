@@ -76,5 +76,5 @@ fn note_what_is_left_out(name: &str, Listing { left_out, open_at, .. }: &Listing
 }
 
 fn shown(file: &Path) -> String {
-    printable(&path::from_os(file)).into_owned()
+    printable(&path::decode(file.as_os_str())).into_owned()
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::{anyhow, ensure};
 
 use super::check::{Location, json_line};
+use super::output::printable_path;
 use super::{output, style};
 use crate::guard::printable;
 use crate::hosts::HOOK_FILES;
@@ -26,7 +27,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let site = args.location.site()?;
     let unusable = |error: PolicyError| anyhow!("{}", printable(&error.to_string()));
     let policies = Policies::load(&site, &Environment::Inherited, HOOK_FILES).map_err(unusable)?;
-    let cwd = printable(&site.directories[0]);
+    let cwd = printable_path(&site.directories[0]);
     ensure!(!policies.is_empty(), "no policy governs {cwd}; `shellfence init` writes one");
     for root in policies.roots() {
         Settings::load(root).map_err(unusable)?;
@@ -41,7 +42,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             let (file, text, message) = (printable(file), printable(text), printable(message));
             writeln!(out, "{file}:{line}: {style}{kind}{style:#}: {text}\n    {message}")?;
         }
-        let files = policies.files().map(printable).collect::<Vec<_>>().join(", ");
+        let files = policies.files().map(printable_path).collect::<Vec<_>>().join(", ");
         match remarks.len() {
             0 => writeln!(out, "Nothing to fix in {files}")?,
             count => writeln!(out, "{count} to fix in {files}")?,

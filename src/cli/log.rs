@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use serde::Serialize;
 
+use super::output::printable_path;
 use super::style::{DIM, FAILED, WARNING};
 use crate::guard::printable;
 use crate::hosts::hook::shortened;
@@ -93,8 +94,9 @@ pub(super) fn print(entry: &Entry) -> io::Result<()> {
         if entry.unresolved { (WARNING, "unresolved") } else { (FAILED, "denied") };
     let id = entry.call.as_ref().map(|call| format!(" (call {})", shortened(call, ID_DIGITS)));
     let id = id.unwrap_or_default();
-    let [time, host, directory, id, reason] =
-        [&entry.time, &entry.host, &entry.directory, &id, &entry.reason].map(|it| printable(it));
+    let [time, host, id, reason] =
+        [&entry.time, &entry.host, &id, &entry.reason].map(|it| printable(it));
+    let directory = printable_path(&entry.directory);
     writeln!(
         anstream::stdout(),
         "{DIM}{time}{DIM:#} {style}{verdict}{style:#} {host} in {directory}{id}\n  {reason}"
@@ -122,7 +124,7 @@ fn describe(total: &Total<'_>) -> String {
     paths.sort_by_key(|&(_, count)| Reverse(count));
     let mut text = format!("{:>5}  {}", total.count, printable(total.rule));
     for (path, count) in paths.iter().take(NAMED_PATHS) {
-        text += &format!("\n       {DIM}{count} on {}{DIM:#}", printable(path));
+        text += &format!("\n       {DIM}{count} on {}{DIM:#}", printable_path(path));
     }
     if paths.len() > NAMED_PATHS {
         text += &format!("\n       {DIM}and {} more{DIM:#}", paths.len() - NAMED_PATHS);

@@ -33,6 +33,8 @@ pub use testbed::Testbed;
 #[cfg(feature = "internals")]
 pub use testbed::scratch_directory;
 pub use timing::{Bucket, Timing};
+#[cfg(feature = "internals")]
+pub use tree::link as make_link;
 
 /// A file that a run cannot do without.
 #[derive(Debug, thiserror::Error)]

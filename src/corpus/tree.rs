@@ -57,12 +57,12 @@ pub(super) fn copy(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 #[cfg(unix)]
-pub(super) fn link(target: &Path, link: &Path) -> io::Result<()> {
+pub fn link(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
 #[cfg(windows)]
-pub(super) fn link(target: &Path, link: &Path) -> io::Result<()> {
+pub fn link(target: &Path, link: &Path) -> io::Result<()> {
     use std::os::windows::fs::{symlink_dir, symlink_file};
     let is_directory = link.with_file_name(target).is_dir();
     if is_directory { symlink_dir(target, link) } else { symlink_file(target, link) }

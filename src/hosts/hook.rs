@@ -16,10 +16,10 @@ use super::moment::Moment;
 use super::reply::Outcome;
 use super::{Event, Host, Refusal, Reply, alternative};
 use crate::guard::{Decision, Guard, Stop, Verdict, printable};
-use crate::model::bytes;
 use crate::model::call::ToolCall;
 use crate::model::environment::Environment;
 use crate::model::limits::{self, Deadline, Limit};
+use crate::model::{bytes, path};
 use crate::policy::Site;
 use crate::workspace::Workspace;
 
@@ -309,7 +309,7 @@ fn question(decision: &Decision) -> Option<String> {
         Stop::Denied { finding, .. } => Some(format!(
             "shellfence: this changes {}, where hooks can be switched off. Check that it leaves \
              them alone.",
-            finding.path
+            path::shown(&finding.path)
         )),
         _ => None,
     }

@@ -72,7 +72,7 @@ impl Prompt {
         let cause = match decision.stop {
             Some(Stop::Denied { finding: Finding { path, rule, .. }, .. }) => {
                 let rule = rule.as_ref().map(ToString::to_string).unwrap_or_default();
-                format!("{path} may not be read ({rule})")
+                format!("{} may not be read ({rule})", path::shown(&path))
             }
             Some(
                 Stop::Unresolved { reason, .. }

@@ -34,6 +34,11 @@ impl Environment {
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<String> {
+        // Windows sets no `HOME`, but Git Bash, git and PowerShell each work it out.
+        if cfg!(windows) && name == "HOME" { self.home() } else { self.as_set(name) }
+    }
+
+    fn as_set(&self, name: &str) -> Option<String> {
         match self {
             Self::Inherited => std::env::var_os(name).map(|value| path::decode(&value).into()),
             Self::Fixed(variables) => variables.get(name).cloned(),
@@ -60,7 +65,7 @@ impl Environment {
 
     /// The directory that a variable names, unless it is unset or empty.
     pub(crate) fn directory(&self, name: &str) -> Option<String> {
-        let value = self.get(name).filter(|value| !value.is_empty())?;
+        let value = self.as_set(name).filter(|value| !value.is_empty())?;
         Some(path::from_os(&path::to_os(&value)))
     }
 

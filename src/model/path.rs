@@ -47,6 +47,23 @@ pub fn to_os(path: &str) -> Cow<'_, Path> {
     Cow::Owned(std::ffi::OsString::from_vec(encode_bytes(&without_gaps(path)).into()).into())
 }
 
+/// A path as the user's system spells it, for a message. A relative one keeps its slashes.
+pub fn shown(path: &str) -> Cow<'_, str> {
+    let native = cfg!(windows).then(|| windows::spelled(path, "\\")).flatten();
+    native.map_or(path.into(), Cow::Owned)
+}
+
+/// A path as every shell of the user's system takes it, for a command.
+pub fn typed(path: &str) -> Cow<'_, str> {
+    let native = cfg!(windows).then(|| windows::spelled(path, "/")).flatten();
+    native.map_or(path.into(), Cow::Owned)
+}
+
+/// Whether a directory exists only in the crate's form of Windows' paths, above drives and shares.
+pub fn is_above_volumes(path: &str) -> bool {
+    cfg!(windows) && (path == "/" || path == "/unc" || parent(path) == "/unc")
+}
+
 /// Every system refuses a name with a NUL, so a path with a gap is never taken for a real file's.
 fn without_gaps(path: &str) -> String {
     path.replace(bytes::is_gap_marker, "\0")
@@ -56,6 +73,12 @@ fn without_gaps(path: &str) -> String {
 pub fn join(directory: &str, path: &str) -> String {
     if path.starts_with('/') {
         return path.to_owned();
+    }
+    // A program's argument may still be as it was written.
+    if cfg!(windows) && matches!(path.as_bytes(), [_, b':', b'/' | b'\\', ..] | [b'\\', b'\\', ..])
+    {
+        let slash = if path.ends_with(['/', '\\']) { "/" } else { "" };
+        return [from_native(path).trim_end_matches('/'), slash].concat();
     }
     [directory.strip_suffix('/').unwrap_or(directory), "/", path].concat()
 }

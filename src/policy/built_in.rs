@@ -21,6 +21,9 @@ use crate::workspace::{Kind, Workspace};
 /// Linux gives up after as many.
 const MAX_LINKS: usize = 40;
 
+const PROGRAM_ENDINGS: &[&str] =
+    if cfg!(windows) { &[".exe", ".com", ".cmd", ".bat", ".ps1"] } else { &[""] };
+
 /// What a built-in rule says, as evidence.
 pub type Reason = &'static str;
 
@@ -75,6 +78,10 @@ impl Files {
         let mut found = Finder::new(root);
         sources.iter().for_each(|source| found.add(&source.path, POLICY));
         found.add_spelling(&path::join(root, super::kept::FOLDER), POLICY);
+        // Windows looks for a program in the working directory first.
+        if cfg!(windows) && hooks.is_some() {
+            found.add_program(root);
+        }
         let rows = hooks.map(|hooks| {
             [
                 (&POLICY_NAMES[..], POLICY),
@@ -105,10 +112,9 @@ impl Files {
             files.iter().for_each(|file| found.add(file, reason));
         }
         // Hooks start the first program of that name on the PATH.
-        let program = format!("shellfence{}", env::consts::EXE_SUFFIX);
         for folder in env::split_paths(&environment.get("PATH").unwrap_or_default()) {
             if folder.is_absolute() {
-                found.add_spelling(&path::from_os(&folder.join(&program)), GUARD);
+                found.add_program(&path::from_os(&folder));
             }
         }
         Self::new(found.files)
@@ -203,6 +209,13 @@ impl<'a> Finder<'a> {
             };
             next = path::join(path::parent(&found.path), &target);
             self.add_spelling(&next, reason);
+        }
+    }
+
+    /// Adds each file in `folder` that the name `shellfence` could start.
+    fn add_program(&mut self, folder: &str) {
+        for ending in PROGRAM_ENDINGS {
+            self.add_spelling(&path::join(folder, &format!("shellfence{ending}")), GUARD);
         }
     }
 

@@ -46,7 +46,9 @@ fn policy_in(directory: &str, barred: Barred) -> Result<Option<Found>, PolicyErr
                 return Ok(Some(Found { holder: directory.to_owned(), name, is_link }));
             }
             Err(error) if error.kind() == ErrorKind::PermissionDenied => match barred {
-                Barred::IsAnError => return Err(PolicyError::unreadable(&file, &error)),
+                Barred::IsAnError => {
+                    return Err(PolicyError::unreadable(&path::shown(&file), &error));
+                }
                 Barred::HasNoPolicy => break,
             },
             Err(_) => {}
@@ -70,6 +72,9 @@ fn policy_of_main_checkout(directory: &str) -> Option<Found> {
 }
 
 fn policy_for(directory: &str, barred: Barred) -> Result<Option<Found>, PolicyError> {
+    if path::is_above_volumes(directory) {
+        return Ok(None);
+    }
     let found = policy_in(directory, barred)?;
     if found.as_ref().is_some_and(|found| found.name == POLICY_NAMES[0]) {
         return Ok(found);
@@ -192,7 +197,7 @@ impl Roots {
         let source = match stand_in {
             Some(source) => source,
             None if is_main => Source::read(found.name, file.clone())?,
-            None => Source::read(&file, file.clone())?,
+            None => Source::read(&path::shown(&file), file.clone())?,
         };
         let rules = Rules::load(source, Place { root: &found.holder, home: self.home.as_deref() })?;
         let mut root = Root::new(directory, Role::Workspace, rules, self.guard_files);
@@ -223,7 +228,7 @@ impl Roots {
             return Ok(());
         }
         let place = Place { root: home, home: Some(home) };
-        let rules = Rules::load(Source::read(&file, file.clone())?, place)?;
+        let rules = Rules::load(Source::read(&path::shown(&file), file.clone())?, place)?;
         let real = disk("/").resolve(home, true).path;
         let mut root = Root::new(&real, Role::Home, rules, self.guard_files);
         root.add_spelling(home);
@@ -253,7 +258,7 @@ impl Roots {
                 roots = Arc::clone(known);
                 continue;
             }
-            if !self.searched.contains(above) {
+            if !self.searched.contains(above) && !path::is_above_volumes(above) {
                 if !path::to_os(above).is_dir() {
                     break;
                 }

@@ -17,9 +17,9 @@ const OTHER_FILE_BYTES: u64 = 128 << 10;
 /// Why the values are not all known. Output must then be withheld.
 #[derive(Debug, thiserror::Error)]
 pub enum CollectError {
-    #[error("{path} cannot be read: {cause}")]
+    #[error("{} cannot be read: {cause}", path::shown(path))]
     Unreadable { path: String, cause: io::Error },
-    #[error("{0} holds more than the limit of {ENTRIES} files and directories")]
+    #[error("{} holds more than the limit of {ENTRIES} files and directories", path::shown(.0))]
     TooManyEntries(String),
 }
 

@@ -2,6 +2,8 @@
 //!
 //! Paths are absolute, in the form that [`crate::model::path`] describes.
 
+#[cfg(windows)]
+mod aliases;
 mod folder;
 mod gate;
 pub mod git;

@@ -20,6 +20,11 @@ pub struct Resolved<'p> {
 impl Workspace {
     /// Resolves the links in `path`; the last name's only if `follow_last` or a slash follows it.
     pub fn resolve<'p>(&self, path: &'p str, follow_last: bool) -> Resolved<'p> {
+        #[cfg(windows)]
+        if let Some(full) = super::aliases::in_full(path) {
+            let Resolved { path, kind } = self.resolve_each_name(&full, follow_last);
+            return Resolved { path: path.into_static(), kind };
+        }
         self.resolve_in_folder(path, follow_last)
             .unwrap_or_else(|| self.resolve_each_name(path, follow_last))
     }
@@ -132,6 +137,7 @@ impl Workspace {
             Some(NewEntry::File) => Some(Kind::File),
             Some(NewEntry::Directory) => Some(Kind::Directory),
             Some(NewEntry::Link(_)) => Some(Kind::Link),
+            _ if path::is_above_volumes(path) => Some(Kind::Directory),
             _ => self.listings.kind(path),
         };
         self.copied_from(path).and_then(|original| lookup(&original)).or_else(|| lookup(path))

@@ -58,7 +58,7 @@ impl Location {
 }
 
 fn directory(given: &Path) -> anyhow::Result<String> {
-    let shown = printable(&path::from_os(given)).into_owned();
+    let shown = output::printable_path(&path::from_os(given));
     let real = given.canonicalize().with_context(|| format!("cannot use the directory {shown}"))?;
     ensure!(real.is_dir(), "{shown} is not a directory");
     Ok(path::from_os(&real))
@@ -96,7 +96,7 @@ pub fn run(args: &Args, explains: bool) -> anyhow::Result<ExitCode> {
         Ok(guard) => guard.decide(&call),
     };
     if guard.is_ok_and(|guard| guard.policies().is_empty()) {
-        let cwd = printable(&site.directories[0]);
+        let cwd = output::printable_path(&site.directories[0]);
         eprintln!("note: no policy governs {cwd}, so nothing is stopped; see `shellfence init`");
     }
     let mut out = output::buffer();

@@ -9,6 +9,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::style;
+use crate::cli::output::printable_path;
 use crate::guard::{Decision, Finding, Stop, Verdict, printable};
 use crate::model::span::Span;
 
@@ -131,8 +132,8 @@ fn list(out: &mut impl Write, findings: &[Finding]) -> io::Result<()> {
 }
 
 fn place(finding: &Finding) -> String {
-    let path = printable(&finding.path);
-    if finding.tree { format!("{path} and below") } else { path.into_owned() }
+    let path = printable_path(&finding.path);
+    if finding.tree { format!("{path} and below") } else { path }
 }
 
 fn grounds(finding: &Finding) -> String {

@@ -159,7 +159,7 @@ fn is_quick_to_copy(directory: &Path) -> bool {
 /// A broken policy would stop every case and a missing one none, which no count should hide.
 pub fn check_policy(mut examiner: Examiner<'_>) -> anyhow::Result<()> {
     if !examiner.has_policy()? {
-        let root = examiner.testbed().root();
+        let root = crate::model::path::shown(examiner.testbed().root());
         super::warn(&format!("{root} has no policy, so nothing there is protected; see --root"));
     }
     Ok(())

@@ -43,6 +43,17 @@ fn opened(name: &str) -> &str {
     }
 }
 
+/// A path in the crate's form with Windows' own start, if it has a drive or a server.
+pub(super) fn spelled(path: &str, separator: &str) -> Option<String> {
+    let below_root = path.strip_prefix('/')?;
+    let (top, rest) = below_root.split_once('/').unwrap_or((below_root, ""));
+    let start = match top {
+        "unc" => "/".to_owned(),
+        _ => format!("{}:", drive(top, "")?.to_ascii_uppercase()),
+    };
+    Some(format!("{start}/{rest}").replace('/', separator))
+}
+
 impl<'p> WindowsPath<'p> {
     pub fn parse(text: &'p str) -> Self {
         let is = |name: &str, word: &str| name.eq_ignore_ascii_case(word);
@@ -184,6 +195,17 @@ mod tests {
         for native in [r"C:\", r"C:\a\b", r"\\box\share\a", r"\tmp", r"a\b"] {
             assert_eq!(WindowsPath::parse(&own(native)).to_native(), native);
         }
+    }
+
+    #[test]
+    fn a_message_has_windows_own_spelling() {
+        let shown = |path| spelled(path, "\\").unwrap_or_default();
+        assert_eq!(
+            ["/c/ws/.env:3", "/d", "/unc/box/s"].map(shown),
+            [r"C:\ws\.env:3", r"D:\", r"\\box\s"]
+        );
+        assert_eq!(["/dev/null", "a/b", "/"].map(shown), [""; 3]);
+        assert_eq!(spelled("/c/bin/a.exe", "/").unwrap(), "C:/bin/a.exe");
     }
 
     #[test]

@@ -46,7 +46,7 @@ impl Record {
 /// The untracked file that serves the project at `root` in place of the user's settings. Some
 /// projects commit it, and then it can hold no path of this machine.
 pub(super) fn local_settings(root: &Path, host: Host) -> Option<PathBuf> {
-    let file = root.join(LOCAL_SETTINGS);
+    let file = root.join(path::to_os(LOCAL_SETTINGS));
     let is_tracked = || file.exists() && git_confirms(root, &["ls-files", "--error-unmatch"]);
     let serves = host == Host::Claude && root.join(".git").is_dir() && git::is_top(root);
     (serves && !is_tracked()).then_some(file)
@@ -66,7 +66,7 @@ fn git_confirms(root: &Path, question: &[&str]) -> bool {
 /// What would have git ignore the local settings, or stop doing so on our account.
 pub(super) fn exclude_local_settings(root: &Path, ignored: bool) -> anyhow::Result<Option<Change>> {
     let lines = format!("# Added by `shellfence init`.\n/{LOCAL_SETTINGS}\n");
-    let file = root.join(".git/info/exclude");
+    let file = root.join(path::to_os(".git/info/exclude"));
     let before = change::read(&file)?;
     let text = before.as_deref().unwrap_or_default();
     let after = match (ignored, text.contains(&lines)) {
@@ -80,15 +80,15 @@ pub(super) fn exclude_local_settings(root: &Path, ignored: bool) -> anyhow::Resu
 /// These are for the global installation.
 impl Installation {
     pub(super) fn record_file(&self, host: Host) -> PathBuf {
-        self.base.join(OWN_FOLDER).join(host.name()).join("record.json")
+        self.below(OWN_FOLDER).join(host.name()).join("record.json")
     }
 
     /// Each script that knows where the binary is, with its template.
     fn personal_scripts(&self, host: Host) -> Vec<(PathBuf, &'static str)> {
-        let fallback = self.base.join(Launcher::of(host).fallback());
+        let fallback = self.below(&Launcher::of(host).fallback());
         let mut scripts = vec![(fallback, include_str!("templates/launch.sh"))];
         if host == Host::Claude {
-            scripts.push((self.base.join(SHELL_PREFIX), include_str!("templates/shell-prefix.sh")));
+            scripts.push((self.below(SHELL_PREFIX), include_str!("templates/shell-prefix.sh")));
         }
         scripts
     }

@@ -57,7 +57,7 @@ impl Installation {
 
     /// Cline CLI's scripts only watch a tool's output, so it gets a plugin as well.
     pub fn plugin_file(&self, host: Host) -> Option<PathBuf> {
-        (host == Host::Cline).then(|| self.base.join(".cline/plugins/shellfence.js"))
+        (host == Host::Cline).then(|| self.below(".cline/plugins/shellfence.js"))
     }
 
     pub(super) fn local_file(&self, host: Host) -> Option<PathBuf> {
@@ -91,10 +91,15 @@ impl Installation {
         listed.iter().filter_map(|&listed| {
             let place = match listed.starts_with('$') {
                 true => path::to_os(&self.environment.expand(listed)?).into_owned(),
-                false => self.base.join(listed),
+                false => self.below(listed),
             };
             Some((listed, place))
         })
+    }
+
+    /// A path below the base, with the system's own separators.
+    pub(super) fn below(&self, relative: &str) -> PathBuf {
+        self.base.join(path::to_os(relative))
     }
 
     /// A program on the `PATH`.

@@ -52,7 +52,7 @@ impl Installation {
 
     /// The prefix that settings give Claude Code here, and the file that does.
     fn prefix_in_force(&self) -> Option<(String, PathBuf)> {
-        let local = (!self.global).then(|| self.base.join(".claude/settings.local.json"));
+        let local = (!self.global).then(|| self.below(".claude/settings.local.json"));
         let mut files = local.into_iter().chain(self.shared_settings());
         files.find_map(|file| Some((variable(&settings_in(&file)?, PREFIX)?, file)))
     }

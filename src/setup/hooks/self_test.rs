@@ -158,7 +158,7 @@ impl Installation {
         if command.get_current_dir().is_none() {
             command.current_dir(scratch);
         }
-        command.envs(self.environment.get("HOME").map(|home| ("HOME", home)));
+        command.envs(self.environment.home().map(|home| ("HOME", path::to_os(&home).into_owned())));
         command.envs(self.lasting_path().map(|folders| ("PATH", folders)));
         command.env(SELF_TEST, "1");
         command
@@ -177,7 +177,8 @@ impl Installation {
 /// A project with one secret, and its real path.
 fn scratch_workspace() -> anyhow::Result<(TempDir, PathBuf)> {
     let scratch = tempfile::tempdir()?;
-    let workspace = scratch.path().canonicalize()?;
+    // Without the `\\?\` that Windows puts in front, which no host sends.
+    let workspace = path::to_os(&path::from_os(&scratch.path().canonicalize()?)).into_owned();
     fs::write(workspace.join(POLICY_NAMES[0]), format!("{SECRET_FILE}\n"))?;
     fs::write(workspace.join(SECRET_FILE), format!("{KEY}={VALUE}\n"))?;
     Ok((scratch, workspace))
