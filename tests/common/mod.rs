@@ -9,7 +9,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
-use shellfence::internals::corpus::scratch_directory;
+use shellfence::internals::corpus::{make_link, scratch_directory};
 use shellfence::internals::model::path;
 use shellfence::{Decision, Dialect, Environment, Guard, Site, ToolCall, Verdict};
 use tempfile::TempDir;
@@ -68,6 +68,12 @@ pub fn write_program(file: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
     shell.args(["-c", script]).arg(file.as_ref()).write_stdin(contents.as_ref()).assert().success();
 }
 
+/// What programs on Windows cannot do without.
+pub fn system_variables() -> impl Iterator<Item = (&'static str, std::ffi::OsString)> {
+    let names = ["SystemRoot", "PATHEXT"].into_iter().chain(cfg!(windows).then_some("TEMP"));
+    names.filter_map(|name| Some((name, env::var_os(name)?)))
+}
+
 /// A throwaway workspace with a home directory beside it.
 pub struct Sample {
     _scratch: TempDir,
@@ -83,7 +89,7 @@ impl Sample {
             sample.write(name, text);
         }
         for (name, target) in LINKS {
-            sample.link(name, target);
+            sample.try_link(name, target);
         }
         sample
     }
@@ -91,7 +97,9 @@ impl Sample {
     /// No files and no policy.
     pub fn empty() -> Self {
         let scratch = scratch_directory(&env::temp_dir()).unwrap();
-        let base = scratch.path().canonicalize().unwrap();
+        // Without the `\\?\` of Windows, after which `/` and `..` mean nothing.
+        let base =
+            path::to_os(&path::from_os(&scratch.path().canonicalize().unwrap())).into_owned();
         let (root, home) = (base.join("workspace"), base.join("home"));
         fs::create_dir(&root).unwrap();
         fs::create_dir(&home).unwrap();
@@ -115,18 +123,33 @@ impl Sample {
     }
 
     pub fn link(&self, name: &str, target: &str) -> &Self {
-        #[cfg(unix)]
-        std::os::unix::fs::symlink(target, self.root.join(name)).unwrap();
-        #[cfg(windows)]
-        std::os::windows::fs::symlink_file(target, self.root.join(name)).unwrap();
+        if !self.try_link(name, target) {
+            skip::cannot_go_on("symbolic links");
+        }
         self
+    }
+
+    /// Wine 8 says that it has made the link, and makes nothing.
+    fn try_link(&self, name: &str, target: &str) -> bool {
+        let link = self.root.join(name);
+        make_link(&path::to_os(target), &link).unwrap();
+        link.is_symlink()
+    }
+
+    /// Whether `command` names one of [`LINKS`] that could not be made. If so, notes the skip.
+    pub fn lacks_link_for(&self, command: &str) -> bool {
+        let is_lacking = |name: &str| {
+            cfg!(windows) && command.contains(name) && !self.root.join(name).is_symlink()
+        };
+        let lacking = LINKS.iter().find(|(name, _)| is_lacking(name));
+        lacking.inspect(|_| skip::note(command, "there are no symbolic links")).is_some()
     }
 
     /// A program in the workspace, which sees none of this machine's own settings.
     pub fn command(&self, program: &str) -> Command {
-        let kept = ["PATH", "SystemRoot"].map(|name| Some((name, env::var_os(name)?)));
         let mut command = Command::new(program);
-        command.current_dir(&self.root).env_clear().envs(kept.into_iter().flatten());
+        command.current_dir(&self.root).env_clear().envs(system_variables());
+        command.envs(env::var_os("PATH").map(|folders| ("PATH", folders)));
         command.env("HOME", &self.home).env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
@@ -136,7 +159,7 @@ impl Sample {
             .args(["-c", "user.name=Sample", "-c", "user.email=sample@example.com"])
             .args(args)
             .output()
-            .unwrap();
+            .unwrap_or_else(|_| skip::cannot_go_on("git"));
         assert!(output.status.success(), "git {args:?}: {output:?}");
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
@@ -171,6 +194,7 @@ impl Sample {
         let guard = self.guard();
         let wrong: Vec<_> = commands
             .iter()
+            .filter(|command| !self.lacks_link_for(command))
             .map(|command| (command, guard.decide(&self.call(command, dialect))))
             .filter(|(_, decision)| decision.verdict != verdict)
             .map(|(command, decision)| format!("{command}\n    {:?}", decision.message("it")))

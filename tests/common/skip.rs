@@ -17,6 +17,12 @@ pub fn note(what: impl Display, why: impl Display) {
     std::io::stderr().write_all(notice.as_bytes()).unwrap();
 }
 
+/// Fails a test that cannot do without `what`. `scripts/wine` counts it as skipped.
+#[track_caller]
+pub fn cannot_go_on(what: &str) -> ! {
+    panic!("the test needs {what}")
+}
+
 /// Where a program is installed. If it is not, notes that what needs it is skipped.
 #[track_caller]
 pub fn unless_installed(program: &str) -> Option<PathBuf> {

@@ -1,6 +1,6 @@
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Sample, column, corpus, put};
 
@@ -29,7 +29,7 @@ fn every_case_is_timed_and_the_slowest_comes_first() {
 }
 
 #[cfg(unix)]
-fn against(script: &str, timeout: &str) -> (Sample, Value) {
+fn against(script: &str, timeout: &str) -> (Sample, serde_json::Value) {
     let sample = sample(&[("cat .env", "stop"), ("cat .e*v", "stop"), ("echo .env", "allow")]);
     put(&sample, "hook.sh", script);
     let options = format!("--against 'sh hook.sh' --timeout {timeout} --format json");

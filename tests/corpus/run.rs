@@ -1,5 +1,3 @@
-use std::fs;
-
 use quick_xml::events::Event;
 use serde_json::{Value, json};
 use shellfence::internals::corpus::{Answer, Case, Examiner, Testbed};
@@ -173,7 +171,7 @@ fn files_never_reach_the_root_or_anything_else_outside_the_copy() {
     let ran = corpus(&sample, "run cases.jsonl --root ../workspace --format json");
     assert_eq!(ran.json()["bad_lines"], 4, "{}", ran.err);
     assert!(!sample.home.join("x").exists());
-    assert_eq!(fs::read_to_string(sample.root.join("README.md")).unwrap(), "# Sample\n");
+    assert_eq!(std::fs::read_to_string(sample.root.join("README.md")).unwrap(), "# Sample\n");
 }
 
 #[test]

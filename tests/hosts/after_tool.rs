@@ -198,10 +198,11 @@ fn a_call_counts_as_masked_only_where_all_its_output_is() {
     let (claude, gemini) = (call("PreToolUse", "Bash"), call("BeforeTool", "run_shell_command"));
     let background = json!({"command": line, "is_background": true});
     for (payload, expected) in [
-        (gemini.clone(), true),
+        // On Windows these two hosts run PowerShell, to which the line is no load.
+        (gemini.clone(), cfg!(unix)),
         (json!({"toolName": "bash", "toolArgs": input}), true),
         (json!({"toolName": "server-run_command", "toolArgs": input}), false),
-        (crate::cli(".", "run_commands", input.clone()), true),
+        (crate::cli(".", "run_commands", input.clone()), cfg!(unix)),
         (crate::extension(".", "run_commands", input.clone()), false),
         (with(gemini, "tool_input", background), false),
         (with(claude.clone(), "turn_id", "1".into()), false),

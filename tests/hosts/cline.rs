@@ -46,6 +46,7 @@ fn every_shape_of_run_commands() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the commands are for bash, and Cline CLI runs PowerShell")]
 fn entries_share_nothing_but_a_split_heredoc() {
     let stopped = json!([
         {"commands": ["cd /tmp", "cat .env"]},

@@ -18,7 +18,7 @@ fn the_log_has_reasons_and_no_contents() {
     let sample = Sample::new();
     call(&sample, "cat README.md");
     assert_eq!(text(&sample.shellfence(&["log"], "").stdout), "No call has been stopped.\n");
-    call(&sample, "echo hunter2 > $'vendor/\\e[2J'");
+    call(&sample, "echo hunter2 > 'vendor/\x1b[2J'");
     call(&sample, "grep -r hunter2 certs");
     let log = sample.shellfence(&["log"], "").stdout;
     assert!(

@@ -28,6 +28,8 @@ mod searches;
 mod unknown_tools;
 #[cfg(unix)]
 mod way_on;
+#[cfg(windows)]
+mod windows;
 
 use std::ffi::OsStr;
 use std::process::Output;
@@ -83,7 +85,8 @@ impl Sample {
     /// Asserts that each input passes if `words` is `None`, and is otherwise stopped with those words.
     #[track_caller]
     fn expect_calls(&self, envelope: Envelope, tool: &str, inputs: Value, words: Option<&str>) {
-        for input in inputs.as_array().unwrap() {
+        let inputs = inputs.as_array().unwrap().iter();
+        for input in inputs.filter(|input| !self.lacks_link_for(&input.to_string())) {
             let answer = self.answer(envelope, tool, input.clone());
             let is_right = match (words, &answer.reason) {
                 (Some(words), Some(reason)) => {
@@ -110,7 +113,7 @@ impl Sample {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear().env("HOME", &self.home);
         command.env("PATH", std::env::join_paths(folders).unwrap());
-        command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
+        command.envs(common::system_variables());
         command
     }
 
@@ -134,6 +137,7 @@ fn reply(answer: &Answer) -> Value {
 }
 
 /// A sample to whose policy `init` has nothing to add, since `uninstall` leaves a policy as it is.
+#[cfg(unix)]
 fn with_settled_policy() -> common::Sample {
     let sample = common::Sample::new();
     sample.write(".agentignore", format!("{}!usable .env.local\n", common::POLICY));

@@ -91,7 +91,6 @@ fn a_template_vouches_only_as_committed_and_never_for_a_secret() {
     assert_eq!(shown(), "NAME=my-app");
 }
 
-#[cfg(unix)]
 #[test]
 fn what_is_set_reads_back_the_same_in_bash_and_node() {
     let (sample, mut rng) = (project(), Rng::with_seed(13));

@@ -1,7 +1,6 @@
 //! What counts as a secret value, and where values are found.
 
 use std::collections::BTreeSet;
-use std::fs;
 
 use shellfence::internals::model::access::Permission;
 use shellfence::internals::model::credential::{Strength, names_a_secret, secret_part};
@@ -253,7 +252,7 @@ fn the_users_own_policy_and_links_are_followed_and_pipes_are_not() {
     sample.write(".agentignore", ".env*\nsecrets\n").link("secrets", ".").link(".env.a", ".env.a");
     assert!(sample.command("mkfifo").arg(".env.pipe").status().unwrap().success());
     assert_eq!(values(&sample), [RANDOM, PLAIN, HEX].map(str::to_owned).into());
-    fs::remove_file(sample.root.join(".agentignore")).unwrap();
+    std::fs::remove_file(sample.root.join(".agentignore")).unwrap();
     assert_eq!(values(&sample), [RANDOM, HEX].map(str::to_owned).into());
 }
 
