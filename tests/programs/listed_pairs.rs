@@ -65,6 +65,8 @@ fn at_least_400_programs_add_to_the_rule_for_unknown_ones() {
             adding.insert(example.program);
         }
     }
+    let all: BTreeSet<_> = crate::examples::all().into_iter().map(|it| it.program).collect();
+    println!("no example shows what these add: {:?}", Vec::from_iter(all.difference(&adding)));
     println!("{} programs add to the rule", adding.len());
     assert!(adding.len() >= 400, "only {} do", adding.len());
 }
