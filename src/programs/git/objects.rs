@@ -11,6 +11,7 @@ use crate::model::value::UNKNOWN;
 use crate::workspace::git::{Files, Repository};
 
 const BELOW: Naming = Naming::new(Use::Read, Scope::Cwd);
+const SEARCHED: Naming = Naming { searches: true, ..BELOW };
 
 pub fn cat_file<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
     if arguments.has_any(&["--batch", "--batch-command"]) {
@@ -104,7 +105,7 @@ pub fn grep<'a>(git: &mut Invocation<'_, 'a>, arguments: &Arguments<'a>) {
 fn search(git: &mut Invocation<'_, '_>) {
     let (revisions, paths) = searched(git);
     git.scan_named(paths);
-    let Some(pathspecs) = git.select(paths, BELOW) else { return };
+    let Some(pathspecs) = git.select(paths, SEARCHED) else { return };
     for &revision in revisions {
         git.read_tree(revision, &pathspecs);
     }

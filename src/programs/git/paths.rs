@@ -28,11 +28,13 @@ pub struct Naming {
     pub spares_policy: bool,
     /// It looks only at what is on disk, so a missing path cannot stand for a directory.
     pub needs_files: bool,
+    /// A directory is judged by the files that git finds in it, as in any other search.
+    pub searches: bool,
 }
 
 impl Naming {
     pub const fn new(usage: Use, scope: Scope) -> Self {
-        Self { usage, scope, spares_policy: false, needs_files: false }
+        Self { usage, scope, spares_policy: false, needs_files: false, searches: false }
     }
 
     pub const fn sparing_policy(self) -> Self {
@@ -102,7 +104,9 @@ impl<'a> Invocation<'_, 'a> {
         });
         let absolute = self.process.absolute(file.text);
         let kind = self.process.workspace().resolve(absolute, false).kind;
-        if kind == Some(Kind::Directory) && (file.listed || naming.usage != Use::Read) {
+        if kind == Some(Kind::Directory)
+            && (file.listed || naming.searches || naming.usage != Use::Read)
+        {
             return false;
         }
         // A glob comes upon ignored files too, which git may leave alone.
