@@ -2,6 +2,7 @@
 
 pub mod replace;
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -176,8 +177,10 @@ impl Policies {
         let mut names: Vec<_> = policy.iter().map(|file| file.0.to_owned()).collect();
         for &listed in POLICY_NAMES.iter().chain(&[SETTINGS_NAME]).chain(self.guard_files.in_root) {
             names.push(listed.to_owned());
-            let inside = disk("/").children(&path::normalize(&path::join(root, listed)));
-            names.extend(inside.into_iter().map(|(name, _)| [listed, &name].concat()));
+            let inside = fs::read_dir(path::to_os(&path::join(root, listed))).into_iter().flatten();
+            let name = |entry: fs::DirEntry| [listed, &path::decode(&entry.file_name())].concat();
+            // In order, so that the digests are not written again when nothing has changed.
+            names.extend(inside.flatten().map(name).collect::<BTreeSet<_>>());
         }
         let line = |name: &String| Some(digest_of(name, &read_text(&path::join(root, name)).ok()?));
         let digests: Vec<_> = names.iter().filter_map(line).collect();
