@@ -47,10 +47,12 @@ pub struct Stages {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SecretChecks {
     /// For each text, the keys of the secrets whose values it holds.
-    pub keys_in: fn(&Policies, &Environment, &[String]) -> Answer<Vec<Vec<String>>>,
+    pub keys_in: fn(&Policies, &Environment, &[String]) -> Answer<Vec<Keys>>,
     /// Whether `shellfence env` would show a file or, given `KEY=VALUE` pairs, set them in it.
     pub try_env: fn(&Policies, &str, Option<&[String]>) -> Answer<()>,
 }
+
+type Keys = Vec<String>;
 
 /// The error says why not.
 type Answer<T> = Result<T, String>;
