@@ -8,6 +8,7 @@ use crate::languages::shell::analysis::interpreter::Interpreter;
 use crate::languages::shell::analysis::state::{Directories, Options, Outcome, State};
 use crate::languages::shell::analysis::variable::{Value, Variable};
 use crate::model::access::Operation;
+use crate::model::limits::PATH_DEPTH;
 use crate::model::path;
 use crate::model::value::{Arg, UNKNOWN, is_known};
 use crate::workspace::Kind;
@@ -57,6 +58,9 @@ impl<'a> Interpreter<'a> {
             self.search_cdpath(target.text).or_else(|| self.cdable_variable(target.text));
         target.text = searched.unwrap_or(target.text);
         let written = self.absolute(target.text);
+        if !is_physical && self.may_go_up_physically(target.text) {
+            self.enter(target, true, found);
+        }
         // `cd link/..` is logical, unless that leads nowhere.
         let mut directory = self.keep(path::normalize(written));
         let mut resolved = self.workspace.resolve(directory, true);
@@ -80,6 +84,22 @@ impl<'a> Interpreter<'a> {
         found.targets.push(directory);
         let others = self.workspace.other_resolutions(written);
         found.targets.extend(others.iter().map(|other| &*self.arena.alloc_str(other)));
+    }
+
+    /// Whether the `..` in `target` may be taken as the kernel takes it, and then leads elsewhere.
+    /// bash does so if a directory on the logical way is missing. So does a new shell that is not
+    /// told its `PWD`, as under `env -i`.
+    fn may_go_up_physically(&self, target: &'a str) -> bool {
+        if !target.contains("..") {
+            return false;
+        }
+        let written = self.absolute(target);
+        let is_new_shell = self.frame.level > 0 && self.state.previous.is_empty();
+        let is_missing = |(end, _)| !self.workspace.is_directory(&path::normalize(&written[..end]));
+        let (logical, physical) = (path::normalize(written), self.workspace.resolve(written, true));
+        physical.kind == Some(Kind::Directory)
+            && physical.path != self.workspace.resolve(&logical, true).path
+            && (is_new_shell || written.match_indices("/..").take(PATH_DEPTH).any(is_missing))
     }
 
     fn search_cdpath(&mut self, name: &'a str) -> Option<&'a str> {
