@@ -12,7 +12,8 @@ use wait_timeout::ChildExt;
 
 use super::pathspec::Pathspecs;
 use super::repository::Repository;
-use super::store::Store;
+use super::store::{Answer, Store, Unanswered};
+use super::word::Word;
 use crate::model::path;
 use crate::workspace::Workspace;
 
@@ -42,6 +43,14 @@ const VARIABLES: &[(&str, &str)] = &[
     ("GIT_TRACE2_PERF", "0"),
     ("GIT_FLUSH", "0"),
     ("LC_ALL", "C"),
+];
+
+/// Variables that move the index or the objects, which only git then finds.
+const RELOCATIONS: [&str; 4] = [
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
 ];
 
 /// How git says that a revision or a repository is not there, so that the command itself would
@@ -124,20 +133,7 @@ impl From<io::Error> for Failure {
     }
 }
 
-/// One argument for git. A command's text can be a value or a revision, but never an option.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Word {
-    Fixed(&'static str),
-    /// An option's name with its `=`, and its value.
-    Valued(&'static str, String),
-    Revision(String),
-}
-
 impl Word {
-    pub fn revision(text: &str) -> Self {
-        Self::Revision(text.to_owned())
-    }
-
     /// Whether it is a revision that only an object can resolve, and no reference.
     fn needs_object(&self) -> bool {
         let Self::Revision(text) = self else { return false };
@@ -199,6 +195,22 @@ impl Client<'_> {
     ];
     pub const PASSED_SETTINGS: [&'static str; 4] =
         ["core.excludesfile", "core.ignorecase", "core.usereplacerefs", "include.path"];
+
+    /// The answer to `question`, unless only git can give it.
+    pub(super) fn read<T>(
+        &self,
+        question: impl FnOnce(&Store) -> Answer<T>,
+    ) -> Option<Result<T, Failure>> {
+        if self.variables.iter().any(|(name, _)| RELOCATIONS.contains(name)) {
+            return None;
+        }
+        let open = || Store::open(self.workspace, self.repository.as_ref()?).map(Box::new);
+        match self.store.get_or_init(open).as_ref()?.answer(question) {
+            Ok(answer) => Some(Ok(answer)),
+            Err(Unanswered::Missing) => Some(Err(Failure::Missing)),
+            Err(Unanswered::AskGit) => None,
+        }
+    }
 
     /// All that git prints, for questions with short answers.
     pub fn text(&self, words: &[Word], pathspecs: Option<&Pathspecs>) -> Result<String, Failure> {

@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 
 use rustc_hash::FxHashSet;
 
-use super::client::Word::{self, Fixed};
 use super::client::{Client, Failure};
 use super::files::{Selection, Submodule, split_object};
-use super::store::Difference;
+use super::store::trees::Difference;
+use super::word::Word::{self, Fixed};
 
 const SUBMODULE_MODE: &str = "160000";
 /// Names, modes and ids, found by comparing ids alone.

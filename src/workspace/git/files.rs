@@ -1,7 +1,7 @@
 //! The sets of files that git can be asked about.
 
-use super::client::Word;
 use super::pathspec::Pathspecs;
+use super::word::Word;
 use crate::workspace::sweep::MayRead;
 
 /// A set of files that a git command may show, stage or overwrite.

@@ -13,15 +13,17 @@ mod repository;
 pub mod settings;
 mod store;
 mod version;
+mod word;
 mod work_tree;
 
-pub use client::{Client, Failure, Word, installed};
+pub use client::{Client, Failure, installed};
 pub use files::{File, Files, Ignored, Selection, Submodule, Tracked, Untracked, split_object};
 pub use layout::is_top;
 pub use pathspec::{Magic, Pathspec, Pathspecs};
 pub use pending::{PendingChanges, Restaged};
 pub use repository::Repository;
 pub use version::too_old;
+pub use word::Word;
 
 impl Client<'_> {
     /// The selected members of `files`, as the call will find them.

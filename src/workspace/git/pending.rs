@@ -5,10 +5,10 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::client::Word;
 use super::files::{Files, split_object};
 use super::pathspec::Pathspecs;
 use super::repository::Repository;
+use super::word::Word;
 
 /// How many meanings of one set of revisions are asked about, the most recent first.
 const MAX_READINGS: usize = 8;

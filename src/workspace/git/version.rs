@@ -1,7 +1,7 @@
 //! Which git is installed.
 
 use super::client::Client;
-use super::client::Word::Fixed;
+use super::word::Word::Fixed;
 use crate::workspace::Workspace;
 
 /// The first version that has every option that our questions use.

@@ -10,10 +10,10 @@ use std::time::UNIX_EPOCH;
 use gix_index::entry::Flags;
 use rustc_hash::FxHashSet;
 
-use super::client::Word::{self, Fixed};
 use super::client::{Client, Failure};
 use super::files::{File, Ignored, Selection, Submodule, Tracked, Untracked};
 use super::store::{Answer, Store, require};
+use super::word::Word::{self, Fixed};
 use crate::model::path;
 use crate::workspace::sweep::{Follow, Globs, IgnoreFiles, IgnoreSources, Walk};
 

@@ -5,7 +5,7 @@
 //! is [`Unanswered::AskGit`], so that git's own answer or complaint decides.
 
 mod revisions;
-mod trees;
+pub(super) mod trees;
 
 use std::cell::{Cell, OnceCell};
 use std::path::PathBuf;
@@ -14,18 +14,10 @@ use std::time::UNIX_EPOCH;
 use gix_hash::{Kind, oid};
 use gix_object::{Data, Find};
 
-pub(super) use self::trees::Difference;
-use super::client::{Client, Failure};
+use super::repository::Repository;
 use super::settings::{self, Settings};
 use crate::model::path;
-
-/// Variables that move the index or the objects.
-const RELOCATIONS: [&str; 4] = [
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-];
+use crate::workspace::Workspace;
 
 /// The bytes of objects that one question may read. git has caches that make it the faster for more.
 const OBJECT_BYTES: usize = 4 << 20;
@@ -66,29 +58,11 @@ pub(super) struct Store {
     bytes_left: Cell<usize>,
 }
 
-impl Client<'_> {
-    /// The answer to `question`, unless only git can give it.
-    pub(super) fn read<'c, T>(
-        &'c self,
-        question: impl FnOnce(&'c Store) -> Answer<T>,
-    ) -> Option<Result<T, Failure>> {
-        let store = self.store.get_or_init(|| Store::open(self).map(Box::new)).as_ref()?;
-        store.bytes_left.set(OBJECT_BYTES);
-        match question(store) {
-            Ok(answer) => Some(Ok(answer)),
-            Err(Unanswered::Missing) => Some(Err(Failure::Missing)),
-            Err(Unanswered::AskGit) => None,
-        }
-    }
-}
-
 impl Store {
-    fn open(client: &Client<'_>) -> Option<Self> {
-        if client.variables.iter().any(|(name, _)| RELOCATIONS.contains(name)) {
-            return None;
-        }
-        let (own, shared) = client.repository.as_ref()?.directories(client.workspace)?;
-        let settings = settings::read(client.workspace, &path::join(&shared, "config"))?;
+    /// `None` if the repository has a format that is not known here.
+    pub(super) fn open(workspace: &Workspace, repository: &Repository) -> Option<Self> {
+        let (own, shared) = repository.directories(workspace)?;
+        let settings = settings::read(workspace, &path::join(&shared, "config"))?;
         let mut hash = Kind::Sha1;
         for (key, value) in &settings {
             match (key.strip_prefix("extensions."), value.as_str()) {
@@ -121,6 +95,12 @@ impl Store {
             has_whole_history,
             bytes_left,
         })
+    }
+
+    /// Each question has an allowance of its own.
+    pub(super) fn answer<T>(&self, question: impl FnOnce(&Self) -> Answer<T>) -> Answer<T> {
+        self.bytes_left.set(OBJECT_BYTES);
+        question(self)
     }
 
     /// The index, unless it is split or sparse and so does not list every file.

@@ -9,8 +9,8 @@ use gix_index::extension::Tree as CachedTree;
 use super::Unanswered::AskGit;
 use super::{Answer, Store, require};
 use crate::model::path;
-use crate::workspace::git::client::Word::{self, Fixed};
 use crate::workspace::git::pathspec::Pathspecs;
+use crate::workspace::git::word::Word::{self, Fixed};
 
 /// Keeps the recursion shallow.
 const LONGEST_DIRECTORY: usize = 1024;
