@@ -73,6 +73,8 @@ fn requoted(words: &[String], random: &mut Rng) -> String {
         0 if c != '\n' => format!("\\{c}"),
         1 => format!("$'\\x{:02x}'", u32::from(c)),
         2 => double_quote(&c.to_string()),
+        // `shell_words` leaves a brace bare, where it could start an expansion.
+        _ if c == '{' => "'{'".to_owned(),
         _ => shell_words::quote(&c.to_string()).into_owned(),
     };
     let words = words.iter().map(|word| word.chars().map(&mut quote).collect::<String>() + "''");
