@@ -36,7 +36,7 @@ pub fn path_to_report<'a>(process: &mut impl Reporter<'a>, at: Arg<'a>) -> Optio
 /// Whether `at` is a glob that matched nothing, and so is left as it was written.
 fn is_unmatched_glob<'a>(process: &impl Reporter<'a>, at: Arg<'a>, path: &str) -> bool {
     at.listed
-        && at.text.contains(['*', '?', '['])
+        && memchr::memchr3(b'*', b'?', b'[', at.text.as_bytes()).is_some()
         && process.workspace().resolve(path, false).kind.is_none()
 }
 

@@ -1,7 +1,9 @@
 //! Resolving a run of paths in one directory, whose own links are then followed only once.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
+use super::listing::Listing;
 use super::{Kind, NewEntry, RealPath, Resolved, Workspace};
 use crate::model::path;
 
@@ -26,7 +28,9 @@ struct Folder {
     real: String,
     /// The way there passes only through its own ancestors.
     is_direct: bool,
+    /// How many paths in a row it has had.
     run: usize,
+    listing: Option<Rc<Listing>>,
 }
 
 impl LastFolder {
@@ -69,10 +73,12 @@ impl Workspace {
         folder.run += 1;
         if folder.run == RUN_WORTH_LISTING && self.listings.have_room() {
             self.listings.read(&folder.real, ENTRIES_WORTH_LISTING);
+            folder.listing = self.listings.kept(&folder.real);
         }
         let real = RealPath::in_directory(path, &folder.real, name);
         let kind = match self.made.borrow().get(&real) {
-            None => self.listings.kind(&real),
+            None => (folder.listing.as_ref().and_then(|listing| listing.lookup(name)))
+                .unwrap_or_else(|| self.listings.kind(&real)),
             Some(NewEntry::File) => Some(Kind::File),
             Some(_) => return None,
         };
@@ -86,6 +92,7 @@ impl Workspace {
             written: written.to_owned(),
             real: path::join(&real, ""),
             run: 0,
+            listing: None,
         })
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct Listing {
     entries: Vec<(Range<u32>, Kind)>,
     /// A hash of each name in lower case. `None` if some name is not ASCII.
     folded: OnceCell<Option<FxHashSet<u64>>>,
+    /// The entry that was looked up last. Paths mostly come in the order of the listing.
+    last: Cell<usize>,
 }
 
 impl<N: AsRef<str>> FromIterator<(N, Kind)> for Listing {
@@ -36,7 +38,7 @@ impl<N: AsRef<str>> FromIterator<(N, Kind)> for Listing {
         let name = |at: &Range<u32>| &names.as_bytes()[at.start as usize..at.end as usize];
         entries.sort_by(|a, b| name(&a.0).cmp(name(&b.0)));
         entries.dedup_by(|a, b| name(&a.0) == name(&b.0));
-        Self { names, entries, folded: OnceCell::new() }
+        Self { names, entries, ..Self::default() }
     }
 }
 
@@ -59,11 +61,18 @@ impl Listing {
     }
 
     /// What `lstat` would find under `name`, if the listing can tell.
-    fn lookup(&self, name: &str) -> Option<Option<Kind>> {
-        match self.entries.binary_search_by(|(at, _)| self.name(at).cmp(name)) {
-            Ok(index) => Some(Some(self.entries[index].1)),
-            Err(_) => self.surely_lacks(name).then_some(None),
-        }
+    pub(super) fn lookup(&self, name: &str) -> Option<Option<Kind>> {
+        let mut near = (self.last.get()..self.len()).take(2);
+        let index = match near.find(|&index| self.entry(index).0 == name) {
+            Some(index) => index,
+            None if self.folded.get().is_some() && self.surely_lacks(name) => return Some(None),
+            None => match self.entries.binary_search_by(|(at, _)| self.name(at).cmp(name)) {
+                Ok(index) => index,
+                Err(_) => return self.surely_lacks(name).then_some(None),
+            },
+        };
+        self.last.set(index);
+        Some(Some(self.entries[index].1))
     }
 
     /// Some file systems find an entry by a name that they do not list: in another case or Unicode
@@ -102,8 +111,8 @@ impl Listings {
     /// What the disk has in a real directory, which ends in a slash. Reading stops after `most`
     /// entries, and an unreadable directory is empty.
     pub(super) fn read(&self, directory: &str, most: usize) -> Rc<Listing> {
-        if let Some(known) = self.kept.borrow().get(directory) {
-            return Rc::clone(known);
+        if let Some(known) = self.kept(directory) {
+            return known;
         }
         let Ok(entries) = fs::read_dir(path::to_os(directory)) else { return Rc::default() };
         let mut is_whole = true;
@@ -128,6 +137,10 @@ impl Listings {
         listing
     }
 
+    pub(super) fn kept(&self, directory: &str) -> Option<Rc<Listing>> {
+        self.kept.borrow().get(directory).cloned()
+    }
+
     pub(super) fn have_room(&self) -> bool {
         self.room.get() > KEPT_BYTES / 32
     }
@@ -135,7 +148,7 @@ impl Listings {
     /// What is on disk at a path whose directories are resolved.
     pub(super) fn kind(&self, path: &str) -> Option<Kind> {
         let (directory, name) = path::split_last(path);
-        let known = self.kept.borrow().get(directory).and_then(|listing| listing.lookup(name));
+        let known = self.kept(directory).and_then(|listing| listing.lookup(name));
         known.unwrap_or_else(|| {
             Some(fs::symlink_metadata(path::to_os(path)).ok()?.file_type().into())
         })

@@ -19,6 +19,10 @@ pub enum NewEntry {
     HardLink(String),
 }
 
+/// How far a call has come in changing files. If two are equal, it has changed none in between.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effects(usize);
+
 /// What is less than sure about the entries that the call has made.
 #[derive(Debug, Default)]
 pub(super) struct Doubts {
@@ -57,6 +61,7 @@ impl Workspace {
     /// Notes what the call makes at `path`. Unless that `is_certain`, a link that it replaces
     /// remains possible.
     pub fn record(&self, path: &str, made: NewEntry, is_certain: bool) {
+        self.effects.update(|count| count + 1);
         let is_plain = matches!(made, NewEntry::File | NewEntry::Directory);
         self.has_new_links.set(self.has_new_links.get() || !is_plain);
         self.has_hard_links.set(self.has_hard_links.get() || matches!(made, NewEntry::HardLink(_)));
@@ -172,6 +177,11 @@ impl Workspace {
         self.has_new_links.get()
     }
 
+    /// `None` once the call has changed a repository, since that is not counted.
+    pub fn effects(&self) -> Option<Effects> {
+        self.pending_git.is_untouched().then(|| Effects(self.effects.get()))
+    }
+
     pub fn made_count(&self) -> usize {
         self.made.borrow().len()
     }
@@ -184,6 +194,7 @@ impl Workspace {
 
     /// Notes that the call writes or removes `path`.
     pub fn note_change(&self, path: &RealPath<'_>, operation: Operation) {
+        self.effects.update(|count| count + 1);
         let mut changed = self.changed.borrow_mut();
         let may_be_gone = operation == Operation::Remove
             || operation != Operation::MakeDirectory && changed.get(path) == Some(&true);

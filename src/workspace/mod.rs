@@ -18,7 +18,7 @@ pub mod sweep;
 use std::cell::{Cell, RefCell};
 use std::fs::FileType;
 
-pub use made::NewEntry;
+pub use made::{Effects, NewEntry};
 
 use path_map::PathMap;
 pub use real_path::RealPath;
@@ -58,6 +58,8 @@ pub struct Workspace {
     made: RefCell<PathMap<NewEntry>>,
     /// Each resolved path that the call writes or removes, and whether it may be gone.
     changed: RefCell<PathMap<bool>>,
+    /// How often something has been made or changed.
+    effects: Cell<usize>,
     has_new_links: Cell<bool>,
     has_hard_links: Cell<bool>,
     doubts: RefCell<made::Doubts>,
@@ -76,6 +78,7 @@ impl Workspace {
             pending_git: git::PendingChanges::default(),
             made: RefCell::default(),
             changed: RefCell::default(),
+            effects: Cell::new(0),
             has_new_links: Cell::new(false),
             has_hard_links: Cell::new(false),
             doubts: RefCell::default(),

@@ -107,6 +107,18 @@ fn each_edited_file_keeps_its_own_text() {
 }
 
 #[test]
+fn a_long_loop_goes_round_again_if_a_round_changes_anything() {
+    let sample = tree("");
+    sample.write("list", (0..2_100).map(|number| format!("n{number}\n")).collect::<String>());
+    for head in ["for f in $(cat list)", "cat list | while read f"] {
+        sample.allows(&[&format!("{head}; do cat \"$f\"; done")]);
+        for body in ["cat \"$last\"; last=.env", "cat link; ln -s .env link"] {
+            assert_caught(&sample, &format!("{head}; do {body}; done"), ".env");
+        }
+    }
+}
+
+#[test]
 fn a_list_may_be_longer_than_one_expansion() {
     let sample = tree("");
     let names: String = (0..100_001).map(|number| format!("n{number}\n")).collect();

@@ -46,6 +46,15 @@ impl PendingChanges {
             && self.restaged.borrow().is_empty()
     }
 
+    /// Whether nothing at all has been noted.
+    pub fn is_untouched(&self) -> bool {
+        self.is_empty()
+            && !self.has_stashed.get()
+            && self.repositories.borrow().is_empty()
+            && self.settings.borrow().is_empty()
+            && self.fetched.borrow().is_empty()
+    }
+
     pub fn note_repository(&self, top: &str, repository: Repository) {
         self.repositories.borrow_mut().insert(top.to_owned(), repository);
     }

@@ -1,6 +1,7 @@
 //! The files that the call reads and writes, as streams.
 
 use std::io::ErrorKind;
+use std::ptr;
 
 use super::interpreter::Interpreter;
 use super::stream::Stream;
@@ -16,8 +17,7 @@ impl<'a> Interpreter<'a> {
     pub fn join_cwd(&self, text: &'a str) -> &'a str {
         let text = self.keep(path::from_native(text));
         if !text.starts_with('/') {
-            let directory = self.cwd.strip_suffix('/').unwrap_or(self.cwd);
-            return join(self.arena, &[directory, "/", text]);
+            return self.below_cwd(text);
         }
         let below_process =
             text.strip_prefix("/proc/").and_then(|rest| Some(rest.split_once('/')?.1));
@@ -25,6 +25,23 @@ impl<'a> Interpreter<'a> {
             Some(rest) => self.join_cwd(rest.trim_start_matches('/')),
             None => text,
         }
+    }
+
+    /// A model asks again and again about its source and its target, and each new answer would stay
+    /// in the arena. So the last two are kept.
+    fn below_cwd(&self, relative: &'a str) -> &'a str {
+        let recent = self.recent_paths.get();
+        let is_same =
+            |[cwd, text, _]: &[&str; 3]| ptr::eq(*cwd, self.cwd) && ptr::eq(*text, relative);
+        if let Some([_, _, absolute]) = recent.into_iter().flatten().find(is_same) {
+            return absolute;
+        }
+        let directory = self.cwd.strip_suffix('/').unwrap_or(self.cwd);
+        // `find .` starts every path so, and a path that is normal costs less to judge.
+        let name = relative.strip_prefix("./").unwrap_or(relative);
+        let absolute = join(self.arena, &[directory, "/", name]);
+        self.recent_paths.set([Some([self.cwd, relative, absolute]), recent[0]]);
+        absolute
     }
 
     /// A path for a process substitution.

@@ -1,6 +1,7 @@
 //! The interpreter's working memory, and the limits on its effort.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
@@ -74,6 +75,8 @@ pub struct Interpreter<'a> {
     /// The program being modelled, and the one directory that this run of it is in.
     pub program: &'a str,
     pub cwd: &'a str,
+    /// A directory, a relative path, and the two joined.
+    pub recent_paths: Cell<[Option<[&'a str; 3]>; 2]>,
     /// The program being modelled has accounted for its output.
     pub has_printed: bool,
 
@@ -145,6 +148,7 @@ impl<'a> Interpreter<'a> {
             command: None,
             program: "",
             cwd: "/",
+            recent_paths: Cell::default(),
             has_printed: false,
             descriptors: Vec::new(),
             output: None,
@@ -291,6 +295,11 @@ impl<'a> Interpreter<'a> {
         let is_capped = self.provenance.has_small_budget();
         let adjust = |all: Variable<'a>| if is_capped { all.map(arena, shorten) } else { all };
         Some(ours.join(theirs, arena, adjust))
+    }
+
+    /// Whether `earlier` has every value that the current state has.
+    pub fn adds_nothing_to(&self, earlier: State<'a>) -> bool {
+        self.join(Some(earlier), Some(self.state)).is_some_and(|both| both.is(&earlier))
     }
 
     /// Joins by halves, so that values gathered from many states are not copied for each one.

@@ -4,8 +4,10 @@ use super::interpreter::Interpreter;
 use super::state::{Outcome, State};
 use super::stream::Stream;
 use super::variable::{Attributes, Value, Variable};
+use crate::follow::writes::Moment;
 use crate::languages::shell::syntax::ast::{List, Word};
 use crate::model::value::is_known;
+use crate::workspace::Effects;
 
 /// The most items of a list that are followed one by one.
 pub const SEPARATE_ITEMS: usize = 2000;
@@ -38,6 +40,10 @@ pub struct Feed<'a> {
 struct Rounds<'a> {
     exits: Vec<State<'a>>,
     outputs: Vec<Stream<'a>>,
+    /// A round takes more than [`SEPARATE_ITEMS`] at once.
+    is_long: bool,
+    /// The state in which the last such round began, and what the call had done by then.
+    last_long: Option<(State<'a>, (Effects, Moment))>,
 }
 
 impl<'a> Interpreter<'a> {
@@ -89,6 +95,7 @@ impl<'a> Interpreter<'a> {
             return self.leave_loop(rounds);
         }
         let any_item = Value::join_all(rest, self.arena);
+        rounds.is_long = any_item.texts.len() > SEPARATE_ITEMS;
         let take_item = |shell: &mut Self| {
             let before = shell.state;
             shell.assign_value(name, any_item);
@@ -145,6 +152,10 @@ impl<'a> Interpreter<'a> {
             rounds.exits.extend(may_end.then_some(start));
             let Some(state) = outcome.success else { break };
             self.state = state;
+            rounds.is_long |= feed.rest.is_some_and(|(rest, _)| rest.len() > SEPARATE_ITEMS);
+            if rounds.is_long && self.repeats_long_round(&mut rounds) {
+                break;
+            }
 
             // The loop's own `read` is what consumes its input, not the programs in its body.
             let open = self.descriptors.len();
@@ -180,6 +191,14 @@ impl<'a> Interpreter<'a> {
         }
         self.feed = outer_feed;
         self.leave_loop(rounds)
+    }
+
+    /// Whether the round about to begin has nothing new to show: the one before began with every
+    /// value that this one has, and left the files as they were.
+    fn repeats_long_round(&self, rounds: &mut Rounds<'a>) -> bool {
+        let done = self.workspace.effects().map(|effects| (effects, self.writes.now()));
+        let last = std::mem::replace(&mut rounds.last_long, done.map(|done| (self.state, done)));
+        last.is_some_and(|(earlier, then)| done == Some(then) && self.adds_nothing_to(earlier))
     }
 
     /// `next`, in which each variable that has grown since `start` may be anything.

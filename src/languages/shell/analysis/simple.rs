@@ -283,10 +283,9 @@ impl<'a> Interpreter<'a> {
     /// Whether a function that may call itself, as one that retries does, has nothing new to show:
     /// an enclosing call had the same arguments and every value that this one has.
     fn repeats_itself(&self, argv: &[Arg<'a>]) -> bool {
-        self.recursions.iter().any(|&(earlier, state)| {
-            earlier == argv
-                && self.join(Some(state), Some(self.state)).is_some_and(|both| both.is(&state))
-        })
+        self.recursions
+            .iter()
+            .any(|&(earlier, state)| earlier == argv && self.adds_nothing_to(state))
     }
 
     /// A large script calls its helpers in more ways than can be followed, and may recurse.

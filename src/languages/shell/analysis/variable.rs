@@ -1,7 +1,7 @@
 //! What a shell variable may hold, and how two possibilities are joined.
 
 use bumpalo::Bump;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::model::value::UNKNOWN;
 
@@ -15,10 +15,14 @@ pub struct Value<'a> {
 
 /// `ours`, then what only `theirs` has. It is `ours` itself if that is nothing.
 pub fn union<'a>(arena: &'a Bump, ours: &'a [&'a str], theirs: &[&'a str]) -> &'a [&'a str] {
-    if std::ptr::eq(ours, theirs) || theirs.len() < 4 && theirs.iter().all(|t| ours.contains(t)) {
+    if std::ptr::eq(ours, theirs)
+        || ours == theirs
+        || theirs.len() < 4 && theirs.iter().all(|t| ours.contains(t))
+    {
         return ours;
     }
-    let mut seen: FxHashSet<&str> = ours.iter().copied().collect();
+    let mut seen = FxHashSet::with_capacity_and_hasher(ours.len() + theirs.len(), FxBuildHasher);
+    seen.extend(ours.iter().copied());
     let added: Vec<&str> = theirs.iter().copied().filter(|text| seen.insert(text)).collect();
     if added.is_empty() { ours } else { arena.alloc_slice_copy(&[ours, &added].concat()) }
 }
