@@ -189,7 +189,7 @@ impl Workspace {
     /// Whether the call has made the entry at `path`.
     pub fn is_new(&self, path: &str) -> bool {
         !self.made.borrow().is_empty()
-            && self.made.borrow().contains(&*self.resolve(path, false).path)
+            && self.made.borrow().contains(&self.resolve(path, false).path)
     }
 
     /// Notes that the call writes or removes `path`.
