@@ -102,7 +102,8 @@ pub fn uninstall(args: Args) -> anyhow::Result<ExitCode> {
         changes.extend(remove_mirror(&installation)?);
     }
     for &host in &hosts {
-        let others = installation.other_users(host).join(", ");
+        let others = installation.other_users(host);
+        let others = Vec::from_iter(others.iter().map(|root| path::shown(root))).join(", ");
         if !others.is_empty() {
             say(format_args!(
                 "Your own hook for {} stays, and guards any project with a policy. It is needed by {}.",

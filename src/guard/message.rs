@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::decision::{Decision, Finding, Stop, Usage};
 use crate::model::access::{Exposed, Permission};
-use crate::model::bytes;
 use crate::model::credential::MARKER_START;
+use crate::model::{bytes, path};
 
 const GO_WITHOUT: &str = "Continue without that path, or ask the user for what you need.";
 const WITHOUT_SHOWING: &str = "Change the code that does so, and run it again: hand the variable to \
@@ -57,7 +57,10 @@ fn describe(stop: &Stop, tool: &str) -> String {
             },
         ),
         Stop::Marker { key, file } => (
-            format!("it would write {MARKER_START}{key}> to {file}, which has the real value"),
+            format!(
+                "it would write {MARKER_START}{key}> to {}, which has the real value",
+                path::shown(file)
+            ),
             "The marker only hides the value from you. Edit around it, and leave it out.".into(),
         ),
         Stop::Unresolved { reason, .. } => (
@@ -104,7 +107,8 @@ fn advice(finding: &Finding) -> Cow<'static, str> {
 }
 
 fn describe_exposure(key: &str, file: Option<&str>, how: Exposed) -> String {
-    let secret = format!("the secret {key} from {}", file.unwrap_or("the environment"));
+    let secret =
+        format!("the secret {key} from {}", file.map_or("the environment".into(), path::shown));
     match how {
         Exposed::Printed => format!("it would print {secret}"),
         Exposed::Transformed => format!("it would print {secret} in a form that cannot be masked"),
@@ -113,7 +117,7 @@ fn describe_exposure(key: &str, file: Option<&str>, how: Exposed) -> String {
 }
 
 fn describe_denial(finding: &Finding) -> String {
-    let actor = match (&finding.loaded_by, finding.program.as_str()) {
+    let actor = match (finding.loaded_by.as_deref().map(path::shown), finding.program.as_str()) {
         (None, "") => "it".to_owned(),
         (None, program) => format!("`{program}`"),
         (Some(file), "") => format!("on loading {file} as this call leaves it, the host"),
@@ -128,10 +132,11 @@ fn describe_denial(finding: &Finding) -> String {
         Permission::Scan => "list or search",
     };
     let rule = finding.rule.as_ref().map(ToString::to_string).unwrap_or_default();
+    let path = path::shown(&finding.path);
     match finding.usage {
         Some(Usage::UnmaskedLoad) => {
-            format!("{actor} would load {} ({rule}) with its output not masked", finding.path)
+            format!("{actor} would load {path} ({rule}) with its output not masked")
         }
-        _ => format!("{actor} would {verb} {} ({rule})", finding.path),
+        _ => format!("{actor} would {verb} {path} ({rule})"),
     }
 }

@@ -134,7 +134,8 @@ impl Offers<'_> {
     /// The bare name passes the check only if it would start this binary.
     fn spellings(&self, dialect: Dialect) -> Vec<String> {
         let call_operator = if dialect == Dialect::PowerShell { "& " } else { "" };
-        let absolute = |binary: &str| [call_operator, &rewrite::quote(binary, dialect)].concat();
+        let absolute =
+            |binary: &str| [call_operator, &rewrite::quote(&path::typed(binary), dialect)].concat();
         [shellfence::NAME.to_owned()]
             .into_iter()
             .chain(shellfence::own_binary(self.environment).as_deref().map(absolute))
@@ -240,10 +241,8 @@ impl Offers<'_> {
         }
         let absolute = path::join(self.root, file);
         let named = path::relative_to(&absolute, &self.call.steps[self.step].cwd);
-        let word = rewrite::quote(
-            named.filter(|name| !name.starts_with('-')).unwrap_or(&absolute),
-            dialect,
-        );
+        let named = path::typed(named.filter(|name| !name.starts_with('-')).unwrap_or(&absolute));
+        let word = rewrite::quote(&named, dialect);
         if !is_change {
             return self.can_show(file).then(|| format!("{binary} env show {word}"));
         }

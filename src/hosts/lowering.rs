@@ -195,7 +195,7 @@ impl<'e> Lowering<'e> {
     ) -> Lowered {
         let pattern = pattern.unwrap_or_default();
         let literal = pattern.split(['*', '?', '[', '{']).next().unwrap_or_default();
-        let named = literal.rfind('/').map_or("", |slash| &literal[..=slash]);
+        let named = literal.rfind(std::path::is_separator).map_or("", |slash| &literal[..=slash]);
         for directory in or_base(directories) {
             let listed = path::join(&path::from_native(directory), &path::from_native(named));
             self.file_or_home(&listed, Operation::List)?;

@@ -12,7 +12,7 @@ use crate::model::path::{self, WindowsPath};
 use crate::model::pattern::{self, Pattern};
 use crate::model::span::Span;
 use crate::model::value::{Arg, Content, Partial, Source, is_known};
-use crate::programs::table;
+use crate::programs::{shellfence, table};
 use crate::workspace::{Kind, glob};
 
 pub fn kind_of<'a>(process: &dyn Process<'a>, path: &'a str) -> Option<Kind> {
@@ -38,7 +38,7 @@ pub fn own_argument<'a>(process: &dyn Process<'a>, text: &'a str) -> &'a str {
     let value = text.find('=').filter(|_| text.starts_with('-')).map_or(0, |equals| equals + 1);
     let (option, written) = text.split_at(value);
     let own = own_path(process, written);
-    if own == written || written.contains(['\n', '"', '|', '^']) || written.contains("://") {
+    if own == written || written.contains(['\n', '"', '|', '^']) || is_pair(written) {
         return text;
     }
     let is_path = match written.split_once('\\') {
@@ -54,6 +54,32 @@ pub fn own_argument<'a>(process: &dyn Process<'a>, text: &'a str) -> &'a str {
         None => kind_of(process, own) == Some(Kind::File),
     };
     if is_path { process.arena().alloc_str(&[option, own].concat()) } else { text }
+}
+
+/// Whether a colon joins two things, as in a URL or a container's mount, and starts no stream.
+fn is_pair(text: &str) -> bool {
+    text.contains("://") || text.get(2..).is_some_and(|rest| rest.contains(":/"))
+}
+
+/// `argv` with each leading drive in the crate's form, or else `scp` would take it for a host.
+pub fn with_own_drives<'a>(process: &dyn Process<'a>, argv: &'a [Arg<'a>]) -> &'a [Arg<'a>] {
+    let own = |arg: &Arg<'a>| {
+        let (drive, rest) = arg.text.split_once(':')?;
+        if drive.len() != 1 || !rest.starts_with(['/', '\\']) {
+            return None;
+        }
+        let own = ["/", &drive.to_ascii_lowercase(), &rest.replace('\\', "/")].concat();
+        // `s:/a:/b:` is for sed, unless there is an `S:\a`.
+        let top = Vec::from_iter(own.split(['/', ':']).take(3)).join("/");
+        process
+            .workspace()
+            .kind(&top)
+            .map(|_| Arg { text: process.arena().alloc_str(&own), ..*arg })
+    };
+    if !cfg!(windows) || !argv.iter().any(|arg| own(arg).is_some()) {
+        return argv;
+    }
+    process.arena().alloc_slice_fill_iter(argv.iter().map(|arg| own(arg).unwrap_or(*arg)))
 }
 
 /// A pattern for names, which ignores case. An unknown part of it matches anything.
@@ -118,8 +144,11 @@ pub fn start<'a>(process: &mut dyn Process<'a>, argv: &[Arg<'a>]) {
     let name = path::file_name(argv[0].text).to_ascii_lowercase();
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
     let is_there = || kind_of(process, argv[0].text).is_some();
+    // The guard's own commands get their leave by which file is started.
+    let needs_path = stem == shellfence::NAME && argv[0].text.contains('/');
     if matches!(extension, "exe" | "com" | "cmd" | "bat")
         && table::knows(stem)
+        && !needs_path
         && (extension == "exe" || !is_there())
     {
         if argv[0].text.contains('/') {

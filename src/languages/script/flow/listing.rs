@@ -72,6 +72,14 @@ impl<'a, 'p> Flow<'a, 'p> {
         pattern: &'a str,
         options: glob::Options,
     ) -> (Vec<&'a str>, bool) {
+        // On Windows, Python's patterns take either slash, and ignore case.
+        let (pattern, options) = match cfg!(windows) && self.language == Python {
+            true => (
+                self.keep(&pattern.replace('\\', "/")),
+                glob::Options { nocaseglob: true, ..options },
+            ),
+            false => (pattern, options),
+        };
         let literal = &pattern[..pattern.find(['*', '?', '[', '(']).unwrap_or(pattern.len())];
         let named = match literal.rfind('/') {
             _ if literal == pattern => None,

@@ -3,6 +3,7 @@
 use super::interpreter::Interpreter;
 use crate::follow::Process;
 use crate::follow::source;
+use crate::languages::windows;
 use crate::model::access::Operation;
 use crate::model::call::Dialect;
 use crate::model::path;
@@ -18,6 +19,7 @@ fn is_install_directory(directory: &str) -> bool {
 impl<'a> Interpreter<'a> {
     /// Models one process, in the directory [`Interpreter::cwd`].
     pub fn run_program(&mut self, argv: &'a [Arg<'a>]) {
+        let argv = windows::with_own_drives(self, argv);
         let Some(&program) = argv.first() else { return };
         let saved = (self.state, self.cwd, self.program);
         let open = self.descriptors.len();
