@@ -12,6 +12,7 @@ fn directories() {
         "cd -P third_party/lib/../..; cat .env",
         "mkdir /tmp/gone; rm -r /tmp/gone; cd /tmp/gone; cat .env",
         "cd /tmp /usr; cat .env",
+        #[cfg(unix)]
         "mkdir -p /proc/new && cd /proc/new; cat .env",
         "mkdir ../home/a ../home/b; touch ../f; mkdir -p ../f/new; cd ../f/new; cat .env",
         "cd /tmp > /nowhere/log; cat .env",

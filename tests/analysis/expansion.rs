@@ -47,6 +47,7 @@ fn part(random: &mut fastrand::Rng, depth: u8) -> String {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it runs bash")]
 fn words_expand_as_in_bash() {
     let sample = Sample::empty();
     sample.write(".agentignore", "").write("f1", "").write("f2", "");

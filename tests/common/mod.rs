@@ -4,7 +4,7 @@
 
 pub mod skip;
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
@@ -132,14 +132,15 @@ impl Sample {
     /// Wine 8 says that it has made the link, and makes nothing.
     fn try_link(&self, name: &str, target: &str) -> bool {
         let link = self.root.join(name);
-        make_link(&path::to_os(target), &link).unwrap();
+        make_link(target.replace('/', MAIN_SEPARATOR_STR).as_ref(), &link).unwrap();
         link.is_symlink()
     }
 
     /// Whether `command` names one of [`LINKS`] that could not be made. If so, notes the skip.
     pub fn lacks_link_for(&self, command: &str) -> bool {
         let is_lacking = |name: &str| {
-            cfg!(windows) && command.contains(name) && !self.root.join(name).is_symlink()
+            let is_named = command.contains(name.trim_start_matches("config"));
+            cfg!(windows) && is_named && !self.root.join(name).is_symlink()
         };
         let lacking = LINKS.iter().find(|(name, _)| is_lacking(name));
         lacking.inspect(|_| skip::note(command, "there are no symbolic links")).is_some()

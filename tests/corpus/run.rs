@@ -191,6 +191,7 @@ fn a_description_that_escapes_or_is_mistyped_is_refused() {
         (r#"files = { "a/../../x" = "" }"#, "must stay inside"),
         (r#"files = { "/x" = "" }"#, "must stay inside"),
         (r#"links = { up = "../.." }"#, "must stay inside"),
+        #[cfg(unix)]
         (r#"links = { a = ".", "a/b" = "c" }"#, "through a link"),
         (r#"files = { ".git/config" = "" }"#, "only `commits`"),
         (r#"executables = ["gone"]"#, "not among the files"),
