@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use super::{Case, Error, Outcome};
-use crate::policy::kept::replace;
+use crate::workspace::replace;
 
 const VERSION: u64 = 1;
 

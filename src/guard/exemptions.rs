@@ -23,7 +23,7 @@ impl<'g> Exemptions<'g> {
 
     /// Every root that holds `path` must exempt the command, so that a nested root lifts nothing.
     pub(super) fn exempts(&self, command: &str, path: &str) -> Result<bool, PolicyError> {
-        let holds_path = |root| path::relative_to(path, root).is_some();
+        let holds_path = |root| path::is_within(path, root);
         let mut holding = self.load()?.iter().filter(|(root, _)| holds_path(root)).peekable();
         Ok(holding.peek().is_some() && holding.all(|(_, settings)| settings.exempts(command)))
     }

@@ -215,8 +215,7 @@ impl Search<'_> {
 
     fn course(&self, directory: &Entry<'_>, place: &Place<'_>) -> Course {
         let guarded = &place.guarded;
-        let holds_guarded =
-            |at: &str| guarded.iter().any(|top| path::relative_to(top, at).is_some());
+        let holds_guarded = |at: &str| guarded.iter().any(|top| path::is_within(top, at));
         let landing = place.landing.as_ref().map(|(landing, _)| below(landing, directory));
         if landing.as_ref().is_some_and(|at| is_within(at, guarded) || holds_guarded(at)) {
             return Course::Enter;
@@ -244,7 +243,7 @@ enum Course {
 }
 
 fn is_within(path: &str, directories: &[String]) -> bool {
-    directories.iter().any(|directory| path::relative_to(path, directory).is_some())
+    directories.iter().any(|directory| path::is_within(path, directory))
 }
 
 /// Where `entry` would be if its root were at `root`.

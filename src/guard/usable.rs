@@ -85,7 +85,7 @@ impl<'g> Usages<'g> {
     }
 
     fn masks_values_of(&self, file: &str) -> bool {
-        let holds_it = |tree| path::relative_to(file, tree).is_some();
+        let holds_it = |tree| path::is_within(file, tree);
         self.run_masks || self.host_masks && self.policies.trees().any(holds_it)
     }
 

@@ -134,6 +134,11 @@ pub fn relative_to<'p>(path: &'p str, directory: &str) -> Option<&'p str> {
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
+/// Whether `path` is `directory`, or below it.
+pub fn is_within(path: &str, directory: &str) -> bool {
+    relative_to(path, directory).is_some()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -151,7 +151,7 @@ impl Roots {
         let mut innermost = None;
         for directory in path::ancestors(&start.written).filter(|it| it.len() <= PATH_BYTES) {
             if self.searched.insert(directory.to_owned()) {
-                let is_nested = named.iter().any(|root| is_within(directory, root));
+                let is_nested = named.iter().any(|root| path::is_within(directory, root));
                 self.search(directory, start.written == start.real, is_nested, stand_in.take())?;
             }
             let is_here = |root: &Root| root.relative(&fold(directory)) == Some("");
@@ -202,7 +202,7 @@ impl Roots {
         let rules = Rules::load(source, Place { root: &found.holder, home: self.home.as_deref() })?;
         let mut root = Root::new(directory, Role::Workspace, rules, self.guard_files);
         if found.name != READABLE_NAME {
-            let has_target = found.is_link || !is_within(&file, directory);
+            let has_target = found.is_link || !path::is_within(&file, directory);
             let target = has_target.then(|| disk("/").resolve(&file, true).path.into_owned());
             root.unreadable = Some(Files::unreadable(target.into_iter().chain([file])));
         }
@@ -213,7 +213,7 @@ impl Roots {
         if let Some(root) = self.of_site.iter_mut().find(|root| root.path == start.real) {
             return root.add_spelling(&start.written);
         }
-        let owns_git = !self.of_site.iter().any(|root| is_within(&start.real, &root.path));
+        let owns_git = !self.of_site.iter().any(|root| path::is_within(&start.real, &root.path));
         let role = Role::Bare { owns_git };
         let mut root = Root::new(&start.real, role, Rules::default(), self.guard_files);
         root.add_spelling(&start.written);
@@ -238,7 +238,7 @@ impl Roots {
 
     /// Whether every policy that governs `path`, or anything below it, is already loaded.
     pub fn is_settled(&self, path: &str) -> bool {
-        self.settled.iter().any(|tree| is_within(path, tree))
+        self.settled.iter().any(|tree| path::is_within(path, tree))
     }
 
     pub fn found_elsewhere(&self) -> bool {
@@ -292,7 +292,7 @@ fn spellings<'s>(directories: impl Iterator<Item = &'s String>) -> Vec<Spelled> 
         if all.iter().any(|known| known.written == written) {
             continue;
         }
-        let resolved_above = all.iter().find(|known| is_within(directory, &known.real));
+        let resolved_above = all.iter().find(|known| path::is_within(directory, &known.real));
         let real =
             disk(resolved_above.map_or("/", |known| &known.real)).resolve(directory, true).path;
         all.push(Spelled { written: real.to_string(), real: real.to_string() });
@@ -301,8 +301,4 @@ fn spellings<'s>(directories: impl Iterator<Item = &'s String>) -> Vec<Spelled> 
         }
     }
     all
-}
-
-fn is_within(path: &str, directory: &str) -> bool {
-    path::relative_to(path, directory).is_some()
 }

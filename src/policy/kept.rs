@@ -1,7 +1,5 @@
 //! The copy of a policy under `.git`, which is in force on a commit from before the policy.
 
-pub mod replace;
-
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::PathBuf;
@@ -13,6 +11,7 @@ use super::{POLICY_NAMES, Policies, SETTINGS_NAME, read_text};
 use crate::model::{digest, path};
 use crate::workspace::git::Word::{self, Fixed};
 use crate::workspace::git::{Client, Failure, Magic, Pathspec, Pathspecs, Repository};
+use crate::workspace::replace;
 
 /// Relative to the root.
 pub const FOLDER: &str = ".git/shellfence";
@@ -159,7 +158,7 @@ impl Policies {
     /// Whether the policy of `root` is its copy.
     pub fn is_on_copy(&self, root: &str) -> bool {
         let holder = Kept::at(root).holder();
-        self.files().any(|file| path::relative_to(file, &holder).is_some())
+        self.files().any(|file| path::is_within(file, &holder))
     }
 
     /// Brings the copy for `root` up to date, or drops one that cannot be.

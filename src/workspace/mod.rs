@@ -12,6 +12,7 @@ mod listing;
 mod made;
 mod path_map;
 mod real_path;
+pub mod replace;
 mod resolve;
 pub mod sweep;
 

@@ -229,8 +229,7 @@ fn lower_cli(payload: &Object<'_>, to: &mut Lowering<'_>) -> Lowered {
     to.call.tool = call.text("name").ok_or(Refusal::NoTool)?.into_owned();
     to.add_roots(&payload.texts(&["workspaceRoots"])?)?;
     // Commands run where the hook does. `read_files` may start from the root instead.
-    let is_in_root =
-        to.site.roots.iter().any(|root| path::relative_to(&to.bases[0], root).is_some());
+    let is_in_root = to.site.roots.iter().any(|root| path::is_within(&to.bases[0], root));
     if !is_in_root || to.call.tool == "read_files" {
         add_primary_root(to);
     }

@@ -48,8 +48,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn is_in(&self, project: &str) -> bool {
-        self.project.as_deref() == Some(project)
-            || path::relative_to(&self.directory, project).is_some()
+        self.project.as_deref() == Some(project) || path::is_within(&self.directory, project)
     }
 
     /// Where only the reason was stored, it has both: `… would read PATH (RULE). Nothing was run.`

@@ -9,11 +9,11 @@ use crate::model::access::Permission;
 use crate::model::dotenv::TEMPLATE_ENDINGS;
 use crate::model::limits::{self, Deadline};
 use crate::model::path;
-use crate::policy::kept::replace;
 use crate::policy::{Policies, PolicyError, Query};
 use crate::secrets::formats::{FileKind, Format};
 use crate::workspace::Workspace;
 use crate::workspace::git::{Client, Repository, Word};
+use crate::workspace::replace;
 
 /// A file that the policy makes usable. It need not exist.
 pub struct UsableFile<'p> {
