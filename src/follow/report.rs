@@ -52,6 +52,10 @@ pub fn touch<'a>(process: &mut impl Reporter<'a>, at: Arg<'a>, operation: Operat
     if !is_known(path) {
         return report_with_gaps(process, at, path, operation);
     }
+    let workspace = process.workspace();
+    if workspace.has_new_links() && workspace.resolve(path, true).path.contains(OBSCURED) {
+        process.unresolved(at, "it uses a link that is built in a way the guard cannot follow");
+    }
     let creates = matches!(operation, Operation::Write | Operation::MakeDirectory);
     if !creates && is_unmatched_glob(process, at, path) {
         return;

@@ -25,8 +25,12 @@ pub fn find<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let mut command = match Command::parse(arguments) {
         Ok(command) => command,
         Err(parse::Error::TooDeep) => return process.exceed(limits::Limit::Nesting),
-        // `find` refuses the command before it looks at any file.
-        Err(parse::Error::Invalid) => return,
+        // `find` refuses the command before it looks at any file, but has opened its outputs by then.
+        Err(parse::Error::Invalid) => {
+            let opens = |word: Arg<'a>| word.text == "-fls" || word.text.starts_with("-fprint");
+            let outputs = arguments.raw.windows(2).filter(|pair| opens(pair[0]));
+            return outputs.for_each(|pair| process.touch(pair[1], Operation::Write));
+        }
     };
     if let Some(file) = command.roots_from.filter(|file| file.text != "-") {
         process.touch(file, Operation::Read);

@@ -87,14 +87,16 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Whether the `..` in `target` may be taken as the kernel takes it, and then leads elsewhere.
-    /// bash does so if a directory on the logical way is missing. So does a new shell that is not
-    /// told its `PWD`, as under `env -i`.
+    /// bash does so if a directory on the logical way is missing. So does a new shell that
+    /// starts behind a link and is not told its `PWD`, as under `env -i`.
     fn may_go_up_physically(&self, target: &'a str) -> bool {
         if !target.contains("..") {
             return false;
         }
         let written = self.absolute(target);
-        let is_new_shell = self.frame.level > 0 && self.state.previous.is_empty();
+        let is_new_shell = self.frame.level > 0
+            && self.state.previous.is_empty()
+            && self.workspace.resolve(self.cwd, true).path != self.cwd;
         let is_missing = |(end, _)| !self.workspace.is_directory(&path::normalize(&written[..end]));
         let (logical, physical) = (path::normalize(written), self.workspace.resolve(written, true));
         physical.kind == Some(Kind::Directory)
