@@ -241,6 +241,9 @@ fn an_intersection_narrows_a_walk() {
 
 #[test]
 fn links_can_be_told_from_files() {
+    if crate::Sample::new().lacks_link_for("config/current") {
+        return;
+    }
     let reading = |test| {
         format!("from pathlib import Path\nfor p in Path('config').iterdir():\n if {test}: open(p)")
     };

@@ -19,6 +19,7 @@ fn each_fault_is_reported_on_its_line() {
         ("*.{pem,key}", 1, NoEffect),
         ("../other/.env", 1, NoEffect),
         ("~/.ssh/", 1, NoEffect),
+        #[cfg(unix)]
         ("/etc/passwd", 1, NoEffect),
         (".env/", 1, NoEffect),
         (".env *.pem", 1, NoEffect),

@@ -3,7 +3,7 @@ use std::process::Command;
 
 use shellfence::internals::workspace::git::is_top;
 
-use crate::common::Sample;
+use crate::common::{Sample, skip};
 
 #[test]
 fn a_repository_is_what_git_takes_for_one() {
@@ -24,7 +24,7 @@ fn a_repository_is_what_git_takes_for_one() {
         head.map(|text| sample.write(".git/HEAD", text));
         let mut git = Command::new("git");
         git.args(["rev-parse", "--resolve-git-dir", ".git"]).current_dir(&sample.root);
-        let by_git = git.output().unwrap().status.success();
+        let by_git = git.output().unwrap_or_else(|_| skip::cannot_go_on("git")).status.success();
         assert_eq!(
             (is_top(&sample.root), by_git),
             (expected, expected),
@@ -34,6 +34,7 @@ fn a_repository_is_what_git_takes_for_one() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "there `init` needs the binary on the PATH")]
 fn an_empty_git_directory_does_not_make_a_project() {
     let sample = Sample::empty();
     fs::create_dir(sample.root.join(".git")).unwrap();
