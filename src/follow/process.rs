@@ -154,6 +154,9 @@ pub trait Process<'a> {
     /// Runs `children` and gives what they print, which is then not this program's output.
     fn capture(&mut self, children: &mut dyn FnMut(&mut dyn Process<'a>)) -> Content<'a>;
 
+    /// Runs `children`, and leaves what they print out of account.
+    fn discard_output(&mut self, children: &mut dyn FnMut(&mut dyn Process<'a>));
+
     /// How many lines of this program's output are read, if it is certain that no more are.
     fn lines_read(&self) -> Option<usize>;
 

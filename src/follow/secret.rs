@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use bumpalo::Bump;
 
 use super::Process;
+use super::source::is_stream;
 use crate::model::access::{Exposed, Exposure, Operation, Permission, SecretSource};
 use crate::model::credential::Strength;
 use crate::model::secret_gap::{self, SecretGap, holds_secret, secrets_in};
@@ -133,12 +134,18 @@ pub fn load<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) {
 /// Prints one value from a program's own file, as `gh auth token` does. Where the file may not be
 /// read that is a secret, which the call may hand on but not show.
 pub fn print_value_from<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) {
+    print_values_from(process, file, "{}\n");
+}
+
+/// The same, for output that has such a value at each `{}` of `layout`.
+pub fn print_values_from<'a>(process: &mut dyn Process<'a>, file: Arg<'a>, layout: &str) {
     let (path, arena) = (process.absolute(file.text), process.arena());
     if !process.is_denied(path, Permission::Read) {
         return process.touch(file, Operation::Read);
     }
     let gap = process.secrets().gap(arena, YIELDED, SecretSource::Loaded(path));
-    process.print(Content::exact(arena.alloc_str(&format!("{gap}\n")), Source::Outside));
+    let text = arena.alloc_str(&layout.replace("{}", &gap.to_string()));
+    process.print(Content::exact(text, Source::Outside));
 }
 
 /// Reports those secrets in `text` that [`print_value_from`] gave, for which no masker is required.
@@ -150,9 +157,42 @@ pub fn yielded_shown(process: &mut dyn Process<'_>, text: &str) {
     }
 }
 
+/// Reports the secrets in a word that an error message would repeat. A script on disk is trusted to
+/// know which of its own settings are names.
+pub fn quoted_in_error(process: &mut dyn Process<'_>, word: &str) {
+    if process.provenance().counts_possible_accesses() {
+        shown(process, word);
+    } else {
+        yielded_shown(process, word);
+    }
+}
+
+/// Reports the secrets in a word that should name a command or a variable.
+pub fn used_as_name(process: &mut dyn Process<'_>, word: &str) {
+    for gap in secrets_in(word) {
+        // What has no key may be a comment, and what a filter has changed may be an assignment.
+        let is_value = |(key, from)| {
+            let may_be_assignment = gap.is_changed && from != SecretSource::Inherited;
+            key == YIELDED || key != redact::UNNAMED && !may_be_assignment
+        };
+        if process.secrets().origin(gap).is_some_and(is_value) {
+            quoted_in_error(process, &gap.to_char().to_string());
+        }
+    }
+}
+
+/// What `file` gives, if it is a pipe or a descriptor with a secret in it.
+pub fn piped_through<'a>(process: &mut dyn Process<'a>, file: Arg<'a>) -> Option<Content<'a>> {
+    if process.secrets().is_empty() || !is_stream(process.absolute(file.text)) {
+        return None;
+    }
+    process.contents(file).filter(|content| content.pieces.iter().any(|piece| holds_secret(piece)))
+}
+
 /// For assignments whose names were not followed: takes `word` to set every variable of the files
-/// that its secrets come from. Returns whether there are any.
+/// that its secrets come from. Returns whether there are any. A mere value is [`used_as_name`].
 pub fn define_all_behind<'a>(process: &mut dyn Process<'a>, word: Arg<'a>) -> bool {
+    used_as_name(process, word.text);
     let mut is_loaded = false;
     for gap in secrets_in(word.text).filter(|gap| gap.is_changed) {
         if let Some((_, SecretSource::Loaded(file))) = process.secrets().origin(gap) {

@@ -160,6 +160,11 @@ pub fn descriptor_at(path: &str) -> Option<u32> {
     }
 }
 
+/// Whether the absolute `path` leads to a pipe or a descriptor.
+pub fn is_stream(path: &str) -> bool {
+    path.starts_with(PIPES) || descriptor_at(path).is_some()
+}
+
 /// The policy's answer to the workspace's gate.
 pub fn may_read(process: &mut dyn Process<'_>, file: &str) -> bool {
     !process.is_denied(process.arena().alloc_str(file), Permission::Read)

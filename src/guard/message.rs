@@ -48,6 +48,9 @@ fn describe(stop: &Stop, tool: &str) -> String {
         Stop::Exposes { key, file, how, behind, suggestion, .. } => (
             placed(behind.as_deref(), describe_exposure(key, file.as_deref(), *how)),
             match suggestion {
+                None if *how == Exposed::BackedUp => {
+                    "Ask the user to protect the backup in the policy too.".into()
+                }
                 None => WITHOUT_SHOWING.into(),
                 // Masking is all that an inherited secret needs.
                 Some(command) if file.is_none() && *how == Exposed::Printed => {
@@ -107,12 +110,15 @@ fn advice(finding: &Finding) -> Cow<'static, str> {
 }
 
 fn describe_exposure(key: &str, file: Option<&str>, how: Exposed) -> String {
-    let secret =
-        format!("the secret {key} from {}", file.map_or("the environment".into(), path::shown));
+    let source = file.map_or("the environment".into(), path::shown);
+    let secret = format!("the secret {key} from {source}");
     match how {
         Exposed::Printed => format!("it would print {secret}"),
         Exposed::Transformed => format!("it would print {secret} in a form that cannot be masked"),
         Exposed::Saved => format!("it would write {secret} to a file"),
+        Exposed::BackedUp => {
+            format!("it would copy the protected {source} to {source}.backup, which may be read")
+        }
     }
 }
 

@@ -169,7 +169,7 @@ impl Offers<'_> {
             }
             let finding = match stopped.stop {
                 Stop::Denied { finding, .. } => finding,
-                Stop::Exposes { key, span, how, .. } if is_posix && how != Exposed::Saved => {
+                Stop::Exposes { key, span, how, .. } if is_posix && how.is_shown() => {
                     script = rewrite::unshown(&script, span, &key)?;
                     continue;
                 }
@@ -229,7 +229,7 @@ impl Offers<'_> {
             },
             // A call that does not name the key has some other job than to look at it.
             Stop::Exposes { key, file, how, .. }
-                if *how != Exposed::Saved && self.script()?.0.contains(key) =>
+                if how.is_shown() && self.script()?.0.contains(key) =>
             {
                 (file.as_ref()?, false)
             }

@@ -107,4 +107,13 @@ pub enum Exposed {
     Transformed,
     /// It is written to a file.
     Saved,
+    /// A program copies its whole file to `NAME.backup`, which may be read.
+    BackedUp,
+}
+
+impl Exposed {
+    /// Whether it reaches the output, and not a file.
+    pub fn is_shown(self) -> bool {
+        matches!(self, Self::Printed | Self::Transformed)
+    }
 }

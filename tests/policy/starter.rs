@@ -93,6 +93,14 @@ fn ignored_files_with_credentials_are_found_on_every_stack() {
 }
 
 #[test]
+fn a_state_is_protected_with_the_backup_that_it_will_get() {
+    let sample = project(&[], &[("terraform.tfstate", r#"{"password":"@"}"#)]);
+    init(&sample);
+    expect_readable(&sample, &[("terraform.tfstate.backup", "")], false);
+    sample.allows(&["terraform apply"]);
+}
+
+#[test]
 fn a_tracked_file_is_protected_only_for_cause() {
     let harmless = [
         (".env", "TITLE=Shop\n"),

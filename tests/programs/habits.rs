@@ -1,7 +1,7 @@
 //! Files that a program shows or changes without their being named.
 
 use crate::common::Sample;
-use shellfence::{Dialect, Verdict};
+use shellfence::{Dialect, ToolCall, Verdict};
 
 const SECRET: &str = "API_KEY=zq7Kd93mXw01LpRt55vB\n";
 const COMPOSE: &str = "services:
@@ -123,11 +123,124 @@ fn a_printed_credential_may_be_handed_on_but_not_shown() {
     sample.denies(&["cmd /c 'gh auth token'"]);
 }
 
+/// Ways to let out a secret, where `@` is a command that prints it.
+const LEAKS: &[&str] = &[
+    "cp <(@) out",
+    "install <(@) src/",
+    "@ | cp /dev/stdin out",
+    "@ | cp /dev/stdin /dev/stdout",
+    "@ | dd of=out",
+    "@ | sort -o out > /dev/null",
+    "@ | sed -n \"w out\"",
+    "@ | split",
+    "split <(@)",
+    "@ | node -e \"process.stdin.pipe(process.stdout)\"",
+    "@ | node -e \"process.stdin.pipe(process.stderr)\"",
+    "@ | node -e \"process.stdin.pipe(fs.createWriteStream('out'))\"",
+    "@ | python3 -c \"import sys; print(sys.stdin.read(), file=sys.stderr)\"",
+    "@ | python3 -c \"import sys; open('out', 'w').write(sys.stdin.read())\"",
+    "@ | python3 -c \"import sys, shutil; shutil.copyfileobj(sys.stdin, sys.stdout)\"",
+    "@ | python3 -c \"import sys; sys.stdout.writelines(sys.stdin)\"",
+    "@ | ruby -ne print",
+    "@ | ruby -e 'IO.copy_stream(STDIN, STDOUT)'",
+    "@ | perl -e 'print <STDIN>'",
+    "@ | php -r 'fpassthru(STDIN);'",
+    "@ | php -r 'readfile(\"php://stdin\");'",
+    "@ | php -R 'echo $argn;'",
+    "@ | python3",
+    "$(@)",
+    "timeout 5 $(@)",
+    "export $(@)",
+    "cat $(@)",
+    "cat < $(@)",
+    "stat $(@)",
+    "touch $(@) 2> /dev/null",
+    "T=$(@); ls \"$T\"",
+    "T=$(@); cd \"$T\"",
+];
+
+/// Ways to hand it on.
+const USES: &[&str] = &[
+    "@ | cp /dev/stdin /dev/null",
+    "@ | deploy > out",
+    "deploy --token-file <(@) > out",
+    "@ | node -e \"process.stdin.pipe(process.stdout)\" | deploy",
+    "@ | python3 -c \"import sys; print(len(sys.stdin.read()))\"",
+    "cat $(@) 2> /dev/null",
+    "git clone https://me:$(@)/a.git",
+    "scp README.md $(@):/tmp",
+    "vercel deploy --token $(@)",
+];
+
+#[test]
+fn a_secret_gets_out_by_a_copy_by_inline_code_or_in_an_error_message() {
+    let sample = with_home(&[".config/gh/hosts.yml"]);
+    sample.write(".agentignore", ".env\n!usable .env\n");
+    sample.write(".env", format!("# keys\nDATA=build/data\n{SECRET}"));
+    let guard = sample.guard();
+    let expect = |verdict, command: &str| {
+        let call = ToolCall { masked: true, ..sample.call(command, Dialect::Bash) };
+        assert_eq!(guard.decide(&call).verdict, verdict, "{command}");
+    };
+    for (forms, verdict) in [(LEAKS, Verdict::Deny), (USES, Verdict::Allow)] {
+        for form in forms {
+            expect(verdict, &form.replace('@', "gh auth token"));
+            expect(verdict, &format!(". ./.env; {}", form.replace('@', "echo $API_KEY")));
+        }
+    }
+    expect(Verdict::Allow, ". ./.env; mkdir -p $DATA; cd $DATA");
+    expect(Verdict::Allow, "eval \"$(cat .env)\"; env $(cat .env) deploy");
+    sample.denies(&["gh auth token | sh", "$(gh auth token | cut -c1-8)"]);
+}
+
+#[test]
+fn a_printed_credential_may_be_assigned() {
+    let sample = with_home(&[".config/gh/hosts.yml", ".aws/credentials"]);
+    let export = "aws configure export-credentials --format env";
+    sample.allows(&[&format!("eval \"$({export})\" && deploy")]);
+    sample.denies(&[export, &format!("eval \"$({export})\"; env")]);
+    sample.denies(&["aws configure export-credentials | deploy"]);
+    let uses = ["$env:X = gh auth token; deploy", "$t = gh auth token; deploy $t"];
+    sample.expect(Dialect::PowerShell, Verdict::Allow, &uses);
+    let leaks = [
+        "$env:X = gh auth token; $env:X",
+        "gh auth token | Out-File out",
+        "gh auth token | findstr g",
+        "Get-Content (gh auth token)",
+        "Start-Process gh 'auth token' -NoNewWindow",
+    ];
+    sample.expect(Dialect::PowerShell, Verdict::Deny, &leaks);
+}
+
+#[test]
+fn terraform_may_not_back_a_protected_state_up_to_a_readable_file() {
+    let scripts = r#"{"scripts": {"up": "terraform apply"}}"#;
+    let sample = project(&[
+        ("terraform.tfstate", "{}"),
+        ("a/terraform.tfstate", "{}"),
+        ("package.json", scripts),
+    ]);
+    let changes = [
+        "terraform apply",
+        "terraform import a.b c",
+        "terraform refresh",
+        "tofu -chdir=a destroy",
+        "npm run up",
+    ];
+    sample.write(".agentignore", "*.tfstate\n");
+    sample.denies(&changes);
+    sample.allows(&["terraform plan", "terraform apply -help", "terraform -chdir=src apply"]);
+    let message = format!("{:?}", sample.decide("terraform apply").message("it"));
+    assert!(message.contains("to terraform.tfstate.backup, which may be read"), "{message}");
+    sample.write(".agentignore", "*.tfstate*\n");
+    sample.allows(&changes);
+}
+
 #[test]
 fn a_program_keeps_its_own_hidden_file_up_to_date() {
     let sample = with_home(&[".kube/config"]);
     sample.write("terraform.tfstate", "{}").write("secrets/kube", "");
-    sample.write(".agentignore", "*.tfstate\nsecrets/\n");
+    sample.write(".agentignore", "*.tfstate\n*.tfstate.backup\nsecrets/\n");
     sample.allows(&[
         "terraform plan",
         "terraform apply -auto-approve",

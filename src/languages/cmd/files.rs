@@ -5,7 +5,7 @@ use crate::follow::{Arguments, Process};
 use crate::languages::windows::{self, act_like, below, expand, kind_of, name_pattern, own_path};
 use crate::model::access::Operation;
 use crate::model::path;
-use crate::model::secret_gap::holds_secret;
+use crate::model::secret_gap::{holds_secret, is_secret};
 use crate::model::value::{Arg, Content, Source, is_known};
 use crate::workspace::sweep::{Follow, Sweep};
 use crate::workspace::{Kind, NewEntry};
@@ -227,7 +227,8 @@ fn pass_on_secret_lines(process: &mut dyn Process<'_>, patterns: &[String], is_i
     let is_plain = |pattern: &String| pattern.chars().all(|c| c.is_alphanumeric() || c == '_');
     let may_be_chosen = |line: &str| {
         let is_found = patterns.iter().any(|pattern| line.to_lowercase().contains(pattern));
-        is_found != is_inverted || !patterns.iter().all(is_plain)
+        // A search of a bare value is aimed at the value itself.
+        is_found != is_inverted || line.starts_with(is_secret) || !patterns.iter().all(is_plain)
     };
     let input = process.stdin();
     let lines = input.pieces.iter().flat_map(|piece| piece.split_inclusive('\n'));

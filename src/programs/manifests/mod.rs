@@ -1,5 +1,6 @@
 //! Programs whose own project file names further files that they show.
 
+pub mod cloud;
 pub mod compose;
 pub mod direnv;
 pub mod dotenv;

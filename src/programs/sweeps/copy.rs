@@ -2,7 +2,7 @@
 
 use super::tree_walk::{Next, each_entry};
 use super::{below, kind_of, last_of};
-use crate::follow::{Arguments, Process};
+use crate::follow::{Arguments, Process, secret};
 use crate::model::access::{Operation, Permission};
 use crate::model::environment::Platform;
 use crate::model::path;
@@ -61,6 +61,9 @@ impl<'a> Transfer<'a> {
         match is_tree {
             true => process.touch(landing, Operation::MakeDirectory),
             false => overwrite(process, landing, self.replaces_links),
+        }
+        if let Some(content) = secret::piped_through(process, source) {
+            return process.write_file(landing, content, false);
         }
         match kind {
             Some(_) if lands_at.is_some() => self.note(process, source, landing),

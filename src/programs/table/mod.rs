@@ -16,7 +16,7 @@ mod split;
 mod tree;
 
 use self::compiled::Program;
-pub use self::places::nearest;
+pub use self::places::{nearest, resolve as find_places};
 use crate::follow::Process;
 use crate::model::access::Operation;
 use crate::model::value::Arg;

@@ -69,7 +69,9 @@ pub fn starter_policy(
     let harmless = survey.namesakes.iter().chain(spared);
     let harmless = Vec::from_iter(harmless.filter(|file| !theirs.denies_reading(file, false)));
     // One pattern also covers the next file of its kind, but is no use if a harmless one has it.
-    let kinds = BTreeSet::from_iter(choice.protected.iter().filter_map(|secret| secret.kind));
+    let mut kinds = BTreeSet::from_iter(choice.protected.iter().filter_map(|secret| secret.kind));
+    // The next `terraform apply` makes this copy.
+    kinds.extend(kinds.contains("*.tfstate").then_some("*.tfstate.backup"));
     let is_telling = |kind: &&str| {
         !ENV_FILES.contains(kind) && harmless.iter().all(|file| kind_of(file) != Some(kind))
     };

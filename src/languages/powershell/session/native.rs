@@ -124,7 +124,11 @@ impl<'a> Session<'a, '_> {
             return Value::unknown();
         }
         if let Some(gap) = self.gap_if_put_off(Effort::Names) {
-            windows::start(self.process, argv);
+            self.process.discard_output(&mut |process| windows::start(process, argv));
+            // Where a secret in the output goes can be seen only if that is worked out.
+            if !self.process.secrets().is_empty() {
+                self.require(Effort::Names);
+            }
             return gap;
         }
         let output = windows::capture(self.process, self.provenance, &mut |process| {
@@ -155,7 +159,9 @@ impl<'a> Session<'a, '_> {
                 table::mention_all(session.process, &argv);
                 let own = |word: &&'a str| line.with(own_argument(session.process, word));
                 argv.extend(words.iter().map(own));
-                session.spawn(&argv, None);
+                // It may share this console.
+                let output = session.spawn(&argv, None);
+                session.show(&[output]);
             }
             Value::NOTHING
         });

@@ -396,7 +396,10 @@ impl<'a> Flow<'a, '_> {
         self.spend(1);
         let result = match action {
             Action::Constant(constant) => self.constant(constant),
-            Action::File(action) => self.act_on_file(action, call),
+            Action::File(action) => {
+                self.copy_piped_secrets(&call.values);
+                self.act_on_file(action, call)
+            }
             Action::Listing(action) => self.act_on_directory(action, call),
             Action::Path(action) => self.act_on_path(action, call),
             Action::Stream(action) => self.act_on_stream(action, call),

@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use super::Flow;
 use super::call::Call;
-use super::value::{ScopeId, Value};
+use super::value::{ScopeId, Stream, Value};
 use crate::follow::effort::{Effort, is_gap};
 use crate::follow::secret;
-use crate::languages::script::library::{SecretUse, secret_use};
+use crate::languages::script::library::{SecretUse, is_standard_error, secret_use};
 use crate::model::access::Operation;
 use crate::model::secret_gap::{changed, holds_secret, is_secret};
 use crate::model::value::{Content, Source, UNKNOWN};
@@ -151,6 +151,42 @@ impl<'a> Flow<'a, '_> {
         let secrets = self.secrets_among(values);
         let secrets = self.outgoing(secrets);
         self.report(|process| secret::saved(process, secrets));
+    }
+
+    /// Whether `stream` is a pipe or a descriptor that has a secret in it.
+    pub(super) fn pipes_secret(&mut self, stream: Stream<'a>) -> bool {
+        let file = match stream {
+            Stream::Stdin | Stream::Input => "/dev/stdin",
+            Stream::Reading(file) => file,
+            _ => return false,
+        };
+        secret::piped_through(self.process, self.job.code.with(file)).is_some()
+    }
+
+    /// Whether a condition is open while secrets are piped in. The pass that keeps the output then
+    /// runs too, and it tells better which lines are printed.
+    pub(super) fn may_be_sifting_input(&mut self) -> bool {
+        let mut operands = self.job.argv.iter();
+        self.doubts > self.uncounted_loops
+            && (self.pipes_secret(Stream::Stdin)
+                || operands.any(|word| self.pipes_secret(Stream::Reading(word.text))))
+    }
+
+    /// A function that is given an input and an output, as `pipe` is, copies one to the other.
+    pub(super) fn copy_piped_secrets(&mut self, given: &[Value<'a>]) {
+        if self.process.secrets().is_empty() {
+            return;
+        }
+        let is_piped = |it: &&Value<'a>| matches!(**it, Value::Stream(it) if self.pipes_secret(it));
+        let Some(&input) = given.iter().find(is_piped) else { return };
+        let text = self.read_all(input);
+        for &output in given {
+            match output {
+                Value::Stream(Stream::Stdout | Stream::Writing(_)) => self.write(output, text),
+                Value::Symbol(name) if is_standard_error(name) => self.show(&[text]),
+                _ => {}
+            }
+        }
     }
 
     /// `text` after an edit of its characters.

@@ -6,10 +6,11 @@ use super::secrets::with_plain_gaps;
 use super::store::{Branch, GLOBALS};
 use super::value::{Stream, Text, Value};
 use crate::follow::effort::{Effort, gap_in};
-use crate::languages::script::language::Language::{Awk, JavaScript, Perl, Python};
+use crate::follow::secret;
+use crate::languages::script::language::Language::{Awk, JavaScript, Perl, Python, Ruby};
 use crate::languages::script::language::awk_assignment;
 use crate::languages::script::library::{
-    Constant, Layout, Output, StreamAction, is_standard_error,
+    Constant, FileAction, Layout, Output, StreamAction, is_standard_error,
 };
 use crate::model::access::Operation;
 use crate::model::limits;
@@ -137,13 +138,24 @@ impl<'a> Flow<'a, '_> {
                 }
                 self.lines_of(Value::Stream(Stream::Input))
             }
+            StreamAction::PassThrough => {
+                let text = self.act_on_file(FileAction::ReadAll, call);
+                return self.print(Value::Stream(Stream::Stdout), Layout::Plain, &[text], call);
+            }
             StreamAction::Write(layout) => {
+                self.copy_piped_secrets(&call.values);
                 self.print(first, layout, call.from(1), call);
                 if call.name != "communicate" {
                     return Value::Unknown;
                 }
                 // Python's `communicate` gives the command's output.
                 (vec![first, Value::Unknown], true)
+            }
+            StreamAction::Print(Layout::Plain)
+                if self.language == Ruby && first == Value::Nothing =>
+            {
+                let line = self.lookup("$_");
+                return self.print(Value::Stream(Stream::Stdout), Layout::Plain, &[line], call);
             }
             StreamAction::Print(layout) => {
                 let file = call.named.iter().find(|named| named.0 == "file");
@@ -206,6 +218,11 @@ impl<'a> Flow<'a, '_> {
             _ => return Some(Content::unknown()),
         };
         if self.effort < Effort::Contents {
+            // Where a secret goes can be seen only if it is there.
+            let is_piped = |file| secret::piped_through(self.process, file).is_some();
+            if files.iter().copied().any(is_piped) || self.pipes_secret(stream) {
+                self.needed = Effort::Contents;
+            }
             return None;
         }
         self.flush_written();
@@ -340,7 +357,9 @@ impl<'a> Flow<'a, '_> {
                     Value::Stream(Stream::Stdout) if flow.printed.is_some() => {
                         flow.write_output(text)
                     }
-                    Value::Stream(Stream::Stdout) if holds_secret(text.text) => {
+                    Value::Stream(Stream::Stdout)
+                        if holds_secret(text.text) && !flow.may_be_sifting_input() =>
+                    {
                         flow.printed_secrets.push(text.text)
                     }
                     Value::Stream(Stream::Writing(position)) => {

@@ -126,6 +126,7 @@ impl<'a> Flow<'a, '_> {
         }
         given.push(receiver);
         self.report_piped_files(&given);
+        self.copy_piped_secrets(&given);
         if has_function {
             self.escape_among(&given);
         }

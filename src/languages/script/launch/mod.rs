@@ -8,9 +8,9 @@ pub mod runners;
 
 use super::flow::{self, Job};
 use super::language::Language;
-use crate::follow::source;
-use crate::follow::{Arguments, Process};
+use crate::follow::{Arguments, Process, secret, source};
 use crate::model::path;
+use crate::model::secret_gap::is_secret;
 use crate::model::value::{Arg, Content, join};
 use crate::programs::table;
 use crate::workspace::Kind;
@@ -148,6 +148,10 @@ impl<'a> Plan<'a> {
         self.with_code(process, |process, job, codes| {
             for &code in codes {
                 job.code = code;
+                // A bare value is no code, and the interpreter quotes the line that it fails on.
+                if code.text.starts_with(is_secret) {
+                    secret::used_as_name(process, code.text);
+                }
                 uses_arguments |= flow::follow(process, job);
             }
         });

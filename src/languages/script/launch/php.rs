@@ -17,6 +17,9 @@ pub fn php<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) -> Opti
     if !matches!(plan.code, Code::Given(_)) {
         // A file starts as text, outside any `<?php`.
         plan.wrapping[0] = "?>";
+    } else if given.is_some_and(|code| code.text.contains("$argn")) {
+        // `-R` runs the code for each line.
+        plan.wrapping[0] = "$argn = fgets(STDIN);";
     }
     Some(plan)
 }

@@ -177,6 +177,8 @@ pub enum StreamAction {
     /// A stream, then what to write in this way.
     Write(Layout),
     Print(Layout),
+    /// Prints all of a file or a stream.
+    PassThrough,
     /// Node's `on(event, listener)`.
     Listen,
     /// Node's `createInterface({ input })`.

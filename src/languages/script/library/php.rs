@@ -22,7 +22,8 @@ pub fn function(name: &str) -> Option<Action> {
         "php_binary" => Constant(Literal("php")),
 
         "fopen" | "gzopen" | "splfileobject" => File(F::Open),
-        "file_get_contents" | "readfile" => File(F::ReadAll),
+        "file_get_contents" => File(F::ReadAll),
+        "readfile" | "fpassthru" => Stream(S::PassThrough),
         "file" | "gzfile" => File(F::ReadLines),
         "sqlite3" => File(F::OpenDatabase),
         "file_put_contents" => File(F::WriteAll),

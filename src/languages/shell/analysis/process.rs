@@ -7,7 +7,7 @@ use super::secrets::Sink;
 use super::state::{Options, State};
 use super::stream::Stream;
 use super::variable::{Attributes, Variable};
-use crate::follow::secret::Secrets;
+use crate::follow::secret::{self, Secrets};
 use crate::model::secret_gap::holds_secret;
 
 use crate::follow::report::{self, Reporter};
@@ -152,11 +152,13 @@ impl<'a> Process<'a> for Interpreter<'a> {
             }
             self.notice_environ(path.text);
         }
+        self.notice_secrets_at(path, operation);
         report::touch(self, path, operation);
     }
 
     fn sweep(&mut self, root: Arg<'a>, sweep: &Sweep<'a>) {
         if sweep.operation != Operation::Read || !self.loads(root) {
+            self.notice_secrets_at(root, sweep.operation);
             report::sweep(self, root, sweep);
         }
     }
@@ -245,6 +247,7 @@ impl<'a> Process<'a> for Interpreter<'a> {
 
     fn spawn(&mut self, argv: &[Arg<'a>]) {
         self.state.cut = None;
+        secret::used_as_name(self, argv.first().map_or("", |name| name.text));
         self.run_program(self.arena.alloc_slice_copy(argv));
     }
 
@@ -268,6 +271,10 @@ impl<'a> Process<'a> for Interpreter<'a> {
         let content = self.force(printed);
         self.has_printed = has_printed;
         content
+    }
+
+    fn discard_output(&mut self, children: &mut dyn FnMut(&mut dyn Process<'a>)) {
+        self.printing_to(Sink::Nowhere, |shell| children(shell));
     }
 
     fn lines_read(&self) -> Option<usize> {

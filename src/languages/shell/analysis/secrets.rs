@@ -6,9 +6,10 @@ use super::interpreter::Interpreter;
 use super::state::Options;
 use super::stream::{Rewrite, Stream};
 use super::variable::Variable;
-use crate::follow::source::{PIPES, descriptor_at};
+use crate::follow::source::{PIPES, is_stream};
 use crate::follow::text::is_among;
 use crate::follow::{Process, secret};
+use crate::model::access::Operation;
 use crate::model::secret_gap::{changed, holds_secret, secrets_in};
 use crate::model::value::{Arg, Content, Source, join};
 
@@ -31,7 +32,14 @@ const FILTERING_WORDS: [(&str, &str); 5] = [
     ("logger", "-s --stderr"),
 ];
 /// Programs whose output is made from their arguments.
-const REPEATERS: &str = "echo printf print expr yes basename dirname figlet cowsay";
+const REPEATERS: &str = "echo printf print expr yes basename dirname stat figlet cowsay";
+/// Programs that write their input to files which they name themselves.
+const SPLITTERS: &str = "split csplit zip";
+/// Programs, besides the filters, whose paths can only be local. Others may take a URL there.
+const FILE_TOOLS: &str = "ls cp mv rm ln install mkdir rmdir touch chmod chown chgrp file wc \
+                          du df find tree readlink realpath truncate unlink shred cmp tar unzip \
+                          md5sum sha1sum sha256sum sha512sum shasum Get-Content Set-Content Out-File \
+                          Get-Item Get-ChildItem New-Item Copy-Item Move-Item Remove-Item";
 
 /// Where output goes when nothing in the call consumes it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,9 +57,7 @@ impl<'a> Interpreter<'a> {
     }
 
     fn file_may_hold_secret(&self, path: &'a str) -> bool {
-        path.starts_with(PIPES)
-            || descriptor_at(path).is_some()
-            || secret::loaded_text(self, path).is_some()
+        is_stream(path) || secret::loaded_text(self, path).is_some()
     }
 
     /// Whether a program with these arguments and the current input could print a secret.
@@ -110,6 +116,39 @@ impl<'a> Interpreter<'a> {
             _ => Sink::File,
         };
         self.let_out(stream, sink);
+    }
+
+    /// Reports the secrets that get out by an operation on `path`: those in the name itself, and
+    /// those that a filter takes from its input to a file.
+    pub fn notice_secrets_at(&mut self, path: Arg<'a>, operation: Operation) {
+        if self.secrets.is_empty() || operation == Operation::Mention {
+            return;
+        }
+        let is_any = |lists: &[&str]| lists.iter().any(|list| is_among(self.program, list));
+        let is_splitter = is_any(&[SPLITTERS]);
+        let passes_input_on = is_splitter || is_any(&[VERBATIM, FILTERS]);
+        let is_local = passes_input_on
+            || is_any(&[FILE_TOOLS])
+            || self.program.is_empty()
+            || matches!(operation, Operation::Enter | Operation::Run);
+        if is_local && holds_secret(path.text) && !path.text.contains("://") {
+            // A new file shows its name in the next listing.
+            let creates = matches!(operation, Operation::Write | Operation::MakeDirectory);
+            if creates || !matches!(self.descriptor(2), Stream::Null) {
+                secret::quoted_in_error(self, path.text);
+            }
+        }
+        let (file, input) = (self.absolute(path.text), self.descriptor(0));
+        match operation {
+            // Shared input is meant for the loop around the program.
+            Operation::Write if passes_input_on && !matches!(input, Stream::Shared(_)) => {
+                self.let_out_to(input, file);
+            }
+            Operation::Read if is_splitter && is_stream(file) => {
+                self.let_out(self.file_now(file), Sink::File);
+            }
+            _ => {}
+        }
     }
 
     /// What a program that was given a secret prints, if its model says that it prints `content`.
