@@ -65,7 +65,8 @@ fn is_pair(text: &str) -> bool {
 pub fn with_own_drives<'a>(process: &dyn Process<'a>, argv: &'a [Arg<'a>]) -> &'a [Arg<'a>] {
     let own = |arg: &Arg<'a>| {
         let (drive, rest) = arg.text.split_once(':')?;
-        if drive.len() != 1 || !rest.starts_with(['/', '\\']) {
+        let is_letter = matches!(drive.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+        if !is_letter || !rest.starts_with(['/', '\\']) {
             return None;
         }
         let own = ["/", &drive.to_ascii_lowercase(), &rest.replace('\\', "/")].concat();
