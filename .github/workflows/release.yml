@@ -16,8 +16,8 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-24.04, target: x86_64-unknown-linux-musl }
-          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { os: macos-15, target: aarch64-apple-darwin }
           - { os: macos-15-intel, target: x86_64-apple-darwin }
           - { os: windows-2025, target: x86_64-pc-windows-msvc }
@@ -25,12 +25,10 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal --target ${{ matrix.target }} && rustup default 1.95
-      - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install --yes musl-tools
       - run: pipx install maturin==1.12.6
       - run: scripts/package --target ${{ matrix.target }} --with npm --with wheel
       - name: Keep one copy of the npm package that all platforms share
-        if: matrix.target != 'x86_64-unknown-linux-musl'
+        if: matrix.target != 'x86_64-unknown-linux-gnu'
         run: rm dist/shellfence-[0-9]*.tgz
       - name: Check that the tag is the crate's version
         run: ls dist/shellfence-"${GITHUB_REF_NAME#v}"-*
