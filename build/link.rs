@@ -9,8 +9,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// Written by `scripts/order-code`. A function that it misses only starts more slowly.
+/// Written by `scripts/order-code`, which `.ci/run` also has check that it is up to date.
 const ORDER: &str = "build/order.ld";
+/// Aligns addresses with the file's huge pages, so that one fault maps a whole one.
+const HUGE_PAGES: &str = "-Wl,-z,max-page-size=0x200000";
 /// Set it to link as Cargo would, as a distribution's package should.
 const OPT_OUT: &str = "SHELLFENCE_PLAIN_LINK";
 /// The libraries that the standard library asks for as shared ones.
@@ -40,9 +42,10 @@ pub fn configure() -> Result<(), Box<dyn Error>> {
     // Not every system has a static C library, and not every linker takes a script.
     let mut bases = [fully_static, fixed_address].into_iter();
     let mut chosen = bases.find(|arguments| works(arguments, &out)).unwrap_or_default();
-    chosen.push(format!("-Wl,-T,{}", fs::canonicalize(ORDER)?.display()));
-    if !works(&chosen, &out) {
-        chosen.pop();
+    let order = format!("-Wl,-T,{}", fs::canonicalize(ORDER)?.display());
+    let ordered = [&chosen[..], &[order, HUGE_PAGES.to_owned()]].concat();
+    if works(&ordered, &out) {
+        chosen = ordered;
     }
     chosen.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     Ok(())

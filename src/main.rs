@@ -1,5 +1,6 @@
 // Rust's own entry point reads /proc/self/maps and maps a second stack, only to name a stack
-// overflow. That is a tenth of a hook call. With glibc, the standard library needs none of it.
+// overflow, and it would page the program in before huge pages are asked for. With glibc, the
+// standard library needs none of it.
 #![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
 
 use std::process::ExitCode;
@@ -16,6 +17,16 @@ fn main() -> ExitCode {
 #[allow(unsafe_code, reason = "this stands in for the runtime's entry point")]
 #[unsafe(no_mangle)]
 extern "C" fn main() -> ! {
+    unsafe extern "C" {
+        static __executable_start: u8;
+        static etext: u8;
+    }
+    let (start, end) = (&raw const __executable_start, &raw const etext);
+    // Paged in from disk a small page at a time, the program would be slower to map on every call.
+    // SAFETY: this advice changes no contents, and a kernel that cannot follow it only fails.
+    unsafe {
+        libc::madvise(start.cast_mut().cast(), end.addr() - start.addr(), libc::MADV_HUGEPAGE)
+    };
     // SAFETY: there is no other thread yet, and ignoring a signal installs no handler.
     // Without this, a git that exits early would kill the hook, and the call would run.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
