@@ -2,7 +2,11 @@
 //! for nothing but listings, and keeps out of trees that hold no secret of the project's.
 
 use std::collections::VecDeque;
+use std::ffi::OsString;
 use std::{fs, io};
+
+use rayon::prelude::*;
+use rayon::{ThreadBuilder, ThreadPoolBuilder};
 
 use super::collect::{CollectError, is_out_of_reach};
 use super::formats::{FileKind, Purpose, suggests_secrets};
@@ -16,8 +20,12 @@ pub const ENTRIES: usize = 2_000_000;
 const DENIED_TREE: Allowance = Allowance { entries: 2_000, files: 64 };
 /// The levels of a build's output that are listed.
 const GENERATED_LEVELS: usize = 2;
+/// How many directories are listed at once, on several threads. Fewer would not pay for those.
+const BATCH: std::ops::RangeInclusive<usize> = 64..=1024;
 /// Where, in the home directory, a line such as `*.pem` is looked for.
 const IN_HOME: [&str; 7] = [".ssh", ".aws", ".kube", ".docker", ".azure", ".gnupg", ".secrets"];
+
+type Listing = io::Result<Vec<(OsString, io::Result<fs::FileType>)>>;
 
 #[derive(Clone, Copy)]
 struct Allowance {
@@ -73,39 +81,49 @@ pub fn unreadable_files(
 
 impl Search<'_> {
     fn run(&mut self) -> Result<(), CollectError> {
-        while let Some((directory, circumstances)) = self.pending.pop_front() {
-            match self.list(&directory, circumstances) {
-                Err(cause) if !is_out_of_reach(&cause) => {
-                    return Err(CollectError::Unreadable { path: directory, cause });
+        while !self.pending.is_empty() {
+            let batch = Vec::from_iter(self.pending.drain(..self.pending.len().min(*BATCH.end())));
+            let mut listed = list_ahead(&batch).into_iter();
+            for (directory, here) in batch {
+                let most = here.denied_tree.map_or(usize::MAX, |at| self.allowances[at].entries);
+                let listing = listed.next().flatten().unwrap_or_else(|| list(&directory, most));
+                match self.visit_entries(&directory, listing, here) {
+                    Err(cause) if !is_out_of_reach(&cause) => {
+                        return Err(CollectError::Unreadable { path: directory, cause });
+                    }
+                    _ if self.entries > ENTRIES => {
+                        return Err(CollectError::TooManyEntries(self.tree.to_owned()));
+                    }
+                    _ => {}
                 }
-                _ if self.entries > ENTRIES => {
-                    return Err(CollectError::TooManyEntries(self.tree.to_owned()));
-                }
-                _ => {}
             }
         }
         Ok(())
     }
 
-    fn list(&mut self, directory: &str, here: Circumstances) -> io::Result<()> {
+    fn visit_entries(
+        &mut self,
+        directory: &str,
+        listing: Listing,
+        here: Circumstances,
+    ) -> io::Result<()> {
         let (pending, found) = (self.pending.len(), self.found.len());
         let mut child = path::join(directory, "");
         let start = child.len();
-        for entry in fs::read_dir(path::to_os(directory))? {
+        for (name, kind) in listing? {
             self.entries += 1;
-            if here.denied_tree.is_some_and(|at| !spend(&mut self.allowances[at].entries)) {
-                break;
+            if let Some(at) = here.denied_tree {
+                spend(&mut self.allowances[at].entries);
             }
-            let entry = entry?;
             child.truncate(start);
-            child.push_str(&path::decode(&entry.file_name()));
+            child.push_str(&path::decode(&name));
             if &child[start..] == "pyvenv.cfg" && directory != self.tree {
                 // A virtual environment, whatever it is called.
                 self.pending.truncate(pending);
                 self.found.truncate(found);
                 break;
             }
-            match entry.file_type() {
+            match kind {
                 Ok(kind) if kind.is_file() => self.visit_file(&child, here),
                 Ok(kind) if kind.is_dir() => self.visit_directory(&child, here),
                 Ok(kind) if kind.is_symlink() => self.visit_link(&child, here),
@@ -184,6 +202,26 @@ impl Search<'_> {
             _ => {}
         }
     }
+}
+
+fn list(directory: &str, most: usize) -> Listing {
+    let entries = fs::read_dir(path::to_os(directory))?.take(most.min(ENTRIES + 1));
+    entries.map(|entry| entry.map(|entry| (entry.file_name(), entry.file_type()))).collect()
+}
+
+/// The listings of a large batch, except where an allowance decides how much is read.
+fn list_ahead(batch: &[(String, Circumstances)]) -> Vec<Option<Listing>> {
+    if !BATCH.contains(&batch.len()) {
+        return Vec::new();
+    }
+    let list_whole = |(directory, here): &(String, Circumstances)| {
+        here.denied_tree.is_none().then(|| list(directory, usize::MAX))
+    };
+    // The threads end here, because `run` may fork.
+    let listed = ThreadPoolBuilder::new().build_scoped(ThreadBuilder::run, |pool| {
+        pool.install(|| batch.par_iter().map(list_whole).collect())
+    });
+    listed.unwrap_or_default()
 }
 
 /// Takes one, if there is one left.

@@ -299,3 +299,14 @@ fn no_text_makes_a_reader_panic() {
         }
     }
 }
+
+#[test]
+fn a_wide_tree_is_searched_whole() {
+    let sample = Sample::empty();
+    sample.write(".agentignore", ".env\n");
+    let expected = BTreeSet::from_iter((0..1100).map(|number| format!("{RANDOM}{number}")));
+    for (number, value) in expected.iter().enumerate() {
+        sample.write(format!("apps/{number}/.env"), format!("API_KEY={value}\n"));
+    }
+    assert_eq!(values(&sample), expected);
+}
