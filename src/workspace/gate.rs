@@ -56,7 +56,7 @@ fn open_regular(file: &str) -> io::Result<File> {
 
 fn text_of(file: File) -> io::Result<String> {
     let mut file = file.take(256);
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(8 << 10);
     file.read_to_end(&mut bytes)?;
     let magic: [&[u8]; 4] = [b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90"];
     if magic.iter().any(|magic| bytes.starts_with(magic)) {
