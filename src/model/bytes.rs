@@ -32,8 +32,9 @@ fn raw_characters(bytes: &[u8]) -> impl Iterator<Item = char> {
 }
 
 fn has_reserved(text: &str) -> bool {
-    !text.is_ascii()
-        && text.contains(|c| is_gap_marker(c) || STAND_INS.contains(&c) || raw_byte(c).is_some())
+    let is_reserved = |c| is_gap_marker(c) || STAND_INS.contains(&c) || raw_byte(c).is_some();
+    // In UTF-8 each starts with one of these bytes.
+    Two::new(0xEF, 0xF4).iter(text.as_bytes()).any(|at| text[at..].starts_with(is_reserved))
 }
 
 /// The crate's form of text from outside, in which nothing is a gap.

@@ -103,6 +103,8 @@ fn fold(name: &str) -> u64 {
 #[derive(Debug, Default)]
 pub(super) struct Listings {
     kept: RefCell<FxHashMap<Box<str>, Rc<Listing>>>,
+    /// Paths that have been found to be directories. Most of a call's paths share theirs.
+    directories: RefCell<FxHashSet<Box<str>>>,
     /// How many more bytes may be kept. None may in a view that lasts while the disk changes.
     room: Cell<usize>,
 }
@@ -149,9 +151,19 @@ impl Listings {
     pub(super) fn kind(&self, path: &str) -> Option<Kind> {
         let (directory, name) = path::split_last(path);
         let known = self.kept(directory).and_then(|listing| listing.lookup(name));
-        known.unwrap_or_else(|| {
-            Some(fs::symlink_metadata(path::to_os(path)).ok()?.file_type().into())
-        })
+        known.unwrap_or_else(|| self.ask_kind(path))
+    }
+
+    fn ask_kind(&self, path: &str) -> Option<Kind> {
+        if self.directories.borrow().contains(path) {
+            return Some(Kind::Directory);
+        }
+        let kind = fs::symlink_metadata(path::to_os(path)).ok()?.file_type().into();
+        if kind == Kind::Directory && self.have_room() {
+            self.room.set(self.room.get().saturating_sub(path.len() + 32));
+            self.directories.borrow_mut().insert(path.into());
+        }
+        Some(kind)
     }
 }
 
