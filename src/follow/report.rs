@@ -52,10 +52,7 @@ pub fn touch<'a>(process: &mut impl Reporter<'a>, at: Arg<'a>, operation: Operat
     if !is_known(path) {
         return report_with_gaps(process, at, path, operation);
     }
-    let workspace = process.workspace();
-    if workspace.has_new_links() && workspace.resolve(path, true).path.contains(OBSCURED) {
-        process.unresolved(at, "it uses a link that is built in a way the guard cannot follow");
-    }
+    doubt_obscured_link(process, at, path);
     let creates = matches!(operation, Operation::Write | Operation::MakeDirectory);
     if !creates && is_unmatched_glob(process, at, path) {
         return;
@@ -74,9 +71,21 @@ pub fn sweep<'a>(process: &mut impl Reporter<'a>, root: Arg<'a>, sweep: &Sweep<'
     if !counts || !is_known(path) || is_unmatched_glob(process, root, path) {
         return touch(process, root, sweep.operation);
     }
+    doubt_obscured_link(process, root, path);
     let origin = process.origin_of(root);
     let access = Access { path, operation: sweep.operation, named: !root.listed, origin };
     process.observer().sweep(&access, root.text, sweep);
+}
+
+fn doubt_obscured_link<'a>(process: &mut impl Reporter<'a>, at: Arg<'a>, path: &str) {
+    let workspace = process.workspace();
+    let is_obscured = || {
+        workspace.resolve(path, true).path.contains(OBSCURED)
+            || workspace.other_resolutions(path).iter().any(|other| other.contains(OBSCURED))
+    };
+    if workspace.has_new_links() && is_obscured() {
+        process.unresolved(at, "it uses a link that is built in a way the guard cannot follow");
+    }
 }
 
 /// An operand with very many slashes is mostly data, such as Base64. If it leads to nothing,

@@ -48,14 +48,19 @@ impl<'a> Transfer<'a> {
     pub(super) fn apply(&self, process: &mut dyn Process<'a>, source: Arg<'a>, landing: Arg<'a>) {
         let kind = kind_of(process, source, self.sweep.follow != Follow::Never);
         let is_tree = kind == Some(Kind::Directory);
-        if source.text.is_empty() || (is_tree && self.sweep.max_depth == 0) {
+        // Behind a link that is in doubt, the source may be of another kind.
+        let is_sure =
+            process.workspace().other_resolutions(process.absolute(source.text)).is_empty();
+        if source.text.is_empty() || (is_tree && is_sure && self.sweep.max_depth == 0) {
             return;
         }
         let lands_at = Some(process.absolute(landing.text)).filter(|path| value::is_known(path));
         // Whether a protected file may be copied depends on where to, which only a sweep tells.
         let is_protected = process.is_denied(source.text, Permission::Read);
         match kind {
-            Some(Kind::File) if !is_protected => process.touch(source, self.sweep.operation),
+            Some(Kind::File) if is_sure && !is_protected => {
+                process.touch(source, self.sweep.operation)
+            }
             _ => process.sweep(source, &self.sweep.clone().landing_at(lands_at)),
         }
         match is_tree {
