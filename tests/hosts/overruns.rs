@@ -86,6 +86,8 @@ fn memory_that_the_system_refuses_is_a_deny() {
 #[test]
 fn an_overrun_while_git_runs_ends_git() {
     let sample = Sample::committed();
+    // With an extension that only git knows, the guard has to ask it.
+    sample.git(&["config", "extensions.noop", "true"]);
     // Once it has been read from, this git rings the alarm early.
     let script = "#!/bin/sh\necho $$ > \"${0%/*}/pid\"\nyes | head -c 100000\nkill -ALRM $PPID\nexec sleep 60";
     let git = sample.home.join("git");
