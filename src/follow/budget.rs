@@ -32,6 +32,10 @@ const DETOURS_WORK: usize = 2_000_000;
 /// Detours end when this much memory is in use, which leaves some for the call's own text.
 const DETOUR_BYTES: usize = limits::MEMORY_BYTES / 2;
 
+/// How much text programs that a project's code starts may import in all. A test file may start
+/// one program dozens of times.
+const PROJECT_IMPORT_BYTES: usize = 1 << 20;
+
 /// Why something could not be followed, and where.
 type Unresolved<'a> = (String, Origin<'a>);
 
@@ -59,6 +63,7 @@ pub struct Budget<'a> {
     is_spent: bool,
     /// The work that later detours may still take.
     detours_work: usize,
+    imported_bytes: usize,
     trial: Option<Trial<'a>>,
     detour: Option<Detour>,
 }
@@ -72,6 +77,7 @@ impl<'a> Budget<'a> {
             commands: 0,
             is_spent: false,
             detours_work: DETOURS_WORK,
+            imported_bytes: 0,
             trial: None,
             detour: None,
         }
@@ -89,6 +95,15 @@ impl<'a> Budget<'a> {
 
     pub fn count_heap(&mut self, bytes: usize) {
         self.heap_bytes += bytes;
+    }
+
+    /// Counts a module that a program from `provenance` imports, and says whether to follow it.
+    pub fn admits_import(&mut self, provenance: Provenance, bytes: usize) -> bool {
+        if provenance != Provenance::Project {
+            return true;
+        }
+        self.imported_bytes += bytes;
+        self.imported_bytes <= PROJECT_IMPORT_BYTES
     }
 
     pub fn count_command(&mut self, provenance: Provenance) {

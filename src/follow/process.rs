@@ -121,6 +121,9 @@ pub trait Process<'a> {
     /// Whether this is [`Self::inside`] the script at a resolved path.
     fn is_following(&self, file: &str) -> bool;
 
+    /// Whether the call can afford to follow a module of this size, which is then counted.
+    fn admits_import(&mut self, bytes: usize) -> bool;
+
     /// Whether the policy would refuse this. Reports no access.
     fn is_denied(&mut self, path: &'a str, permission: Permission) -> bool;
 

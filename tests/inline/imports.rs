@@ -231,3 +231,21 @@ fn what_real_parsers_read_is_read() {
         "tsx -e 'fs.readFileSync<z.$Text>(\".env\")'",
     ]);
 }
+
+#[test]
+fn the_programs_of_a_script_share_an_allowance_for_imports() {
+    let large = "// Nothing of note.\n".repeat(10_000);
+    let scripts = |runs| {
+        let repeats = "node large.js; ".repeat(runs);
+        format!(r#"{{"scripts": {{"all": "{repeats} node main.js"}}}}"#)
+    };
+    let sample = project(&[
+        ("large.js", "require('./lib')"),
+        ("lib.js", &large),
+        ("main.js", "require('./peek')"),
+        ("peek.js", PEEK_JS),
+    ]);
+    sample.write("package.json", scripts(4)).denies(&["npm run all"]);
+    sample.write("package.json", scripts(6)).allows(&["npm run all"]);
+    sample.denies(&[&format!("{} node main.js", "node large.js; ".repeat(6))]);
+}

@@ -198,8 +198,11 @@ impl<'a> Flow<'a, '_> {
                 return None;
             }
             let size = source::open(self.process, file).and_then(|it| it.metadata()).ok()?.len();
-            let total = self.modules.bytes.saturating_add(usize::try_from(size).ok()?);
-            self.modules.bytes = Some(total).filter(|&total| total <= BYTES)?;
+            let size = usize::try_from(size).ok()?;
+            if size > BYTES - self.modules.bytes || !self.process.admits_import(size) {
+                return None;
+            }
+            self.modules.bytes += size;
         }
         let script = source::peek(self.process, self.job.code.with(file))?;
         let is_own = script.provenance < Provenance::Disk && !self.is_imported();

@@ -212,6 +212,11 @@ impl<'a> Process<'a> for Interpreter<'a> {
         self.active.contains(&file)
     }
 
+    fn admits_import(&mut self, bytes: usize) -> bool {
+        let provenance = self.provenance();
+        self.budget.admits_import(provenance, bytes)
+    }
+
     fn is_denied(&mut self, path: &'a str, permission: Permission) -> bool {
         self.observer.is_denied(self.join_cwd(path), permission)
     }
