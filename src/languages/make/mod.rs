@@ -117,13 +117,13 @@ pub fn follow<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
     let evaluated =
         arguments.values("-E").map(|it| File { texts: vec![it.text], in_project: None });
     let mut files: Vec<_> = evaluated.map(|file| ("", file)).collect();
+    let is_alias = is_lower_case_an_alias(process);
+    let defaults = DEFAULT_NAMES.into_iter().filter(|&name| name != "makefile" || !is_alias);
     let read = |name: Arg<'a>| Some((name.text, File::read(process, name)?));
     if arguments.has("-f") {
         files.extend(arguments.values("-f").filter_map(read));
     } else {
-        files.extend(
-            DEFAULT_NAMES.map(|name| arguments.program.with(name)).into_iter().find_map(read),
-        );
+        files.extend(defaults.map(|name| arguments.program.with(name)).find_map(read));
     }
     let Some((_, first)) = files.first() else { return };
     let is_projects = files.iter().all(|(_, file)| file.in_project.is_some());
@@ -136,6 +136,17 @@ pub fn follow<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
         files.iter().for_each(|(name, file)| make.read_file(name, file));
         make.finish(goals);
     });
+}
+
+/// Whether `makefile` opens only because the disk ignores case. Make then goes by `Makefile`, and
+/// so do the rules that remake it.
+fn is_lower_case_an_alias(process: &dyn Process<'_>) -> bool {
+    let workspace = process.workspace();
+    workspace.kind(process.absolute("makefile")).is_some() && {
+        let children = workspace.children(process.absolute("."));
+        let is_listed = |name: &str| children.iter().any(|(child, _)| child == name);
+        is_listed("Makefile") && !is_listed("makefile")
+    }
 }
 
 impl<'a> Make<'a, '_> {
