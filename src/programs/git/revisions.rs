@@ -55,6 +55,10 @@ impl<'p, 'a> Invocation<'p, 'a> {
             return from_top.contains('*')
                 || bases.any(|base| workspace.kind(&path::join(base, from_top)).is_some());
         }
+        // Windows would take `:.env` or `src:.env` for a stream of a directory that exists.
+        if cfg!(windows) && text.contains(':') {
+            return matches!(text.as_bytes(), [_, b':', b'/' | b'\\', ..]);
+        }
         !text.contains([':', '{']) && text.contains(['*', '?', '['])
             || !text.is_empty()
                 && workspace.resolve(self.process.absolute(text), false).kind.is_some()
