@@ -84,9 +84,16 @@ impl Environment {
         Some(path::join(&base?, rest))
     }
 
-    /// The Documents folder, which may be localised or in OneDrive.
+    /// The Documents folder, which may be localised or in OneDrive. The system knows only the
+    /// account's own, which is not for an environment that names another profile.
     #[cfg(windows)]
     fn documents(&self) -> Option<String> {
+        if let Some(profile) = self.directory("USERPROFILE").or_else(|| self.home()) {
+            let real = |folder: &std::path::Path| folder.canonicalize().ok();
+            if real(&path::to_os(&profile)) != real(&dirs::home_dir()?) {
+                return None;
+            }
+        }
         dirs::document_dir().map(|folder| path::from_os(&folder))
     }
 

@@ -183,6 +183,11 @@ fn a_drive_is_no_host_and_a_mount_is_no_stream() {
 }
 
 #[test]
+fn an_object_of_git_is_no_stream() {
+    Sample::new().denies(&["git show :.env", "git show :0:.env", "git show src:.env"]);
+}
+
+#[test]
 fn a_glob_may_have_backslashes() {
     let sample = Sample::new();
     let reading = |glob| {
@@ -213,6 +218,19 @@ fn the_hook_is_installed_tested_and_removed() {
     assert!(report.contains("self-test: the hook stops a denied command"), "{report}");
     run(&["uninstall", "--yes"]);
     assert!(!settings.exists() && !sample.home.join(".codex/hooks.json").exists());
+}
+
+/// Other tests install and remove hooks, and must never reach the user's own.
+#[test]
+fn another_home_has_its_own_documents_folder() {
+    let sample = Sample::empty();
+    let mut init = sample.program(BINARY);
+    init.env("PATH", std::path::absolute(BINARY).unwrap().parent().unwrap());
+    // Without `--yes`, so that nothing is written if this fails.
+    let output = init.args(["init", "--global", "--host", "cline"]).write_stdin("").output();
+    let output = output.unwrap();
+    let hook = sample.home.join(r"Documents\Cline\Hooks\PreToolUse.ps1");
+    assert!(text(&output.stdout).contains(native(&hook)), "{output:?}");
 }
 
 #[test]
