@@ -136,10 +136,12 @@ impl Sample {
         link.is_symlink()
     }
 
-    /// Whether `command` names one of [`LINKS`] that could not be made. If so, notes the skip.
+    /// Whether `command` needs one of [`LINKS`] that could not be made. If so, notes the skip.
     pub fn lacks_link_for(&self, command: &str) -> bool {
+        let follows_all = ["tar -L config", "cp -r config "].iter().any(|it| command.contains(it));
         let is_lacking = |name: &str| {
-            let is_named = command.contains(name.trim_start_matches("config"));
+            let mut after_name = command.split(name.trim_start_matches("config")).skip(1);
+            let is_named = follows_all || after_name.any(|rest| !rest.starts_with('.'));
             cfg!(windows) && is_named && !self.root.join(name).is_symlink()
         };
         let lacking = LINKS.iter().find(|(name, _)| is_lacking(name));

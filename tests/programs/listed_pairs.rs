@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::common::Sample;
+use crate::common::{Sample, skip};
 use crate::examples::Example;
 use shellfence::internals::model::path;
 use shellfence::{Dialect, Permission, Stop, Verdict};
@@ -32,6 +32,11 @@ fn examples_give_their_pairs() {
     examples.extend(crate::examples::for_macos());
     if let Ok(only) = std::env::var("ONLY") {
         examples.retain(|example| example.program == only || example.table == only);
+    }
+    if cfg!(windows) {
+        for example in examples.extract_if(.., |it| it.command.contains("=none:conf ")) {
+            skip::note(example.command, "Windows separates a list of files with `;`");
+        }
     }
     assert!(!examples.is_empty());
     let wrong: Vec<_> = examples
@@ -78,6 +83,10 @@ fn no_argument_list_breaks_an_entry() {
         "s", "sé", "s/(/$/", "/", "'", "\"", "!", "-c", "-e", "-f", "-o", "-v", "-T", "-O", "-5",
         "run", "exec", "file:", "?é", "a b",
     ];
+    if cfg!(windows) {
+        skip::note("the argument `/`", "a walk of Wine's drive goes round links that it hides");
+    }
+    let words = words.map(|word| if cfg!(windows) && word == "/" { "./" } else { word });
     let sample = Sample::new();
     let guard = sample.guard();
     let mut random = fastrand::Rng::with_seed(4);

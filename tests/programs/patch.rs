@@ -18,7 +18,7 @@ fn fed(command: &str, patch: &str) -> String {
 #[track_caller]
 fn expect(verdict: Verdict, diffs: &[&str]) {
     let sample = Sample::new();
-    for diff in diffs {
+    for diff in diffs.iter().filter(|diff| !sample.lacks_link_for(diff)) {
         sample
             .write("p.diff", diff)
             .write("crlf.diff", format!("\u{FEFF}{}", diff.replace('\n', "\r\n")));
@@ -157,7 +157,9 @@ fn the_patch_tool_is_read_as_either_host_would() {
         "*** Add File: config/keys/../current\n+x",
         "*** Add File: config/keys/../vendor/a\n+x",
     ] {
-        assert_eq!(verdict(body), Verdict::Deny, "{body}");
+        if !sample.lacks_link_for(body) {
+            assert_eq!(verdict(body), Verdict::Deny, "{body}");
+        }
     }
     for body in [
         "*** Add File: a\n+*** Delete File: .env",

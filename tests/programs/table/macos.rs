@@ -19,7 +19,8 @@ fn expect(system: &str, verdict: Verdict, commands: &[&str]) {
     let guard = guard_on(&sample, system);
     let is_wrong =
         |command: &&&str| guard.decide(&sample.call(command, Dialect::Bash)).verdict != verdict;
-    let wrong: Vec<_> = commands.iter().filter(is_wrong).collect();
+    let wrong: Vec<_> =
+        commands.iter().filter(|it| !sample.lacks_link_for(it)).filter(is_wrong).collect();
     assert!(wrong.is_empty(), "expected {verdict:?} on {system}: {wrong:#?}");
 }
 
