@@ -13,6 +13,8 @@ use std::{env, fs};
 const ORDER: &str = "build/order.ld";
 /// Aligns addresses with the file's huge pages, so that one fault maps a whole one.
 const HUGE_PAGES: &str = "-Wl,-z,max-page-size=0x200000";
+/// Maps constants and code as one, which takes fewer page tables.
+const ONE_SEGMENT: &str = "-Wl,--no-rosegment";
 /// Set it to link as Cargo would, as a distribution's package should.
 const OPT_OUT: &str = "SHELLFENCE_PLAIN_LINK";
 /// The libraries that the standard library asks for as shared ones.
@@ -43,9 +45,11 @@ pub fn configure() -> Result<(), Box<dyn Error>> {
     let mut bases = [fully_static, fixed_address].into_iter();
     let mut chosen = bases.find(|arguments| works(arguments, &out)).unwrap_or_default();
     let order = format!("-Wl,-T,{}", fs::canonicalize(ORDER)?.display());
-    let ordered = [&chosen[..], &[order, HUGE_PAGES.to_owned()]].concat();
-    if works(&ordered, &out) {
-        chosen = ordered;
+    for layout in [order, HUGE_PAGES.to_owned(), ONE_SEGMENT.to_owned()] {
+        chosen.push(layout);
+        if !works(&chosen, &out) {
+            chosen.pop();
+        }
     }
     chosen.iter().for_each(|argument| println!("cargo::rustc-link-arg-bins={argument}"));
     Ok(())

@@ -23,8 +23,7 @@ extern "C" fn main() -> ! {
     }
     let (start, end) = (&raw const __executable_start, &raw const etext);
     // Paged in from disk a small page at a time, the program would be slower to map on every call.
-    // SAFETY: this advice changes no contents. It reports the gap between two segments as an
-    // error, but holds for both.
+    // SAFETY: this advice changes no contents, and a kernel that cannot follow it only fails.
     unsafe {
         libc::madvise(start.cast_mut().cast(), end.addr() - start.addr(), libc::MADV_HUGEPAGE)
     };
