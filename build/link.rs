@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// Written by `scripts/order-code`, which `.ci/run` also has check that it is up to date.
+/// Written by `scripts/order-code`, and `.ci/run` fails once it is out of date.
 const ORDER: &str = "build/order.ld";
 /// Aligns addresses with the file's huge pages, so that one fault maps a whole one.
 const HUGE_PAGES: &str = "-Wl,-z,max-page-size=0x200000";
