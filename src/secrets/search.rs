@@ -57,13 +57,12 @@ pub fn unreadable_files(
     policies: &Policies,
     home: Option<&str>,
 ) -> Result<Vec<(String, FileKind)>, CollectError> {
-    let is_within = |path: &str, tree: &str| path::relative_to(path, tree).is_some();
     let mut trees = Vec::from_iter(policies.trees().filter(|tree| policies.governs(tree)));
     trees.sort_unstable();
     trees.dedup();
     // A home directory is too large to walk for each call.
     let is_project = |tree: &str| {
-        policies.user_tree() != Some(tree) && !home.is_some_and(|home| is_within(home, tree))
+        policies.user_tree() != Some(tree) && !home.is_some_and(|home| path::is_within(home, tree))
     };
     let mut found = Vec::new();
     for tree in trees {

@@ -260,8 +260,7 @@ impl Workspace {
 fn permits(directory: &str, to_write: bool) -> bool {
     use rustix::fs::Access;
     // These refuse new entries even to root, whatever their mode says.
-    let is_synthetic =
-        ["/proc", "/sys"].iter().any(|top| path::relative_to(directory, top).is_some());
+    let is_synthetic = ["/proc", "/sys"].iter().any(|top| path::is_within(directory, top));
     let wanted = if to_write { Access::EXEC_OK | Access::WRITE_OK } else { Access::EXEC_OK };
     !(to_write && is_synthetic) && rustix::fs::access(&*path::to_os(directory), wanted).is_ok()
 }

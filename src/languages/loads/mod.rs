@@ -219,7 +219,7 @@ impl<'a, 'p> Loads<'a, 'p> {
     /// The directories in which a host that loads `file` may have been started.
     fn projects(&self, file: &str) -> Vec<String> {
         let mut projects = BTreeSet::from_iter(self.workspace.guarded_directories());
-        let holds = |root: &str, inside| path::relative_to(inside, root).is_some();
+        let holds = |root: &str, inside| path::is_within(inside, root);
         projects.retain(|root| holds(root, file) || holds(root, self.process.cwd()));
         projects.insert(self.process.cwd().to_owned());
         let hosts_own =

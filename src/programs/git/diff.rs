@@ -98,7 +98,7 @@ fn is_outside_git(git: &mut Invocation<'_, '_>) -> bool {
                 let is_outside = |file: &Arg<'_>| {
                     let file = path::join(git.process.cwd(), file.text);
                     let file = git.process.workspace().resolve(&file, false).path;
-                    path::relative_to(&file, &repository.top).is_none()
+                    !path::is_within(&file, &repository.top)
                 };
                 arguments.operands.iter().any(is_outside)
             })

@@ -151,7 +151,7 @@ impl<'a> Invocation<'_, 'a> {
             }
             let directory = path::join(&top, if magic.top { "" } else { prefix });
             let mut whole = path::normalize(&path::join(&directory, text)).into_owned();
-            if path::relative_to(&whole, &top).is_none() {
+            if !path::is_within(&whole, &top) {
                 whole = self.process.workspace().resolve(&whole, true).path.into_owned();
             }
             let Some(relative) = path::relative_to(&whole, &top) else { continue };

@@ -116,7 +116,7 @@ fn as_git_locates<'l>(
         if !file.is_git && top != cwd {
             // git guesses `-p` when a name spells out the way to `cwd`.
             paths.push(place(top, name));
-            paths.retain(|path| path::relative_to(path, cwd).is_some());
+            paths.retain(|path| path::is_within(path, cwd));
             paths.extend(stripped(file, name, count).map(|name| place(cwd, name)));
         }
         paths.retain(&is_wanted);

@@ -44,7 +44,7 @@ pub(super) fn each_entry<'a>(
                 break;
             }
         };
-        let is_guarded = guarded.iter().any(|top| path::relative_to(entry.path, top).is_some());
+        let is_guarded = guarded.iter().any(|top| path::is_within(entry.path, top));
         if !is_guarded {
             unguarded += 1;
         }

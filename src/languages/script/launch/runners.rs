@@ -38,7 +38,7 @@ pub fn pytest<'a>(process: &mut dyn Process<'a>, arguments: &Arguments<'a>) {
             test_plan(Python, word.with(file), Selection { names: parts.collect(), keyword });
         // A project is usually installed, or on the path, from one of the last two.
         plan.job.roots = root.into_iter().chain([cwd, process.absolute("src")]).collect();
-        let inside = above().filter(|it| *it == cwd || path::relative_to(it, cwd).is_some());
+        let inside = above().filter(|it| *it == cwd || path::is_within(it, cwd));
         let configured = inside.filter(|directory| holds(directory, "conftest.py"));
         plan.job.imports =
             configured.map(|it| join(process.arena(), &[it, "/conftest.py"])).collect();

@@ -110,9 +110,10 @@ pub(super) fn each<'a>(
         listed = Listed::Partly;
     }
     let into = workspace.resolve(process.absolute(into.text), true).path;
-    let is_guarded = workspace.guarded_directories().iter().any(|top| {
-        path::relative_to(&into, top).is_some() || path::relative_to(top, &into).is_some()
-    });
+    let is_guarded = workspace
+        .guarded_directories()
+        .iter()
+        .any(|top| path::is_within(&into, top) || path::is_within(top, &into));
     let most = if is_guarded { u64::MAX } else { UNGUARDED_BYTES };
     // An archive that is too large must leave time for the rest of the call.
     let deadline = Deadline::after(workspace.deadline().remaining() / 2);

@@ -141,9 +141,9 @@ fn doubt_members<'a>(process: &mut dyn Process<'a>, archive: Arg<'a>, into: Arg<
     let workspace = process.workspace();
     let real = workspace.resolve(process.absolute(into.text), true).path;
     let guarded = workspace.guarded_directories();
-    let mut is_at_risk = guarded.iter().any(|top| path::relative_to(top, &real).is_some());
+    let mut is_at_risk = guarded.iter().any(|top| path::is_within(top, &real));
     let mut sweep = Sweep::everything(Operation::Write);
-    if !guarded.iter().any(|top| path::relative_to(&real, top).is_some()) {
+    if !guarded.iter().any(|top| path::is_within(&real, top)) {
         // This is far enough to tell that it is another project.
         sweep.max_depth = 1;
     }
