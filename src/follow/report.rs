@@ -1,5 +1,7 @@
 //! Turning a word, which may have gaps, into the accesses that are reported for it.
 
+use memchr::arch::all::memchr::Three;
+
 use super::RootProcess;
 use super::source::{PIPES, descriptor_at};
 use crate::model::access::{Access, Operation, Origin};
@@ -36,7 +38,7 @@ pub fn path_to_report<'a>(process: &mut impl Reporter<'a>, at: Arg<'a>) -> Optio
 /// Whether `at` is a glob that matched nothing, and so is left as it was written.
 fn is_unmatched_glob<'a>(process: &impl Reporter<'a>, at: Arg<'a>, path: &str) -> bool {
     at.listed
-        && memchr::memchr3(b'*', b'?', b'[', at.text.as_bytes()).is_some()
+        && Three::new(b'*', b'?', b'[').find(at.text.as_bytes()).is_some()
         && process.workspace().resolve(path, false).kind.is_none()
 }
 

@@ -120,7 +120,7 @@ pub fn parent(path: &str) -> &str {
 
 /// All up to and including the last slash, and what follows that.
 pub fn split_last(path: &str) -> (&str, &str) {
-    path.split_at(memchr::memrchr(b'/', path.as_bytes()).map_or(0, |slash| slash + 1))
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
 }
 
 /// A normal absolute path and each directory above it, ending with `/`.
